@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: run test quick lint format pins
+
+run: .venv/installed  ## Run this checkout's own workspace
+	$(BIN)/proofmill run
+
+test: lint  ## Every check and test
+	$(BIN)/pytest -n 2 --dist loadfile
+
+quick: .venv/installed-dev  ## The tests that start no service
+	$(BIN)/pytest -n 2 -q -m "not slow"
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint sql
+	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format .
+
+pins: .venv/installed-dev  ## Write the installed versions to constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Proofmill needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Proofmill into .venv (a minute or two the first time)"
+	@$(INSTALL) -e .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Proofmill and its checks into .venv"
+	@$(INSTALL) -e '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,1 @@
+"""Marts: one table per SQL file, in one folder per study."""

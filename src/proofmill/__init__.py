@@ -1,0 +1,1 @@
+"""Proofmill: a nightly pipeline that measures how well language models reason."""

@@ -1,0 +1,1 @@
+"""`proofmill.toml` as pydantic models."""

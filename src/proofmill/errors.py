@@ -1,0 +1,44 @@
+"""Faults that are the user's to mend, and how they are worded."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+_MOST_CHOICES_LISTED = 12
+
+
+class UserError(Exception):
+    """Bad usage, config or input. Shown as one message, without a traceback."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong with one item of an input. The other items go on.
+
+    A `warning` only informs; any other problem makes the run exit with status 2.
+    """
+
+    file: str
+    place: str
+    message: str
+    warning: bool = False
+
+    def __str__(self) -> str:
+        where = ", ".join(part for part in (self.file, self.place) if part)
+        return f"{where}: {self.message}" if where else self.message
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest right name, or else lists the right ones."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if nearest := get_close_matches(wrong.casefold(), by_folded, n=1, cutoff=0.5):
+        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    if not by_folded:
+        return "None is defined."
+    names = sorted(by_folded.values())
+    more = ", …" if len(names) > _MOST_CHOICES_LISTED else "."
+    return f"Choose from {', '.join(names[:_MOST_CHOICES_LISTED])}{more}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

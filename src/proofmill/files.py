@@ -1,0 +1,46 @@
+"""Content digests, and writes that a reader sees whole or not at all."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+TEMPORARY_SUFFIX = ".tmp"
+
+
+def digest(value: object) -> str:
+    """SHA-256 over canonical JSON. Cache keys and item ids rest on it, so it never changes."""
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode("ascii")).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def temporary_file(folder: Path) -> Iterator[Path]:
+    """A fresh name in `folder`. Whatever still has that name afterwards is removed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f".{uuid.uuid4().hex}{TEMPORARY_SUFFIX}"
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def move_into_place(temporary: Path, target: Path) -> None:
+    # Without the flush, a power cut could keep the new name and lose the bytes.
+    with temporary.open("r+b") as file:
+        os.fsync(file.fileno())
+    temporary.replace(target)
+
+
+def write_atomically(target: Path, text: str) -> None:
+    with temporary_file(target.parent) as temporary:
+        temporary.write_bytes(text.encode())
+        move_into_place(temporary, target)

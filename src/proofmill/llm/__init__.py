@@ -1,0 +1,1 @@
+"""Asking models: requests, the reply cache, endpoints and the embedded server."""

@@ -1,0 +1,53 @@
+"""What a method sees of a model: it calls `ask` with messages and gets a `Reply`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypedDict
+
+from pydantic import JsonValue
+
+ReplyStatus = Literal["ok", "truncated", "refused", "too_long"]
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A model's answer. `text` is empty for null content, and never holds reasoning."""
+
+    text: str
+    status: ReplyStatus = "ok"
+    reasoning: str | None = None
+    finish_reason: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float | None = None
+    """How long the request took when it was really sent."""
+
+
+class RequestFailed(Exception):
+    """No reply was had. This says nothing about the model, and the next run asks again."""
+
+
+class Ask(Protocol):
+    async def __call__(
+        self,
+        prompt: str | Sequence[Message],
+        *,
+        purpose: str = "answer",
+        defaults: Mapping[str, JsonValue] | None = None,
+        model: str | None = None,
+        sample: int = 0,
+    ) -> Reply:
+        """Get one reply, from the cache or the model, or raise `RequestFailed`.
+
+        `defaults` are sampling parameters that the model's own may override. `model` names
+        another model than the cell's. `sample` tells apart several draws of one prompt.
+        """
+
+
+def user(text: str) -> list[Message]:
+    return [{"role": "user", "content": text}]

@@ -1,0 +1,1 @@
+"""Stages, their fingerprints, and the run that brings them up to date."""

@@ -1,0 +1,31 @@
+"""What a run says while it works. The command line decides how it looks."""
+
+import time
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Meter:
+    """Live counts of one stage. `total` and `done` count items; the others count requests."""
+
+    label: str
+    total: int = 0
+    done: int = 0
+    sent: int = 0
+    cached: int = 0
+    failed: int = 0
+    finished: bool = False
+    started: float = field(default_factory=time.monotonic)
+
+
+class Reporter:
+    """Takes a run's messages and meters. This base class shows nothing."""
+
+    def note(self, message: str) -> None:
+        """Something worth knowing, such as a download."""
+
+    def warn(self, message: str) -> None:
+        """Something went wrong, and the run goes on."""
+
+    def watch(self, meter: Meter) -> None:
+        """Show `meter` until it is finished."""

@@ -1,0 +1,1 @@
+"""Users' files, read the way people really save them."""

@@ -1,0 +1,1 @@
+"""Programs that Proofmill installs, starts and stops for the user."""

@@ -1,0 +1,1 @@
+"""Immutable Parquet files, the manifests that publish them, and DuckDB views over both."""
