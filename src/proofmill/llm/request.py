@@ -1,0 +1,52 @@
+"""One chat request, and the key under which its reply is stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pydantic import JsonValue
+
+from proofmill.files import digest
+from proofmill.llm.identity import ResolvedModel, canonical
+from proofmill.llm.reply import Message
+
+# Small models often never stop by themselves.
+LOCAL_MAX_TOKENS = 1024
+
+
+@dataclass(frozen=True)
+class Request:
+    model: ResolvedModel
+    messages: Sequence[Message]
+    defaults: Mapping[str, JsonValue] | None = None
+    repeat: int = 1
+    sample: int = 0
+
+    @cached_property
+    def params(self) -> dict[str, JsonValue]:
+        """The fields sent beside the model's name and the messages."""
+        settings = self.model.settings
+        params = dict(self.defaults or {})
+        if settings.local:
+            params.setdefault("max_tokens", LOCAL_MAX_TOKENS)
+        if "max_completion_tokens" in settings.params:
+            params.pop("max_tokens", None)
+        params |= settings.params
+        if settings.local and "max_completion_tokens" in params:
+            # The embedded server would ignore this spelling, and so write without a limit.
+            params.setdefault("max_tokens", params.pop("max_completion_tokens"))
+        return {name: value for name, value in params.items() if name not in settings.omit}
+
+    @cached_property
+    def key(self) -> str:
+        """Frozen: any change here would make every user pay for every reply again."""
+        return digest(
+            {
+                "model": self.model.identity,
+                "messages": list(self.messages),
+                "params": canonical(self.params),
+                "repeat": self.repeat,
+                "sample": self.sample,
+                "period": self.model.period,
+            }
+        )
