@@ -1,0 +1,114 @@
+"""Finds the files that a `source` names."""
+
+import glob
+import os
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from proofmill.errors import UserError
+
+SIZE_LIMIT = 512_000_000
+
+_LITTER = (".", "~$", "__MACOSX")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: Path
+    """Absolute."""
+    name: str
+    """As shown to the user: relative to the workspace where it lies inside."""
+
+
+def find_sources(
+    patterns: Sequence[str], root: Path, suffixes: Collection[str]
+) -> list[SourceFile]:
+    """The files that `patterns` name, sorted. `suffixes` choose among the files of a folder."""
+    root = _tidied(root)
+    found: dict[Path, SourceFile] = {}
+    for pattern in patterns:
+        try:
+            for path in sorted(_matches(pattern, root, suffixes)):
+                name = _shown(path, root)
+                check_size(path, name)
+                found.setdefault(path.resolve(), SourceFile(path, name))
+        except OSError as error:
+            raise UserError(f"Source '{pattern}' cannot be read: {error}") from error
+    return sorted(found.values(), key=lambda file: file.name)
+
+
+def check_size(path: Path, name: str, limit: int = SIZE_LIMIT) -> None:
+    if path.stat().st_size > limit:
+        raise UserError(f"{name}: is over the limit of {limit / 1e6:g} MB a file. Split it.")
+
+
+def _matches(pattern: str, root: Path, suffixes: Collection[str]) -> list[Path]:
+    if not pattern.strip() or "\0" in pattern:
+        raise UserError("A source is empty or not a path. Name a file, a folder or a glob.")
+    spelling = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111 (never raises)
+    # A name that exists is meant literally, even if it holds `[` or a backslash.
+    literal = [path for path in (root / pattern, root / spelling) if path.exists()][:1]
+    endings = tuple(suffix.lower() for suffix in suffixes)
+    files: list[Path] = []
+    for path in map(_tidied, literal or _globbed(spelling, root)):
+        if path.is_dir():
+            files += [file for file in _walk(path) if file.name.lower().endswith(endings)]
+        elif path.is_file():
+            files.append(path)
+    if files:
+        return files
+    if literal:
+        raise UserError(f"Source '{pattern}' holds no file ending in {', '.join(sorted(endings))}.")
+    raise UserError(f"Source '{pattern}' matches no file. {_hint(root / spelling, root)}")
+
+
+def _globbed(pattern: str, root: Path) -> list[Path]:
+    parts = Path(pattern).parts
+    while len(parts) > 1 and (root / parts[0]).is_dir():
+        root, parts = root / parts[0], parts[1:]
+    rest = Path(*parts)
+    # `*.csv` is meant to match `A.CSV` too.
+    if rest.suffix[1:].isalnum():
+        rest = rest.with_suffix("." + "".join(f"[{c.lower()}{c.upper()}]" for c in rest.suffix[1:]))
+    names = glob.glob(str(rest), root_dir=root, recursive=True)  # noqa: PTH207 (skips hidden files)
+    return [
+        root / name
+        for name in names
+        if not any(part.startswith(_LITTER[1:]) for part in Path(name).parts)
+    ]
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    seen: set[Path] = set()
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        real = Path(parent).resolve()
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith(_LITTER))
+        yield from (Path(parent, name) for name in names if not name.startswith(_LITTER))
+
+
+def _hint(missing: Path, root: Path) -> str:
+    while not missing.parent.is_dir():
+        missing = missing.parent
+    siblings = {path.name.casefold(): path for path in sorted(missing.parent.iterdir())}
+    if nearest := get_close_matches(missing.name.casefold(), siblings, n=1, cutoff=0.5):
+        return f"Did you mean '{_shown(siblings[nearest[0]], root)}'?"
+    return f"Paths are relative to {root}."
+
+
+def _tidied(path: Path) -> Path:
+    """Absolute and free of `..`. Links keep their names where that is the same file."""
+    return path.resolve() if ".." in path.parts else path.absolute()
+
+
+def _shown(path: Path, root: Path) -> str:
+    name = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+    return os.fsencode(name).decode(errors="backslashreplace")
