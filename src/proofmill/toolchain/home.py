@@ -1,0 +1,12 @@
+"""The per-user folder for downloaded programs and models, shared by all workspaces."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def home() -> Path:
+    if chosen := os.environ.get("PROOFMILL_HOME"):
+        return Path(chosen).expanduser().absolute()
+    return user_data_path("proofmill", appauthor=False)
