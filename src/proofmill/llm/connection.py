@@ -1,0 +1,85 @@
+"""One try of one chat request over HTTP."""
+
+import asyncio
+import json
+from collections.abc import Iterator, Mapping
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+import aiohttp
+import httpx2
+import openai
+
+from proofmill.llm.failures import Response
+
+_CONNECT_SECONDS = 15
+_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
+_NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+
+
+class Connection:
+    def __init__(self, base_url: str, key: str | None, slots: int, timeout: float) -> None:
+        self._base_url = base_url
+        self._key = key
+        self._timeout = timeout
+        self._client = openai.AsyncOpenAI(
+            base_url=base_url,
+            api_key="replaced before sending",
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=openai.DefaultAioHttpClient(
+                limits=httpx2.Limits(max_connections=slots, max_keepalive_connections=slots),
+                verify=httpx2.create_ssl_context(),
+                trust_env=not is_loopback(base_url),
+                follow_redirects=False,
+                event_hooks={"request": [self._set_headers]},
+            ),
+        )
+
+    async def post(self, payload: Mapping[str, object]) -> Response:
+        try:
+            async with asyncio.timeout(self._timeout):
+                # The typed `create` checks and copies every message, at thrice the CPU time.
+                response = await self._client.post(
+                    "/chat/completions",
+                    cast_to=httpx2.Response,
+                    content=json.dumps(payload).encode("ascii"),
+                )
+        except openai.APIStatusError as error:
+            response = error.response
+        except TimeoutError:
+            return Response(None, f"no reply within the timeout of {self._timeout:g} s")
+        except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError) as error:
+            causes = list(_causes(error))
+            connected = not any(isinstance(cause, _NEVER_CONNECTED) for cause in causes)
+            what = "lost the connection to" if connected else "cannot connect to"
+            why = str(causes[-1]) or type(causes[-1]).__name__
+            return Response(None, f"{what} {self._base_url} ({why})", connected=connected)
+        body = response.content.decode("utf-8-sig", errors="replace")
+        return Response(response.status_code, body, response.headers)
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def _set_headers(self, request: httpx2.Request) -> None:
+        # The SDK adds headers from OPENAI_* variables, which are not meant for other servers.
+        for name in set(request.headers) - _PLAIN_HEADERS:
+            del request.headers[name]
+        request.headers["user-agent"] = "proofmill"
+        if self._key:
+            request.headers["authorization"] = f"Bearer {self._key}"
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
