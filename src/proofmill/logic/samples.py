@@ -1,0 +1,66 @@
+"""One labelled argument: a row of `logic_samples`."""
+
+from dataclasses import dataclass, replace
+
+from proofmill.files import digest
+from proofmill.logic.schemes import SCHEMES
+
+VALID = "True"
+INVALID = "False"
+
+
+@dataclass(frozen=True)
+class Sample:
+    sample_id: str
+    pair_id: str
+    scheme_id: str | None
+    schema: str | None
+    variant: str | None
+    domain: str | None
+    opening: str | None
+    term_group: str | None
+    text: str
+    label: str
+    formulas: str | None
+
+
+Twins = tuple[Sample, Sample]
+
+
+def new_sample(
+    text: str,
+    label: str,
+    *,
+    scheme_id: str | None = None,
+    schema: str | None = None,
+    variant: str | None = None,
+    domain: str | None = None,
+    opening: str | None = None,
+    formulas: str | None = None,
+) -> Sample:
+    """A sample that stands alone. A known scheme fills in what was not given."""
+    known = SCHEMES.get(scheme_id or "")
+    return Sample(
+        sample_id=_id_of(text),
+        pair_id=_id_of(text),
+        scheme_id=scheme_id,
+        schema=schema or (known.schema if known else None),
+        variant=variant or (known.variant if known else None),
+        domain=domain,
+        opening=opening,
+        term_group=known.term_group if known else None,
+        text=text,
+        label=label,
+        formulas=formulas,
+    )
+
+
+def with_twin(valid: Sample, text: str, formulas: str | None = None) -> Twins:
+    """A valid sample, and the invalid one that differs from it in the conclusion alone."""
+    return valid, replace(
+        valid, sample_id=_id_of(text), text=text, label=INVALID, formulas=formulas
+    )
+
+
+def _id_of(text: str) -> str:
+    return digest(text)[:16]

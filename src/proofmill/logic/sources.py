@@ -1,0 +1,119 @@
+"""Turns an experiment's source files, or none, into its samples."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from proofmill.errors import Problem, UserError, plural
+from proofmill.logic.aac_config import looks_like_config, read_config
+from proofmill.logic.aac_generator import config_makers
+from proofmill.logic.generator import Maker, built_in_makers, draw_twins
+from proofmill.logic.rows import read_rows
+from proofmill.logic.samples import Sample
+from proofmill.logic.selection import balanced, limited
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.text import read_text
+
+GENERATED_PER_SCHEME = 20
+
+
+@dataclass(frozen=True)
+class _Found:
+    sample: Sample
+    file: str
+    place: str
+    turn: int = 0
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}, {self.place}"
+
+
+def load_samples(
+    files: Sequence[SourceFile], *, per_scheme: int | None, limit: int | None, seed: int
+) -> tuple[list[Sample], list[Problem]]:
+    """The samples, sorted by id, and what was wrong with the files. No files: the built-in ones."""
+    pairs = (per_scheme or GENERATED_PER_SCHEME) // 2
+    found = [] if files else _generated(built_in_makers(), "built-in samples", pairs, seed)
+    problems: list[Problem] = []
+    for file in files:
+        try:
+            more, faults = _read(file, pairs, seed)
+        except UserError as error:
+            more, faults = [], [_as_problem(error, file)]
+        found += more
+        problems += faults
+
+    found, repeats = _distinct(found)
+    problems += repeats
+    samples = [each.sample for each in found]
+    if not samples:
+        raise UserError(str(min(problems, key=lambda problem: problem.warning)))
+    if per_scheme is not None:
+        turns = {each.sample.pair_id: each.turn for each in found}
+        samples, shortfall = balanced(samples, per_scheme, seed, turns)
+        problems += shortfall
+    if limit is not None:
+        samples = limited(samples, limit, seed)
+    return sorted(samples, key=lambda sample: sample.sample_id), problems
+
+
+def _read(file: SourceFile, pairs: int, seed: int) -> tuple[list[_Found], list[Problem]]:
+    if (text := _config_text(file)) is not None:
+        makers, problems = config_makers(read_config(text, file.name), file.name)
+        return _generated(makers, file.name, pairs, seed), problems
+    placed, problems = read_rows(file)
+    return [_Found(sample, file.name, place) for place, sample in placed], problems
+
+
+def _config_text(file: SourceFile) -> str | None:
+    try:
+        text = read_text(file.path, file.name)
+    except UserError:  # It may be Parquet; if not, the table reader names the fault.
+        return None
+    return text if looks_like_config(text) else None
+
+
+def _generated(makers: Mapping[str, Maker], name: str, pairs: int, seed: int) -> list[_Found]:
+    return [
+        _Found(sample, name, f"scheme {scheme_id}", turn)
+        for scheme_id, make in makers.items()
+        for turn, twins in enumerate(draw_twins(make, scheme_id, pairs, seed))
+        for sample in twins
+    ]
+
+
+def _as_problem(error: UserError, file: SourceFile) -> Problem:
+    if not str(error).startswith(file.name):
+        return Problem(file.name, "", str(error))
+    place, _, message = str(error).removeprefix(file.name).partition(": ")
+    return Problem(file.name, place.removeprefix(", "), message)
+
+
+def _distinct(found: list[_Found]) -> tuple[list[_Found], list[Problem]]:
+    """Each text once, in its best-described copy; none whose labels conflict."""
+    by_text: dict[str, list[_Found]] = defaultdict(list)
+    for each in found:
+        by_text[each.sample.sample_id].append(each)
+    kept, problems = [], []
+    repeats: dict[str, list[tuple[_Found, _Found]]] = defaultdict(list)
+    for first, *others in by_text.values():
+        if rival := next((o for o in others if o.sample.label != first.sample.label), None):
+            message = (
+                f"this text is labelled {rival.sample.label} here and {first.sample.label} at "
+                f"{first.where}, so it is left out. Correct one label."
+            )
+            problems.append(Problem(rival.file, rival.place, message))
+            continue
+        kept.append(max(first, *others, key=_detail) if others else first)
+        for other in others:
+            repeats[other.file].append((other, first))
+    for (repeat, first), *rest in repeats.values():
+        more = f", as with {plural(len(rest), 'more repeat')} in this file" if rest else ""
+        message = f"repeats the text at {first.where}. It is kept once{more}."
+        problems.append(Problem(repeat.file, repeat.place, message, warning=True))
+    return kept, problems
+
+
+def _detail(found: _Found) -> int:
+    return sum(value is not None for value in vars(found.sample).values())

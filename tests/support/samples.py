@@ -1,0 +1,23 @@
+import json
+
+from proofmill.logic.sources import load_samples
+from proofmill.reading.sources import SourceFile
+
+
+def load(*paths, per_scheme=None, limit=None, seed=0):
+    files = [SourceFile(path, path.name) for path in paths]
+    return load_samples(files, per_scheme=per_scheme, limit=limit, seed=seed)
+
+
+def twins_of(samples):
+    by_id = {sample.sample_id: sample for sample in samples}
+    return [(by_id[sample.pair_id], sample) for sample in samples if sample.label == "False"]
+
+
+def write_lines(path, *rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
