@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ MOST_FAILURES_IN_A_ROW = 16
 _LONGEST_DETAIL = 400
 # A shorter key is a placeholder such as "EMPTY", which a model may well write by itself.
 _SHORTEST_SECRET = 16
+_HIDDEN_KEY = "[API key]"
 
 
 class ModelStopped(RequestFailed):
@@ -102,8 +104,7 @@ class Endpoint:
     def _answer_in(self, response: Response, seconds: float, booked: int) -> Answer | None:
         if response.status is None or response.status >= 300:
             return None
-        is_secret = len(self._key or "") >= _SHORTEST_SECRET
-        body = self._redacted(response.body) if is_secret else response.body
+        body = self._without_secret(response.body)
         reply = read_reply(body, seconds, self.context)
         if reply is None:
             return None
@@ -166,7 +167,15 @@ class Endpoint:
         return f"{detail}{ending} {failure.mend}".rstrip()
 
     def _redacted(self, text: str) -> str:
-        return text.replace(self._key, "[API key]") if self._key else text
+        if self._key:
+            # A key such as "x" is hidden only as a whole word, or no message would be legible.
+            text = re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", _HIDDEN_KEY, text)
+        return self._without_secret(text)
+
+    def _without_secret(self, text: str) -> str:
+        if self._key and len(self._key) >= _SHORTEST_SECRET:
+            return text.replace(self._key, _HIDDEN_KEY)
+        return text
 
 
 def _api_key(variable: str | None) -> str | None:

@@ -1,0 +1,62 @@
+import asyncio
+
+import pytest
+
+from proofmill.config.settings import Model
+from proofmill.llm import pacing
+from proofmill.llm.gateway import Gateway
+from proofmill.llm.identity import resolve
+from proofmill.llm.reply import RequestFailed, user
+from proofmill.llm.request import Request
+from proofmill.progress import Meter, Reporter
+from tests.support.model_server import ModelServer, prompt_of
+
+
+class Bench(Reporter):
+    """A scripted server and a cache. Each `run` has a gateway and a meter of its own."""
+
+    def __init__(self, folder, server):
+        self.folder = folder
+        self.server = server
+        self.warnings = []
+
+    def warn(self, message):
+        self.warnings.append(message)
+
+    def request(self, prompt="hi", *, name="m", repeat=1, **settings):
+        model = Model(**{"base_url": self.server.url, "model": name, **settings})
+        resolved = resolve(name, model, self.folder, self.folder, None)
+        return Request(resolved, user(prompt), {}, repeat, 0)
+
+    def script(self, *answers):
+        """Give these answers in turn, and the last one from then on."""
+        left = list(answers)
+        self.server.script = lambda body: left.pop(0) if len(left) > 1 else left[0]
+
+    def play(self, scenario):
+        async def within_gateway():
+            self.meter = Meter("test")
+            async with asyncio.timeout(120), Gateway(self.folder, self.folder, {}, self) as gateway:
+                self.gateway = gateway
+                return await scenario()
+
+        return asyncio.run(within_gateway())
+
+    async def fetch(self, request):
+        try:
+            return await self.gateway.fetch(request, self.meter)
+        except RequestFailed as error:
+            return error
+
+    def run(self, *requests):
+        return self.play(lambda: asyncio.gather(*map(self.fetch, requests)))
+
+    def ask(self, prompt="hi", **settings):
+        return self.run(self.request(prompt, **settings))[0]
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    monkeypatch.setattr(pacing, "FIRST_BACKOFF", 0.001)
+    with ModelServer(lambda body: f"re: {prompt_of(body)}") as server:
+        yield Bench(tmp_path, server)

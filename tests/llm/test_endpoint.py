@@ -1,0 +1,185 @@
+import asyncio
+import socket
+
+import pytest
+
+from proofmill.llm import endpoint
+from proofmill.llm.connection import is_loopback
+from proofmill.llm.reply import Reply, RequestFailed
+from tests.support.model_server import BROKEN_JSON, HANG, RESET, ModelServer, failure, prompt_of
+
+KEY = "sk-test-0123456789abcdef"
+RATE_LIMITED = failure(429, headers={"retry-after-ms": "1"})
+
+
+def many(bench, count, **settings):
+    return [bench.request(str(number), **settings) for number in range(count)]
+
+
+def test_one_plain_request_is_sent(bench):
+    reply = bench.ask("憲法\ud800", params={"temperature": 0})
+    assert (reply.text, reply.input_tokens, reply.output_tokens) == ("re: 憲法\ufffd", 1, 2)
+    assert bench.server.paths == ["/v1/chat/completions"]
+    assert bench.server.headers[0]["Content-Type"] == "application/json"
+    assert bench.server.requests == [
+        {"model": "m", "messages": [{"role": "user", "content": "憲法\ud800"}], "temperature": 0}
+    ]
+
+
+@pytest.mark.parametrize("slots", [3, 120])
+def test_concurrency_is_reached_and_never_passed(bench, slots):
+    full = asyncio.Event()
+
+    async def wait_until_full(body):
+        if bench.server.peak_in_flight >= slots:
+            full.set()
+        await full.wait()
+        await asyncio.sleep(0.01)
+        return "ok"
+
+    bench.server.script = wait_until_full
+    bench.run(*many(bench, slots + 20, concurrency=slots))
+    assert (bench.server.peak_in_flight, bench.meter.sent) == (slots, slots + 20)
+
+
+@pytest.mark.parametrize(
+    "fault", [failure(500), failure(408), failure(200), failure(502, b"\xff<"), RESET, BROKEN_JSON]
+)
+def test_passing_faults_are_tried_again_up_to_retries(bench, fault):
+    bench.script(fault, fault, "ok")
+    assert bench.ask("a", retries=2).text == "ok"
+    assert bench.gateway.requests_sent == 1
+    bench.script(fault)
+    assert isinstance(bench.ask("b", retries=2), RequestFailed)
+    assert len(bench.server.requests) == 6
+    assert not bench.gateway.stopped
+
+
+def test_a_hung_request_times_out(bench):
+    bench.script(HANG)
+    assert "timeout of 0.05 s" in str(bench.ask(timeout=0.05, retries=1))
+
+
+def test_rate_limits_do_not_use_up_retries(bench):
+    bench.script(*[RATE_LIMITED] * 5, "ok")
+    assert bench.ask(retries=1).text == "ok"
+
+
+def test_no_retries_means_one_try_even_when_rate_limited(bench):
+    bench.script(RATE_LIMITED, "ok")
+    assert isinstance(bench.ask(retries=0), RequestFailed)
+
+
+def test_a_rate_limit_that_never_lifts_stops_the_model(bench, monkeypatch):
+    monkeypatch.setattr(endpoint, "RATE_LIMIT_SECONDS", 3)
+    bench.script(RATE_LIMITED)
+    bench.run(*many(bench, 5, concurrency=1))
+    assert len(bench.server.requests) == 4
+    assert "did not lift" in bench.gateway.stopped["m"]
+
+
+def test_a_stop_is_reported_once_and_other_models_go_on(bench):
+    bench.server.script = lambda body: failure(401) if body["model"] == "m" else "ok"
+    *lost, kept = bench.run(*many(bench, 30, concurrency=1), bench.request(name="other"))
+    assert kept.text == "ok"
+    assert len(bench.server.requests) == bench.gateway.requests_sent == 2
+    assert bench.warnings == [bench.gateway.stopped["m"]] == list({str(error) for error in lost})
+    assert (bench.meter.sent, bench.meter.failed) == (1, 30)
+
+
+def test_a_stop_wakes_requests_that_wait_as_the_server_asked(bench):
+    bench.script(failure(429, headers={"retry-after": "800"}), failure(500), failure(402))
+    bench.run(*many(bench, 5, concurrency=2))
+    assert (bench.meter.failed, len(bench.server.requests)) == (5, 3)
+
+
+@pytest.mark.parametrize("limit", ["requests_per_minute", "tokens_per_minute"])
+def test_a_rate_holds_requests_back_and_a_stop_wakes_them(bench, limit):
+    bench.script(failure(401))
+    bench.run(*many(bench, 5, **{limit: 1}))
+    assert (bench.meter.failed, len(bench.server.requests)) == (5, 1)
+
+
+def test_a_server_that_is_not_running_stops_the_model(bench):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
+        bench.run(*many(bench, 40, base_url=url, retries=10**6))
+    [warning] = bench.warnings
+    assert f"cannot connect to {url}" in warning
+
+
+def test_only_an_unbroken_run_of_failures_stops_the_model(bench):
+    bench.server.script = lambda body: "ok" if prompt_of(body) == "15" else failure(500)
+    bench.run(*many(bench, 50, concurrency=1, retries=0))
+    assert len(bench.server.requests) == 15 + 1 + 16
+    assert "16 requests in a row" in bench.gateway.stopped["m"]
+
+
+def test_a_bad_request_is_skipped_alone(bench):
+    bench.script(*[failure(400)] * 20, "ok")
+    assert bench.run(*many(bench, 21, concurrency=1))[-1].text == "ok"
+    assert len(bench.server.requests) == 21
+
+
+@pytest.mark.parametrize(
+    ("code", "reply"),
+    [
+        ("context_length_exceeded", Reply("", "too_long")),
+        ("content_filter", Reply("No.", "refused")),
+    ],
+)
+def test_a_prompt_turned_away_is_an_outcome_and_is_not_cached(bench, code, reply):
+    bench.script(failure(400, {"error": {"code": code, "message": "No."}}), "ok")
+    assert bench.ask() == reply
+    assert bench.ask().text == "ok"
+
+
+def test_only_the_named_key_is_sent(bench, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "ambient")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: ambient\nAuthorization: ambient")
+    monkeypatch.setenv("MY_KEY", f"{KEY}\r\n")
+    bench.ask("a")
+    bench.ask("b", api_key_env="MY_KEY")
+    sent = [headers.get("Authorization") for headers in bench.server.headers]
+    assert sent == [None, f"Bearer {KEY}"]
+    assert "ambient" not in repr(bench.server.headers)
+
+
+@pytest.mark.parametrize("value", ["", " ", "sk-a\nb", "sk-“a”"])
+def test_an_unusable_key_stops_the_model_unsent(bench, monkeypatch, value):
+    monkeypatch.setenv("MY_KEY", value)
+    bench.run(*many(bench, 3, api_key_env="MY_KEY"))
+    [warning] = bench.warnings
+    assert "MY_KEY" in warning
+    assert "sk-" not in warning
+    assert not bench.server.paths
+
+
+@pytest.mark.parametrize("padding", [0, 380])
+def test_an_echoed_key_is_redacted(bench, monkeypatch, padding):
+    monkeypatch.setenv("MY_KEY", KEY)
+    bench.script(failure(401, "." * padding + KEY), f"got {KEY}")
+    assert "sk-" not in f"{bench.ask(api_key_env='MY_KEY')} {bench.warnings}"
+    assert bench.ask(api_key_env="MY_KEY").text == bench.ask().text == "got [API key]"
+
+
+def test_a_placeholder_key_garbles_neither_messages_nor_replies(bench, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "x")
+    bench.script(failure(401, "x has expired"), "for all x")
+    assert "[API key] has expired" in str(bench.ask(api_key_env="MY_KEY"))
+    assert bench.ask(api_key_env="MY_KEY").text == "for all x"
+
+
+def test_loopback_is_reached_without_the_proxy(bench, monkeypatch):
+    with ModelServer(lambda body: "proxy") as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        assert bench.ask().text == "re: hi"
+
+
+def test_loopback_addresses():
+    hosts = ["localhost:1", "127.0.0.2", "[::1]:1", "localhost.example", "192.0.2.1"]
+    assert [is_loopback(f"http://{host}/v1") for host in hosts] == [True] * 3 + [False] * 2
