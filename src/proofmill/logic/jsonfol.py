@@ -94,7 +94,10 @@ def _by_key(fault: str, keys: Mapping[str, str]) -> Discriminator:
 
 _TERM_KEYS = {"var": "Var", "const": "Const"}
 _FORMULA_KEYS = {
-    **{"predicate": "Atom", "args": "Atom", "if": "Implies", "then": "Implies"},
+    "predicate": "Atom",
+    "args": "Atom",
+    "if": "Implies",
+    "then": "Implies",
     **dict.fromkeys(("quantifier", "variable", "formula"), "Quantified"),
     **{key: key.title() for key in ("not", "and", "or", "iff", "xor", "equals")},
 }

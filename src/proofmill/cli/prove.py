@@ -1,0 +1,70 @@
+"""`proofmill prove`: one argument, straight to the terminal."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofmill.errors import UserError
+
+_MEANINGS = {
+    "entailed": "the conclusion follows from the premises",
+    "contradicted": "the negation of the conclusion follows from the premises",
+    "undetermined": "neither the conclusion nor its negation follows",
+    "inconsistent": "the premises cannot all be true",
+    "unknown": "Z3 gave up within its resource limit",
+}
+
+
+def prove(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="FILE", help="JSONFOL, or a whole reply that holds it; - is standard input."
+        ),
+    ] = None,
+    json_schema: Annotated[
+        bool, typer.Option("--json-schema", help="Print JSONFOL's JSON Schema instead.")
+    ] = False,
+) -> None:
+    """Decide one argument with Z3, and show a countermodel if it fails."""
+    from proofmill.logic import jsonfol
+    from proofmill.logic.extraction import find_argument
+    from proofmill.logic.notation import show
+    from proofmill.logic.solver import Prover
+
+    if json_schema == (file is not None):
+        raise UserError("Give either FILE (- for standard input) or --json-schema.")
+    if file is None:
+        print(json.dumps(jsonfol.json_schema(), indent=2))
+        return
+    name, text = _read(file)
+    try:
+        argument = find_argument(text)
+    except jsonfol.Malformed as fault:
+        raise UserError(f"{name}{', ' if fault.path else ': '}{fault}") from None
+
+    # Names are safe to print: the notation escapes their control characters.
+    for number, premise in enumerate(argument.premises, start=1):
+        print(f"{number:>2}. {show(premise)}")
+    print(f" ∴  {show(argument.conclusion)}\n", flush=True)
+    decision = Prover().decide(argument)
+    print(f"Verdict: {decision.verdict} ({_MEANINGS[decision.verdict]})")
+    for note in decision.notes:
+        print(f"Note: {note}")
+    if decision.countermodel:
+        print(f"Countermodel: {decision.countermodel}")
+
+
+def _read(file: Path) -> tuple[str, str]:
+    """What to call the input in messages, and its text."""
+    from proofmill.reading.text import read_text
+
+    if file != Path("-"):
+        return str(file), read_text(file)
+    try:
+        return "standard input", sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UserError(f"standard input, byte {error.start + 1}: not UTF-8; pass a file") from None

@@ -1,0 +1,62 @@
+import json
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from proofmill.cli.prove import prove
+from proofmill.errors import UserError
+from proofmill.logic.jsonfol import Argument, json_schema
+from proofmill.logic.notation import read_formula
+
+
+def run(*args, input=None):
+    app = typer.Typer()
+    app.command()(prove)
+    result = CliRunner().invoke(app, args, input=input, catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.stdout
+
+
+def jsonfol(*texts):
+    *premises, conclusion = map(read_formula, texts)
+    return Argument(premises=premises, conclusion=conclusion).to_json()
+
+
+def test_a_whole_reply_gives_formulas_verdict_and_countermodel(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    argument = jsonfol("∀x (Cat(x) → Pet(x))", "Pet(rex)", "Cat(rex)")
+    (tmp_path / "reply.txt").write_text(f"Sure:\r\n```json\n{argument}\n```", "utf-8-sig")
+    assert run("reply.txt").splitlines() == [
+        " 1. ∀x (Cat(x) → Pet(x))",
+        " 2. Pet(rex)",
+        " ∴  Cat(rex)",
+        "",
+        "Verdict: undetermined (neither the conclusion nor its negation follows)",
+        "Countermodel: Take a world of 1 individual: rex. Only this holds: Pet(rex). "
+        "There every premise is true and the conclusion is false.",
+    ]
+
+
+def test_control_characters_from_standard_input_never_reach_the_terminal():
+    shown = run("-", input=jsonfol(r'F(?"\u001b[2J\u202e")', "G"))
+    assert r'Note: "\u001b[2J\u202e" is a free variable' in shown
+    assert shown.replace("\n", "").isprintable()
+
+
+def test_the_schema():
+    assert json.loads(run("--json-schema")) == json_schema()
+
+
+@pytest.mark.parametrize(
+    ("args", "given", "message"),
+    [
+        ([], None, "either FILE"),
+        (["-", "--json-schema"], None, "either FILE"),
+        (["absent.json"], None, "absent.json"),
+        (["-"], '{"premises": [1]}', r"standard input, premises\[0\]: expected a formula"),
+    ],
+)
+def test_bad_input_gets_one_message(args, given, message):
+    with pytest.raises(UserError, match=message):
+        run(*args, input=given)
