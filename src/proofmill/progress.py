@@ -9,12 +9,13 @@ class Meter:
     """Live counts of one stage. `total` and `done` count items; the others count requests."""
 
     label: str
+    reason: str = ""
     total: int = 0
     done: int = 0
     sent: int = 0
     cached: int = 0
     failed: int = 0
-    finished: bool = False
+    finished: float | None = None
     started: float = field(default_factory=time.monotonic)
 
 

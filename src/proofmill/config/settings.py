@@ -30,12 +30,13 @@ def _without_repeats(values: list[T]) -> list[T]:
 OneOrMore = Annotated[
     list[T], BeforeValidator(_as_list), Field(min_length=1), AfterValidator(_without_repeats)
 ]
+Refresh = Literal["never", "daily", "weekly"]
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _SET_BY_PROOFMILL = ("model", "messages", "stream", "stream_options")
 _ENDPOINT_KEYS = ("base_url", "model", "api_key_env", "cache_as")
-_LOCAL_KEYS = ("revision", "context", "quantize", "template")
+_LOCAL_KEYS = ("revision", "context", "quantize", "template", "threads")
 
 
 class Settings(BaseModel):
@@ -74,12 +75,14 @@ class Model(Settings):
     """Shrinks a `local` model as it is imported."""
     template: str | None = None
     """An Ollama chat template, for a `local` model whose own is not recognised."""
+    threads: Count | None = None
+    """CPU threads for a `local` model. Left out: every core, but one CPU stays free."""
 
     params: dict[str, JsonValue] = Field(default_factory=dict)
     """Request fields, sent as written. They win over a method's defaults."""
     omit: list[str] = Field(default_factory=list)
     """Request fields that are never sent, such as a method's default `temperature`."""
-    refresh: Literal["never", "daily", "weekly"] = "never"
+    refresh: Refresh = "never"
     """Ask again each UTC day or ISO week, to catch drift."""
 
     concurrency: Annotated[Count, Field(le=4096)] | None = None

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 from pydantic import JsonValue
 
-from proofmill.config.settings import Model
+from proofmill.config.settings import Model, Refresh
 from proofmill.errors import UserError
 
 
@@ -50,7 +49,7 @@ def _endpoint_identity(settings: Model) -> JsonValue:
     return {"base_url": settings.base_url, "model": settings.model}
 
 
-def current_period(refresh: Literal["never", "daily", "weekly"], now: datetime) -> str | None:
+def current_period(refresh: Refresh, now: datetime) -> str | None:
     """The UTC day or ISO week for which a reply holds, or None if it holds for ever."""
     day = now.astimezone(UTC).date()
     if refresh == "weekly":

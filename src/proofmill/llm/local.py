@@ -17,7 +17,7 @@ from proofmill.llm.weights import local_identity, local_weights
 from proofmill.progress import Reporter
 from proofmill.toolchain import checkpoints, conda
 from proofmill.toolchain.home import home
-from proofmill.toolchain.ollama import SPEC, Ollama
+from proofmill.toolchain.ollama import SPEC, Ollama, default_threads
 
 T = TypeVar("T")
 
@@ -50,7 +50,14 @@ class LocalServer:
 
     async def serve(self, model: Model) -> Served:
         """Where to ask `model`. The work, or the UserError, is shared by all callers."""
-        key = (model.local, model.revision, model.context, model.quantize, model.template)
+        key = (
+            model.local,
+            model.revision,
+            model.context,
+            model.quantize,
+            model.template,
+            model.threads,
+        )
         if key not in self._serving:
             self._serving[key] = asyncio.create_task(self._serve(model))
         return await asyncio.shield(self._serving[key])
@@ -97,13 +104,14 @@ class LocalServer:
         if model.template and '"""' in model.template:
             raise UserError('An Ollama `template` cannot hold """. Write it another way.')
         identity = await _in_thread(lambda: local_identity(model, self._root, self._cache_dir))
-        name = f"proofmill-{digest(identity)[:24]}"
+        threads = model.threads or default_threads()
+        name = f"proofmill-{digest([identity, threads])[:24]}"
         try:
             ollama = await self._started()
             async with self._one_import:
                 status, shown = await ollama.post("/api/show", {"model": name})
                 if status != 200:
-                    await self._import(ollama, model, name)
+                    await self._import(ollama, model, name, threads)
                     status, shown = await ollama.post("/api/show", {"model": name})
         except OSError as error:
             raise UserError(f"Local model '{model.local}' cannot be served: {error}") from error
@@ -112,7 +120,7 @@ class LocalServer:
         self._check_template(model, shown)
         return Served(f"{ollama.url}/v1", name, self._context(model, shown))
 
-    async def _import(self, ollama: Ollama, model: Model, name: str) -> None:
+    async def _import(self, ollama: Ollama, model: Model, name: str, threads: int) -> None:
         weights = await _in_thread(
             lambda: local_weights(model, self._root, self._cache_dir, self._reporter)
         )
@@ -120,6 +128,7 @@ class LocalServer:
         with TemporaryDirectory(prefix=".import-", dir=home(), ignore_cleanup_errors=True) as temp:
             source = await _in_thread(lambda: checkpoints.stage(weights, Path(temp)))
             lines = [f"FROM {source}", f"PARAMETER num_ctx {model.context}"]
+            lines.append(f"PARAMETER num_thread {threads}")
             if model.template:
                 lines.append(f'TEMPLATE """{model.template}"""')
             modelfile = Path(temp, "Modelfile")

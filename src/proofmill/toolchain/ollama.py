@@ -7,6 +7,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+import loky
+
 from proofmill.errors import UserError
 from proofmill.toolchain.home import home
 from proofmill.toolchain.processes import Service, free_port
@@ -16,6 +18,12 @@ SPEC = "ollama 0.24.* cpu*"
 _INHERITED = ("PATH", "TMPDIR", "LANG")
 _START_SECONDS = 120
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+def default_threads() -> int:
+    """One CPU is left free: the threads wait for each other by spinning, so sharing a CPU with
+    any other work makes a model many times slower."""
+    return max(1, min(int(loky.cpu_count(only_physical_cores=True)), int(loky.cpu_count()) - 1))
 
 
 def environment(address: str, slots: int) -> dict[str, str]:

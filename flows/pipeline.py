@@ -1,0 +1,87 @@
+"""The flow that brings a workspace up to date."""
+
+import asyncio
+import re
+from typing import Any
+
+from prefect import flow, get_client, get_run_logger
+from prefect.artifacts import acreate_table_artifact
+from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
+from prefect.client.schemas.objects import State
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogHandler
+from prefect.settings import PREFECT_API_URL, temporary_settings
+from prefect.states import Cancelled, Completed, Failed
+
+from proofmill.errors import UserError
+from proofmill.pipeline.interrupts import finishes
+from proofmill.pipeline.run import Run
+from proofmill.toolchain.prefect_server import PrefectServer
+
+from .tasks import Tasks
+
+_RECORDING_POLLS = 50
+
+
+def run_flow(run: Run, server: PrefectServer) -> None:
+    with temporary_settings({PREFECT_API_URL: server.api_url}):
+        asyncio.run(_run_flow(run, server))
+
+
+async def _run_flow(run: Run, server: PrefectServer) -> None:
+    await _check_reachable()
+    tasks = Tasks(run.workspace.root.name)
+
+    @flow(name="proofmill", flow_run_name=run.manifest.run_id, persist_result=False)
+    async def pipeline() -> State[Any]:
+        if not await finishes(run.bring_up_to_date(tasks.execute)):
+            return Cancelled(message="Interrupted; every reply received is kept.")
+        run.publish()
+        await record_headlines(run)
+        status = run.manifest.status
+        return Completed() if status == "complete" else Failed(message=f"The run is {status}.")
+
+    state = await pipeline(return_state=True)
+    await APILogHandler.aflush()
+    await EventsWorker.drain_all()  # type: ignore[misc]
+    if state.is_cancelled():
+        raise KeyboardInterrupt
+    if server.private:
+        await _wait_until_recorded(state, tasks.count)
+    if run.manifest.finished_at is None:
+        await state.aresult()  # Raises what ended the flow.
+
+
+async def record_headlines(run: Run) -> None:
+    for title, answer in run.summary.headlines.items():
+        key = re.sub(r"[^a-z0-9]+", "-", title.partition(":")[0].lower())
+        rows = [{name: _plain(value) for name, value in row.items()} for row in answer.records()]
+        await acreate_table_artifact(rows, key=key, description=title)
+    for error in run.summary.errors:
+        get_run_logger().error("%s", error)
+
+
+def _plain(value: object) -> object:
+    return value if isinstance(value, int | float | str | None) else str(value)
+
+
+async def _check_reachable() -> None:
+    async with get_client() as client:
+        if await client.api_healthcheck() is not None:
+            raise UserError(
+                "The Prefect server at PREFECT_API_URL does not answer. Start it, or unset the "
+                "variable to have a private one started."
+            )
+
+
+async def _wait_until_recorded(state: State[Any], expected: int) -> None:
+    """Task runs reach the database in the background, and stopping the server would lose them."""
+    flow_run_id = state.state_details.flow_run_id
+    this_run = FlowRunFilter(id=FlowRunFilterId(any_=[flow_run_id] if flow_run_id else []))
+    async with get_client() as client:
+        for _ in range(_RECORDING_POLLS):
+            recorded = await client.read_task_runs(flow_run_filter=this_run)
+            ended = [each for each in recorded if each.state and each.state.is_final()]
+            if len(ended) >= min(expected, 200):  # One page of results holds 200.
+                return
+            await asyncio.sleep(0.1)

@@ -1,0 +1,24 @@
+-- One row per cell and opening: whether the words before an argument pull the answer to True.
+-- true_share: The share of readable answers that say True. Balanced samples make 0.5 right.
+with grouped as (
+    select
+        answers.experiment,
+        answers.model,
+        answers.method,
+        samples.opening,
+        avg((answers.predicted = 'True')::int) as true_share,
+        accuracy_figures(answers.status, answers.correct, answers.sample_id) as figures
+    from logic_answers as answers
+    inner join logic_samples as samples using (experiment, sample_id)
+    group by all
+)
+
+select
+    experiment,
+    model,
+    method,
+    opening,
+    true_share,
+    unnest(figures) -- noqa: AL03
+from grouped
+order by all

@@ -1,0 +1,23 @@
+-- One row per cell, schema and variant: accuracy in each of AAC's 32 groups.
+with grouped as (
+    select
+        answers.experiment,
+        answers.model,
+        answers.method,
+        samples.schema,
+        samples.variant,
+        accuracy_figures(answers.status, answers.correct, answers.sample_id) as figures
+    from logic_answers as answers
+    inner join logic_samples as samples using (experiment, sample_id)
+    group by all
+)
+
+select
+    experiment,
+    model,
+    method,
+    schema,
+    variant,
+    unnest(figures) -- noqa: AL03
+from grouped
+order by all

@@ -1,0 +1,25 @@
+-- One row per cell and scheme: accuracy on each form of argument, such as each contraposition.
+with grouped as (
+    select
+        answers.experiment,
+        answers.model,
+        answers.method,
+        samples.schema,
+        samples.variant,
+        samples.scheme_id,
+        accuracy_figures(answers.status, answers.correct, answers.sample_id) as figures
+    from logic_answers as answers
+    inner join logic_samples as samples using (experiment, sample_id)
+    group by all
+)
+
+select
+    experiment,
+    model,
+    method,
+    schema,
+    variant,
+    scheme_id,
+    unnest(figures) -- noqa: AL03
+from grouped
+order by all

@@ -1,0 +1,23 @@
+-- One row per cell and term group: conclusions that end in two terms, against the other schemes
+-- of the same schemas and variants.
+with grouped as (
+    select
+        answers.experiment,
+        answers.model,
+        answers.method,
+        samples.term_group,
+        accuracy_figures(answers.status, answers.correct, answers.sample_id) as figures
+    from logic_answers as answers
+    inner join logic_samples as samples using (experiment, sample_id)
+    where samples.term_group is not null
+    group by all
+)
+
+select
+    experiment,
+    model,
+    method,
+    term_group,
+    unnest(figures) -- noqa: AL03
+from grouped
+order by all

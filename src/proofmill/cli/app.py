@@ -1,0 +1,64 @@
+"""The `proofmill` command."""
+
+import io
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from proofmill.cli import init, prove, run, sql
+from proofmill.cli.options import Folder, printable
+from proofmill.errors import UserError
+
+app = typer.Typer(
+    help="Measure how well language models reason: ingest, ask, check, and query in SQL.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for command in (init.init, run.run, sql.sql, prove.prove, init.prompts):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"proofmill {version('proofmill')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    folder: Folder = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="proofmill")
+    except (UserError, OSError) as error:
+        print(f"error: {printable(_explain(error))}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _explain(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    where = f"{error.filename}: " if error.filename else ""
+    full = "space" in str(error).lower() or "quota" in str(error).lower()
+    mend = "Free some space" if full else "Mend that"
+    return f"{where}{error.strerror or error}. {mend} and try again; nothing stored was lost."

@@ -1,0 +1,41 @@
+"""What the commands share."""
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.errors import UserError
+
+if TYPE_CHECKING:
+    from proofmill.pipeline.workspace import Workspace
+    from proofmill.progress import Reporter
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def _enter(folder: Path | None) -> None:
+    if folder is not None:
+        if not folder.is_dir():
+            raise UserError(f"-C: there is no folder {folder}. `proofmill init DIR` makes one.")
+        os.chdir(folder)
+
+
+Folder = Annotated[
+    Path | None,
+    typer.Option("-C", metavar="DIR", callback=_enter, help="Act as if started in this folder."),
+]
+
+
+def open_workspace(reporter: "Reporter | None" = None) -> "Workspace":
+    from proofmill.cli.live import LogReporter
+    from proofmill.pipeline.workspace import Workspace
+
+    return Workspace(Path.cwd(), reporter or LogReporter())
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelt out, so that a reply cannot drive the terminal."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -1,0 +1,77 @@
+"""`proofmill run`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.cli.live import showing_progress
+from proofmill.cli.options import Folder, open_workspace, printable
+from proofmill.cli.render import print_table
+from proofmill.errors import plural
+
+if TYPE_CHECKING:
+    from proofmill.pipeline.run import Summary
+
+_HEADLINE_ROWS = 48
+_MOST_PROBLEMS = 10
+_INTERRUPTED = 130
+
+Only = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Just this experiment or study. It may be repeated."),
+]
+
+
+def run(only: Only = None, folder: Folder = None) -> None:
+    """Run what is stale, and print the headline tables."""
+    from proofmill.running import run_workspace
+
+    try:
+        with showing_progress() as reporter:
+            summary = run_workspace(open_workspace(reporter), only or ())
+    except KeyboardInterrupt:
+        _say("Interrupted. Every reply received is kept, and the next run goes on from there.")
+        raise typer.Exit(_INTERRUPTED) from None
+    print_summary(summary)
+    raise typer.Exit(summary.exit_status)
+
+
+def print_summary(summary: "Summary") -> None:
+    for title, answer in summary.headlines.items():
+        print(f"\n{title}")
+        print_table(answer, _HEADLINE_ROWS)
+    print(flush=True)
+    problems = sorted(summary.problems, key=lambda problem: problem.warning)
+    for problem in problems[:_MOST_PROBLEMS]:
+        _say(f"{'warning' if problem.warning else 'error'}: {problem}")
+    if (more := len(problems) - _MOST_PROBLEMS) > 0:
+        _say(f"… and {more:,} more, in the table input_problems.")
+    for error in summary.errors:
+        _say(f"error: {error}")
+    _say(_closing_line(summary))
+
+
+def _closing_line(summary: "Summary") -> str:
+    run = summary.manifest
+    ran = sum(not stage.reused for stage in run.stages)
+    if not ran and run.status == "complete":
+        return f"Up to date: nothing was sent, and all {len(run.stages)} stages were reused."
+    sent = (
+        f"{plural(run.requests_sent, 'request')} sent" if run.requests_sent else "nothing was sent"
+    )
+    line = (
+        f"Run {run.run_id} {run.status}: {ran} of {len(run.stages)} stages ran, {sent}, "
+        f"{run.cache_hits:,} from the cache"
+    )
+    if run.cost_usd:
+        line += f", ${run.cost_usd:,.4f}"
+    if summary.unpriced:
+        line += f" (no price is set for {', '.join(summary.unpriced)})"
+    if run.requests_missing:
+        line += f". The next run asks again for the {run.requests_missing:,} without a reply"
+    return f"{line}."
+
+
+def _say(message: str) -> None:
+    print(printable(message), file=sys.stderr)

@@ -1,0 +1,176 @@
+"""Reads `proofmill.toml`, and words each fault with its key, its line and the mend."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn, Protocol, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from proofmill.config.settings import Experiment, Model
+from proofmill.errors import UserError, suggest
+from proofmill.reading.text import read_text
+
+_SIZE_LIMIT = 1 << 20
+
+M = TypeVar("M", bound=BaseModel)
+Key = Sequence[str | int]
+
+
+class Section(Protocol):
+    """What the config needs to know of a study."""
+
+    @property
+    def settings(self) -> type[Experiment]: ...
+
+    @property
+    def methods(self) -> Sequence[str]: ...
+
+
+@dataclass(frozen=True)
+class Config:
+    models: dict[str, Model]
+    experiments: dict[str, Experiment]
+    study_of: dict[str, str]
+
+
+def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
+    document = _Document(path)
+    sections = ["models", *studies]
+    for key in document.data:
+        if key not in sections:
+            document.fail([key], f"unknown section. {suggest(key, sections)}")
+
+    models = dict(document.entries("models", Model))
+    _check_cache_names(document, models)
+    config = Config(models, {}, {})
+    for study, section in studies.items():
+        for name, experiment in document.entries(study, section.settings):
+            if other := config.study_of.get(name):
+                document.fail([study, name], f"[{other}.{name}] has the same name; rename one.")
+            for key, model in experiment.model_references():
+                if model not in models:
+                    mend = suggest(model, models) if models else f"Add [models.{model}]."
+                    document.fail([study, name, key], f"unknown model '{model}'. {mend}")
+            for method in experiment.methods:
+                if method not in section.methods:
+                    mend = suggest(method, section.methods)
+                    document.fail([study, name, "methods"], f"unknown method '{method}'. {mend}")
+            config.experiments[name] = experiment
+            config.study_of[name] = study
+    return config
+
+
+class _Document:
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self.text = read_text(path, path.name, limit=_SIZE_LIMIT)
+        try:
+            self.data = tomllib.loads(self.text)
+        except tomllib.TOMLDecodeError as error:
+            raise UserError(f"{self.name}: {error}. {self._syntax_mend(error)}") from None
+        except RecursionError:
+            raise UserError(f"{self.name}: nested too deeply; flatten it.") from None
+
+    def entries(self, section: str, kind: type[M]) -> Iterator[tuple[str, M]]:
+        tables = self.data.get(section, {})
+        if not isinstance(tables, dict):
+            self.fail([section], f"write each entry as a table, [{section}.NAME].")
+        for name, table in tables.items():
+            if not isinstance(table, dict):
+                self.fail([section, name], f"this key belongs under a named [{section}.NAME].")
+            yield name, self.validate([section, name], table, kind)
+
+    def validate(self, key: Key, table: object, kind: type[M]) -> M:
+        try:
+            return kind.model_validate(table)
+        except ValidationError as error:
+            # A misspelt key also shows as a missing one; the misspelling is the cause.
+            fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+            self.fail([*key, *fault["loc"]], _explain(fault, kind))
+
+    def fail(self, key: Key, message: str) -> NoReturn:
+        names = [part for part in key if isinstance(part, str)]
+        line = self._line_of(names)
+        place = f", line {line}" if line else ""
+        raise UserError(f"{self.name}{place}: {'.'.join(names)}: {message}") from None
+
+    def _line_of(self, key: list[str]) -> int | None:
+        """The line that spells most of `key`. tomllib keeps no positions."""
+        table: list[str] = []
+        best, longest = None, 0
+        for number, line in enumerate(self.text.split("\n"), start=1):
+            if header := re.match(r"\s*\[+([^\]]+)\]", line):
+                spelt = table = _key_parts(header[1])
+            elif "=" in line:
+                spelt = table + _key_parts(line.partition("=")[0])
+            else:
+                continue
+            shared = min(len(spelt), len(key))
+            if shared > longest and spelt[:shared] == key[:shared]:
+                best, longest = number, shared
+        return best
+
+    def _syntax_mend(self, error: tomllib.TOMLDecodeError) -> str:
+        place = re.search(r"at line (\d+)", str(error))
+        line = self.text.split("\n")[int(place[1]) - 1] if place else ""
+        if "\\" in line:
+            return "Write paths with / or inside 'single quotes'."
+        if re.search("[“”‘’\u00a0\u3000\uff01-\uff5e]", line):
+            return "The line holds curly quotes or full-width characters; type plain ones."
+        if "twice" in str(error) or "overwrite" in str(error):
+            return "Give each table and key once."
+        return 'Write text in quotes (key = "text"), lists in brackets, and true in lower case.'
+
+
+def _key_parts(dotted: str) -> list[str]:
+    return [part.strip("\"'") for part in re.findall(r"\"[^\"]*\"|'[^']*'|[^.\s]+", dotted)]
+
+
+def _explain(fault: Mapping[str, Any], kind: type[BaseModel]) -> str:
+    location = fault["loc"]
+    match fault["type"]:
+        case "extra_forbidden" if isinstance(fault["input"], dict) and _is_dotted_name(fault):
+            return 'unknown key. A name with a dot needs quotes, as in [models."name-4.1"].'
+        case "extra_forbidden":
+            return f"unknown key. {suggest(location[-1], _keys_at(location[:-1], kind))}"
+        case "missing":
+            return "this key is required; add it."
+        case "too_short":
+            return "the list is empty; give at least one entry."
+        case "model_type" | "dict_type":
+            keys = ", ".join(f"{key} = …" for key in _keys_at(location, kind)) or "key = …"
+            return f"write a table, such as {{ {keys} }}."
+        case _:
+            message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            return f"{message}."
+
+
+def _is_dotted_name(fault: Mapping[str, Any]) -> bool:
+    return str(fault["loc"][-1])[:1].isdigit()
+
+
+def _keys_at(location: Key, kind: type[BaseModel]) -> list[str]:
+    for name in location:
+        field = kind.model_fields.get(str(name))
+        options: tuple[Any, ...] = (field.annotation, *get_args(field.annotation)) if field else ()
+        nested = [each for each in options if hasattr(each, "model_fields")]
+        if not nested:
+            return []
+        kind = nested[0]
+    return list(kind.model_fields)
+
+
+def _check_cache_names(document: _Document, models: Mapping[str, Model]) -> None:
+    first_with: dict[str, str] = {}
+    for name, model in models.items():
+        if model.cache_as:
+            other = first_with.setdefault(model.cache_as, name)
+            if models[other].model != model.model:
+                document.fail(
+                    ["models", name, "cache_as"],
+                    f"'{other}' is another model with the same cache_as, so one would get the "
+                    "other's replies; give each its own.",
+                )

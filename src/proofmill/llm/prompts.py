@@ -1,0 +1,86 @@
+"""Prompts are Jinja templates in text files. A workspace's `prompts/` overrides them by name."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from proofmill.errors import UserError, suggest
+from proofmill.reading.text import read_text
+
+if TYPE_CHECKING:
+    from jinja2 import Environment, Template
+
+
+class Prompts:
+    """The texts that one stage may use. Values are filled in as text, never as templates."""
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self.texts = texts
+
+    def render(self, name: str, /, **values: object) -> str:
+        return _compiled(self.texts[name]).render(values).strip()
+
+
+class PromptLibrary:
+    def __init__(self, built_in: Mapping[str, Path], overrides: Path) -> None:
+        self.built_in = built_in
+        files = sorted(overrides.iterdir()) if overrides.is_dir() else []
+        self._overrides = {
+            path.stem.lower(): path
+            for path in files
+            if path.suffix.lower() == ".txt" and not path.name.startswith(".")
+        }
+
+    def original(self, name: str) -> str:
+        if name not in self.built_in:
+            raise UserError(f"There is no prompt '{name}'. {suggest(name, self.built_in)}")
+        return read_text(self.built_in[name], name).strip()
+
+    def text(self, name: str) -> str:
+        original = self.original(name)
+        if (path := self._overrides.get(name)) is None:
+            return original
+        shown = f"prompts/{path.name}"
+        text = read_text(path, shown).strip()
+        _check_override(shown, text, original)
+        return text
+
+    def strays(self) -> list[str]:
+        """A message for each file that overrides nothing, most likely through a misspelling."""
+        return [
+            f"prompts/{path.name} overrides no prompt and is unused. {suggest(name, self.built_in)}"
+            for name, path in self._overrides.items()
+            if name not in self.built_in
+        ]
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import SandboxedEnvironment
+
+    return SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+
+@cache
+def _compiled(text: str) -> "Template":
+    return _environment().from_string(text)
+
+
+def _check_override(shown: str, text: str, original: str) -> None:
+    from jinja2 import TemplateSyntaxError, meta
+
+    known = meta.find_undeclared_variables(_environment().parse(original))
+    try:
+        used = meta.find_undeclared_variables(_environment().parse(text))
+    except TemplateSyntaxError as error:
+        raise UserError(
+            f"{shown}, line {error.lineno}: {error.message}. Prompts are Jinja templates; put "
+            "literal double braces between {% raw %} and {% endraw %}."
+        ) from None
+    if unknown := sorted(used - known):
+        raise UserError(f"{shown}: unknown variable '{unknown[0]}'. {suggest(unknown[0], known)}")
+    if known and not used:
+        blanks = ", ".join(f"{{{{ {name} }}}}" for name in sorted(known))
+        raise UserError(f"{shown}: every item would get the same prompt. Add {blanks}.")

@@ -1,0 +1,66 @@
+"""The tables that the logic study's stages fill."""
+
+from proofmill.warehouse.schema import (
+    BOOLEAN,
+    CELL,
+    CELL_KEY,
+    EXPERIMENT,
+    REPEAT,
+    STATUS,
+    TEXT,
+    Column,
+    Table,
+)
+
+_SAMPLE_ID = Column("sample_id", TEXT, "A hash of the argument's text.")
+
+SAMPLES = Table(
+    "logic_samples",
+    "One row per argument.",
+    (
+        EXPERIMENT,
+        _SAMPLE_ID,
+        Column("pair_id", TEXT, "Shared by a valid argument and its invalid twin."),
+        Column("scheme_id", TEXT, "Which of AAC's 71 schemes it follows, if known."),
+        Column("schema", TEXT, "The scheme's family, one of eight, such as Modus barbara."),
+        Column("variant", TEXT, "base_scheme, negation_variant, complex_predicates or de_morgan."),
+        Column("term_group", TEXT, "two_term or one_term, for the schemes that are compared so."),
+        Column("domain", TEXT, "The subject matter that its words come from."),
+        Column("opening", TEXT, "The words before the first premise, if any."),
+        Column("text", TEXT, "The argument as the model sees it."),
+        Column("label", TEXT, "True if the conclusion follows, and False if it does not."),
+        Column("gold", TEXT, "Its formulas in JSONFOL, where they are known."),
+    ),
+    key=("experiment", "sample_id"),
+)
+
+REPLIES = Table(
+    "logic_replies",
+    "One row per answer, before it is read.",
+    (*CELL, REPEAT, _SAMPLE_ID, STATUS, Column("reply", TEXT, "The reply, or the error.")),
+    key=(*CELL_KEY, "sample_id"),
+    internal=True,
+)
+
+ANSWERS = Table(
+    "logic_answers",
+    "One row per answer. Its prompt and reply are in llm_calls, where item_id is the sample_id.",
+    (
+        *CELL,
+        REPEAT,
+        _SAMPLE_ID,
+        STATUS,
+        Column(
+            "verdict",
+            TEXT,
+            "Z3's verdict: entailed, contradicted, undetermined, inconsistent or unknown.",
+        ),
+        Column("predicted", TEXT, "The label that the answer gives; null unless the status is ok."),
+        Column("correct", BOOLEAN, "Whether that is the right label; null if the request failed."),
+        Column("translation", TEXT, "The argument in JSONFOL, as the model wrote it."),
+        Column("countermodel", TEXT, "A case with true premises and a false conclusion."),
+        Column("fault_path", TEXT, "Where in the JSON an unparsed translation goes wrong."),
+        Column("detail", TEXT, "Why it is unparsed or an error, or how odd names were read."),
+    ),
+    key=(*CELL_KEY, "sample_id"),
+)

@@ -1,0 +1,73 @@
+"""Finds and hashes the source files behind a function without importing them."""
+
+import ast
+import importlib.util
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from proofmill.files import digest
+
+# Parsing only these statements takes a fortieth of the time of parsing whole files.
+_IMPORT = re.compile(r"^[ \t]*((?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*\)|.*))", re.M)
+
+
+class CodeIndex:
+    """Follows imports, those inside functions too, within a module's own top-level package."""
+
+    def __init__(self) -> None:
+        self._scanned: dict[str, tuple[str, set[str]]] = {}
+
+    def digests(self, module: str) -> dict[str, str]:
+        """The digest of `module` and of everything that it imports, by module name."""
+        found: dict[str, str] = {}
+        pending = [module]
+        while pending:
+            if (name := pending.pop()) not in found:
+                if name not in self._scanned:
+                    self._scanned[name] = _scan(name)
+                found[name], imported = self._scanned[name]
+                pending.extend(imported)
+        return found
+
+
+def _scan(module: str) -> tuple[str, set[str]]:
+    path = _locate(module)
+    if path is None:
+        raise ModuleNotFoundError(f"no source file for the module {module}")
+    source = path.read_text(encoding="utf-8")
+    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+    top = module.partition(".")[0]
+    imported = set()
+    for name, attribute in _imports(source, package):
+        if name.partition(".")[0] == top:
+            candidates = (f"{name}.{attribute}", name) if attribute else (name,)
+            imported.add(next((each for each in candidates if _locate(each)), module))
+    return digest(source), imported
+
+
+def _imports(source: str, package: str) -> Iterator[tuple[str, str | None]]:
+    for text in _IMPORT.findall(source):
+        try:
+            statement = ast.parse(text).body[0]
+        except SyntaxError:
+            continue  # A line of prose that begins with "import".
+        if isinstance(statement, ast.Import):
+            yield from ((alias.name, None) for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            relative = "." * statement.level + (statement.module or "")
+            name = importlib.util.resolve_name(relative, package)
+            yield from ((name, alias.name) for alias in statement.names)
+
+
+def _locate(module: str) -> Path | None:
+    top, *rest = module.split(".")
+    spec = importlib.util.find_spec(top)
+    if spec is None or spec.origin is None:
+        return None
+    if not rest:
+        return Path(spec.origin)
+    base = Path(spec.origin).parent.joinpath(*rest)
+    return next(
+        (each for each in (base.with_suffix(".py"), base / "__init__.py") if each.is_file()), None
+    )

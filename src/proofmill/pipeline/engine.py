@@ -1,0 +1,121 @@
+"""Carries out stale steps, each as soon as its inputs are there."""
+
+import asyncio
+import pkgutil
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import NamedTuple
+
+from proofmill.errors import UserError, plural
+from proofmill.llm.asking import Asker, together
+from proofmill.llm.gateway import Gateway
+from proofmill.llm.prompts import Prompts
+from proofmill.llm.tables import LLM_CALLS
+from proofmill.pipeline.graph import Graph
+from proofmill.pipeline.job import Job, compute
+from proofmill.pipeline.ledger import Ledger, Step, Work, id_of
+from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.workers import Workers
+from proofmill.pipeline.workspace import Workspace
+from proofmill.progress import Meter
+from proofmill.warehouse.manifest import StageRun
+from proofmill.warehouse.marts import Mart
+
+
+class Produced(NamedTuple):
+    files: dict[str, str]
+    missing: int = 0
+
+
+Produce = Callable[[], Awaitable[Produced]]
+Execute = Callable[[Work, Produce], Awaitable[Produced]]
+"""Wraps the making of one step's output; the flow makes a Prefect task of it."""
+
+
+class Engine:
+    def __init__(
+        self, workspace: Workspace, graph: Graph, ledger: Ledger, gateway: Gateway
+    ) -> None:
+        self._store = workspace.store
+        self._reporter = workspace.reporter
+        self._graph = graph
+        self._ledger = ledger
+        self._gateway = gateway
+        self._workers = Workers()
+        self.bad_input = False
+
+    async def bring_up_to_date(self, execute: Execute) -> None:
+        settled = {stage: asyncio.Event() for stage in self._graph.stages}
+
+        async def in_turn(stage: Stage) -> None:
+            for output in stage.inputs:
+                await settled[output.stage].wait()
+            await self._settle(stage, execute)
+            settled[stage].set()
+
+        try:
+            await together(in_turn(stage) for stage in self._graph.stages)
+        finally:
+            self._workers.close()
+        for mart in self._graph.marts:
+            await self._settle(mart, execute)
+
+    async def _settle(self, step: Step, execute: Execute) -> None:
+        ledger, stage_id = self._ledger, id_of(step)
+        if stage_id in ledger.runs:
+            return
+        if not ledger.is_ready(step):
+            ledger.record_failure(StageRun(id=stage_id, reused=False, reason="an input failed"))
+            return
+        if (work := ledger.assess(step)) is None:
+            return
+        started = time.monotonic()
+        try:
+            files, missing = await execute(work, partial(self._produce, work))
+        except OSError:
+            raise  # Such as a full disk, which no other stage would escape.
+        except Exception as error:
+            self.bad_input |= isinstance(error, UserError)
+            message = (
+                str(error) if isinstance(error, UserError) else f"{stage_id} failed: {error!r}"
+            )
+            seconds = time.monotonic() - started
+            ledger.record_failure(
+                StageRun(
+                    id=stage_id, reused=False, reason=work.reason, seconds=seconds, error=message
+                )
+            )
+        else:
+            ledger.record(work, files, missing, round(time.monotonic() - started, 3))
+
+    async def _produce(self, work: Work) -> Produced:
+        step, store = work.step, self._store
+        inputs = {
+            table: [store.path(table.name, content) for content in contents]
+            for table, contents in work.inputs.items()
+        }
+        if isinstance(step, Mart):
+            return Produced({step.name: await asyncio.to_thread(step.build, store, inputs)})
+
+        job = Job(step.id, store.folder, inputs, step.outputs, step.files, Prompts(step.prompts))
+        meter = Meter(str(step.id), work.reason)
+        self._reporter.watch(meter)
+        try:
+            if step.models:
+                return await self._generate(step, work, job, meter)
+            return Produced(await self._workers.call(compute, step.function, job, step.settings))
+        finally:
+            meter.finished = time.monotonic()
+
+    async def _generate(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
+        self._ledger.periods.hold(stage.id, work.models)
+        asker = Asker(self._gateway, work.models, meter)
+        tables = await pkgutil.resolve_name(stage.function)(job, asker, **stage.settings)
+        if asker.errors and not any(name in self._gateway.stopped for name in stage.models):
+            [(commonest, _)] = Counter(asker.errors).most_common(1)
+            failed = plural(len(asker.errors), "request")
+            self._reporter.warn(f"{stage.id}: {failed} failed, most often with: {commonest}")
+        files = await asyncio.to_thread(job.store, {**tables, LLM_CALLS: asker.calls})
+        return Produced(files, len(asker.errors))

@@ -1,0 +1,75 @@
+"""Fingerprints: a digest for each named thing that decides a stage's result."""
+
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from proofmill.errors import UserError
+from proofmill.files import digest, file_digest
+from proofmill.llm.identity import ResolvedModel
+from proofmill.pipeline.code import CodeIndex
+from proofmill.pipeline.stage import Stage
+from proofmill.reading.sources import SourceFile
+from proofmill.warehouse.marts import Mart
+from proofmill.warehouse.schema import Table
+
+Ingredients = dict[str, str]
+Inputs = dict[Table, list[str]]
+
+_MOST_CHANGES_NAMED = 3
+
+
+class Fingerprinter:
+    def __init__(self) -> None:
+        self._code = CodeIndex()
+        self._files: dict[Path, str] = {}
+        self._duckdb = version("duckdb")
+
+    def of_stage(
+        self, stage: Stage, inputs: Inputs, models: Sequence[ResolvedModel]
+    ) -> Ingredients:
+        module = stage.function.partition(":")[0]
+        return _digests(
+            input={table.name: contents for table, contents in inputs.items()},
+            file={file.name: self._file(file) for file in stage.files},
+            prompt=stage.prompts,
+            setting=stage.settings,
+            model={model.name: model.fingerprint() for model in models},
+            tool=stage.tools,
+            code={"entry": stage.function, **self._code.digests(module)},
+        )
+
+    def of_mart(self, mart: Mart, inputs: Inputs) -> Ingredients:
+        return _digests(
+            input={table.name: contents for table, contents in inputs.items()},
+            query={mart.file: [mart.sql, mart.macros]},
+            tool={"duckdb": self._duckdb},
+            code=self._code.digests(Mart.__module__),
+        )
+
+    def _file(self, file: SourceFile) -> str:
+        if file.path not in self._files:
+            try:
+                self._files[file.path] = file_digest(file.path)
+            except OSError as error:
+                raise UserError(f"{file.name}: it cannot be read ({error.strerror}).") from None
+        return self._files[file.path]
+
+
+def _digests(**groups: Mapping[str, object]) -> Ingredients:
+    return {
+        f"{kind} {name}": digest(value)[:16]
+        for kind, group in groups.items()
+        for name, value in group.items()
+    }
+
+
+def what_changed(before: Ingredients, after: Ingredients) -> str:
+    """Such as "prompt jsonfol changed"."""
+    changes = [
+        f"{name} {'changed' if name in before else 'added'}"
+        for name in after
+        if before.get(name) != after[name]
+    ] + [f"{name} removed" for name in before if name not in after]
+    more = len(changes) - _MOST_CHANGES_NAMED
+    return ", ".join(changes[:_MOST_CHANGES_NAMED]) + (f" and {more} more" if more > 0 else "")

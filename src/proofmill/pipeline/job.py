@@ -1,0 +1,56 @@
+"""What a stage's function is given, and how its rows reach the warehouse."""
+
+import pkgutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from proofmill.errors import Problem
+from proofmill.llm.prompts import Prompts
+from proofmill.pipeline.tables import INPUT_PROBLEMS
+from proofmill.reading.sources import SourceFile
+from proofmill.warehouse.frames import Rows, read_frame, store_rows
+from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.schema import Table
+from proofmill.warehouse.store import Store
+
+Tables = Mapping[Table, Rows]
+
+
+@dataclass
+class Job:
+    """It holds file references only, so it is cheap to send to another process."""
+
+    id: StageId
+    warehouse: Path
+    inputs: Mapping[Table, Sequence[Path]]
+    outputs: Sequence[Table]
+    files: Sequence[SourceFile]
+    prompts: Prompts
+    problems: list[Problem] = field(default_factory=list)
+
+    def read(self, table: Table) -> pl.DataFrame:
+        return read_frame(table, self.inputs[table])
+
+    def rows(self, table: Table) -> list[dict[str, Any]]:
+        return self.read(table).to_dicts()
+
+    def report(self, problems: Iterable[Problem]) -> None:
+        """Record bad items. Every run repeats them until they are mended."""
+        self.problems.extend(problems)
+
+    def store(self, tables: Tables) -> dict[str, str]:
+        """Write the stage's tables, and return their digests."""
+        if absent := [table.name for table in self.outputs if table not in tables]:
+            raise ValueError(f"{self.id} returned no rows for {', '.join(absent)}")
+        if self.problems:
+            tables = {**tables, INPUT_PROBLEMS: [asdict(each) for each in self.problems]}
+        store = Store(self.warehouse)
+        return {table.name: store_rows(store, table, self.id, tables[table]) for table in tables}
+
+
+def compute(function: str, job: Job, settings: Mapping[str, object]) -> dict[str, str]:
+    return job.store(pkgutil.resolve_name(function)(job, **settings))

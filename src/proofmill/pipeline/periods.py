@@ -1,0 +1,41 @@
+"""Refresh periods that stay fixed from a cell's start until it completes.
+
+Otherwise a cell that was cut short on Sunday would pay for all its answers again on Monday.
+"""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from proofmill.config.settings import Refresh
+from proofmill.files import write_atomically
+from proofmill.llm.identity import ResolvedModel, current_period
+from proofmill.warehouse.manifest import StageId
+
+
+class Periods:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._now = datetime.now(UTC)
+        self._open: dict[str, dict[str, str]]
+        try:
+            self._open = json.loads(path.read_bytes())
+        except (FileNotFoundError, ValueError):
+            self._open = {}
+
+    def of(self, stage: StageId, refresh: Refresh) -> str | None:
+        held = self._open.get(str(stage), {})
+        return held.get(refresh) or current_period(refresh, self._now)
+
+    def hold(self, stage: StageId, models: Iterable[ResolvedModel]) -> None:
+        held: dict[str, str] = {
+            model.settings.refresh: model.period for model in models if model.period
+        }
+        if held and held != self._open.get(str(stage)):
+            self._open[str(stage)] = held
+            write_atomically(self._path, json.dumps(self._open))
+
+    def release(self, stage: StageId) -> None:
+        if self._open.pop(str(stage), None):
+            write_atomically(self._path, json.dumps(self._open))

@@ -1,0 +1,114 @@
+"""One run of a workspace, from its first manifest to its last."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from proofmill.errors import Problem, UserError
+from proofmill.pipeline.graph import Graph
+from proofmill.pipeline.ledger import Ledger
+from proofmill.pipeline.workspace import Workspace, this_process
+from proofmill.warehouse.manifest import Manifest, RunStatus, now
+from proofmill.warehouse.query import Answer
+from proofmill.warehouse.schema import literal
+
+if TYPE_CHECKING:
+    from proofmill.pipeline.engine import Execute
+
+
+@dataclass
+class Summary:
+    manifest: Manifest
+    headlines: dict[str, Answer] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    unpriced: list[str] = field(default_factory=list)
+    bad_input: bool = False
+
+    @property
+    def exit_status(self) -> int:
+        if self.bad_input:
+            return 2
+        return 0 if self.manifest.status == "complete" else 1
+
+
+class Run:
+    def __init__(self, workspace: Workspace, graph: Graph) -> None:
+        self.workspace = workspace
+        self.graph = graph
+        self.ledger = Ledger(workspace, graph)
+        self.manifest = workspace.store.new_manifest()
+        self.manifest.holder = this_process()
+        self.summary = Summary(self.manifest, bad_input=bool(graph.faults))
+
+    @contextmanager
+    def recorded(self) -> Iterator[None]:
+        """Show the run as running, and mark it if it ends without being published."""
+        self.workspace.store.save_manifest(self.manifest)
+        try:
+            yield
+        except BaseException as error:
+            if self.manifest.finished_at is None:
+                # If even this cannot be written, the next command marks the run.
+                with suppress(OSError):
+                    self._finish("failed" if isinstance(error, Exception) else "interrupted")
+            raise
+
+    async def bring_up_to_date(self, execute: "Execute") -> None:
+        # Imported here, so that a run with nothing to do loads neither Polars nor the cache.
+        from proofmill.llm.gateway import Gateway
+        from proofmill.pipeline.engine import Engine
+
+        workspace, models = self.workspace, self.graph.config.models
+        async with Gateway(
+            workspace.root, workspace.cache_dir, models, workspace.reporter
+        ) as gateway:
+            engine = Engine(workspace, self.graph, self.ledger, gateway)
+            try:
+                await engine.bring_up_to_date(execute)
+            finally:
+                self.manifest.requests_sent = gateway.requests_sent
+                self.manifest.cache_hits = gateway.cache_hits
+                self.manifest.cost_usd = gateway.cost_usd
+        self.summary.unpriced = sorted(gateway.unpriced)
+        self.summary.bad_input |= engine.bad_input
+
+    def publish(self) -> None:
+        manifest, summary, runs = self.manifest, self.summary, self.ledger.runs.values()
+        summary.errors = [*self.graph.faults.values(), *(run.error for run in runs if run.error)]
+        manifest.requests_missing = sum(run.missing for run in runs)
+        tables = [table for table in self.ledger.tables.values() if not table.internal]
+        catalog = self.workspace.store.save_catalog(tables)
+        whole: RunStatus = "partial" if manifest.requests_missing else "complete"
+        self._finish("failed" if summary.errors else whole, catalog)
+        self._summarize()
+
+    def _finish(self, status: RunStatus, catalog: str | None = None) -> None:
+        ending = {
+            "status": status,
+            "finished_at": now(),
+            "stages": list(self.ledger.runs.values()),
+            "catalog": catalog,
+            "results": self.ledger.published() if catalog else [],
+        }
+        finished = self.manifest.model_copy(update=ending)
+        self.workspace.store.save_manifest(finished)
+        self.manifest = self.summary.manifest = finished
+
+    def _summarize(self) -> None:
+        snapshot, summary = self.workspace.snapshot(), self.summary
+        selected = ", ".join(map(literal, self.graph.selected))
+        where = f"where experiment in ({selected})"
+        found = snapshot.query(f"select * exclude (experiment) from input_problems {where}")
+        summary.problems = list(dict.fromkeys(Problem(*row) for row in found.rows))
+        summary.bad_input |= any(not problem.warning for problem in summary.problems)
+        for study in self.graph.studies.values():
+            for title, sql in study.headlines:
+                try:
+                    answer = snapshot.query(f"select * from ({sql}) {where}")
+                except UserError as error:
+                    self.workspace.reporter.warn(f"{title} cannot be shown: {error}")
+                else:
+                    if answer.rows:
+                        summary.headlines[title] = answer

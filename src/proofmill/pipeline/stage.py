@@ -1,0 +1,41 @@
+"""A stage as a study declares it: a function, and everything that decides its result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pydantic import JsonValue
+
+from proofmill.reading.sources import SourceFile
+from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.schema import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    id: StageId
+    function: str
+    """`module:name`, imported only if the stage runs.
+
+    It is called as `function(job, **settings)` in a worker process, or, if the stage has
+    `models`, as `await function(job, asker, **settings)`. It returns rows for each output.
+    """
+    outputs: Sequence[Table]
+    inputs: Sequence["Output"] = ()
+    settings: Mapping[str, JsonValue] = field(default_factory=dict)
+    files: Sequence[SourceFile] = ()
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    models: Sequence[str] = ()
+    tools: Mapping[str, str] = field(default_factory=dict)
+    """Versions of the programs and libraries that decide the result."""
+
+    def __getitem__(self, table: Table) -> "Output":
+        """One of this stage's tables, to give as another's input."""
+        if table not in self.outputs:
+            raise KeyError(f"{self.id} does not give {table.name}")
+        return Output(self, table)
+
+
+class Output(NamedTuple):
+    stage: Stage
+    table: Table

@@ -1,0 +1,86 @@
+"""What a study gives the pipeline. Studies register under the entry point `proofmill.studies`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
+from importlib.resources import files
+from itertools import product
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from proofmill.config.settings import Experiment
+from proofmill.llm.prompts import PromptLibrary
+from proofmill.pipeline.stage import Stage
+from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.schema import Table
+
+E = TypeVar("E", bound=Experiment)
+
+SQL = Path(str(files("proofmill.sql")))
+RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
+
+
+class Headline(NamedTuple):
+    """A table that `run` prints. The query needs an `experiment` column."""
+
+    title: str
+    sql: str
+
+
+@dataclass(frozen=True)
+class Blueprint(Generic[E]):
+    """One experiment of the config, with what a study needs to declare its stages."""
+
+    study: str
+    name: str
+    settings: E
+    root: Path
+    library: PromptLibrary
+
+    def id(
+        self,
+        step: str,
+        model: str | None = None,
+        method: str | None = None,
+        shard: str | None = None,
+    ) -> StageId:
+        stage = f"{self.study}.{step}"
+        return StageId(stage=stage, experiment=self.name, model=model, method=method, shard=shard)
+
+    def cells(self) -> Iterator[tuple[str, str]]:
+        return product(self.settings.models, self.settings.methods)
+
+    def sources(self, *suffixes: str) -> list[SourceFile]:
+        patterns = self.settings.source
+        return find_sources(patterns, self.root, suffixes) if patterns else []
+
+    def prompts(self, *names: str) -> dict[str, str]:
+        return {name: self.library.text(name) for name in names}
+
+
+@dataclass(frozen=True)
+class Study(Generic[E]):
+    settings: type[E]
+    methods: Sequence[str]
+    stages: Callable[[Blueprint[E]], Iterable[Stage]]
+    """Declares an experiment's stages, each after its inputs. It must be quick and run nothing."""
+    tables: Sequence[Table]
+    prompts: Path | None = None
+    marts: Path | None = None
+    headlines: Sequence[Headline] = ()
+    starter: str = ""
+    """The study's part of the config that `init` writes."""
+
+
+@cache
+def installed_studies() -> dict[str, Study[Any]]:
+    points = sorted(entry_points(group="proofmill.studies"), key=lambda point: point.name)
+    return {point.name: point.load() for point in points}
+
+
+def prompt_library(root: Path) -> PromptLibrary:
+    folders = [study.prompts for study in installed_studies().values() if study.prompts]
+    built_in = {path.stem: path for folder in folders for path in sorted(folder.glob("*.txt"))}
+    return PromptLibrary(built_in, root / "prompts")

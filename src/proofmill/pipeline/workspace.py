@@ -1,0 +1,71 @@
+"""A folder with a config, a cache and a warehouse, and the lock that one run holds on it."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from proofmill.errors import UserError
+from proofmill.progress import Reporter
+from proofmill.warehouse.database import refresh_database
+from proofmill.warehouse.query import Snapshot
+from proofmill.warehouse.store import Store
+
+CONFIG_NAME = "proofmill.toml"
+
+
+class Workspace:
+    def __init__(self, root: Path, reporter: Reporter) -> None:
+        self.root = root.resolve()
+        self.config_file = self.root / CONFIG_NAME
+        if not self.config_file.is_file():
+            raise UserError(
+                f"There is no {CONFIG_NAME} in {self.root}. Make one with `proofmill init`, or "
+                "name the workspace with -C."
+            )
+        self.reporter = reporter
+        self.cache_dir = self.root / "cache"
+        self.store = Store(self.root / "warehouse", reporter)
+        self._lock = FileLock(self.store.folder / "lock")
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Hold the workspace for writing. The system frees the lock if the process dies."""
+        self.store.prepare()
+        try:
+            self._lock.acquire(timeout=1)
+        except Timeout:
+            run = next(self.store.manifests(), None)
+            running = run and run.status == "running"
+            holder = f"run {run.run_id} ({run.holder})" if run and running else "another command"
+            raise UserError(
+                f"{self.root} is in use by {holder}. Wait for it, or stop it."
+            ) from None
+        try:
+            self._mark_killed_run()
+            yield
+        finally:
+            self._lock.release()
+
+    def snapshot(self) -> Snapshot:
+        """The newest tables. It never waits for a run."""
+        newest = next(self.store.manifests(), None)
+        if newest and newest.status == "running":
+            with suppress(Timeout, OSError), self._lock.acquire(timeout=0):
+                self._mark_killed_run()
+        with suppress(OSError):  # A read-only workspace can still be queried.
+            refresh_database(self.store)
+        return Snapshot(self.store)
+
+    def _mark_killed_run(self) -> None:
+        newest = next(self.store.manifests(), None)
+        if newest and newest.status == "running":
+            newest.status = "interrupted"
+            self.store.save_manifest(newest)
+
+
+def this_process() -> str:
+    return f"process {os.getpid()} on {socket.gethostname()}"

@@ -1,0 +1,24 @@
+"""Runs a workspace. Prefect is started only if some stage is stale."""
+
+import importlib
+from collections.abc import Sequence
+
+from proofmill.pipeline.graph import Graph
+from proofmill.pipeline.run import Run, Summary
+from proofmill.pipeline.workspace import Workspace
+from proofmill.toolchain.prefect_server import prefect_server
+
+
+def run_workspace(workspace: Workspace, only: Sequence[str] = ()) -> Summary:
+    graph = Graph(workspace, only)
+    with workspace.held():
+        run = Run(workspace, graph)
+        with run.recorded():
+            if run.ledger.reuse_stored():
+                run.publish()
+            else:
+                with prefect_server(workspace.reporter) as server:
+                    # By name: `flows/` lies beside `src/`, where a type checker cannot follow.
+                    flows = importlib.import_module("proofmill.flows.pipeline")
+                    flows.run_flow(run, server)
+    return run.summary

@@ -1,0 +1,78 @@
+"""The Prefect server that a run reports to: the user's own, or a private one on loopback."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from filelock import FileLock
+
+from proofmill.progress import Reporter
+from proofmill.toolchain.home import home
+from proofmill.toolchain.processes import Service, free_port
+
+NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
+}
+
+_FOR_ONE_RUN = {
+    # No UI and no scheduler; only the services that record runs.
+    "PREFECT__SERVER_EPHEMERAL": "1",
+    "PREFECT__SERVER_FINAL": "1",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
+    # Whole seconds only: Prefect rounds a fraction down to 0, and then spins.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+}
+_INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "PYTHONPATH")
+_START_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class PrefectServer:
+    api_url: str
+    private: bool
+
+
+@contextmanager
+def prefect_server(reporter: Reporter) -> Iterator[PrefectServer]:
+    if url := os.environ.get("PREFECT_API_URL"):
+        yield PrefectServer(url, private=False)
+        return
+    reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
+    with private_server(free_port(), _FOR_ONE_RUN) as url:
+        yield PrefectServer(url, private=True)
+
+
+@contextmanager
+def private_server(port: int, settings: dict[str, str]) -> Iterator[str]:
+    """Prefect's own temporary server is not used: it outlives a killed run, and ends noisily."""
+    folder = home() / "prefect"
+    folder.mkdir(parents=True, exist_ok=True)
+    api_url = f"http://127.0.0.1:{port}/api"
+    command = [sys.executable, "-P", "-m", "uvicorn", "--factory"]
+    command += ["prefect.server.api.server:create_app", "--host", "127.0.0.1", "--port", str(port)]
+    command += ["--log-level", "warning"]
+    log = folder / "logs" / f"server-{port}.log"
+    with ExitStack() as stack:
+        # Workspaces share the database, and two servers must not migrate it at once.
+        with FileLock(folder / "start.lock"):
+            migrated = folder / f"migrated-{version('prefect')}"
+            current = migrated.exists() and (folder / "prefect.db").exists()
+            env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+            env |= NO_TELEMETRY | settings
+            env |= {
+                "PREFECT_HOME": str(folder),
+                "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+                "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(not current),
+            }
+            service = stack.enter_context(Service(command, env, log))
+            service.wait_until_ready(f"{api_url}/health", _START_SECONDS)
+            migrated.touch()
+        yield api_url
+    log.unlink(missing_ok=True)

@@ -1,0 +1,113 @@
+"""The records that say what a run did, and which files make up its tables."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from proofmill.warehouse.schema import (
+    BOOLEAN,
+    CELL,
+    INTEGER,
+    REAL,
+    RUN_ID,
+    TEXT,
+    TIME,
+    Column,
+    Table,
+)
+
+RunStatus = Literal["running", "complete", "partial", "failed", "interrupted"]
+
+
+def now() -> datetime:
+    """UTC without a zone, which is how the warehouse keeps every time."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+class StageId(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    stage: str
+    experiment: str | None = None
+    model: str | None = None
+    method: str | None = None
+    shard: str | None = None
+
+    def __str__(self) -> str:
+        cell = "/".join(filter(None, (self.experiment, self.model, self.method)))
+        return " ".join(filter(None, (self.stage, cell, self.shard)))
+
+
+class Result(BaseModel):
+    """What a stage gave: a file digest for each table. With `missing` items it is partial."""
+
+    id: StageId
+    fingerprint: str
+    files: dict[str, str]
+    missing: int = 0
+
+
+class StageRecord(BaseModel):
+    """A result, with everything that went into its fingerprint."""
+
+    result: Result
+    ingredients: dict[str, str]
+
+
+class StageRun(BaseModel):
+    id: StageId
+    reused: bool
+    reason: str
+    seconds: float = 0
+    missing: int = 0
+    error: str | None = None
+
+
+class Manifest(BaseModel):
+    """One run. It is published once it has a `catalog`, and its `results` are then the tables."""
+
+    run_id: str
+    started_at: datetime
+    finished_at: datetime | None = None
+    status: RunStatus = "running"
+    holder: str = ""
+    requests_sent: int = 0
+    cache_hits: int = 0
+    requests_missing: int = 0
+    cost_usd: float = 0
+    stages: list[StageRun] = []
+    catalog: str | None = None
+    results: list[Result] = []
+
+
+RUNS = Table(
+    "runs",
+    "One row per run, past runs included.",
+    (
+        RUN_ID,
+        Column("started_at", TIME, "When the run began, in UTC."),
+        Column("finished_at", TIME, "When it ended, in UTC; null while running or if killed."),
+        Column("status", TEXT, "running, complete, partial, failed or interrupted."),
+        Column("requests_sent", INTEGER, "Requests that this run sent to a model."),
+        Column("cache_hits", INTEGER, "Requests that the cache answered, in stages that ran."),
+        Column("requests_missing", INTEGER, "Requests left without a reply, for the next run."),
+        Column("cost_usd", REAL, "What this run's replies cost, over the models with a price."),
+    ),
+)
+
+STAGE_RUNS = Table(
+    "stage_runs",
+    "One row per stage of each run, past runs included.",
+    (
+        RUN_ID,
+        Column("stage", TEXT, "The stage, such as logic.generate or mart.logic_accuracy."),
+        *CELL,
+        Column("shard", TEXT, "The part of the input, where a stage is split."),
+        Column("reused", BOOLEAN, "Whether a stored result was used and nothing ran."),
+        Column("reason", TEXT, "Why the stage ran, or why it was reused."),
+        Column("seconds", REAL, "Wall time; 0 when reused."),
+        Column("missing", INTEGER, "Requests left without a reply. Above 0, it is partial."),
+        Column("error", TEXT, "Why the stage failed, if it did."),
+    ),
+)

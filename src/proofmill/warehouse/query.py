@@ -1,0 +1,87 @@
+"""Queries through an in-memory DuckDB, which takes no lock and sees one whole run."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import Any
+
+import duckdb
+
+from proofmill.errors import UserError, suggest
+from proofmill.warehouse.store import Store
+from proofmill.warehouse.views import (
+    RUN_TABLES,
+    files_of,
+    select_files,
+    select_published,
+    view_statements,
+)
+
+_ABOUT_THE_CATALOG = re.compile(r"duckdb_|information_schema|pg_|sqlite_|\bshow\b|\bpragma")
+
+
+@dataclass(frozen=True)
+class Answer:
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        """Rows by column name. A name that a join doubles gets a suffix, so no value is lost."""
+        names: list[str] = []
+        for name in self.columns:
+            spellings = chain([name], (f"{name}_{number}" for number in count(1)))
+            names.append(next(each for each in spellings if each not in names))
+        return [dict(zip(names, row, strict=True)) for row in self.rows]
+
+
+def connect(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(path, config={"autoinstall_known_extensions": False})
+    # Otherwise an unknown table name is looked up among Python variables.
+    database.execute("set python_enable_replacements = false; set enable_progress_bar = false")
+    return database
+
+
+class Snapshot:
+    """The newest published run. Views are made when a query first names them."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.manifest = store.newest_published()
+        self.tables = store.catalog(self.manifest) | RUN_TABLES
+        self._database = connect()
+        self._database.execute("create schema history")
+        self._made: set[tuple[str, bool]] = set()
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> Answer:
+        try:
+            self._make_views(sql.lower())
+            cursor = self._database.execute(sql, parameters)
+            if cursor is None or cursor.description is None:
+                return Answer([], [])
+            return Answer([column[0] for column in cursor.description], cursor.fetchall())
+        except duckdb.Error as error:
+            raise UserError(self._explain(error)) from None
+
+    def _make_views(self, sql: str) -> None:
+        everything = _ABOUT_THE_CATALOG.search(sql)
+        words = set(re.findall(r"\w+", sql))
+        for name, table in self.tables.items():
+            for history in (False, True):
+                wanted = everything or (name in words and (not history or "history" in words))
+                if not wanted or (name, history) in self._made:
+                    continue
+                if history or name in RUN_TABLES:
+                    select = select_published(self.store, table, history=True)
+                else:
+                    paths = files_of(self.store, self.manifest, name)
+                    select = select_files(self.store, table, paths)
+                self._database.execute(";".join(view_statements(table, select, history=history)))
+                self._made.add((name, history))
+
+    def _explain(self, error: duckdb.Error) -> str:
+        if unknown := re.search(r"Table with name \"?(.+?)\"? does not exist", str(error)):
+            if self.manifest is None:
+                return f"There is no table '{unknown[1]}' yet. Start with `proofmill run`."
+            return f"There is no table '{unknown[1]}'. {suggest(unknown[1], self.tables)}"
+        return str(error)

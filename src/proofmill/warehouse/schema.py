@@ -1,0 +1,51 @@
+"""Tables as they are declared: names, DuckDB types and comments."""
+
+from dataclasses import dataclass
+
+TEXT = "VARCHAR"
+TEXTS = "VARCHAR[]"
+INTEGER = "BIGINT"
+INTEGERS = "BIGINT[]"
+REAL = "DOUBLE"
+BOOLEAN = "BOOLEAN"
+TIME = "TIMESTAMP"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    comment: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """`key` lists the columns that tell rows apart. An `internal` table gets no view."""
+
+    name: str
+    comment: str
+    columns: tuple[Column, ...]
+    key: tuple[str, ...] = ()
+    internal: bool = False
+
+
+RUN_ID = Column("run_id", TEXT, "The run: its start in UTC, so that later runs sort later.")
+EXPERIMENT = Column("experiment", TEXT, "The experiment's name in the config.")
+MODEL = Column("model", TEXT, "The model's name in the config.")
+METHOD = Column("method", TEXT, "The way of asking.")
+CELL = (EXPERIMENT, MODEL, METHOD)
+REPEAT = Column("repeat", INTEGER, "Which time the item was asked, from 1.")
+CELL_KEY = ("experiment", "model", "method", "repeat")
+STATUS = Column(
+    "status",
+    TEXT,
+    "ok, unparsed, truncated, refused, too_long, undecided, or error (the request failed).",
+)
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"

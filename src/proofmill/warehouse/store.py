@@ -1,0 +1,151 @@
+"""The warehouse folder.
+
+Invariant: a file under `data/` is named by its content and never changes, and a run's tables
+become visible by one rename, of its manifest. So readers need no lock.
+
+    format                 the layout's version
+    data/TABLE/DIGEST.parquet
+    stages/FINGERPRINT.json
+    catalogs/DIGEST.json   names, types and comments of all tables
+    runs/RUN_ID.json       manifests
+    damaged/               files that failed their check
+"""
+
+import glob
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import duckdb
+from pydantic import TypeAdapter, ValidationError
+
+from proofmill.errors import UserError
+from proofmill.files import digest, file_digest, move_into_place, temporary_file, write_atomically
+from proofmill.progress import Reporter
+from proofmill.warehouse.manifest import Manifest, StageRecord, now
+from proofmill.warehouse.schema import Table, identifier, literal
+
+FORMAT = 1
+_DIGEST_LENGTH = 32
+_RUN_ID = "%Y%m%d-%H%M%S-%f"
+_CATALOG = TypeAdapter(list[Table])
+
+
+class Store:
+    def __init__(self, folder: Path, reporter: Reporter | None = None) -> None:
+        self.folder = folder
+        self.reporter = reporter or Reporter()
+        self.runs = folder / "runs"
+        marker = folder / "format"
+        found = marker.read_text(errors="replace").strip() if marker.exists() else str(FORMAT)
+        if found != str(FORMAT):
+            raise UserError(
+                f"{marker}: this warehouse has format {found[:20]!r}, and this Proofmill reads "
+                f"format {FORMAT}. Upgrade Proofmill; nothing was changed."
+            )
+
+    def prepare(self) -> None:
+        if not (marker := self.folder / "format").exists():
+            write_atomically(marker, f"{FORMAT}\n")
+
+    def table_folder(self, table: str) -> Path:
+        return self.folder / "data" / table
+
+    def path(self, table: str, content: str) -> Path:
+        return self.table_folder(table) / f"{content}.parquet"
+
+    def add(self, table: str, write: Callable[[Path], object]) -> str:
+        """Store the Parquet file that `write` makes, and return its digest."""
+        with temporary_file(self.table_folder(table)) as temporary:
+            write(temporary)
+            content = file_digest(temporary)[:_DIGEST_LENGTH]
+            move_into_place(temporary, self.path(table, content))
+        return content
+
+    def is_sound(self, table: str, content: str) -> bool:
+        """Whether the file is there and whole. A damaged one is moved aside: it breaks globs."""
+        path = self.path(table, content)
+        if not path.exists():
+            return False
+        if file_digest(path).startswith(content):
+            return True
+        self.set_aside(path)
+        return False
+
+    def set_aside(self, path: Path) -> None:
+        target = self.folder / "damaged" / f"{path.parent.name}-{path.name}"
+        target.parent.mkdir(exist_ok=True)
+        path.replace(target)
+        self.reporter.warn(f"{path} is damaged, and was moved to {target.parent}.")
+
+    def empty_file(self, table: Table) -> Path:
+        """A zero-row file with today's columns, so that every glob matches and has them all."""
+        shape = [(column.name, column.type) for column in table.columns]
+        path = self.path(table.name, f"empty-{digest(shape)[:12]}")
+        if not path.exists():
+            nulls = ", ".join(f"null::{kind} as {identifier(name)}" for name, kind in shape)
+            with temporary_file(path.parent) as temporary, duckdb.cursor() as database:
+                database.execute(
+                    f"copy (select {nulls} limit 0) to {literal(temporary)} (format parquet)"
+                )
+                move_into_place(temporary, path)
+        return path
+
+    def shape_of(self, path: Path) -> list[tuple[str, str]]:
+        """The names and types of a Parquet file's columns."""
+        source = f"read_parquet({literal(glob.escape(path.as_posix()))}, hive_partitioning = false)"
+        with duckdb.cursor() as database:
+            return [row[:2] for row in database.execute(f"describe from {source}").fetchall()]
+
+    def stage_record(self, fingerprint: str) -> StageRecord | None:
+        try:
+            return StageRecord.model_validate_json(self._record_path(fingerprint).read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None  # The stage runs again, which writes the record anew.
+
+    def save_stage_record(self, record: StageRecord) -> None:
+        write_atomically(self._record_path(record.result.fingerprint), record.model_dump_json())
+
+    def _record_path(self, fingerprint: str) -> Path:
+        return self.folder / "stages" / f"{fingerprint}.json"
+
+    def catalog(self, manifest: Manifest | None) -> dict[str, Table]:
+        if manifest is None or manifest.catalog is None:
+            return {}
+        path = self.folder / "catalogs" / f"{manifest.catalog}.json"
+        try:
+            return {table.name: table for table in _CATALOG.validate_json(path.read_bytes())}
+        except (FileNotFoundError, ValidationError):
+            self.reporter.warn(f"{path} is missing or damaged; `proofmill run` writes it anew.")
+            return {}
+
+    def save_catalog(self, tables: Iterable[Table]) -> str:
+        text = _CATALOG.dump_json(sorted(tables, key=lambda table: table.name)).decode()
+        content = digest(text)[:_DIGEST_LENGTH]
+        path = self.folder / "catalogs" / f"{content}.json"
+        if not path.exists() or path.read_bytes() != text.encode():
+            write_atomically(path, text)
+        return content
+
+    def manifests(self) -> Iterator[Manifest]:
+        """Every run, the newest first."""
+        for path in sorted(self.runs.glob("*.json"), reverse=True):
+            try:
+                yield Manifest.model_validate_json(path.read_bytes())
+            except ValidationError:
+                self.set_aside(path)
+
+    def newest_published(self) -> Manifest | None:
+        return next((each for each in self.manifests() if each.catalog), None)
+
+    def new_manifest(self) -> Manifest:
+        started = stamp = now()
+        if newest := next(self.manifests(), None):
+            # Ids order the runs, so they must rise even if the clock is set back.
+            last = datetime.strptime(newest.run_id, _RUN_ID)  # noqa: DTZ007
+            stamp = max(stamp, last + timedelta(milliseconds=1))
+        return Manifest(run_id=stamp.strftime(_RUN_ID)[:-3], started_at=started)
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        text = manifest.model_dump_json(exclude_none=True)
+        write_atomically(self.runs / f"{manifest.run_id}.json", text)

@@ -1,0 +1,99 @@
+"""The SQL of the views over Parquet files and manifests."""
+
+import glob
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from proofmill.warehouse.manifest import RUNS, STAGE_RUNS, Manifest
+from proofmill.warehouse.schema import RUN_ID, Column, Table, identifier, literal
+from proofmill.warehouse.store import Store
+
+RUN_TABLES = {table.name: table for table in (RUNS, STAGE_RUNS)}
+
+_STAGE_ID = "struct(stage text, experiment text, model text, method text, shard text)"
+_STAGE_FACTS = "reused bool, reason text, seconds double, missing bigint, error text"
+_STAGES = f"struct(id {_STAGE_ID}, {_STAGE_FACTS})[]"
+
+
+def files_of(store: Store, manifest: Manifest | None, table: str) -> list[Path]:
+    results = manifest.results if manifest else []
+    return [store.path(table, each.files[table]) for each in results if table in each.files]
+
+
+def select_files(store: Store, table: Table, paths: Iterable[Path]) -> str:
+    patterns = [_pattern(path) for path in (store.empty_file(table), *paths)]
+    return f"select {_columns(table)} from {_parquet('[' + ', '.join(patterns) + ']')}"
+
+
+def select_published(store: Store, table: Table, *, history: bool) -> str:
+    """The table by way of globs, so that the view follows later runs without being rewritten."""
+    if table.name in RUN_TABLES:
+        return _select_runs(store, table)
+    store.empty_file(table)
+    manifests = _manifests(
+        store, {"run_id": "text", "catalog": "text", "results": "struct(files map(text, text))[]"}
+    )
+    newest = "" if history else "order by run_id desc limit 1"
+    files = _parquet(_pattern(store.table_folder(table.name), "*.parquet"), "filename = '_path'")
+    run_id = "_parts._run_id as run_id, " if history and _lacks_run_id(table) else ""
+    # Manifests are listed before data files, so a listed manifest's files are all there.
+    return f"""
+        with _published as (
+            select run_id, results from {manifests} where catalog is not null {newest}
+        ), _parts as (
+            select run_id as _run_id, unnest(results).files[{literal(table.name)}] as _digest
+            from _published
+        )
+        select {run_id}{_columns(table)}
+        from _parts inner join {files} on _parts._digest = parse_filename(_path, true)
+    """
+
+
+def view_statements(table: Table, select: str, *, history: bool) -> Iterator[str]:
+    name = f"{'history' if history else 'main'}.{identifier(table.name)}"
+    yield f"create or replace view {name} as {select}"
+    yield f"comment on view {name} is {literal(table.comment)}"
+    added: tuple[Column, ...] = (RUN_ID,) if history and _lacks_run_id(table) else ()
+    for column in added + table.columns:
+        yield f"comment on column {name}.{identifier(column.name)} is {literal(column.comment)}"
+
+
+def _select_runs(store: Store, table: Table) -> str:
+    if not any(store.runs.glob("*.json")):
+        nulls = (f"null::{each.type} as {identifier(each.name)}" for each in table.columns)
+        return f"select {', '.join(nulls)} limit 0"
+    if table is RUNS:
+        types = {column.name: column.type for column in table.columns}
+        return f"select {_columns(table)} from {_manifests(store, types)} order by run_id"
+    manifests = _manifests(store, {"run_id": "text", "stages": _STAGES})
+    flattened = f"(select run_id, unnest(stages, recursive := true) from {manifests})"
+    return f"select {_columns(table)} from {flattened}"
+
+
+def _lacks_run_id(table: Table) -> bool:
+    return all(column.name != RUN_ID.name for column in table.columns)
+
+
+def _columns(table: Table) -> str:
+    # Files of older runs may hold a column in another type.
+    return ", ".join(
+        f"try_cast({identifier(column.name)} as {column.type}) as {identifier(column.name)}"
+        for column in table.columns
+    )
+
+
+def _pattern(path: Path, wildcard: str = "") -> str:
+    return literal(glob.escape(path.as_posix()) + (f"/{wildcard}" if wildcard else ""))
+
+
+def _parquet(patterns: str, *options: str) -> str:
+    arguments = [patterns, "union_by_name = true", "hive_partitioning = false", *options]
+    return f"read_parquet({', '.join(arguments)})"
+
+
+def _manifests(store: Store, types: dict[str, str]) -> str:
+    columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in types.items())
+    return (
+        f"read_json({_pattern(store.runs, '*.json')}, columns = {{{columns}}}, "
+        "format = 'newline_delimited', hive_partitioning = false)"
+    )
