@@ -126,9 +126,10 @@ def test_every_figure_equals_what_was_planted(project, server, reference_data):
     }
 
     def script(body):
-        instructions, _, rest = prompt_of(body).rpartition("\nArgument: ")
-        [method] = [name for phrase, name in METHOD_BY_PHRASE.items() if phrase in instructions]
-        return reply_to(planted[method, rest.partition("\n")[0]])
+        prompt = prompt_of(body)
+        text = prompt.rpartition("\nArgument: ")[2].partition("\n")[0]
+        [method] = [name for phrase, name in METHOD_BY_PHRASE.items() if phrase in prompt]
+        return reply_to(planted[method, text])
 
     server.script = script
     project.config = {

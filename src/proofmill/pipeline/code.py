@@ -4,6 +4,7 @@ import ast
 import importlib.util
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from proofmill.files import digest
@@ -60,6 +61,7 @@ def _imports(source: str, package: str) -> Iterator[tuple[str, str | None]]:
             yield from ((name, alias.name) for alias in statement.names)
 
 
+@cache
 def _locate(module: str) -> Path | None:
     top, *rest = module.split(".")
     spec = importlib.util.find_spec(top)
