@@ -9,10 +9,12 @@ from proofmill.pipeline.workspace import Workspace
 from proofmill.toolchain.prefect_server import prefect_server
 
 
-def run_workspace(workspace: Workspace, only: Sequence[str] = ()) -> Summary:
+def run_workspace(
+    workspace: Workspace, only: Sequence[str] = (), *, force: bool = False
+) -> Summary:
     graph = Graph(workspace, only)
     with workspace.held():
-        run = Run(workspace, graph)
+        run = Run(workspace, graph, force=force)
         with run.recorded():
             if run.ledger.reuse_stored():
                 run.publish()

@@ -52,6 +52,8 @@ def load(tmp_path, content):
         ('"m"', f'"m"\napi_key = "{SECRET}"', "Did you mean 'api_key_env'?"),
         ('"m"', f'"m"\napi_key_env = "{SECRET}"', "not the key itself"),
         ("http://", f"http://me:{SECRET}@", "keep keys and queries out of the address"),
+        ('"m"', '"m"\ntemperature = 0', "request fields go in params"),
+        ('"m"', '"m"\nparams = { temperature = nan }', "nan and inf cannot be sent"),
         ("http://", "", "write a whole address"),
         ('model = "m"', "", "give both base_url and model"),
         ('["naive"]', "[]", "the list is empty"),
@@ -68,12 +70,6 @@ def test_a_fault_is_named_with_its_place_and_mend(tmp_path, old, new, message):
     assert str(raised.value).startswith("proofmill.toml")
     assert message in str(raised.value)
     assert SECRET not in str(raised.value)
-
-
-def test_two_models_cannot_share_a_cache_name(tmp_path):
-    other = '[models.other]\nbase_url = "http://127.0.0.1:1"\nmodel = "n"\ncache_as = "x"\n'
-    with pytest.raises(UserError, match="the same cache_as"):
-        load(tmp_path, GOOD.replace('"m"', '"m"\ncache_as = "x"') + other)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp932"])

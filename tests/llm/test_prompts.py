@@ -38,3 +38,8 @@ def test_no_two_studies_share_a_prompt_name():
     studies = installed_studies().values()
     names = [path.stem for study in studies for path in study.prompts.glob("*.txt")]
     assert len(names) == len(set(names)) >= 3
+
+
+def test_a_prompt_that_fails_on_its_values_is_named():
+    with pytest.raises(UserError, match=r"prompts/cot\.txt"):
+        Prompts({"cot": "{{ argument.text }}"}).render("cot", argument="All owls fly.")

@@ -64,8 +64,9 @@ def test_fingerprint_follows_params_omit_and_period(change):
     assert request(**change).model.fingerprint() != request().model.fingerprint()
 
 
-def test_cache_as_stands_for_address_and_name():
-    moved = request(cache_as="a", base_url="http://127.0.0.1:1/v1", model="other")
+def test_cache_as_stands_for_the_address_but_never_for_the_model():
+    moved = request(cache_as="a", base_url="http://127.0.0.1:1/v1")
+    assert moved.key != request(cache_as="a", model="other").key
     assert moved.key == request(cache_as="a").key != request(cache_as="b").key
 
 

@@ -173,3 +173,21 @@ def test_a_refresh_period_holds_until_its_cell_completes(project, server, monkey
     assert len(sent_by(project, server)) == 6
     assert project.value("select distinct period from llm_calls") == "2026-W53"
     assert sent_by(project, server) == []
+
+    project.config["logic.aac"]["repeats"] = 2
+    server.script = lambda body: failure(422)
+    project.run(status=1)
+    project.config["logic.aac"]["repeats"] = 1
+    server.script = lambda body: "True"
+    Clock.today += timedelta(weeks=1)
+    assert len(sent_by(project, server)) == 6
+
+
+def test_force_asks_again_only_what_was_turned_away(project, server):
+    serial = itertools.count()
+    overflow = failure(400, {"error": {"code": "context_length_exceeded", "message": "Too long"}})
+    server.script = lambda body: overflow if next(serial) < 2 else "True"
+    project.run()
+    assert project.value("select count(*) from logic_answers where status = 'too_long'") == 2
+    assert len(sent_by(project, server, "--force")) == 2
+    assert project.value("select success_rate from logic_accuracy") == 1

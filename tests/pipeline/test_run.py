@@ -2,6 +2,8 @@
 
 import pytest
 
+from proofmill import running
+from proofmill.toolchain.prefect_server import prefect_server
 from tests.support.model_server import failure
 from tests.support.project import Project, endpoint, proofmill
 
@@ -71,7 +73,24 @@ def test_a_spoilt_source_keeps_its_last_tables_and_stops_nothing_else(project, s
     assert finished.err.count("error: ") == 1
     assert "own.csv" in finished.err
     assert "Traceback" not in finished.err
+    assert "own" not in finished.out
     assert project.rows("select experiment, n from logic_accuracy") == [("aac", 8), ("own", 2)]
+
+
+def test_a_source_edited_after_it_was_hashed_is_not_stored_under_that_hash(project, monkeypatch):
+    source = project.write("own.csv", OWN)
+    project.config["logic.aac"]["source"] = "own.csv"
+
+    def edit_then_start(reporter):
+        source.write_text(OWN.rpartition("Some")[0])
+        return prefect_server(reporter)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(running, "prefect_server", edit_then_start)
+        assert "own.csv: it changed while" in project.run(status=2).err
+    source.write_text(OWN)
+    project.run()
+    assert project.value("select n from logic_accuracy") == 2
 
 
 def test_the_starter_runs_on_the_real_local_model_with_a_private_prefect_server(tmp_path):

@@ -38,6 +38,7 @@ def starter_config() -> str:
 
 def prompts(
     name: Annotated[str | None, typer.Argument(help="Left out: list the names.")] = None,
+    folder: Folder = None,
 ) -> None:
     """Print a built-in prompt. Save it as prompts/NAME.txt to override it."""
     from proofmill.pipeline.study import prompt_library

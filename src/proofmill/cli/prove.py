@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from proofmill.cli.options import Folder
 from proofmill.errors import UserError
 
 _MEANINGS = {
@@ -28,6 +29,7 @@ def prove(
     json_schema: Annotated[
         bool, typer.Option("--json-schema", help="Print JSONFOL's JSON Schema instead.")
     ] = False,
+    folder: Folder = None,
 ) -> None:
     """Decide one argument with Z3, and show a countermodel if it fails."""
     from proofmill.logic import jsonfol

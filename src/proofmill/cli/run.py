@@ -23,13 +23,20 @@ Only = Annotated[
 ]
 
 
-def run(only: Only = None, folder: Folder = None) -> None:
+def run(
+    only: Only = None,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Run every stage, stale or not. Cached replies still count."),
+    ] = False,
+    folder: Folder = None,
+) -> None:
     """Run what is stale, and print the headline tables."""
     from proofmill.running import run_workspace
 
     try:
         with showing_progress() as reporter:
-            summary = run_workspace(open_workspace(reporter), only or ())
+            summary = run_workspace(open_workspace(reporter), only or (), force=force)
     except KeyboardInterrupt:
         _say("Interrupted. Every reply received is kept, and the next run goes on from there.")
         raise typer.Exit(_INTERRUPTED) from None

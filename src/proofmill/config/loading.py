@@ -14,6 +14,15 @@ from proofmill.errors import UserError, suggest
 from proofmill.reading.text import read_text
 
 _SIZE_LIMIT = 1 << 20
+_REQUEST_FIELDS = (
+    "temperature",
+    "top_p",
+    "seed",
+    "stop",
+    "max_tokens",
+    "max_completion_tokens",
+    "reasoning_effort",
+)
 
 M = TypeVar("M", bound=BaseModel)
 Key = Sequence[str | int]
@@ -44,7 +53,6 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
             document.fail([key], f"unknown section. {suggest(key, sections)}")
 
     models = dict(document.entries("models", Model))
-    _check_cache_names(document, models)
     config = Config(models, {}, {})
     for study, section in studies.items():
         for name, experiment in document.entries(study, section.settings):
@@ -134,6 +142,8 @@ def _explain(fault: Mapping[str, Any], kind: type[BaseModel]) -> str:
     match fault["type"]:
         case "extra_forbidden" if isinstance(fault["input"], dict) and _is_dotted_name(fault):
             return 'unknown key. A name with a dot needs quotes, as in [models."name-4.1"].'
+        case "extra_forbidden" if kind is Model and location[-1] in _REQUEST_FIELDS:
+            return f"request fields go in params, as in params = {{ {location[-1]} = … }}."
         case "extra_forbidden":
             return f"unknown key. {suggest(location[-1], _keys_at(location[:-1], kind))}"
         case "missing":
@@ -161,16 +171,3 @@ def _keys_at(location: Key, kind: type[BaseModel]) -> list[str]:
             return []
         kind = nested[0]
     return list(kind.model_fields)
-
-
-def _check_cache_names(document: _Document, models: Mapping[str, Model]) -> None:
-    first_with: dict[str, str] = {}
-    for name, model in models.items():
-        if model.cache_as:
-            other = first_with.setdefault(model.cache_as, name)
-            if models[other].model != model.model:
-                document.fail(
-                    ["models", name, "cache_as"],
-                    f"'{other}' is another model with the same cache_as, so one would get the "
-                    "other's replies; give each its own.",
-                )

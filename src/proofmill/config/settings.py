@@ -1,5 +1,6 @@
 """The tables of `proofmill.toml` that do not belong to one study."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self, TypeVar
@@ -63,7 +64,7 @@ class Model(Settings):
     api_key_env: str | None = None
     """The environment variable that holds the API key. Left out, no key is sent."""
     cache_as: str | None = None
-    """Stands for `base_url` and `model` in cache keys, for a server whose address changes."""
+    """Stands for `base_url` in cache keys, for a server whose address changes."""
 
     local: str | None = None
     """A Hugging Face id, a folder of safetensors or a GGUF file, for the embedded server."""
@@ -127,6 +128,10 @@ class Model(Settings):
         for name in _SET_BY_PROOFMILL:
             if name in params:
                 raise ValueError(f"'{name}' is set by Proofmill; remove it")
+        try:
+            json.dumps(params, allow_nan=False)
+        except ValueError:
+            raise ValueError("nan and inf cannot be sent; write a number") from None
         if params.get("n", 1) != 1:
             raise ValueError("only one choice of a reply is read; use `repeats` in place of 'n'")
         return params

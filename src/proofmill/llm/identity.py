@@ -45,7 +45,7 @@ def resolve(
 
 def _endpoint_identity(settings: Model) -> JsonValue:
     if settings.cache_as:
-        return {"cache_as": settings.cache_as}
+        return {"cache_as": settings.cache_as, "model": settings.model}
     return {"base_url": settings.base_url, "model": settings.model}
 
 

@@ -19,7 +19,14 @@ class Prompts:
         self.texts = texts
 
     def render(self, name: str, /, **values: object) -> str:
-        return _compiled(self.texts[name]).render(values).strip()
+        from jinja2 import TemplateError
+
+        try:
+            return _compiled(self.texts[name]).render(values).strip()
+        except (TemplateError, TypeError) as error:
+            raise UserError(
+                f"prompts/{name}.txt: {error}. Compare it with `proofmill prompts {name}`."
+            ) from None
 
 
 class PromptLibrary:

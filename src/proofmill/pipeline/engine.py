@@ -74,6 +74,7 @@ class Engine:
         started = time.monotonic()
         try:
             files, missing = await execute(work, partial(self._produce, work))
+            ledger.record(work, files, missing, round(time.monotonic() - started, 3))
         except OSError:
             raise  # Such as a full disk, which no other stage would escape.
         except Exception as error:
@@ -87,8 +88,6 @@ class Engine:
                     id=stage_id, reused=False, reason=work.reason, seconds=seconds, error=message
                 )
             )
-        else:
-            ledger.record(work, files, missing, round(time.monotonic() - started, 3))
 
     async def _produce(self, work: Work) -> Produced:
         step, store = work.step, self._store

@@ -47,6 +47,12 @@ class Fingerprinter:
             code=self._code.digests(Mart.__module__),
         )
 
+    def check_unchanged(self, files: Sequence[SourceFile]) -> None:
+        """A file is hashed before its stage reads it, and an edit between would go unseen."""
+        for file in files:
+            if not file.path.exists() or file_digest(file.path) != self._files[file.path]:
+                raise UserError(f"{file.name}: it changed while it was being read. Run again.")
+
     def _file(self, file: SourceFile) -> str:
         if file.path not in self._files:
             try:

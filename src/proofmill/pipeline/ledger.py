@@ -34,7 +34,8 @@ class Work:
 
 
 class Ledger:
-    def __init__(self, workspace: Workspace, graph: Graph) -> None:
+    def __init__(self, workspace: Workspace, graph: Graph, *, force: bool = False) -> None:
+        self._force = force
         self._workspace = workspace
         self._store = workspace.store
         self._graph = graph
@@ -77,6 +78,10 @@ class Ledger:
             reason = f"partial last time: {record.result.missing:,} missing"
         elif not self._is_sound(record.result):
             reason = "its stored output is missing or damaged"
+        elif self._force:
+            reason = "forced"
+        elif self.periods.release(stage_id):
+            return self.assess(step)  # It is complete for a period that may since have passed.
         else:
             same = previous is not None and previous.fingerprint == fingerprint
             reason = "nothing changed" if same else "an earlier run stored this result"
@@ -95,6 +100,8 @@ class Ledger:
         return True
 
     def record(self, work: Work, files: dict[str, str], missing: int, seconds: float) -> None:
+        if isinstance(work.step, Stage):
+            self._fingerprinter.check_unchanged(work.step.files)
         result = Result(id=work.id, fingerprint=work.fingerprint, files=files, missing=missing)
         self._store.save_stage_record(StageRecord(result=result, ingredients=work.ingredients))
         if not missing:
@@ -109,12 +116,17 @@ class Ledger:
         if run.id.experiment:
             self._failed_experiments.add(run.id.experiment)
 
+    @property
+    def renewed(self) -> set[str]:
+        """The experiments whose tables come from this run."""
+        return set(self._graph.selected) - self._failed_experiments
+
     def published(self) -> list[Result]:
         """This run's results, and the last run's for what failed or was not selected.
 
         An experiment is published whole or not at all, so its tables always agree.
         """
-        renewed = set(self._graph.selected) - self._failed_experiments
+        renewed = self.renewed
         shared = {id_of(mart) for mart in self._graph.marts} | {self._graph.stages[0].id}
         fresh = [
             result

@@ -36,6 +36,9 @@ class Periods:
             self._open[str(stage)] = held
             write_atomically(self._path, json.dumps(self._open))
 
-    def release(self, stage: StageId) -> None:
-        if self._open.pop(str(stage), None):
-            write_atomically(self._path, json.dumps(self._open))
+    def release(self, stage: StageId) -> bool:
+        """End the stage's hold, and say whether it had one."""
+        if not self._open.pop(str(stage), None):
+            return False
+        write_atomically(self._path, json.dumps(self._open))
+        return True

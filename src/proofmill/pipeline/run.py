@@ -34,10 +34,10 @@ class Summary:
 
 
 class Run:
-    def __init__(self, workspace: Workspace, graph: Graph) -> None:
+    def __init__(self, workspace: Workspace, graph: Graph, *, force: bool = False) -> None:
         self.workspace = workspace
         self.graph = graph
-        self.ledger = Ledger(workspace, graph)
+        self.ledger = Ledger(workspace, graph, force=force)
         self.manifest = workspace.store.new_manifest()
         self.manifest.holder = this_process()
         self.summary = Summary(self.manifest, bad_input=bool(graph.faults))
@@ -98,8 +98,9 @@ class Run:
 
     def _summarize(self) -> None:
         snapshot, summary = self.workspace.snapshot(), self.summary
-        selected = ", ".join(map(literal, self.graph.selected))
-        where = f"where experiment in ({selected})"
+        # A failed experiment's tables are an earlier run's, and must not pass for this one's.
+        renewed = ", ".join(["null", *map(literal, sorted(self.ledger.renewed))])
+        where = f"where experiment in ({renewed})"
         found = snapshot.query(f"select * exclude (experiment) from input_problems {where}")
         summary.problems = list(dict.fromkeys(Problem(*row) for row in found.rows))
         summary.bad_input |= any(not problem.warning for problem in summary.problems)
