@@ -1,0 +1,42 @@
+-- One row per cell, year and subject: the points earned, over repeats.
+-- n: Answers, leaving out failed requests.
+-- errors: Failed requests. Above 0, the points lack those questions and are partial.
+-- accuracy: Wholly right answers over n.
+-- points_avg: The mean of the repeats' points.
+-- points_min: The points of the worst repeat.
+-- points_max: The points of the best repeat.
+-- max_points: What the questions that were asked are worth.
+with sittings as (
+    select
+        answers.experiment,
+        answers.model,
+        answers.method,
+        answers.year,
+        answers.subject,
+        answers.repeat,
+        count(*) filter (answers.status != 'error') as answered,
+        count(*) filter (answers.status = 'error') as failed,
+        count(*) filter (answers.correct) as correct,
+        sum(answers.points) as points,
+        sum(questions.points) as worth
+    from exam_answers as answers
+    inner join exam_questions as questions using (experiment, year, subject, question)
+    group by all
+)
+
+select
+    experiment,
+    model,
+    method,
+    year,
+    subject,
+    sum(answered)::bigint as n,
+    sum(failed)::bigint as errors,
+    sum(correct) / nullif(sum(answered), 0) as accuracy,
+    avg(points) as points_avg,
+    min(points)::bigint as points_min,
+    max(points)::bigint as points_max,
+    max(worth)::bigint as max_points
+from sittings
+group by all
+order by all

@@ -1,0 +1,121 @@
+"""Reads questions from a table with the columns question, answer, point, type and year."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from proofmill.errors import Problem
+from proofmill.exam.question import Question, Rule, Subject
+from proofmill.exam.years import year_in
+from proofmill.reading.records import read_records
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.values import folded, whole_number
+
+_COLUMNS = {
+    "question": ["text", "問題", "問題文"],
+    "answer": ["answers", "解答", "正解"],
+    "point": ["points", "配点"],
+    "type": ["subject", "科目"],
+    "year": ["年", "年度"],
+    "number": ["question_number", "問題番号"],
+}
+_REQUIRED = ["question", "answer", "point", "type", "year"]
+_SPELLINGS: dict[Subject, tuple[str, ...]] = {
+    "constitution": ("憲法", "kenpo", "kenpou", "constitution", "constitutional"),
+    "civil": ("民法", "minpo", "minpou", "civil"),
+    "criminal": ("刑法", "keiho", "keihou", "criminal"),
+}
+_SUBJECT_OF = {word: subject for subject, words in _SPELLINGS.items() for word in words}
+_SEPARATORS = re.compile(r"[\s,、;・\[\]'\"]")
+_MOST_SLOTS = 20
+
+# Partial credit by slots and points, as every official key of 2019 to 2025 gives it.
+_PRECEDENTS = {(3, 3): (2, 1), (4, 3): (3, 2), (5, 4): (4, 2)}
+
+
+class _BadRow(Exception):
+    pass
+
+
+def derive_rule(text: str, slots: int, points: int) -> Rule:
+    """The rule that the official keys give to a question of this form."""
+    if slots == 2:
+        return Rule(any_order=bool(re.search("2個選|順不同", "".join(folded(text).split()))))
+    if slots > 2 and points > 2:
+        return Rule(partial=_PRECEDENTS.get((slots, points), (slots - 1, points - 2)))
+    return Rule()
+
+
+def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
+    """Without a `number`, a question is numbered by its order within its year and subject."""
+    records, problems = read_records(file, _COLUMNS, _REQUIRED)
+    questions = []
+    rows_seen: Counter[tuple[int, Subject]] = Counter()
+    slots_seen: Counter[tuple[int, Subject]] = Counter()
+    for record in records:
+        fields = record.fields
+        try:
+            year, subject = paper = _year(fields["year"]), _subject(fields["type"])
+            rows_seen[paper] += 1  # Before the other checks, so that a bad row shifts no number.
+            numbered = fields.get("number") not in (None, "")
+            number = _positive(fields, "number") if numbered else rows_seen[paper]
+            text, answer = _text(fields["question"]), _answer(fields["answer"])
+            points = _positive(fields, "point")
+        except _BadRow as fault:
+            problems.append(Problem(file.name, record.place, str(fault)))
+            continue
+        first_slot = slots_seen[paper] + 1
+        slots_seen[paper] += len(answer)
+        questions.append(
+            Question(
+                year=year,
+                subject=subject,
+                question=number,
+                text=text,
+                points=points,
+                answer=answer,
+                slots=tuple(range(first_slot, first_slot + len(answer))),
+                rule=derive_rule(text, len(answer), points),
+                note=None,
+                file=file.name,
+                mock=False,
+            )
+        )
+    return questions, problems
+
+
+def _bad(column: str, value: object, mend: str) -> _BadRow:
+    found = "empty" if value in (None, "") else repr(str(value)[:40])
+    return _BadRow(f"'{column}' is {found}. Write {mend}.")
+
+
+def _year(value: object) -> int:
+    if year := year_in(str(whole_number(value) or value)):
+        return year
+    raise _bad("year", value, "a year such as 2024, R6 or 令和6年")
+
+
+def _subject(value: object) -> Subject:
+    if subject := _SUBJECT_OF.get(folded(str(value)).removesuffix(" law")):
+        return subject
+    raise _bad("type", value, "憲法, 民法 or 刑法, or constitution, civil or criminal")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str) and value.strip() and whole_number(value) is None:
+        return value.replace("\r\n", "\n").strip()
+    raise _bad("question", value, "the question's whole text")
+
+
+def _answer(value: object) -> str:
+    digits = _SEPARATORS.sub("", folded(str(whole_number(value) or value)))
+    if re.fullmatch("[0-9]+", digits) and len(digits) <= _MOST_SLOTS:
+        return digits
+    raise _bad("answer", value, "a digit for each slot, such as 3, 212 or 2,1,2")
+
+
+def _positive(fields: Mapping[str, object], column: str) -> int:
+    number = whole_number(fields[column])
+    if number is not None and 0 < number < 1000:
+        return number
+    raise _bad(column, fields[column], "a whole number from 1 to 999")

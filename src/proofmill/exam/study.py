@@ -1,0 +1,121 @@
+"""The bar exam study as the pipeline sees it."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from proofmill.exam.settings import METHODS, ExamExperiment
+from proofmill.exam.tables import ANSWERS, ASKED, EXAMPLES, QUESTIONS, REPLIES, YEARS
+from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study
+from proofmill.reading.sources import SourceFile, find_sources
+
+_SUFFIXES = (".pdf", *RECORD_SUFFIXES)
+_PROMPTS = {
+    "zero_shot": ["exam_zero_shot"],
+    "few_shot": ["exam_few_shot"],
+    "multi_agent": ["exam_retriever", "exam_verifier", "exam_extractor", "exam_reasoner"],
+}
+
+_STARTER = """\
+# The Japanese bar exam's short-answer test, by its official scoring. With no source, a mock exam.
+[exam.mock]
+# source = ["exams/2024", "exams/past.jsonl"]  # a year's six PDFs, and earlier questions
+models = ["tiny"]
+methods = ["zero_shot", "zero_shot+verify"]  # also few_shot, few_shot+verify and multi_agent
+limit = 4  # a quick trial; remove this line for the whole exam
+"""
+
+_RESULTS = """
+    select
+        experiment, model, method, year, errors, accuracy, points_avg as points,
+        points_min || '-' || points_max as range, pass_mark as mark, pass_rate as passed
+    from exam_results
+"""
+
+_BY_SUBJECT = """
+    with shown as (
+        select *, round(points_avg, 1) || ' / ' || max_points as points from subject_points
+    )
+    select
+        experiment, model, method, year,
+        max(points) filter (subject = 'constitution') as constitution,
+        max(points) filter (subject = 'civil') as civil,
+        max(points) filter (subject = 'criminal') as criminal
+    from shown
+    group by all
+    order by all
+"""
+
+
+def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
+    settings = blueprint.settings
+    ingest = Stage(
+        blueprint.id("ingest"),
+        "proofmill.exam.ingest:ingest",
+        outputs=[QUESTIONS, YEARS, ASKED, EXAMPLES],
+        files=blueprint.sources(*_SUFFIXES) or _mock_exam(),
+        settings={
+            **settings.model_dump(mode="json", include={"test_years", "limit", "pass_marks"}),
+            "seed": settings.seed if settings.limit else 0,
+            "mock": settings.source is None,
+            "needs_examples": any(not each.startswith("zero_shot") for each in settings.methods),
+        },
+        tools={name: version(name) for name in ("pdfplumber", "pdfminer.six")},
+    )
+    yield ingest
+    for model, method in blueprint.cells():
+        generate = _generate(blueprint, ingest, model, method)
+        yield generate
+        yield Stage(
+            blueprint.id("check", model, method),
+            "proofmill.exam.check:check",
+            outputs=[ANSWERS],
+            inputs=[ingest[QUESTIONS], generate[REPLIES]],
+            settings={"scoring": settings.scoring, "verified": method.endswith("+verify")},
+        )
+
+
+def _generate(
+    blueprint: Blueprint[ExamExperiment], ingest: Stage, model: str, method: str
+) -> Stage:
+    settings = blueprint.settings
+    base, _, verify = method.partition("+")
+    own: dict[str, JsonValue] = {"method": method, "repeats": settings.repeats}
+    roles = settings.roles.named() if base == "multi_agent" else {}
+    if roles:
+        own["roles"] = {**roles}
+    if base == "few_shot":
+        own["seed"] = settings.seed
+    return Stage(
+        blueprint.id("generate", model, method),
+        "proofmill.exam.methods:generate",
+        outputs=[REPLIES],
+        inputs=[ingest[ASKED]] if base == "zero_shot" else [ingest[ASKED], ingest[EXAMPLES]],
+        settings=own,
+        prompts=blueprint.prompts(
+            "exam_format", *_PROMPTS[base], *(["exam_review"] if verify else [])
+        ),
+        models=list(dict.fromkeys([model, *roles.values()])),
+    )
+
+
+def _mock_exam() -> list[SourceFile]:
+    return find_sources(["samples"], Path(__file__).parent, _SUFFIXES)
+
+
+STUDY = Study(
+    settings=ExamExperiment,
+    methods=METHODS,
+    stages=stages,
+    tables=[QUESTIONS, YEARS, ASKED, EXAMPLES, REPLIES, ANSWERS],
+    prompts=Path(__file__).with_name("prompts"),
+    marts=SQL / "exam",
+    headlines=[
+        Headline("exam_results: mean points over repeats, against the pass mark", _RESULTS),
+        Headline("subject_points: mean points, a column a subject", _BY_SUBJECT),
+    ],
+    starter=_STARTER,
+)

@@ -1,0 +1,96 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from proofmill.exam.answers import is_strict, read_answer
+
+READABLE = {
+    "212": [
+        "２１２",
+        "2, 1, 2",
+        "2、1、2。",
+        "2 1 2\n",
+        "2\n1\n2",
+        "2-1-2",
+        "ア2イ1ウ2",
+        "ｱ:2 ｲ:1 ｳ:2",
+        "イ1、ア2、ウ2",
+        "ア．２\nイ．１\nウ．２",
+        "アは2、イは1、ウは2です。",
+        "［No.１］2［No.２］1［No.３］2",
+        "```\n212\n```",
+        "解答:\nア 2\nイ 1\nウ 2\n\n理由は1つずつ述べる。",
+        "憲法第21条と1976年の判例による。\n\n212",
+        "元の解答は211ですが、正解は212です。",
+        "解答は111。いや、最終解答：212",
+    ],
+    "3": [
+        "③",
+        "**3**",
+        "答えは３です。",
+        "正しいものは3です。",
+        "第12問の答え：3",
+        "３．ア　ウ",
+        "3. 2個",
+        "民法709条により、3が正しい。",
+        "3\n\n理由：1は誤りで、2も誤り。",
+        "1と2は判例に反する。正解は選択肢3です。4も違う。",
+        "The answer is 3. Option 1 is wrong.",
+        "ANSWER: $3$",
+        r"\boxed{3}",
+        '{"answer": "3"}',
+    ],
+    "25": ["2と5", "2,5", "正解は2及び5である。", "２番と５番"],
+}
+UNREADABLE = {
+    1: [
+        *[
+            "",
+            "分かりません",
+            "12",
+            "1か2",
+            "2または3",
+            "答えは3ではない。",
+            "1は誤りです。",
+            "2個",
+        ],
+        *["答えは2です。いや、答えは3です。", "1\nあるいは\n2", "第3問", "٣", "It is not 3."],
+    ],
+    2: ["1", "1.5", "1〜5", "1から5", "1 or 2", "1は正しく、2も考えられる"],
+    3: ["21", "2121", "○×○", "ア1ア2イ1", "ア1イ2エ1", "112か121", "刑法199条"],
+}
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"), [(reply, answer) for answer in READABLE for reply in READABLE[answer]]
+)
+def test_answers_are_read_as_models_write_them(reply, answer):
+    assert read_answer(reply, len(answer)) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "slots"), [(reply, slots) for slots in UNREADABLE for reply in UNREADABLE[slots]]
+)
+def test_nothing_is_guessed(reply, slots):
+    assert read_answer(reply, slots) is None
+
+
+@given(
+    st.text("12345678", min_size=1, max_size=6),
+    st.sampled_from(["", ",", "、", " ", "，", "\n"]),
+    st.sampled_from(["{}", "答えは{}です。", "【解答】\n{}", "検討した。\n{}\n以上。"]),
+    st.integers(1, 6),
+)
+def test_only_the_right_number_of_digits_is_read(digits, gap, frame, slots):
+    expected = digits if len(digits) == slots else None
+    assert read_answer(frame.format(gap.join(digits)), slots) == expected
+
+
+@pytest.mark.parametrize("piece", ["1", "1 ", "答え1\n", "答え", "ア ", " ", "\n", "no"])
+def test_a_reply_that_runs_on_is_read_to_its_end(piece):
+    assert read_answer(piece * 20_000 + "。\n最終解答：12", 2) == "12"
+
+
+def test_strict_means_digits_alone():
+    replies = ["212\n", "２", "2,1,2", "2。", ""]
+    assert [is_strict(reply) for reply in replies] == [True, True, False, False, False]
