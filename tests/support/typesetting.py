@@ -41,6 +41,12 @@ class Item:
     note: str | None = None
     """Printed in the key instead of the rule's own wording."""
 
+    @property
+    def wording(self):
+        """What a model is asked: all but the directions to the answer sheet."""
+        text = SLOT.sub("", re.sub("[（(]解答欄は[^）)]+[）)]", "", self.text))
+        return "\n".join([text, *self.options])
+
 
 @dataclass(frozen=True)
 class Paper:
@@ -113,7 +119,7 @@ def write_booklet(path, paper, style, password=None):
     canvas.save()
 
 
-def spelt(text, style):
+def _spelt(text, style):
     """`text` with the style's commas and slot marks."""
 
     def mark(match):
@@ -132,10 +138,10 @@ def _question_lines(item, style):
     numbers = {"number": _booklet_number(item.number), "points": _booklet_number(item.points)}
     for line in style.heading.format(**numbers).splitlines():
         yield 0, line
-    for paragraph in spelt(item.text, style).splitlines():
+    for paragraph in _spelt(item.text, style).splitlines():
         yield from _wrapped(paragraph, style)
     rows = []
-    for option in (spelt(option, style) for option in item.options):
+    for option in (_spelt(option, style) for option in item.options):
         if rows and len(rows[-1]) < style.options_per_line and _fits([*rows[-1], option], style):
             rows[-1].append(option)
         else:
