@@ -9,7 +9,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
 from proofmill.errors import UserError
-from proofmill.pipeline.engine import Produce, Produced
+from proofmill.pipeline.engine import Produce
+from proofmill.pipeline.job import Produced
 from proofmill.pipeline.ledger import Work
 from proofmill.pipeline.stage import Stage
 from proofmill.warehouse.manifest import StageId
@@ -45,7 +46,7 @@ class Tasks:
             logger.info("Stale: %s.", work.reason)
             produced = await produce()
             if produced.missing:
-                logger.warning("Partial: %d requests have no reply.", produced.missing)
+                logger.warning("Partial: %d items or requests are missing.", produced.missing)
             return produced
 
         self.count += 1

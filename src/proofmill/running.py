@@ -1,8 +1,10 @@
 """Runs a workspace. Prefect is started only if some stage is stale."""
 
+import asyncio
 import importlib
 from collections.abc import Sequence
 
+from proofmill.errors import UserError
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.run import Run, Summary
 from proofmill.pipeline.workspace import Workspace
@@ -24,3 +26,18 @@ def run_workspace(
                     flows = importlib.import_module("proofmill.flows.pipeline")
                     flows.run_flow(run, server)
     return run.summary
+
+
+def update_marts(workspace: Workspace) -> None:
+    """Bring shared stages and marts up to date over the last results, asking no model.
+
+    It is recorded as a run. The work is too brief to be worth starting Prefect for.
+    """
+    graph = Graph(workspace, only=None)
+    with workspace.held():
+        run = Run(workspace, graph)
+        with run.recorded():
+            asyncio.run(run.bring_up_to_date(lambda work, produce: produce()))
+            run.publish()
+    if run.summary.errors:
+        raise UserError("\n".join(run.summary.errors))

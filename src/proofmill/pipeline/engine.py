@@ -4,9 +4,9 @@ import asyncio
 import pkgutil
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
 
 from proofmill.errors import UserError, plural
 from proofmill.llm.asking import Asker, together
@@ -14,7 +14,7 @@ from proofmill.llm.gateway import Gateway
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.pipeline.graph import Graph
-from proofmill.pipeline.job import Job, compute
+from proofmill.pipeline.job import Job, Produced, compute
 from proofmill.pipeline.ledger import Ledger, Step, Work, id_of
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.workers import Workers
@@ -22,12 +22,6 @@ from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Meter
 from proofmill.warehouse.manifest import StageRun
 from proofmill.warehouse.marts import Mart
-
-
-class Produced(NamedTuple):
-    files: dict[str, str]
-    missing: int = 0
-
 
 Produce = Callable[[], Awaitable[Produced]]
 Execute = Callable[[Work, Produce], Awaitable[Produced]]
@@ -45,6 +39,7 @@ class Engine:
         self._gateway = gateway
         self._workers = Workers()
         self.bad_input = False
+        self.requests_missing = 0
 
     async def bring_up_to_date(self, execute: Execute) -> None:
         settled = {stage: asyncio.Event() for stage in self._graph.stages}
@@ -99,12 +94,21 @@ class Engine:
             return Produced({step.name: await asyncio.to_thread(step.build, store, inputs)})
 
         job = Job(step.id, store.folder, inputs, step.outputs, step.files, Prompts(step.prompts))
-        meter = Meter(str(step.id), work.reason)
+        if step.prepare:
+            await pkgutil.resolve_name(step.prepare)(step.files, self._reporter)
+        if step.models:
+            with self._metered(work) as meter:
+                return await self._generate(step, work, job, meter)
+        async with self._workers.room_for(step.memory):
+            with self._metered(work):
+                return await self._workers.call(compute, step.function, job, step.settings)
+
+    @contextmanager
+    def _metered(self, work: Work) -> Iterator[Meter]:
+        meter = Meter(str(work.id), work.reason)
         self._reporter.watch(meter)
         try:
-            if step.models:
-                return await self._generate(step, work, job, meter)
-            return Produced(await self._workers.call(compute, step.function, job, step.settings))
+            yield meter
         finally:
             meter.finished = time.monotonic()
 
@@ -116,5 +120,6 @@ class Engine:
             [(commonest, _)] = Counter(asker.errors).most_common(1)
             failed = plural(len(asker.errors), "request")
             self._reporter.warn(f"{stage.id}: {failed} failed, most often with: {commonest}")
-        files = await asyncio.to_thread(job.store, {**tables, LLM_CALLS: asker.calls})
-        return Produced(files, len(asker.errors))
+        job.missing += len(asker.errors)
+        self.requests_missing += len(asker.errors)
+        return await asyncio.to_thread(job.store, {**tables, LLM_CALLS: asker.calls})

@@ -17,15 +17,18 @@ from proofmill.warehouse.marts import Mart, load_marts
 
 
 class Graph:
-    def __init__(self, workspace: Workspace, only: Sequence[str] = ()) -> None:
+    def __init__(self, workspace: Workspace, only: Sequence[str] | None = ()) -> None:
+        """`only` narrows the experiments. With None, just shared stages and marts are left."""
         installed = installed_studies()
         self.config = load_config(workspace.config_file, installed)
         self.studies = {name: installed[name] for name in self.config.study_of.values()}
-        self.selected = self._select(only)
+        self.selected = [] if only is None else self._select(only)
         declared = [table for study in self.studies.values() for table in study.tables]
         self.tables = {table.name: table for table in (*CORE_TABLES, *declared)}
         self.marts = self._marts()
         self.stages = [self._model_list()]
+        for each in self.studies.values():
+            self.stages += each.shared_stages(workspace.store.folder) if each.shared_stages else ()
         self.faults: dict[str, str] = {}
         """Experiments whose stages could not be declared, such as for a missing source."""
 
@@ -39,7 +42,7 @@ class Graph:
                 self.stages += list(self.studies[study].stages(blueprint))
             except UserError as error:
                 self.faults[name] = f"[{study}.{name}]: {error}"
-        if len(self.faults) == len(self.selected):
+        if self.faults and len(self.faults) == len(self.selected):
             raise UserError("\n".join(self.faults.values()))
 
     def still_wants(self, stage: StageId) -> bool:

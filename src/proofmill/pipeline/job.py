@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -20,6 +20,12 @@ from proofmill.warehouse.store import Store
 Tables = Mapping[Table, Rows]
 
 
+class Produced(NamedTuple):
+    files: dict[str, str]
+    """A digest for each table."""
+    missing: int = 0
+
+
 @dataclass
 class Job:
     """It holds file references only, so it is cheap to send to another process."""
@@ -31,6 +37,8 @@ class Job:
     files: Sequence[SourceFile]
     prompts: Prompts
     problems: list[Problem] = field(default_factory=list)
+    missing: int = 0
+    """Items that another try may give, such as after a timeout. Above 0, the stage stays stale."""
 
     def read(self, table: Table) -> pl.DataFrame:
         return read_frame(table, self.inputs[table])
@@ -42,15 +50,15 @@ class Job:
         """Record bad items. Every run repeats them until they are mended."""
         self.problems.extend(problems)
 
-    def store(self, tables: Tables) -> dict[str, str]:
-        """Write the stage's tables, and return their digests."""
+    def store(self, tables: Tables) -> Produced:
         if absent := [table.name for table in self.outputs if table not in tables]:
             raise ValueError(f"{self.id} returned no rows for {', '.join(absent)}")
         if self.problems:
             tables = {**tables, INPUT_PROBLEMS: [asdict(each) for each in self.problems]}
         store = Store(self.warehouse)
-        return {table.name: store_rows(store, table, self.id, tables[table]) for table in tables}
+        files = {table.name: store_rows(store, table, self.id, tables[table]) for table in tables}
+        return Produced(files, self.missing)
 
 
-def compute(function: str, job: Job, settings: Mapping[str, object]) -> dict[str, str]:
+def compute(function: str, job: Job, settings: Mapping[str, object]) -> Produced:
     return job.store(pkgutil.resolve_name(function)(job, **settings))

@@ -127,7 +127,7 @@ class Ledger:
         An experiment is published whole or not at all, so its tables always agree.
         """
         renewed = self.renewed
-        shared = {id_of(mart) for mart in self._graph.marts} | {self._graph.stages[0].id}
+        shared = {each for each in self.runs if each.experiment is None}
         fresh = [
             result
             for result in self._results.values()
@@ -136,7 +136,7 @@ class Ledger:
         kept = [
             result
             for result in self._previous.values()
-            if (result.id in shared and result.id in self.runs and result.id not in self._results)
+            if (result.id in shared and result.id not in self._results)
             or (result.id.experiment not in renewed and self._graph.still_wants(result.id))
         ]
         return sorted(fresh + kept, key=lambda result: str(result.id))

@@ -69,18 +69,18 @@ class Run:
                 await engine.bring_up_to_date(execute)
             finally:
                 self.manifest.requests_sent = gateway.requests_sent
+                self.manifest.requests_missing = engine.requests_missing
                 self.manifest.cache_hits = gateway.cache_hits
                 self.manifest.cost_usd = gateway.cost_usd
         self.summary.unpriced = sorted(gateway.unpriced)
         self.summary.bad_input |= engine.bad_input
 
     def publish(self) -> None:
-        manifest, summary, runs = self.manifest, self.summary, self.ledger.runs.values()
+        summary, runs = self.summary, self.ledger.runs.values()
         summary.errors = [*self.graph.faults.values(), *(run.error for run in runs if run.error)]
-        manifest.requests_missing = sum(run.missing for run in runs)
         tables = [table for table in self.ledger.tables.values() if not table.internal]
         catalog = self.workspace.store.save_catalog(tables)
-        whole: RunStatus = "partial" if manifest.requests_missing else "complete"
+        whole: RunStatus = "partial" if any(run.missing for run in runs) else "complete"
         self._finish("failed" if summary.errors else whole, catalog)
         self._summarize()
 

@@ -28,6 +28,10 @@ class Stage:
     models: Sequence[str] = ()
     tools: Mapping[str, str] = field(default_factory=dict)
     """Versions of the programs and libraries that decide the result."""
+    prepare: str | None = None
+    """`module:name` of `async (files, reporter)`, awaited first, to install what is needed."""
+    memory: int = 0
+    """Bytes that it may need. Stages run side by side only as far as the machine's memory goes."""
 
     def __getitem__(self, table: Table) -> "Output":
         """One of this stage's tables, to give as another's input."""

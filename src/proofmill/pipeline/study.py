@@ -70,6 +70,8 @@ class Study(Generic[E]):
     prompts: Path | None = None
     marts: Path | None = None
     headlines: Sequence[Headline] = ()
+    shared_stages: Callable[[Path], Iterable[Stage]] | None = None
+    """Declares, given the warehouse's folder, stages that belong to no one experiment."""
     starter: str = ""
     """The study's part of the config that `init` writes."""
 

@@ -107,7 +107,7 @@ STAGE_RUNS = Table(
         Column("reused", BOOLEAN, "Whether a stored result was used and nothing ran."),
         Column("reason", TEXT, "Why the stage ran, or why it was reused."),
         Column("seconds", REAL, "Wall time; 0 when reused."),
-        Column("missing", INTEGER, "Requests left without a reply. Above 0, it is partial."),
+        Column("missing", INTEGER, "Requests or items left undone. Above 0, it is partial."),
         Column("error", TEXT, "Why the stage failed, if it did."),
     ),
 )
