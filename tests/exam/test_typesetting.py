@@ -82,8 +82,7 @@ def assert_reads_back(folder, papers, style):
         assert (question.year, question.mock) == (int(folder.name), paper.mock)
         assert (question.points, question.slots) == (item.points, item.slots)
         assert (question.answer, question.rule) == (item.answer, item.rule)
-        # A space that falls on a line break cannot be seen, which can close up a blank.
-        assert question.text.replace("（）", "（ ）") == item.wording.replace("、", style.comma)
+        assert question.text == item.wording.replace("、", style.comma)
 
 
 @pytest.mark.parametrize("style", STYLES)
