@@ -4,7 +4,7 @@
 -- kept: Answers that stayed as they were.
 -- mended: Wrong or unparsed answers that became right.
 -- broke: Right answers that became wrong.
--- changed: Answers that changed, but became neither right nor wrong by it.
+-- changed: Wrong or unparsed answers that became another wrong answer.
 -- unreadable: Reviews that gave no answer, so that the first stands.
 -- skipped: First replies that were empty, truncated, refused or too long, and so not reviewed.
 -- points_gained: Points won by the answers that improved, partial credit included.

@@ -90,16 +90,18 @@ def test_five_methods_sit_2024_three_times(project, server, reference_data):
         for key in map(json.loads, (folder / "answer-keys.jsonl").read_text().splitlines())
         if key["year"] == 2024
     }
-    chance, said = random.Random(3), {}
+    times_asked, said = Counter(), {}
 
     def script(body):
         purpose, question = parts(body)
         if purpose in AGENTS:
             return AGENTS[purpose]
-        place = places[question]
+        place, prompt = places[question], prompt_of(body)
+        times_asked[prompt] += 1
+        chance = random.Random(f"{prompt}{times_asked[prompt]}")
         # The few-shot answers are good enough in total, but fall short in one subject.
         skill = {"constitution": 0.05, "civil": 0.9, "criminal": 0.9}[place[0]]
-        planted = plant(keys[place], chance, skill if "# 過去問5" in prompt_of(body) else 0.55)
+        planted = plant(keys[place], chance, skill if "# 過去問5" in prompt else 0.55)
         said[place, planted["reply"]] = planted
         return planted["reply"]
 
@@ -126,7 +128,7 @@ def test_five_methods_sit_2024_three_times(project, server, reference_data):
     assert {body["temperature"] for body in server.requests} == {0.4}
 
     # No leak: apart from its own question, a prompt holds training questions alone.
-    past = {json.loads(line)["question"] for line in sources[1].read_text().splitlines()}
+    past = {json.loads(line)["question"].strip() for line in sources[1].read_text().splitlines()}
     shots = set()
     for body in server.requests:
         purpose, question = parts(body)

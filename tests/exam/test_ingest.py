@@ -7,7 +7,7 @@ from proofmill.exam.dataset import read_dataset
 from proofmill.exam.examples import Example, Index
 from proofmill.exam.ingest import ingest
 from proofmill.exam.settings import ExamExperiment
-from proofmill.exam.study import _mock_exam
+from proofmill.exam.study import mock_exam
 from proofmill.exam.tables import ASKED, EXAMPLES, QUESTIONS, YEARS
 from proofmill.pipeline.job import Job
 from proofmill.reading.sources import SourceFile
@@ -77,10 +77,18 @@ def test_what_cannot_be_sat_is_refused(load):
 
 
 def test_pdfs_win_over_a_table(load):
-    pdfs = [file for file in _mock_exam() if file.name.endswith(".pdf")]
+    pdfs = [file for file in mock_exam() if file.name.endswith(".pdf")]
     tables, problems = load([row("甲", 2001), row("乙", 2001)], *pdfs)
     assert {each["file"][-4:] for each in tables[QUESTIONS]} == {".pdf"}
     assert problems == ["q.jsonl, 2001 civil: is in the PDFs too, so these rows are not used."]
+
+
+def test_a_voided_question_is_no_example(load):
+    tables, _ = load([row("甲", 2024)], *mock_exam())
+    training = [each for each in tables[QUESTIONS] if each["split"] == "train"]
+    sound = [each["text"] for each in training if not each["voided"]]
+    assert len(sound) < len(training)
+    assert [each["text"] for each in tables[EXAMPLES]] == sound
 
 
 def test_a_limit_only_grows_and_leaves_training_whole(load):

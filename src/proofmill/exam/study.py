@@ -56,7 +56,7 @@ def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
         blueprint.id("ingest"),
         "proofmill.exam.ingest:ingest",
         outputs=[QUESTIONS, YEARS, ASKED, EXAMPLES],
-        files=blueprint.sources(*_SUFFIXES) or _mock_exam(),
+        files=blueprint.sources(*_SUFFIXES) or mock_exam(),
         settings={
             **settings.model_dump(mode="json", include={"test_years", "limit", "pass_marks"}),
             "seed": settings.seed if settings.limit else 0,
@@ -102,7 +102,7 @@ def _generate(
     )
 
 
-def _mock_exam() -> list[SourceFile]:
+def mock_exam() -> list[SourceFile]:
     return find_sources(["samples"], Path(__file__).parent, _SUFFIXES)
 
 
