@@ -1,0 +1,103 @@
+"""The tables that the Lean study's extraction and translation fill."""
+
+from proofmill.warehouse.schema import (
+    CELL,
+    CELL_KEY,
+    EXPERIMENT,
+    INTEGER,
+    REPEAT,
+    STATUS,
+    TEXT,
+    Column,
+    Table,
+)
+
+FILE = Column("file", TEXT, "The Lean file.")
+THEOREM = Column("theorem", TEXT, "The theorem's full name.")
+STEP = Column("step", INTEGER, "The step's number within its proof, from 1.")
+_JSON = Column("json", TEXT, "The whole `Theorem`, as JSON.")
+
+EXTRACTED = Table(
+    "lean_extracted",
+    "One row per theorem of a source file, before `limit`.",
+    (EXPERIMENT, FILE, THEOREM, _JSON),
+    key=("experiment", "file", "theorem"),
+    internal=True,
+)
+
+TO_TRANSLATE = Table(
+    "lean_to_translate",
+    "One row per theorem to translate. It holds no positions, so moving a theorem changes nothing.",
+    (EXPERIMENT, FILE, THEOREM, _JSON),
+    key=("experiment", "file", "theorem"),
+    internal=True,
+)
+
+THEOREMS = Table(
+    "lean_theorems",
+    "One row per theorem, those that are not translated included.",
+    (
+        EXPERIMENT,
+        FILE,
+        THEOREM,
+        Column("line", INTEGER, "Where it begins in the file, from 1."),
+        Column("status", TEXT, "ok, error or sorry. Only ok theorems are translated."),
+        Column("message", TEXT, "What Lean said, if the status is not ok."),
+        Column("formal_statement", TEXT, "The statement in Lean."),
+        Column("source", TEXT, "The whole declaration as written."),
+        Column("doc", TEXT, "Its docstring."),
+        Column("definitions", TEXT, "What the statement uses, in JSON, like lean_steps.premises."),
+    ),
+    key=("experiment", "file", "theorem"),
+)
+
+STEPS = Table(
+    "lean_steps",
+    "One row per written tactic. A proof term is one step.",
+    (
+        EXPERIMENT,
+        FILE,
+        THEOREM,
+        STEP,
+        Column("parent_step", INTEGER, "The step whose goal or branch this one helps to prove."),
+        Column("tactic", TEXT, "As written, with … for the proofs that hang under it."),
+        Column("kind", TEXT, "Its leading keyword, or term."),
+        Column("goals_before", TEXT, "The goals before it, as Lean prints them."),
+        Column("goals_after", TEXT, "The goals after it, or no goals."),
+        Column("premises", TEXT, "What it uses, in JSON: name, statement, doc and module of each."),
+        Column("line", INTEGER, "Where it begins in the file, from 1."),
+        Column("column", INTEGER, "Where it begins in that line, from 0."),
+    ),
+    key=("experiment", "file", "theorem", "step"),
+)
+
+EXPLANATIONS = Table(
+    "step_explanations",
+    "One row per explained step.",
+    (
+        *CELL,
+        REPEAT,
+        FILE,
+        THEOREM,
+        STEP,
+        STATUS,
+        Column("explanation", TEXT, "The step in plain words."),
+        Column("summary", TEXT, "The step with all that hangs under it, if that was summarized."),
+    ),
+    key=(*CELL_KEY, "file", "theorem", "step"),
+)
+
+PROOFS = Table(
+    "informal_proofs",
+    "One row per translated theorem.",
+    (
+        *CELL,
+        REPEAT,
+        FILE,
+        THEOREM,
+        STATUS,
+        Column("statement", TEXT, "The statement in plain words."),
+        Column("proof", TEXT, "The proof in plain words."),
+    ),
+    key=(*CELL_KEY, "file", "theorem"),
+)
