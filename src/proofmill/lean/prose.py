@@ -1,0 +1,55 @@
+"""Reads replies that are plain prose. No tag or layout is required of them."""
+
+import re
+from typing import NamedTuple
+
+from proofmill.llm.reply import Reply
+
+_BEST_FIRST = ("ok", "truncated", "unparsed", "refused", "too_long", "error")
+_DRESS = r"[#*_ \t]{0,8}"
+_CUE = re.compile(rf"\A{_DRESS}(?:English|Sentence|Paragraph|Proof)[*_]{{0,2}}:[*_]{{0,2}}", re.I)
+_END_OF_HEADING = r"[*_]{0,2}(?:[:.][*_]{0,2}|[ \t]{0,4}$)"
+_STATEMENT = re.compile(rf"\A{_DRESS}(?:Theorem|Statement){_END_OF_HEADING}", re.I | re.M)
+_PROOF = re.compile(rf"(?:^|(?<=[.$] )){_DRESS}Proof{_END_OF_HEADING}", re.I | re.M)
+
+
+class Prose(NamedTuple):
+    status: str
+    text: str | None = None
+
+    @property
+    def usable(self) -> str | None:
+        """The text, if a summary can be built on it."""
+        return self.text if self.status in ("ok", "truncated") else None
+
+
+FAILED = Prose("error")
+
+
+def worst(*statuses: str) -> str:
+    return max(statuses, key=_BEST_FIRST.index)
+
+
+def read_prose(reply: Reply) -> Prose:
+    """The reply, less the prompt's last word if the model began by repeating it."""
+    return _prose(reply.status, _CUE.sub("", reply.text.strip()))
+
+
+def split_proof(whole: Prose) -> tuple[Prose, Prose]:
+    """A statement and its proof, parted at a `Proof` heading, or else after the first paragraph.
+
+    Text that has neither is all proof.
+    """
+    if not whole.usable:
+        return Prose(whole.status), whole
+    text = _STATEMENT.sub("", whole.usable).strip()
+    parts = _PROOF.split(text, maxsplit=1)
+    if len(parts) == 1:
+        parts = re.split(r"\n[ \t\r]*\n", text, maxsplit=1)
+    statement, proof = parts if len(parts) == 2 else ("", text)
+    return Prose("ok", statement.strip() or None), _prose(whole.status, proof)
+
+
+def _prose(status: str, text: str) -> Prose:
+    text = text.strip()
+    return Prose("unparsed" if status == "ok" and not text else status, text or None)
