@@ -3,7 +3,7 @@ import json
 import pytest
 
 from proofmill.errors import UserError
-from proofmill.exam.dataset import read_dataset
+from proofmill.exam.dataset import derive_rule, read_dataset
 from proofmill.exam.examples import Example, Index
 from proofmill.exam.ingest import ingest
 from proofmill.exam.settings import ExamExperiment
@@ -59,9 +59,35 @@ def test_a_spreadsheet_is_read_and_a_bad_row_shifts_no_number(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "slots", "any_order"),
+    [
+        ("二つ選びなさい", 2, True),
+        ("２つを選べ", 2, True),
+        ("３個選べ（順不同）", 3, True),
+        ("２個選んだ甲について", 3, False),
+        ("順不同", 1, False),
+    ],
+)
+def test_the_wording_tells_whether_order_counts(text, slots, any_order):
+    assert derive_rule(text, slots, 3).any_order == any_order
+
+
+def test_slots_follow_the_numbers_of_a_table_sorted_otherwise(load):
+    tables, _ = load([row("乙", 2024, number=2), row("甲", 2024, number=1, answer=212)])
+    assert {q["question"]: q["slots"] for q in tables[QUESTIONS]} == {1: [1, 2, 3], 2: [4]}
+
+
+def test_a_table_without_rows_is_named(load, tmp_path):
+    path = tmp_path / "empty.csv"
+    path.write_text("question,answer,point,type,year\n")
+    _, problems = load([row("甲", 2024)], SourceFile(path, path.name))
+    assert problems == ["empty.csv: has no rows. Fill it in."]
+
+
 def test_years_are_split_and_a_question_set_again_is_no_example(load):
-    rows = [row("甲は，どれか。", 2022), row("乙", 2022), row("丙", 2025)]
-    rows.append(row("甲は、どれか。（解答欄は、［No.４］）", 2024, number=7))
+    rows = [row("甲は，〇か。", 2022), row("乙", 2022), row("丙", 2025)]
+    rows.append(row("甲は、○か。（解答欄は、［No.４］）", 2024, number=7))
     tables, problems = load(rows, test_years=[2024])
     assert [each["split"] for each in tables[QUESTIONS]] == ["train", "train", "test"]
     assert (ids(tables[ASKED]), ids(tables[EXAMPLES])) == (["2024-civil-7"], ["2022-civil-2"])

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from proofmill.errors import Problem
 from proofmill.exam.question import Question, Rule, Subject
@@ -27,6 +28,7 @@ _SPELLINGS: dict[Subject, tuple[str, ...]] = {
 }
 _SUBJECT_OF = {word: subject for subject, words in _SPELLINGS.items() for word in words}
 _SEPARATORS = re.compile(r"[\s,、;・\[\]'\"]")
+_CHOOSE_TWO = re.compile("[2二][個つ]を?選")
 _MOST_SLOTS = 20
 
 # Partial credit by slots and points, as every official key of 2019 to 2025 gives it.
@@ -39,8 +41,9 @@ class _BadRow(Exception):
 
 def derive_rule(text: str, slots: int, points: int) -> Rule:
     """The rule that the official keys give to a question of this form."""
-    if slots == 2:
-        return Rule(any_order=bool(re.search("2個選|順不同", "".join(folded(text).split()))))
+    wording = "".join(folded(text).split())
+    if (slots > 1 and "順不同" in wording) or (slots == 2 and _CHOOSE_TWO.search(wording)):
+        return Rule(any_order=True)
     if slots > 2 and points > 2:
         return Rule(partial=_PRECEDENTS.get((slots, points), (slots - 1, points - 2)))
     return Rule()
@@ -49,9 +52,10 @@ def derive_rule(text: str, slots: int, points: int) -> Rule:
 def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
     """Without a `number`, a question is numbered by its order within its year and subject."""
     records, problems = read_records(file, _COLUMNS, _REQUIRED)
+    if not records and not problems:
+        problems.append(Problem(file.name, "", "has no rows. Fill it in.", warning=True))
     questions = []
     rows_seen: Counter[tuple[int, Subject]] = Counter()
-    slots_seen: Counter[tuple[int, Subject]] = Counter()
     for record in records:
         fields = record.fields
         try:
@@ -64,8 +68,6 @@ def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
         except _BadRow as fault:
             problems.append(Problem(file.name, record.place, str(fault)))
             continue
-        first_slot = slots_seen[paper] + 1
-        slots_seen[paper] += len(answer)
         questions.append(
             Question(
                 year=year,
@@ -74,14 +76,23 @@ def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
                 text=text,
                 points=points,
                 answer=answer,
-                slots=tuple(range(first_slot, first_slot + len(answer))),
+                slots=(),
                 rule=derive_rule(text, len(answer), points),
                 note=None,
                 file=file.name,
                 mock=False,
             )
         )
-    return questions, problems
+    return list(_with_slots(questions)), problems
+
+
+def _with_slots(questions: Iterable[Question]) -> Iterator[Question]:
+    """Slots follow the questions' numbers, however the rows are sorted."""
+    used: Counter[tuple[int, Subject]] = Counter()
+    for each in sorted(questions, key=lambda each: (each.year, each.subject, each.question)):
+        first = used[each.year, each.subject] + 1
+        used[each.year, each.subject] += len(each.answer)
+        yield replace(each, slots=tuple(range(first, first + len(each.answer))))
 
 
 def _bad(column: str, value: object, mend: str) -> _BadRow:

@@ -14,7 +14,7 @@ from proofmill.pipeline.job import Job, Tables
 from proofmill.reading.values import folded
 
 # What differs when one question is printed in two years, or in a booklet and in a table.
-_INCIDENTAL = re.compile(r"\(解答欄[^()]{0,80}\)|no\.?[0-9]+|\W")
+_INCIDENTAL = re.compile(r"\(解答欄[^()]{0,80}\)|no\.?[0-9]+|[\W〇]")
 
 
 def ingest(

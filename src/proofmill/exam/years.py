@@ -17,16 +17,17 @@ _NOT_A_YEAR = re.compile(
     r"""(?<![0-9a-z])(?:
         [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}        # a UUID
         | [0-9a-f]{7,}                                     # an id or a hash
-        | 20[0-9]{2}[-_.][01][0-9][-_.][0-3][0-9]          # the day on which a file was saved
+        | 20[0-9]{2}[-_.][01]?[0-9][-_.][0-3]?[0-9]        # the day on which a file was saved
     )(?![0-9a-z])""",
     re.VERBOSE,
 )
 _WESTERN = re.compile(r"(?<![0-9a-z])[a-z]*(20[0-9]{2})(?:[rh][0-9]{1,2}|[a-z]*)(?![0-9a-z])")
+_WESTERN_IN_KANJI = re.compile("二〇[〇一二三四五六七八九]{2}(?=年)")
 _ERA_IN_LETTERS = re.compile(
     r"(?<![0-9a-z])(?:20[0-9]{2})?(r|reiwa|h|heisei)[-_. ]?([0-9]{1,2}|元)[a-z]*(?![0-9a-z])"
 )
 _ERA_IN_KANJI = re.compile(
-    r"(令和|平成)[-_ ]?([0-9]{1,2}(?![0-9])|元|[一二三四五六七八九十〇]{1,3})"
+    r"(令和|平成|(?<![一-龥])[令平])[-_ ]?([0-9]{1,2}(?![0-9])|元|[一二三四五六七八九十〇]{1,3})"
 )
 
 
@@ -39,6 +40,7 @@ def year_in(text: str) -> int | None:
 def years_in(text: str) -> list[int]:
     text = _NOT_A_YEAR.sub("/", folded(text))
     years = {int(year) for year in _WESTERN.findall(text)}
+    years |= {_number(year) for year in _WESTERN_IN_KANJI.findall(text)}
     for era, numeral in _ERA_IN_LETTERS.findall(text) + _ERA_IN_KANJI.findall(text):
         number = _number(numeral)
         if era.startswith(("r", "令")) and number > 0:
