@@ -1,10 +1,10 @@
 -- One row per cell and year: the points earned over repeats, and whether they pass.
 -- n: Answers, leaving out failed requests.
--- errors: Failed requests. Above 0, the points lack those questions and are partial.
+-- errors: Failed requests. A repeat with one is left out of the points and the pass rate.
 -- accuracy: Wholly right answers over n.
 -- success_rate: Answers whose status is ok, over n.
 -- strict_rate: Answers whose reply was digits alone, over n.
--- points_avg: The mean of the repeats' points.
+-- points_avg: The mean of the repeats' points; null if every repeat has a failed request.
 -- points_min: The points of the worst repeat.
 -- points_max: The points of the best repeat.
 -- max_points: What the questions that were asked are worth.
@@ -62,9 +62,9 @@ select
     sum(correct) / nullif(sum(answered), 0) as accuracy,
     sum(readable) / nullif(sum(answered), 0) as success_rate,
     sum(digits_alone) / nullif(sum(answered), 0) as strict_rate,
-    avg(points) as points_avg,
-    min(points)::bigint as points_min,
-    max(points)::bigint as points_max,
+    avg(points) filter (failed = 0) as points_avg,
+    (min(points) filter (failed = 0))::bigint as points_min,
+    (max(points) filter (failed = 0))::bigint as points_max,
     max(worth)::bigint as max_points,
     pass_mark,
     avg((points >= pass_mark and clears_subjects)::int)

@@ -1,8 +1,8 @@
 -- One row per cell, year and subject: the points earned, over repeats.
 -- n: Answers, leaving out failed requests.
--- errors: Failed requests. Above 0, the points lack those questions and are partial.
+-- errors: Failed requests. A repeat with one is left out of the points of that subject.
 -- accuracy: Wholly right answers over n.
--- points_avg: The mean of the repeats' points.
+-- points_avg: The mean of the repeats' points; null if every repeat has a failed request.
 -- points_min: The points of the worst repeat.
 -- points_max: The points of the best repeat.
 -- max_points: What the questions that were asked are worth.
@@ -33,9 +33,9 @@ select
     sum(answered)::bigint as n,
     sum(failed)::bigint as errors,
     sum(correct) / nullif(sum(answered), 0) as accuracy,
-    avg(points) as points_avg,
-    min(points)::bigint as points_min,
-    max(points)::bigint as points_max,
+    avg(points) filter (failed = 0) as points_avg,
+    (min(points) filter (failed = 0))::bigint as points_min,
+    (max(points) filter (failed = 0))::bigint as points_max,
     max(worth)::bigint as max_points
 from sittings
 group by all

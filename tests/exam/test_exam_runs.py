@@ -211,7 +211,7 @@ def test_the_mock_exam_with_faults_roles_and_another_scoring(project, server):
     def script(body):
         purpose, question = parts(body)
         if purpose in AGENTS:
-            return "1"
+            return "2つ見たが、3条に関わる過去問1だけ" if purpose == "retriever" else "1"
         fault = faults.setdefault(question, len(faults))
         if purpose == "verify":
             return "さあ"
@@ -230,6 +230,8 @@ def test_the_mock_exam_with_faults_roles_and_another_scoring(project, server):
     printed = project.run(status=1).out
     assert "subject_points" in printed
     size = len(faults)
+    verifying = [prompt_of(body) for body in server.requests if parts(body)[0] == "verifier"]
+    assert {prompt.count("\n# 過去問") for prompt in verifying} == {1}
     assert project.rows("select distinct mock, year, split from exam_questions order by year") == [
         (True, 2000, "train"),
         (True, 2001, "test"),
@@ -237,6 +239,15 @@ def test_the_mock_exam_with_faults_roles_and_another_scoring(project, server):
     assert project.rows("select distinct n, errors, pass_mark, pass_rate from exam_results") == [
         (size - 1, 1, None, None)
     ]
+    spoilt, whole = (1, True, True, True), (0, False, False, False)
+    for mart, expected in {"exam_results": [spoilt], "subject_points": [spoilt, whole]}.items():
+        assert (
+            project.rows(f"""
+            select distinct errors, points_avg is null, points_min is null, points_max is null
+            from {mart} order by errors desc
+        """)
+            == expected
+        ), "a failed request is not a lost point"
     assert project.rows("select errors, skipped, unreadable from verification_effects") == [
         (1, 1, size - 2)
     ]

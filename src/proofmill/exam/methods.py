@@ -18,6 +18,8 @@ SHOTS = 5
 SHORTLIST = 8
 MOST_RETRIEVED = 3
 
+_PICK = re.compile("(?<![0-9])[0-9]++(?![条項号年月日個つ問件])")
+
 
 @dataclass(frozen=True)
 class Examinee:
@@ -53,7 +55,7 @@ class Examinee:
             return []
         reply = await self._say(role, f"exam_{role}", question=question, examples=examples)
         by_number = {str(number): each for number, each in enumerate(examples, 1)}
-        named = re.findall("[0-9]+", folded(reply.text)) if reply.status == "ok" else []
+        named = _PICK.findall(folded(reply.text)) if reply.status == "ok" else []
         return [by_number[n] for n in dict.fromkeys(named) if n in by_number][:MOST_RETRIEVED]
 
     async def _say(self, purpose: str, prompt: str, **values: object) -> Reply:
