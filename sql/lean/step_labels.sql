@@ -1,0 +1,51 @@
+-- One row per explained step and labeller. A person's label shows only while its text is current.
+-- label_id: A hash of step and explanation: a sheet's id, and the judge's llm_calls.item_id.
+-- labeller: judge, mechanical, or the name given to `label import`.
+-- status: ok, error (the judge's request failed), or why its verdict is unreadable.
+-- categories: correct, or each fault found. Null unless the status is ok.
+with labels as (
+    select
+        items.experiment,
+        items.model,
+        items.method,
+        items.repeat,
+        items.file,
+        items.theorem,
+        items.step,
+        items.label_id,
+        machine.labeller,
+        machine.status,
+        machine.labels as categories
+    from lean_steps_to_label as items
+    inner join lean_machine_labels as machine using (experiment, model, method, repeat, label_id)
+    union all
+    select
+        items.experiment,
+        items.model,
+        items.method,
+        items.repeat,
+        items.file,
+        items.theorem,
+        items.step,
+        items.label_id,
+        people.labeller,
+        'ok' as status,
+        people.labels as categories
+    from lean_steps_to_label as items
+    inner join human_labels as people using (label_id)
+)
+
+select
+    experiment,
+    model,
+    method,
+    repeat,
+    file,
+    theorem,
+    step,
+    label_id,
+    labeller,
+    status,
+    categories
+from labels
+order by all

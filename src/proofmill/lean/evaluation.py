@@ -1,0 +1,154 @@
+"""The stages that evaluate translations, and their headline tables."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from proofmill.lean.label_tables import (
+    DRAWN,
+    HUMAN_LABELS,
+    JUDGE_REPLIES,
+    KEY_POINTS,
+    LABELS_FOLDER,
+    MACHINE_LABELS,
+    POINT_ITEMS,
+    REFERENCES,
+    STEP_ITEMS,
+)
+from proofmill.lean.settings import LeanExperiment
+from proofmill.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, THEOREMS, TO_TRANSLATE
+from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.study import RECORD_SUFFIXES, Blueprint, Headline
+from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.warehouse.manifest import StageId
+
+TABLES = (
+    KEY_POINTS,
+    REFERENCES,
+    DRAWN,
+    STEP_ITEMS,
+    POINT_ITEMS,
+    JUDGE_REPLIES,
+    MACHINE_LABELS,
+    HUMAN_LABELS,
+)
+
+_BUILT_IN_POINTS = SourceFile(
+    Path(__file__).with_name("samples") / "key_points.jsonl", "the built-in key points"
+)
+
+_CATEGORIES = """
+    select
+        experiment, model, method, labeller, labelled as n,
+        max(share) filter (category = 'correct') as correct,
+        max(share) filter (category = 'misinformation') as misinf,
+        max(share) filter (category = 'insufficient') as insuff,
+        max(share) filter (category = 'unnecessary') as unnec,
+        max(share) filter (category = 'irrelevant') as irrel,
+        max(share) filter (category = 'untranslated') as untrans
+    from step_error_categories
+    group by all
+    order by all
+"""
+
+_UNLABELLED = """
+    select distinct experiment, model, method, labeller, labelled, unreadable, errors
+    from step_error_categories
+    where unreadable + errors > 0
+    order by all
+"""
+
+_SCORES = """
+    select
+        experiment, model, method, labeller, scored, unscored,
+        score_mean as mean, score_median as median, score_min as least, score_max as most
+    from key_point_summary
+"""
+
+HEADLINES = (
+    Headline(
+        "step_error_categories: shares of n steps (mechanical checks see only some faults)",
+        _CATEGORIES,
+    ),
+    Headline("step_error_categories: verdicts that are in no share", _UNLABELLED),
+    Headline("key_point_summary: how much of its key points a proof makes", _SCORES),
+)
+
+
+def key_point_stages(blueprint: Blueprint[LeanExperiment], ingest: Stage) -> list[Stage]:
+    """The stages that give an experiment's key points, which all its cells share."""
+    settings = blueprint.settings
+    if settings.key_points:
+        files = find_sources(settings.key_points, blueprint.root, RECORD_SUFFIXES)
+    elif not settings.source:
+        files = [_BUILT_IN_POINTS]
+    else:
+        return []
+    # A theorem that `limit` leaves out is no unknown theorem.
+    extracted = [output for output in ingest.inputs if output.table == EXTRACTED]
+    given = Stage(
+        blueprint.id("key_points"),
+        "proofmill.lean.key_points:read_given",
+        outputs=[KEY_POINTS, REFERENCES],
+        inputs=[ingest[TO_TRANSLATE], ingest[THEOREMS], *extracted],
+        files=files,
+        settings={"has_judge": settings.judge is not None},
+    )
+    if settings.judge is None or not settings.key_points:
+        return [given]
+    draw = Stage(
+        blueprint.id("draw_points"),
+        "proofmill.lean.judge:draw_points",
+        outputs=[DRAWN],
+        inputs=[given[REFERENCES]],
+        prompts=blueprint.prompts("lean_judge_draw"),
+        models=[settings.judge],
+    )
+    drawn = Stage(
+        blueprint.id("read_points"),
+        "proofmill.lean.verdicts:read_drawn_points",
+        outputs=[KEY_POINTS],
+        inputs=[draw[DRAWN]],
+    )
+    return [given, draw, drawn]
+
+
+def evaluation_stages(
+    blueprint: Blueprint[LeanExperiment], ingest: Stage, translation: Stage, key_points: list[Stage]
+) -> Iterator[Stage]:
+    """The stages that label one cell's translations."""
+    cell = translation.id.model, translation.id.method
+    points = [stage[KEY_POINTS] for stage in key_points if KEY_POINTS in stage.outputs]
+    check = Stage(
+        blueprint.id("check", *cell),
+        "proofmill.lean.items:check",
+        outputs=[STEP_ITEMS, POINT_ITEMS, MACHINE_LABELS],
+        inputs=[ingest[TO_TRANSLATE], translation[EXPLANATIONS], translation[PROOFS], *points],
+    )
+    yield check
+    if blueprint.settings.judge is None:
+        return
+    judge = Stage(
+        blueprint.id("judge", *cell),
+        "proofmill.lean.judge:judge",
+        outputs=[JUDGE_REPLIES],
+        inputs=[check[STEP_ITEMS], check[POINT_ITEMS]],
+        prompts=blueprint.prompts("lean_judge_step", "lean_judge_point"),
+        models=[blueprint.settings.judge],
+    )
+    yield judge
+    yield Stage(
+        blueprint.id("verdicts", *cell),
+        "proofmill.lean.verdicts:read_verdicts",
+        outputs=[MACHINE_LABELS],
+        inputs=[judge[JUDGE_REPLIES]],
+    )
+
+
+def shared_stages(warehouse: Path) -> Iterator[Stage]:
+    imports = sorted((warehouse / LABELS_FOLDER).glob("[0-9]*.json"))
+    yield Stage(
+        StageId(stage="lean.human_labels"),
+        "proofmill.lean.labels:publish",
+        outputs=[HUMAN_LABELS],
+        files=[SourceFile(path, f"warehouse/{LABELS_FOLDER}/{path.name}") for path in imports],
+    )
