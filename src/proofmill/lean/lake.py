@@ -1,7 +1,6 @@
 """A Lake project: what decides how its files are checked. Proofmill never builds one."""
 
 import json
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -117,11 +116,12 @@ class LakeProject:
 
 
 def project_of(path: Path) -> LakeProject | None:
-    """The nearest project above a file. The samples have none, wherever Proofmill is installed."""
-    if path.parent != SAMPLES:
-        for folder in path.parents:
-            if any(os.path.isfile(folder / name) for name in _LAKEFILES):  # noqa: PTH113 (never raises)
-                return LakeProject(folder)
+    """The nearest project above a file. A downloaded package belongs to the one that uses it."""
+    if path.parent == SAMPLES:
+        return None  # Proofmill may well be installed inside someone's project.
+    for folder in path.parents:
+        if ".lake" not in folder.parts and any(_text(folder / name) for name in _LAKEFILES):
+            return LakeProject(folder)
     return None
 
 
