@@ -163,7 +163,7 @@ def _module(path: str) -> str | None:
 
 def _statement(name: str, state: str) -> str:
     """The first goal as a declaration, its hypotheses turned back into binders."""
-    binders = []
+    binders: list[str] = []
     for entry in re.split(r"\n(?!\s)", state.strip().partition("\n\n")[0]):
         line = " ".join(entry.split())
         if line.startswith("⊢"):

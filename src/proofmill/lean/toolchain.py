@@ -88,7 +88,7 @@ class Toolchain:
             scratch = Path(name)
 
             def call(program: str, *arguments: str) -> Ended:
-                command = [self.program(program), *arguments]
+                command: list[str | Path] = [self.program(program), *arguments]
                 return run(command, scratch, self.variables, _SETUP_SECONDS, stop)
 
             shutil.copyfile(EXTRACTOR, scratch / EXTRACTOR.name)

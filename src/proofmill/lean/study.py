@@ -1,0 +1,111 @@
+"""The Lean study as the pipeline sees it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from proofmill.errors import UserError
+from proofmill.files import file_digest
+from proofmill.lean import evaluation
+from proofmill.lean.lake import SAMPLES, LakeProject, project_of
+from proofmill.lean.settings import LeanExperiment
+from proofmill.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, STEPS, THEOREMS, TO_TRANSLATE
+from proofmill.lean.toolchain import EXTRACTOR, lean_version
+from proofmill.lean.translation import METHODS, translation_stage
+from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.study import SQL, Blueprint, Study
+from proofmill.reading.json_items import looks_like_json
+from proofmill.reading.sources import SourceFile
+
+_STARTER = """\
+# Lean 4 proofs told in plain English, step by step. With no source, built-in samples are used.
+[lean.samples]
+# source = "proofs/**/*.lean"
+models = ["tiny"]
+methods = ["stepwise"]
+limit = 1  # a quick trial; remove this line for every theorem
+"""
+
+_LAKES_OWN = ("lakefile.lean", "lake-manifest.json")
+_MEMORY_FOR_LEAN = 2_000_000_000
+_MEMORY_PER_TRACE_BYTE = 10
+
+
+def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
+    extracts = list(_extract_stages(blueprint))
+    yield from extracts
+    ingest = Stage(
+        blueprint.id("ingest"),
+        "proofmill.lean.ingest:ingest",
+        outputs=[THEOREMS, STEPS, TO_TRANSLATE],
+        inputs=[stage[EXTRACTED] for stage in extracts],
+        settings={"limit": blueprint.settings.limit},
+    )
+    yield ingest
+    key_points = evaluation.key_point_stages(blueprint, ingest)
+    yield from key_points
+    for model, method in blueprint.cells():
+        translation = translation_stage(blueprint, ingest, model, method)
+        yield translation
+        yield from evaluation.evaluation_stages(blueprint, ingest, translation, key_points)
+
+
+def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
+    extractor = file_digest(EXTRACTOR)
+    projects: dict[Path, LakeProject] = {}
+    for file in _sources(blueprint):
+        stage_id = blueprint.id("extract", shard=file.name)
+        if _is_lean(file):
+            tools = {"lean": lean_version(file.path), "extractor": extractor}
+            if project := project_of(file.path):
+                tools |= projects.setdefault(project.root, project).state(file)
+            yield Stage(
+                stage_id,
+                "proofmill.lean.ingest:extract_lean",
+                outputs=[EXTRACTED],
+                files=[file],
+                settings={"timeout": float(blueprint.settings.timeout)},
+                tools=tools,
+                prepare="proofmill.lean.toolchain:prepare",
+                memory=_MEMORY_FOR_LEAN,
+            )
+        else:
+            yield Stage(
+                stage_id,
+                "proofmill.lean.ingest:extract_trace",
+                outputs=[EXTRACTED],
+                files=[file],
+                memory=_MEMORY_PER_TRACE_BYTE * file.path.stat().st_size,
+            )
+
+
+def _sources(blueprint: Blueprint[LeanExperiment]) -> list[SourceFile]:
+    if not blueprint.settings.source:
+        return [SourceFile(path, f"samples/{path.name}") for path in sorted(SAMPLES.glob("*.lean"))]
+    found = blueprint.sources(".lean", ".json", ".jsonl")
+    if files := [file for file in found if file.path.name not in _LAKES_OWN]:
+        return files
+    raise UserError("The source holds only Lake's own files. Name .lean files with theorems.")
+
+
+def _is_lean(file: SourceFile) -> bool:
+    if file.path.suffix.lower() != ".lean":
+        return False
+    try:
+        with file.path.open("rb") as stream:
+            head = stream.read(4096)
+    except OSError as error:
+        raise UserError(f"{file.name}: cannot be read: {error.strerror}.") from error
+    return not looks_like_json(head.removeprefix(b"\xef\xbb\xbf").decode(errors="replace"))
+
+
+STUDY = Study(
+    settings=LeanExperiment,
+    methods=tuple(METHODS),
+    stages=stages,
+    tables=[EXTRACTED, THEOREMS, STEPS, TO_TRANSLATE, EXPLANATIONS, PROOFS, *evaluation.TABLES],
+    prompts=Path(__file__).with_name("prompts"),
+    marts=SQL / "lean",
+    headlines=evaluation.HEADLINES,
+    shared_stages=evaluation.shared_stages,
+    starter=_STARTER,
+)
