@@ -23,9 +23,12 @@ def reference_data():
 
 @pytest.fixture(scope="session")
 def prefect_api():
-    """One real Prefect server for all runs of a test process."""
+    """One real Prefect server for all runs of a test process.
+
+    PROOFMILL_TEST_PREFECT_URL names one that is already up, which saves its start in daily work.
+    """
     with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("PREFECT_API_URL", raising=False)
+        patch.setenv("PREFECT_API_URL", os.environ.get("PROOFMILL_TEST_PREFECT_URL", ""))
         with prefect_server(Reporter()) as server:
             patch.setenv("PREFECT_API_URL", server.api_url)
             yield server.api_url
