@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli import init, prove, run, sql
+from proofmill.cli import export, informalize, init, label, prove, run, sql
 from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
 
@@ -22,6 +22,9 @@ app = typer.Typer(
 
 for command in (init.init, run.run, sql.sql, prove.prove, init.prompts):
     app.command()(command)
+app.command()(export.export)
+app.command()(informalize.informalize)
+app.add_typer(label.label, name="label")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,43 @@
+"""`proofmill informalize`: one Lean file, straight to the terminal."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofmill.cli.live import showing_progress
+from proofmill.cli.options import Folder, open_workspace, printable
+
+
+def informalize(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE.lean", help="Lean checks it, which runs its code.")
+    ],
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Left out: the first Lean experiment's, else the first."),
+    ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="stepwise, templated, flat or direct.")
+    ] = "stepwise",
+    theorem: Annotated[str | None, typer.Option(metavar="NAME", help="Just this one.")] = None,
+    folder: Folder = None,
+) -> None:
+    """Print a Lean file's theorems and proofs in English, as Markdown."""
+    from proofmill.lean.markdown import section
+    from proofmill.lean.one_file import Desk
+    from proofmill.pipeline.workspace import CONFIG_NAME
+    from proofmill.toolchain.home import home
+
+    with showing_progress() as reporter:
+        if Path(CONFIG_NAME).exists():
+            workspace = open_workspace(reporter)
+            desk = Desk(workspace.config_file, workspace.root, workspace.cache_dir, reporter)
+        else:
+            desk = Desk(
+                Path(__file__).with_name("starter.toml"), home(), home() / "cache", reporter
+            )
+        results = desk.informalize(file, model, method, theorem)
+    print(printable("\n\n".join(section(*result) for result in results)))
+    if any(translation and translation.status == "error" for _, translation in results):
+        raise typer.Exit(1)

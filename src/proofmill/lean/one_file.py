@@ -1,0 +1,129 @@
+"""Translates one file outside the pipeline: it shares the cache, and records no run."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from proofmill.config.loading import load_config
+from proofmill.errors import UserError, plural, suggest
+from proofmill.lean.examples import Library
+from proofmill.lean.extraction import extract_file
+from proofmill.lean.methods import Translation, Translator
+from proofmill.lean.proofs import Theorem
+from proofmill.lean.settings import TIMEOUT, LeanExperiment
+from proofmill.lean.toolchain import prepare
+from proofmill.lean.translation import METHODS, PROMPTS, library_files
+from proofmill.llm.asking import Asker
+from proofmill.llm.gateway import Gateway
+from proofmill.llm.identity import ResolvedModel, current_period, resolve
+from proofmill.llm.prompts import Prompts
+from proofmill.pipeline.interrupts import finishes
+from proofmill.pipeline.study import installed_studies, prompt_library
+from proofmill.progress import Meter, Reporter
+from proofmill.reading.sources import SourceFile, find_sources
+
+
+class Desk:
+    """The config's first Lean experiment gives the default model, the examples and the timeout."""
+
+    def __init__(self, config_file: Path, root: Path, cache_dir: Path, reporter: Reporter) -> None:
+        config = load_config(config_file, installed_studies())
+        experiments = config.experiments.values()
+        self._experiment = next((e for e in experiments if isinstance(e, LeanExperiment)), None)
+        self._models = config.models
+        self._root = root
+        self._cache_dir = cache_dir
+        self._reporter = reporter
+
+    def informalize(
+        self, path: str, model: str | None, method: str, theorem: str | None
+    ) -> list[tuple[Theorem, Translation | None]]:
+        """Theorems in the file's order. Those that Lean rejects have no translation."""
+        name = self._model_name(model)
+        translator = self._translator(method)
+        theorems = _chosen(self._extract(_lean_file(path)), theorem)
+        sound = {each.id: each for each in theorems if each.status == "ok"}
+        translations: dict[str, Translation] = {}
+
+        async def translate() -> None:
+            async with Gateway(
+                self._root, self._cache_dir, self._models, self._reporter
+            ) as gateway:
+                with self._metered(f"{name} {method}", "translating") as meter:
+                    asker = Asker(gateway, [self._resolved(name)], meter)
+                    for outcome in await asker.each(sound, translator.translate):
+                        translations[outcome.item_id] = outcome.value or Translation()
+            if asker.errors and not gateway.stopped:
+                [(commonest, _)] = Counter(asker.errors).most_common(1)
+                failed = plural(len(asker.errors), "request")
+                self._reporter.warn(f"{failed} failed, most often with: {commonest}")
+
+        if sound and not asyncio.run(finishes(translate())):
+            raise KeyboardInterrupt
+        return [(each, translations.get(each.id)) for each in theorems]
+
+    def _model_name(self, name: str | None) -> str:
+        if not self._models:
+            raise UserError("proofmill.toml: there is no model. Add one, as [models.NAME].")
+        if name is None:
+            return self._experiment.models[0] if self._experiment else next(iter(self._models))
+        if name not in self._models:
+            raise UserError(f"--model: unknown model '{name}'. {suggest(name, self._models)}")
+        return name
+
+    def _resolved(self, name: str) -> ResolvedModel:
+        settings = self._models[name]
+        period = current_period(settings.refresh, datetime.now(UTC))
+        return resolve(name, settings, self._root, self._cache_dir, period)
+
+    def _translator(self, method: str) -> Translator:
+        if method not in METHODS:
+            raise UserError(f"--method: unknown method '{method}'. {suggest(method, METHODS)}")
+        library = prompt_library(self._root)
+        for message in library.strays():
+            self._reporter.warn(message)
+        prompts = Prompts({name: library.text(name) for name in PROMPTS[method]})
+        examples = self._experiment.examples if self._experiment else None
+        return Translator(method, prompts, Library(library_files(method, examples, self._root)))
+
+    def _extract(self, file: SourceFile) -> list[Theorem]:
+        asyncio.run(prepare([file], self._reporter))
+        with self._metered(file.name, "checking"):
+            theorems = extract_file(file, self._experiment.timeout if self._experiment else TIMEOUT)
+        if not theorems:
+            raise UserError(f"{file.name}: it holds no theorem. Name a file that has one.")
+        return theorems
+
+    @contextmanager
+    def _metered(self, label: str, reason: str) -> Iterator[Meter]:
+        meter = Meter(label, reason)
+        self._reporter.watch(meter)
+        try:
+            yield meter
+        finally:
+            meter.finished = time.monotonic()
+
+
+def _lean_file(path: str) -> SourceFile:
+    first, *others = find_sources([path], Path.cwd(), [".lean"])
+    if others or first.path.suffix.lower() != ".lean":
+        raise UserError(
+            f"{path}: name one .lean file. For anything else, make it the source of a "
+            "[lean.NAME] experiment and use `proofmill run`."
+        )
+    return first
+
+
+def _chosen(theorems: Sequence[Theorem], name: str | None) -> Sequence[Theorem]:
+    """The theorem of that full name, or else those that have it within a namespace."""
+    if name is None:
+        return theorems
+    exact = [each for each in theorems if each.name == name]
+    if found := exact or [each for each in theorems if each.name.endswith(f".{name}")]:
+        return found
+    names = [each.name for each in theorems]
+    raise UserError(f"{theorems[0].file}: there is no theorem '{name}'. {suggest(name, names)}")
