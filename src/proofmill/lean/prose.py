@@ -8,7 +8,7 @@ from proofmill.llm.reply import Reply
 _BEST_FIRST = ("ok", "truncated", "unparsed", "refused", "too_long", "error")
 _DRESS = r"[#*_ \t]{0,8}"
 _CUE = re.compile(rf"\A{_DRESS}(?:English|Sentence|Paragraph|Proof)[*_]{{0,2}}:[*_]{{0,2}}", re.I)
-_END_OF_HEADING = r"[*_]{0,2}(?:[:.][*_]{0,2}|[ \t]{0,4}$)"
+_END_OF_HEADING = r"[*_]{0,2}(?:[:.][*_]{0,2}|[ \t\r]{0,4}$)"
 _STATEMENT = re.compile(rf"\A{_DRESS}(?:Theorem|Statement){_END_OF_HEADING}", re.I | re.M)
 _PROOF = re.compile(rf"(?:^|(?<=[.$] )){_DRESS}Proof{_END_OF_HEADING}", re.I | re.M)
 

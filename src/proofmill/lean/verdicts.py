@@ -19,7 +19,7 @@ from proofmill.pipeline.job import Job, Tables
 from proofmill.reading.values import folded
 
 _DRESS = re.compile(r"\\(?:boxed|text[a-z]{0,2})|[*_`\"'“”‘’$#\[\]{}<>\\]")
-_MARKER = re.compile(r"\bverdict(?: is ?:?| ?[:=]| ?\n)")
+_MARKER = re.compile(r"\bverdict(?: is ?:?| ?[:=]| ?\r?\n)")
 _REASON = re.compile(r"[.!(\n]| [-–—] |—|,? (?:because|since) ")
 _SEPARATOR = re.compile(r"[,;&+\n]|\band\b")
 _PARTLY = re.compile(r"\bpart(?:ial)?ly(?: met)?\b")
