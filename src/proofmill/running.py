@@ -2,21 +2,18 @@
 
 import asyncio
 import importlib
-from collections.abc import Sequence
 
 from proofmill.errors import UserError
 from proofmill.pipeline.graph import Graph
-from proofmill.pipeline.run import Run, Summary
+from proofmill.pipeline.run import Options, Run, Summary
 from proofmill.pipeline.workspace import Workspace
 from proofmill.toolchain.prefect_server import prefect_server
 
 
-def run_workspace(
-    workspace: Workspace, only: Sequence[str] = (), *, force: bool = False
-) -> Summary:
-    graph = Graph(workspace, only)
+def run_workspace(workspace: Workspace, options: Options) -> Summary:
+    graph = Graph(workspace, options.only)
     with workspace.held():
-        run = Run(workspace, graph, force=force)
+        run = Run(workspace, graph, options)
         with run.recorded():
             if run.ledger.reuse_stored():
                 run.publish()
@@ -33,11 +30,13 @@ def update_marts(workspace: Workspace) -> None:
 
     It is recorded as a run. The work is too brief to be worth starting Prefect for.
     """
+    from proofmill.pipeline.engine import directly
+
     graph = Graph(workspace, only=None)
     with workspace.held():
-        run = Run(workspace, graph)
+        run = Run(workspace, graph, Options())
         with run.recorded():
-            asyncio.run(run.bring_up_to_date(lambda work, produce: produce()))
+            asyncio.run(run.bring_up_to_date(directly))
             run.publish()
     if run.summary.errors:
         raise UserError("\n".join(run.summary.errors))

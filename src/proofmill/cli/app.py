@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli import export, informalize, init, label, prove, run, sql
+from proofmill.cli import export, informalize, init, label, plan, prove, run, sql
 from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
 
@@ -20,10 +20,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (init.init, run.run, sql.sql, prove.prove, init.prompts):
-    app.command()(command)
+app.command()(init.init)
+app.command()(plan.plan)
+app.command()(run.run)
+app.command()(sql.sql)
 app.command()(export.export)
+app.command()(prove.prove)
 app.command()(informalize.informalize)
+app.command()(init.prompts)
 app.add_typer(label.label, name="label")
 
 

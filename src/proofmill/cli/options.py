@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,6 +28,10 @@ Folder = Annotated[
     Path | None,
     typer.Option("-C", metavar="DIR", callback=_enter, help="Act as if started in this folder."),
 ]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Just this experiment or study. It may be repeated."),
+]
 
 
 def open_workspace(reporter: "Reporter | None" = None) -> "Workspace":
@@ -34,6 +39,10 @@ def open_workspace(reporter: "Reporter | None" = None) -> "Workspace":
     from proofmill.pipeline.workspace import Workspace
 
     return Workspace(Path.cwd(), reporter or LogReporter())
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
 
 
 def printable(text: str) -> str:

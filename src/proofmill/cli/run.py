@@ -1,12 +1,11 @@
 """`proofmill run`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from proofmill.cli.live import showing_progress
-from proofmill.cli.options import Folder, open_workspace, printable
+from proofmill.cli.options import Folder, Only, open_workspace, say
 from proofmill.cli.render import print_table
 from proofmill.errors import plural
 
@@ -17,14 +16,19 @@ _HEADLINE_ROWS = 48
 _MOST_PROBLEMS = 10
 _INTERRUPTED = 130
 
-Only = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME", help="Just this experiment or study. It may be repeated."),
-]
-
 
 def run(
     only: Only = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", min=0, help="Stop sending before this is spent.")
+    ] = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Use the cache alone, and report what is missing.")
+    ] = False,
+    gate: Annotated[
+        bool | None,
+        typer.Option("--gate/--no-gate", help="Exit with 1 on a significant regression."),
+    ] = None,
     force: Annotated[
         bool,
         typer.Option("--force", help="Run every stage, stale or not. Cached replies still count."),
@@ -32,13 +36,15 @@ def run(
     folder: Folder = None,
 ) -> None:
     """Run what is stale, and print the headline tables."""
+    from proofmill.pipeline.run import Options
     from proofmill.running import run_workspace
 
+    options = Options(only or (), force=force, offline=offline, budget=budget, gate=gate)
     try:
         with showing_progress() as reporter:
-            summary = run_workspace(open_workspace(reporter), only or (), force=force)
+            summary = run_workspace(open_workspace(reporter), options)
     except KeyboardInterrupt:
-        _say("Interrupted. Every reply received is kept, and the next run goes on from there.")
+        say("Interrupted. Every reply received is kept, and the next run goes on from there.")
         raise typer.Exit(_INTERRUPTED) from None
     print_summary(summary)
     raise typer.Exit(summary.exit_status)
@@ -51,12 +57,12 @@ def print_summary(summary: "Summary") -> None:
     print(flush=True)
     problems = sorted(summary.problems, key=lambda problem: problem.warning)
     for problem in problems[:_MOST_PROBLEMS]:
-        _say(f"{'warning' if problem.warning else 'error'}: {problem}")
+        say(f"{'warning' if problem.warning else 'error'}: {problem}")
     if (more := len(problems) - _MOST_PROBLEMS) > 0:
-        _say(f"… and {more:,} more, in the table input_problems.")
+        say(f"… and {more:,} more, in the table input_problems.")
     for error in summary.errors:
-        _say(f"error: {error}")
-    _say(_closing_line(summary))
+        say(f"error: {error}")
+    say(_closing_line(summary))
 
 
 def _closing_line(summary: "Summary") -> str:
@@ -78,7 +84,3 @@ def _closing_line(summary: "Summary") -> str:
     if run.requests_missing:
         line += f". The next run asks again for the {run.requests_missing:,} without a reply"
     return f"{line}."
-
-
-def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Protocol, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from proofmill.config.settings import Experiment, Model
+from proofmill.config.settings import Experiment, Model, Nightly
 from proofmill.errors import UserError, suggest
 from proofmill.reading.text import read_text
 
@@ -40,6 +40,7 @@ class Section(Protocol):
 
 @dataclass(frozen=True)
 class Config:
+    nightly: Nightly
     models: dict[str, Model]
     experiments: dict[str, Experiment]
     study_of: dict[str, str]
@@ -48,12 +49,15 @@ class Config:
 def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
     document = _Document(path)
     sections = ["models", *studies]
-    for key in document.data:
-        if key not in sections:
-            document.fail([key], f"unknown section. {suggest(key, sections)}")
+    top = {key: value for key, value in document.data.items() if key not in sections}
+    for key, value in top.items():
+        if key not in Nightly.model_fields:
+            kind = "section" if isinstance(value, dict) else "key"
+            mend = suggest(key, [*sections, *Nightly.model_fields])
+            document.fail([key], f"unknown {kind}. {mend}")
 
     models = dict(document.entries("models", Model))
-    config = Config(models, {}, {})
+    config = Config(document.validate([], top, Nightly), models, {}, {})
     for study, section in studies.items():
         for name, experiment in document.entries(study, section.settings):
             if other := config.study_of.get(name):
@@ -144,6 +148,8 @@ def _explain(fault: Mapping[str, Any], kind: type[BaseModel]) -> str:
             return 'unknown key. A name with a dot needs quotes, as in [models."name-4.1"].'
         case "extra_forbidden" if kind is Model and location[-1] in _REQUEST_FIELDS:
             return f"request fields go in params, as in params = {{ {location[-1]} = … }}."
+        case "extra_forbidden" if location[-1] in Nightly.model_fields:
+            return "this key holds for the whole run; move it above the first [section]."
         case "extra_forbidden":
             return f"unknown key. {suggest(location[-1], _keys_at(location[:-1], kind))}"
         case "missing":

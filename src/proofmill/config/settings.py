@@ -35,13 +35,23 @@ Refresh = Literal["never", "daily", "weekly"]
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
+_BATCH_DISCOUNT = 0.5
 _SET_BY_PROOFMILL = ("model", "messages", "stream", "stream_options")
-_ENDPOINT_KEYS = ("base_url", "model", "api_key_env", "cache_as")
+_ENDPOINT_KEYS = ("base_url", "model", "api_key_env", "cache_as", "batch")
 _LOCAL_KEYS = ("revision", "context", "quantize", "template", "threads")
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Nightly(Settings):
+    """The keys at the top of the file, above every section."""
+
+    budget: Amount | None = None
+    """USD that one run may spend. `run --budget` overrides it."""
+    gate: bool = False
+    """Exit with 1 if a run is significantly worse than the results before it."""
 
 
 class Price(Settings):
@@ -98,10 +108,17 @@ class Model(Settings):
     """Further tries after a server error, a lost connection or a timeout."""
     price: Price | None = None
     """USD per million tokens, as `{ input = 2.0, output = 8.0 }`."""
+    batch: bool = False
+    """Send through the Batch API, at half the price and with answers within a day."""
 
     @property
     def slots(self) -> int:
         return self.concurrency or (1 if self.local else 16)
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float:
+        """USD for one reply, or 0 without a price."""
+        full = self.price.of(input_tokens, output_tokens) if self.price else 0
+        return full * _BATCH_DISCOUNT if self.batch else full
 
     @field_validator("base_url")
     @classmethod

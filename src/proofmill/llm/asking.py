@@ -81,6 +81,9 @@ class Asker:
         await together(work() for _ in range(min(total, max(_FEWEST_WORKERS, 2 * slots))))
         return outcomes
 
+    async def fetch(self, request: Request, item_id: str, purpose: str) -> Reply:
+        return await self._gateway.fetch(request, self._meter)
+
     async def _answer(
         self, item_id: str, item: Item, repeat: int, method: Callable[[Item, Ask], Awaitable[T]]
     ) -> Outcome[Item, T]:
@@ -122,7 +125,7 @@ class Asker:
         }
         self.calls.append(call)
         try:
-            reply = await self._gateway.fetch(request, self._meter)
+            reply = await self.fetch(request, item_id, purpose)
         except RequestFailed as error:
             self.errors.append(str(error))
             call.update(status="error", error=str(error))

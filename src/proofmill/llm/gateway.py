@@ -34,8 +34,16 @@ class Gateway:
     """One per run, on one event loop. Nothing is opened or started before it is needed."""
 
     def __init__(
-        self, root: Path, cache_dir: Path, models: Mapping[str, Model], reporter: Reporter
+        self,
+        root: Path,
+        cache_dir: Path,
+        models: Mapping[str, Model],
+        reporter: Reporter,
+        *,
+        budget: float | None = None,
+        offline: bool = False,
     ) -> None:
+        self.offline = offline
         self.cache_hits = 0
         self.cost_usd = 0.0
         """The price of the replies that this run was sent."""
@@ -82,6 +90,9 @@ class Gateway:
             meter.failed += 1
             raise
 
+    def stored(self, request: Request) -> Reply | None:
+        return self._cache.get(request.key)
+
     async def _known(self, request: Request) -> Reply | None:
         """The reply if it is stored or on its way. None means that no flight has its key."""
         while flight := self._flights.get(request.key):
@@ -91,7 +102,7 @@ class Gateway:
                 # Another entry for the same model may have a key that works.
                 if flight.model_name == request.model.name:
                     raise
-        return self._cache.get(request.key)
+        return self.stored(request)
 
     async def _join(self, key: str, flight: _Flight) -> Reply:
         """Wait for a flight, which is called off only when nobody is left waiting."""
@@ -143,8 +154,7 @@ class Gateway:
 
     def _charge(self, model: ResolvedModel, reply: Reply) -> None:
         price = model.settings.price
-        if price:
-            self.cost_usd += price.of(reply.input_tokens or 0, reply.output_tokens or 0)
+        self.cost_usd += model.settings.cost(reply.input_tokens or 0, reply.output_tokens or 0)
         counted = reply.input_tokens is not None and reply.output_tokens is not None
         if not model.settings.local and not (price and counted):
             self.unpriced.add(model.name)

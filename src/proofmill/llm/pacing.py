@@ -36,10 +36,22 @@ class Pacer:
 
 
 def estimate_tokens(messages: Sequence[Message], params: Mapping[str, JsonValue]) -> int:
+    return guess_input_tokens(messages) + guess_output_tokens(params)
+
+
+def guess_input_tokens(messages: Sequence[Message]) -> int:
     size = sum(len(message["content"].encode(errors="replace")) for message in messages)
+    return math.ceil(size / _BYTES_PER_TOKEN)
+
+
+def guess_output_tokens(params: Mapping[str, JsonValue], usual: int | None = None) -> int:
+    guess = _GUESSED_OUTPUT_TOKENS if usual is None else usual
+    return min(guess, token_cap(params) or guess)
+
+
+def token_cap(params: Mapping[str, JsonValue]) -> int | None:
     cap = params.get("max_completion_tokens", params.get("max_tokens"))
-    output = min(cap, _GUESSED_OUTPUT_TOKENS) if isinstance(cap, int) else _GUESSED_OUTPUT_TOKENS
-    return size // _BYTES_PER_TOKEN + output
+    return cap if isinstance(cap, int) and cap > 0 else None
 
 
 def backoff(failures: int, asked: float | None) -> float:

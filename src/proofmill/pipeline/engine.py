@@ -4,7 +4,7 @@ import asyncio
 import pkgutil
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -28,6 +28,10 @@ Execute = Callable[[Work, Produce], Awaitable[Produced]]
 """Wraps the making of one step's output; the flow makes a Prefect task of it."""
 
 
+def directly(work: Work, produce: Produce) -> Awaitable[Produced]:
+    return produce()
+
+
 class Engine:
     def __init__(
         self, workspace: Workspace, graph: Graph, ledger: Ledger, gateway: Gateway
@@ -42,7 +46,12 @@ class Engine:
         self.requests_missing = 0
 
     async def bring_up_to_date(self, execute: Execute) -> None:
-        settled = {stage: asyncio.Event() for stage in self._graph.stages}
+        await self.run_stages(self._graph.stages, execute)
+        for mart in self._graph.marts:
+            await self._settle(mart, execute)
+
+    async def run_stages(self, stages: Sequence[Stage], execute: Execute) -> None:
+        settled = {stage: asyncio.Event() for stage in stages}
 
         async def in_turn(stage: Stage) -> None:
             for output in stage.inputs:
@@ -51,11 +60,9 @@ class Engine:
             settled[stage].set()
 
         try:
-            await together(in_turn(stage) for stage in self._graph.stages)
+            await together(in_turn(stage) for stage in stages)
         finally:
             self._workers.close()
-        for mart in self._graph.marts:
-            await self._settle(mart, execute)
 
     async def _settle(self, step: Step, execute: Execute) -> None:
         ledger, stage_id = self._ledger, id_of(step)
@@ -113,7 +120,8 @@ class Engine:
             meter.finished = time.monotonic()
 
     async def _generate(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
-        self._ledger.periods.hold(stage.id, work.models)
+        if not self._gateway.offline:
+            self._ledger.periods.hold(stage.id, work.models)
         asker = Asker(self._gateway, work.models, meter)
         tables = await pkgutil.resolve_name(stage.function)(job, asker, **stage.settings)
         if asker.errors and not any(name in self._gateway.stopped for name in stage.models):

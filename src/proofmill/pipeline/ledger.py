@@ -34,14 +34,16 @@ class Work:
 
 
 class Ledger:
-    def __init__(self, workspace: Workspace, graph: Graph, *, force: bool = False) -> None:
+    def __init__(
+        self, workspace: Workspace, graph: Graph, *, force: bool = False, planning: bool = False
+    ) -> None:
         self._force = force
         self._workspace = workspace
         self._store = workspace.store
         self._graph = graph
         self._fingerprinter = Fingerprinter()
         self._identities: dict[str, ResolvedModel] = {}
-        self.periods = Periods(self._store.folder / "periods.json")
+        self.periods = Periods(self._store.folder / "periods.json", read_only=planning)
         last_run = self._store.newest_published()
         self._previous = {each.id: each for each in last_run.results} if last_run else {}
         self._results: dict[StageId, Result] = {}
@@ -110,6 +112,10 @@ class Ledger:
             id=work.id, reused=False, reason=work.reason, seconds=seconds, missing=missing
         )
         self._accept(work.step, result, run)
+
+    def assume(self, work: Work, files: dict[str, str]) -> None:
+        """Go on as if `work` had given these files, and store nothing."""
+        self._results[work.id] = Result(id=work.id, fingerprint=work.fingerprint, files=files)
 
     def record_failure(self, run: StageRun) -> None:
         self.runs[run.id] = run

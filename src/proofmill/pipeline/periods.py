@@ -15,7 +15,8 @@ from proofmill.warehouse.manifest import StageId
 
 
 class Periods:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self._read_only = read_only
         self._path = path
         self._now = datetime.now(UTC)
         self._open: dict[str, dict[str, str]]
@@ -34,11 +35,15 @@ class Periods:
         }
         if held and held != self._open.get(str(stage)):
             self._open[str(stage)] = held
-            write_atomically(self._path, json.dumps(self._open))
+            self._save()
 
     def release(self, stage: StageId) -> bool:
         """End the stage's hold, and say whether it had one."""
         if not self._open.pop(str(stage), None):
             return False
-        write_atomically(self._path, json.dumps(self._open))
+        self._save()
         return True
+
+    def _save(self) -> None:
+        if not self._read_only:
+            write_atomically(self._path, json.dumps(self._open))

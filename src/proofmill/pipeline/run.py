@@ -1,6 +1,7 @@
 """One run of a workspace, from its first manifest to its last."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -8,13 +9,24 @@ from typing import TYPE_CHECKING
 from proofmill.errors import Problem, UserError
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.ledger import Ledger
-from proofmill.pipeline.workspace import Workspace, this_process
+from proofmill.pipeline.workspace import CONFIG_NAME, Workspace, this_process
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
 from proofmill.warehouse.query import Answer
 from proofmill.warehouse.schema import literal
 
 if TYPE_CHECKING:
     from proofmill.pipeline.engine import Execute
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the caller asks of one run. None leaves it to the config."""
+
+    only: Sequence[str] = ()
+    force: bool = False
+    offline: bool = False
+    budget: float | None = None
+    gate: bool | None = None
 
 
 @dataclass
@@ -34,10 +46,12 @@ class Summary:
 
 
 class Run:
-    def __init__(self, workspace: Workspace, graph: Graph, *, force: bool = False) -> None:
+    def __init__(self, workspace: Workspace, graph: Graph, options: Options) -> None:
         self.workspace = workspace
         self.graph = graph
-        self.ledger = Ledger(workspace, graph, force=force)
+        self.options = options
+        self.budget = _budget(graph, options)
+        self.ledger = Ledger(workspace, graph, force=options.force)
         self.manifest = workspace.store.new_manifest()
         self.manifest.holder = this_process()
         self.summary = Summary(self.manifest, bad_input=bool(graph.faults))
@@ -62,7 +76,12 @@ class Run:
 
         workspace, models = self.workspace, self.graph.config.models
         async with Gateway(
-            workspace.root, workspace.cache_dir, models, workspace.reporter
+            workspace.root,
+            workspace.cache_dir,
+            models,
+            workspace.reporter,
+            budget=self.budget,
+            offline=self.options.offline,
         ) as gateway:
             engine = Engine(workspace, self.graph, self.ledger, gateway)
             try:
@@ -113,3 +132,18 @@ class Run:
                 else:
                     if answer.rows:
                         summary.headlines[title] = answer
+
+
+def _budget(graph: Graph, options: Options) -> float | None:
+    budget = graph.config.nightly.budget if options.budget is None else options.budget
+    if budget is None or options.offline:
+        return None
+    if not 0 <= budget < math.inf:
+        raise UserError("--budget: give an amount in USD, such as 2.50.")
+    for name in dict.fromkeys(name for stage in graph.stages for name in stage.models):
+        if not (graph.config.models[name].price or graph.config.models[name].local):
+            raise UserError(
+                f"{CONFIG_NAME}: models.{name} has no price, so no budget can be kept. Add "
+                "price = { input = …, output = … } in USD per million tokens; 0 if it is free."
+            )
+    return budget

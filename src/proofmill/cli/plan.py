@@ -1,0 +1,79 @@
+"""`proofmill plan`."""
+
+import json
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.cli.live import showing_progress
+from proofmill.cli.options import Folder, Only, open_workspace, say
+from proofmill.cli.render import print_table
+from proofmill.errors import plural
+
+if TYPE_CHECKING:
+    from proofmill.pipeline.plan import Plan, PlannedStage
+
+
+class PlanFormat(StrEnum):
+    table = "table"
+    json = "json"
+
+
+def plan(
+    only: Only = None,
+    style: Annotated[
+        PlanFormat, typer.Option("--format", help="How to print the plan.")
+    ] = PlanFormat.table,
+    folder: Folder = None,
+) -> None:
+    """Say which stages would run and why, with requests and cost. It sends nothing."""
+    from proofmill.pipeline.planner import make_plan
+    from proofmill.warehouse.query import Answer
+
+    with showing_progress() as reporter:
+        planned = make_plan(open_workspace(reporter), only or ())
+    if style is PlanFormat.json:
+        print(json.dumps(_as_object(planned), indent=2))
+    else:
+        columns = ["stage", "state", "requests", "cost_usd", "reason"]
+        print_table(Answer(columns, [_row(stage) for stage in planned.stages]))
+        print(f"\n{_closing_lines(planned)}")
+    for error in dict.fromkeys(planned.errors):
+        say(f"error: {error}")
+    raise typer.Exit(2 if planned.errors else 0)
+
+
+def _as_object(plan: "Plan") -> dict[str, object]:
+    stages = [asdict(stage) for stage in plan.stages]
+    return {
+        "requests": plan.requests,
+        "estimated_requests": plan.estimated_requests,
+        "cost_usd": plan.cost_usd,
+        **asdict(plan),
+        "stages": [stage.pop("id").model_dump() | stage for stage in stages],
+    }
+
+
+def _row(stage: "PlannedStage") -> tuple[object, ...]:
+    state = "reused" if stage.reused else "stale"
+    reason = stage.reason
+    if stage.estimated_requests:
+        reason += f"; {stage.estimated_requests:,} of the requests are estimates"
+    return str(stage.id), state, stage.requests or None, stage.cost_usd or None, reason
+
+
+def _closing_lines(plan: "Plan") -> str:
+    stale = sum(not stage.reused for stage in plan.stages)
+    if not stale:
+        return f"Up to date: all {len(plan.stages)} stages would be reused, and nothing sent."
+    line = f"{stale} of {len(plan.stages)} stages are stale: {plural(plan.requests, 'request')}"
+    if plan.estimated_requests:
+        line += f" ({plan.estimated_requests:,} estimated, as they follow replies not yet had)"
+    lines = [f"{line}, about ${plan.cost_usd:,.4f}." if plan.cost_usd else f"{line}."]
+    if plan.unpriced:
+        lines.append(f"No price is set for {', '.join(plan.unpriced)}, so its cost is left out.")
+    if plan.budget_usd is not None and plan.cost_usd > plan.budget_usd:
+        lines.append(f"That is over the budget of ${plan.budget_usd:g}, so a run would stop short.")
+    return "\n".join(lines)

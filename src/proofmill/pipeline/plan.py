@@ -1,0 +1,38 @@
+"""What a run would do, and what it would cost."""
+
+from dataclasses import dataclass, field
+
+from proofmill.warehouse.manifest import StageId
+
+
+@dataclass
+class PlannedStage:
+    id: StageId
+    reused: bool
+    reason: str
+    requests: int = 0
+    estimated_requests: int = 0
+    """The part of `requests` that depends on replies which are not there yet."""
+    cache_hits: int = 0
+    cost_usd: float = 0
+
+
+@dataclass
+class Plan:
+    stages: list[PlannedStage] = field(default_factory=list)
+    unpriced: list[str] = field(default_factory=list)
+    """Endpoints that would be asked, and whose cost is left out for want of a price."""
+    errors: list[str] = field(default_factory=list)
+    budget_usd: float | None = None
+
+    @property
+    def requests(self) -> int:
+        return sum(stage.requests for stage in self.stages)
+
+    @property
+    def estimated_requests(self) -> int:
+        return sum(stage.estimated_requests for stage in self.stages)
+
+    @property
+    def cost_usd(self) -> float:
+        return sum(stage.cost_usd for stage in self.stages)
