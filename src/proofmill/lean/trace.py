@@ -104,9 +104,7 @@ class _Source:
         edges = [span[0], *(edge for hole in holes for edge in hole), span[1]]
         first, *between = (self.text(*pair) for pair in zip(edges[::2], edges[1::2], strict=True))
         pieces = [first, *(piece for piece in between[:-1] if piece.strip()), *between[-1:]]
-        leads = (
-            piece.rstrip() + " " if piece[-1:].isspace() else piece for piece in pieces[:-1]
-        )
+        leads = (piece.rstrip() + " " if piece[-1:].isspace() else piece for piece in pieces[:-1])
         lead = self._before(span[0])
         indent = len(lead) - len(lead.lstrip(" ·"))
         return re.sub(rf"\n {{0,{indent}}}", "\n", _ELLIPSIS.join([*leads, pieces[-1]]))
