@@ -99,8 +99,10 @@ class Toolchain:
                     f"{ended.complaint}"
                 )
             # Linked to Lean's shared library, imported tactics run as native code.
-            shared = ("-leanshared", "-Xlinker", "-rpath", "-Xlinker", str(self._library))
-            ended = call("leanc", "-O1", "extractor.c", "-o", "extractor", *shared)
+            # The first flag only leaves the static libraries out.
+            shared = ("-leanshared", "-lleanshared")
+            rpath = ("-Xlinker", "-rpath", "-Xlinker", str(self._library))
+            ended = call("leanc", "-O1", "extractor.c", "-o", "extractor", *shared, *rpath)
             if ended.status == 0:
                 move_into_place(scratch / "extractor", folder / "extractor")
                 return None
