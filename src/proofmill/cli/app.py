@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli import export, informalize, init, label, plan, prove, run, sql
+from proofmill.cli import export, informalize, init, label, plan, prove, run, schedule, sql
 from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(plan.plan)
 app.command()(run.run)
+app.command()(schedule.schedule)
 app.command()(sql.sql)
 app.command()(export.export)
 app.command()(prove.prove)

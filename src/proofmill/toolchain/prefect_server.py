@@ -1,6 +1,7 @@
 """The Prefect server that a run reports to: the user's own, or a private one on loopback."""
 
 import os
+import socket
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,6 +10,7 @@ from importlib.metadata import version
 
 from filelock import FileLock
 
+from proofmill.errors import UserError
 from proofmill.progress import Reporter
 from proofmill.toolchain.home import home
 from proofmill.toolchain.processes import Service, free_port
@@ -23,14 +25,18 @@ NO_TELEMETRY = {
 _FOR_ONE_RUN = {
     # No UI and no scheduler; only the services that record runs.
     "PREFECT__SERVER_EPHEMERAL": "1",
-    "PREFECT__SERVER_FINAL": "1",
     "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
+}
+_ALWAYS = {
+    "PREFECT__SERVER_FINAL": "1",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     # Whole seconds only: Prefect rounds a fraction down to 0, and then spins.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
 }
 _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "PYTHONPATH")
 _START_SECONDS = 300
+_USUAL_PORT = 4200
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,38 @@ def prefect_server(reporter: Reporter) -> Iterator[PrefectServer]:
 
 
 @contextmanager
+def scheduling_server(port: int | None, reporter: Reporter) -> Iterator[PrefectServer]:
+    """Like `prefect_server`, but a private one also has the scheduler and the UI."""
+    if url := os.environ.get("PREFECT_API_URL"):
+        if port:
+            raise UserError("--port: PREFECT_API_URL already names a server. Use one of the two.")
+        yield PrefectServer(url, private=False)
+        return
+    if port and not _is_free(port):
+        raise UserError(f"--port: {port} is in use or not allowed. Choose another.")
+    port = port or (_USUAL_PORT if _is_free(_USUAL_PORT) else free_port())
+    settings = {
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        # By default the UI is unpacked among the installed packages, which may be read-only.
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home() / "prefect" / "ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        # By default any page open in the user's browser may call the API.
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://127.0.0.1:{port}",
+    }
+    reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
+    with private_server(port, settings) as url:
+        yield PrefectServer(url, private=True)
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
 def private_server(port: int, settings: dict[str, str]) -> Iterator[str]:
     """Prefect's own temporary server is not used: it outlives a killed run, and ends noisily."""
     folder = home() / "prefect"
@@ -65,10 +103,9 @@ def private_server(port: int, settings: dict[str, str]) -> Iterator[str]:
             migrated = folder / f"migrated-{version('prefect')}"
             current = migrated.exists() and (folder / "prefect.db").exists()
             env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-            env |= NO_TELEMETRY | settings
+            env |= NO_TELEMETRY | _ALWAYS | settings
             env |= {
                 "PREFECT_HOME": str(folder),
-                "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
                 "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(not current),
             }
             service = stack.enter_context(Service(command, env, log))

@@ -1,0 +1,121 @@
+"""A workspace as a deployment. The server keeps time, and each firing gets a process of its own."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+import httpx
+from prefect import Flow, flow, get_client, get_run_logger
+from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy, State
+from prefect.runner import Runner
+from prefect.runtime import flow_run
+from prefect.schedules import Cron
+from prefect.server.schemas.schedules import CronSchedule
+from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+from prefect.states import Cancelled, Failed
+from prefect.types.entrypoint import EntrypointType
+
+from proofmill.errors import UserError
+from proofmill.pipeline.interrupts import on_interrupt
+from proofmill.pipeline.run import Summary
+from proofmill.toolchain.prefect_server import PrefectServer
+
+from .pipeline import INTERRUPTED, check_reachable, conclude
+
+_POLL_SECONDS = 5
+# A firing that meets a run in progress is dropped, so late ones never queue up.
+_ONE_AT_A_TIME = ConcurrencyLimitConfig(
+    limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
+)
+
+
+def next_firings(cron: str, timezone: str) -> list[datetime]:
+    """Worked out by the server's own code, so that the two agree on daylight saving."""
+    try:
+        return list(asyncio.run(CronSchedule(cron=cron, timezone=timezone).get_dates(n=3)))
+    except ValueError:
+        raise UserError(
+            f"'{cron}' is not a cron schedule that ever fires. Give minute, hour, day, month and "
+            'weekday in quotes, such as "0 2 * * *" for 02:00 every day.'
+        ) from None
+
+
+def ui_url(server: PrefectServer) -> str:
+    configured = None if server.private else get_current_settings().ui_url
+    return configured or server.api_url.removesuffix("/api")
+
+
+def serve(
+    run_once: Callable[[], Summary],
+    server: PrefectServer,
+    *,
+    name: str,
+    cron: str,
+    timezone: str,
+    on_ready: Callable[[], None],
+) -> None:
+    """Call `run_once` at each firing until Ctrl-C or SIGTERM, and then pause the schedule."""
+
+    async def serving() -> None:
+        await check_reachable()
+        runner = Runner(
+            query_seconds=_POLL_SECONDS, prefetch_seconds=0, limit=None, pause_on_shutdown=False
+        )
+        deployment_id = await runner.aadd_flow(
+            _as_flow(run_once),
+            name=name,
+            schedule=Cron(cron, timezone=timezone),
+            concurrency_limit=_ONE_AT_A_TIME,
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
+        try:
+            await _free_slot(deployment_id)
+            on_ready()
+            with on_interrupt(runner.handle_sigterm):
+                await runner.start()
+        except Exception:
+            await check_reachable()  # The likely cause, said plainly.
+            raise
+        finally:
+            await _pause(deployment_id)
+
+    with temporary_settings({PREFECT_API_URL: server.api_url}):
+        asyncio.run(serving())
+
+
+def _as_flow(run_once: Callable[[], Summary]) -> Flow[[], State[Any]]:
+    """It takes no parameters, so the server can say when to run, but not what or at what cost."""
+
+    @flow(name="proofmill", persist_result=False)
+    def scheduled() -> State[Any]:
+        """Run what is stale in the workspace."""
+        try:
+            summary = run_once()
+        except KeyboardInterrupt:
+            return Cancelled(message=INTERRUPTED)
+        except (UserError, OSError) as error:
+            get_run_logger().error("%s", error)
+            return Failed(message=str(error))
+        with get_client(sync_client=True) as client:
+            client.set_flow_run_name(UUID(flow_run.id), summary.manifest.run_id)
+        return asyncio.run(conclude(summary))
+
+    return scheduled
+
+
+async def _free_slot(deployment_id: UUID) -> None:
+    """A run that died with its server keeps the one slot, and every firing would be dropped."""
+    async with get_client() as client:
+        if limit := (await client.read_deployment(deployment_id)).global_concurrency_limit:
+            free = GlobalConcurrencyLimitUpdate(active_slots=0)
+            await client.update_global_concurrency_limit(limit.name, free)
+
+
+async def _pause(deployment_id: UUID) -> None:
+    with suppress(httpx.TransportError):  # A server that is gone fires nothing either.
+        async with get_client() as client:
+            await client.pause_deployment(deployment_id)

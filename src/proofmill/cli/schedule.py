@@ -1,0 +1,126 @@
+"""`proofmill schedule`."""
+
+import hashlib
+import importlib
+import os
+import re
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.cli.live import showing_progress
+from proofmill.cli.options import Folder, Only, open_workspace, say
+from proofmill.cli.run import print_summary
+from proofmill.errors import UserError, suggest
+
+if TYPE_CHECKING:
+    from proofmill.pipeline.run import Options, Summary
+
+
+def schedule(
+    when: Annotated[
+        str | None, typer.Argument(metavar="CRON", help='When to run, such as "0 2 * * *".')
+    ] = None,
+    cron: Annotated[str | None, typer.Option(hidden=True)] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Such as Asia/Tokyo. Default: the machine's.")
+    ] = None,
+    only: Only = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", min=0, help="The most that each run may spend.")
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=65535, help="The private server's port."),
+    ] = None,
+    folder: Folder = None,
+) -> None:
+    """Run on a cron schedule, as a Prefect deployment, until stopped."""
+    from proofmill.pipeline.graph import Graph
+    from proofmill.pipeline.run import Options, Run
+    from proofmill.toolchain.prefect_server import scheduling_server
+
+    if (when is None) == (cron is None):
+        raise UserError('Give one schedule, such as `proofmill schedule "0 2 * * *"`.')
+    cron, zone = when or cron or "", _time_zone(timezone)
+    workspace, options = open_workspace(), Options(only or (), budget=budget)
+    # What would stop tonight's run is better heard now.
+    for fault in Run(workspace, Graph(workspace, options.only), options).graph.faults.values():
+        workspace.reporter.warn(fault)
+    flows = importlib.import_module("proofmill.flows.schedule")
+    flows.next_firings(cron, zone)
+    name = _deployment_name(workspace.root)
+
+    def announce() -> None:
+        print(f'Serving proofmill/{name} at "{cron}", time zone {zone}.')
+        for firing in flows.next_firings(cron, zone):
+            print(f"Next: {firing:%a %Y-%m-%d %H:%M:%S %z}")
+        print(f"Prefect UI: {flows.ui_url(server)}", flush=True)
+        say("Leave this running. Ctrl-C stops it.")
+
+    run_once = partial(_run_once, workspace.root, options)
+    with (
+        suppress(KeyboardInterrupt),
+        _sole_schedule(name),
+        scheduling_server(port, workspace.reporter) as server,
+    ):
+        flows.serve(run_once, server, name=name, cron=cron, timezone=zone, on_ready=announce)
+    say("Stopped. Nothing more will run until you start the schedule again.")
+
+
+def _run_once(root: Path, options: "Options") -> "Summary":
+    from proofmill.pipeline.workspace import Workspace
+    from proofmill.running import run_workspace
+
+    say(f"Scheduled run at {datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}.")
+    try:
+        with showing_progress() as reporter:
+            summary = run_workspace(Workspace(root, reporter), options)
+    except (UserError, OSError) as error:
+        say(f"error: {error}")
+        raise
+    print_summary(summary)
+    return summary
+
+
+def _time_zone(given: str | None) -> str:
+    from zoneinfo import available_timezones
+
+    from tzlocal import get_localzone_name
+
+    known = available_timezones()
+    if given is None:
+        with suppress(LookupError, ValueError):
+            if (local := get_localzone_name()) in known:
+                return local
+        raise UserError("This machine's time zone has no name. Give one: --timezone Asia/Tokyo.")
+    if given not in known:
+        raise UserError(f"--timezone: there is no time zone '{given}'. {suggest(given, known)}")
+    return given
+
+
+def _deployment_name(root: Path) -> str:
+    """Folders of one name, on one machine or on several, may share a server."""
+    place = hashlib.sha256(os.fsencode(f"{socket.gethostname()}:{root}")).hexdigest()
+    return "-".join([*re.findall(r"\w+", root.name[:40]), place[:8]])
+
+
+@contextmanager
+def _sole_schedule(name: str) -> Iterator[None]:
+    """A second schedule of a workspace would silently replace the first one's deployment."""
+    from filelock import FileLock, Timeout
+
+    from proofmill.toolchain.home import home
+
+    try:
+        held = FileLock(home() / "prefect" / "schedules" / f"{name}.lock").acquire(timeout=0)
+    except Timeout:
+        raise UserError("This workspace already has a schedule running. Stop it first.") from None
+    with held:
+        yield
