@@ -34,7 +34,7 @@ def update_marts(workspace: Workspace) -> None:
 
     graph = Graph(workspace, only=None)
     with workspace.held():
-        run = Run(workspace, graph, Options())
+        run = Run(workspace, graph, Options(gate=False))
         with run.recorded():
             asyncio.run(run.bring_up_to_date(directly))
             run.publish()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli import export, informalize, init, label, plan, prove, run, schedule, sql
+from proofmill.cli import compare, export, informalize, init, label, plan, prove, run, schedule, sql
 from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
 
@@ -25,6 +25,7 @@ app.command()(plan.plan)
 app.command()(run.run)
 app.command()(schedule.schedule)
 app.command()(sql.sql)
+app.command()(compare.compare)
 app.command()(export.export)
 app.command()(prove.prove)
 app.command()(informalize.informalize)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from proofmill.cli.compare import say_regressions
 from proofmill.cli.live import showing_progress
 from proofmill.cli.options import Folder, Only, open_workspace, say
 from proofmill.cli.render import print_table
@@ -63,6 +64,9 @@ def print_summary(summary: "Summary") -> None:
     for error in summary.errors:
         say(f"error: {error}")
     say(_closing_line(summary))
+    if summary.regressions:
+        say_regressions(summary.regressions)
+        say("`proofmill compare` lists the items that flipped.")
 
 
 def _closing_line(summary: "Summary") -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from proofmill.comparison.scores import Measure
 from proofmill.exam.settings import METHODS, ExamExperiment
 from proofmill.exam.tables import ANSWERS, ASKED, EXAMPLES, QUESTIONS, REPLIES, YEARS
 from proofmill.pipeline.stage import Stage
@@ -47,6 +48,19 @@ _BY_SUBJECT = """
     from shown
     group by all
     order by all
+"""
+
+_CORRECT = """
+    select experiment, model, method, item_id, item_id as cluster, correct as score
+    from exam_answers
+"""
+
+_POINTS_SHARE = """
+    select
+        experiment, model, method, item_id, item_id as cluster,
+        answers.points / nullif(questions.points, 0) as score
+    from exam_answers as answers
+    inner join exam_questions as questions using (experiment, year, subject, question)
 """
 
 
@@ -117,5 +131,6 @@ STUDY = Study(
         Headline("exam_results: mean points over repeats, against the pass mark", _RESULTS),
         Headline("subject_points: mean points, a column a subject", _BY_SUBJECT),
     ],
+    measures=[Measure("correct", _CORRECT), Measure("points_share", _POINTS_SHARE)],
     starter=_STARTER,
 )

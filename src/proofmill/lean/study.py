@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError
 from proofmill.files import file_digest
 from proofmill.lean import evaluation
@@ -23,6 +24,24 @@ _STARTER = """\
 models = ["tiny"]
 methods = ["stepwise"]
 limit = 1  # a quick trial; remove this line for every theorem
+"""
+
+_STEP = """
+    experiment, model, method, file || ' ' || theorem as cluster, cluster || ' ' || step as item_id
+"""
+
+# Only readable explanations are labelled, so a model that stops giving any shows here alone.
+_EXPLAINED = f"select {_STEP}, nullif(status, 'error') = 'ok' as score from step_explanations"
+
+_STEP_CORRECT = f"""
+    select {_STEP}, labeller, list_contains(categories, 'correct') as score from step_labels
+"""
+
+_KEY_POINTS = """
+    select
+        experiment, model, method, file || ' ' || theorem as item_id, item_id as cluster,
+        labeller, score
+    from key_point_scores
 """
 
 _LAKES_OWN = ("lakefile.lean", "lake-manifest.json")
@@ -106,6 +125,11 @@ STUDY = Study(
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "lean",
     headlines=evaluation.HEADLINES,
+    measures=[
+        Measure("step_explained", _EXPLAINED),
+        Measure("step_correct", _STEP_CORRECT, per="labeller"),
+        Measure("key_points", _KEY_POINTS, per="labeller"),
+    ],
     shared_stages=evaluation.shared_stages,
     starter=_STARTER,
 )

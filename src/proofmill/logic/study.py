@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
+from proofmill.comparison.scores import Measure
 from proofmill.logic.settings import METHODS, LogicExperiment
 from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
 from proofmill.pipeline.stage import Stage
@@ -38,6 +39,12 @@ _BY_SCHEMA = """
     where schema is not null
     group by all
     order by all
+"""
+
+_CORRECT = """
+    select experiment, model, method, sample_id as item_id, pair_id as cluster, correct as score
+    from logic_answers
+    inner join logic_samples using (experiment, sample_id)
 """
 
 
@@ -84,5 +91,6 @@ STUDY = Study(
         Headline("logic_accuracy: overall accuracy with its 95% interval", _ACCURACY),
         Headline("schema_variant_accuracy: overall accuracy, a column a variant", _BY_SCHEMA),
     ],
+    measures=[Measure("correct", _CORRECT)],
     starter=_STARTER,
 )

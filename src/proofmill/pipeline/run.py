@@ -6,9 +6,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from proofmill.comparison.differences import Difference, regressions
+from proofmill.comparison.history import History
 from proofmill.errors import Problem, UserError
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.ledger import Ledger
+from proofmill.pipeline.study import installed_measures
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace, this_process
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
 from proofmill.warehouse.query import Answer
@@ -36,13 +39,14 @@ class Summary:
     problems: list[Problem] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     unpriced: list[str] = field(default_factory=list)
+    regressions: list[Difference] = field(default_factory=list)
     bad_input: bool = False
 
     @property
     def exit_status(self) -> int:
         if self.bad_input:
             return 2
-        return 0 if self.manifest.status == "complete" else 1
+        return 0 if self.manifest.status == "complete" and not self.regressions else 1
 
 
 class Run:
@@ -102,6 +106,8 @@ class Run:
         whole: RunStatus = "partial" if any(run.missing for run in runs) else "complete"
         self._finish("failed" if summary.errors else whole, catalog)
         self._summarize()
+        if self.graph.config.nightly.gate if self.options.gate is None else self.options.gate:
+            self._look_for_regressions()
 
     def _finish(self, status: RunStatus, catalog: str | None = None) -> None:
         ending = {
@@ -132,6 +138,16 @@ class Run:
                 else:
                     if answer.rows:
                         summary.headlines[title] = answer
+
+    def _look_for_regressions(self) -> None:
+        history = History(self.workspace.store, installed_measures(), self.ledger.renewed)
+        try:
+            if history.is_news(self.manifest):
+                self.summary.regressions = regressions(history.changes(self.manifest))
+        except UserError as error:
+            # A gate that could not look must not pass for one that found nothing.
+            self.summary.errors.append(f"The gate could not compare. {error}")
+            self.summary.bad_input = True
 
 
 def _budget(graph: Graph, options: Options) -> float | None:

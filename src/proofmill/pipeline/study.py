@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from proofmill.comparison.scores import Measure
 from proofmill.config.settings import Experiment
 from proofmill.llm.prompts import PromptLibrary
 from proofmill.pipeline.stage import Stage
@@ -70,6 +71,8 @@ class Study(Generic[E]):
     prompts: Path | None = None
     marts: Path | None = None
     headlines: Sequence[Headline] = ()
+    measures: Sequence[Measure] = ()
+    """What `compare` and the gate test."""
     shared_stages: Callable[[Path], Iterable[Stage]] | None = None
     """Declares, given the warehouse's folder, stages that belong to no one experiment."""
     starter: str = ""
@@ -80,6 +83,10 @@ class Study(Generic[E]):
 def installed_studies() -> dict[str, Study[Any]]:
     points = sorted(entry_points(group="proofmill.studies"), key=lambda point: point.name)
     return {point.name: point.load() for point in points}
+
+
+def installed_measures() -> dict[str, Sequence[Measure]]:
+    return {name: study.measures for name, study in installed_studies().items()}
 
 
 def prompt_library(root: Path) -> PromptLibrary:

@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 
 from proofmill.errors import UserError, suggest
+from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import (
     RUN_TABLES,
@@ -43,12 +44,14 @@ def connect(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
 
 
 class Snapshot:
-    """The newest published run. Views are made when a query first names them."""
+    """One published run, by default the newest. Views are made when a query first names them."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, run: Manifest | None = None) -> None:
         self.store = store
-        self.manifest = store.newest_published()
-        self.tables = store.catalog(self.manifest) | RUN_TABLES
+        newest = store.newest_published()
+        self.manifest = run or newest
+        # A past run is read with today's columns, as in `history`, so today's queries fit it.
+        self.tables = store.catalog(newest) | RUN_TABLES
         self._database = connect()
         self._database.execute("create schema history")
         self._made: set[tuple[str, bool]] = set()

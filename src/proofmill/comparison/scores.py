@@ -1,0 +1,58 @@
+"""What a study measures, and each item's score in a run."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from proofmill.warehouse.query import Snapshot
+from proofmill.warehouse.schema import identifier, literal
+
+
+class Measure(NamedTuple):
+    """A score from 0 to 1, where more is better.
+
+    The query gives a row per answer: experiment, model, method, item_id, cluster and score. Related
+    items share a cluster. The score is null where nothing is known, as for a failed request.
+    """
+
+    name: str
+    sql: str
+    per: str | None = None
+    """A further column, whose values are never mixed: each makes a measure of its own."""
+
+
+class Subject(NamedTuple):
+    """A cell and a measure. The model or the method is None where two of them are compared."""
+
+    experiment: str
+    model: str | None
+    method: str | None
+    measure: str
+
+
+class Score(NamedTuple):
+    cluster: str
+    value: float | None
+
+
+Scores = dict[str, Score]
+"""By item id."""
+
+
+def read_scores(snapshot: Snapshot, measures: Iterable[Measure]) -> dict[Subject, Scores]:
+    """An item's score is the mean of its repeats, which are no independent evidence."""
+    found: dict[Subject, Scores] = {}
+    for measure in measures:
+        name = literal(measure.name) + (
+            f" || ':' || {identifier(measure.per)}" if measure.per else ""
+        )
+        answer = snapshot.query(f"""
+            select
+                experiment, model, method, {name}, item_id,
+                coalesce(min(cluster), item_id), round(avg(score::double), 12)
+            from ({measure.sql})
+            group by experiment, model, method, {name}, item_id
+            order by all
+        """)
+        for *subject, item_id, cluster, value in answer.rows:
+            found.setdefault(Subject(*subject), {})[item_id] = Score(cluster, value)
+    return found
