@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli import compare, export, informalize, init, label, plan, prove, run, schedule, sql
+from proofmill.cli import (
+    cache,
+    compare,
+    export,
+    informalize,
+    init,
+    label,
+    plan,
+    prove,
+    run,
+    schedule,
+    sql,
+)
 from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
 
@@ -31,6 +43,7 @@ app.command()(prove.prove)
 app.command()(informalize.informalize)
 app.command()(init.prompts)
 app.add_typer(label.label, name="label")
+app.add_typer(cache.cache, name="cache")
 
 
 def _print_version(wanted: bool) -> None:

@@ -8,8 +8,9 @@ whose transactions make a write whole or absent.
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import diskcache
@@ -37,6 +38,25 @@ class Entry(BaseModel):
     identity: JsonValue
     context: int | None = None
     """The context size that the embedded server ran with."""
+
+    def reply(self) -> Reply | None:
+        return read_reply(self.body, self.seconds, self.context)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """One row of the cache."""
+
+    key: str
+    size: int
+    arrived: float
+    """When this cache got it, in Unix time. For an imported reply, that is the import."""
+    entry: Entry | None
+    """None if it is damaged."""
+
+
+class CacheDamaged(UserError):
+    """The database itself is damaged, and not just an entry."""
 
 
 class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
@@ -73,7 +93,8 @@ class ReplyCache:
             packed = self._store.get(key)
         if packed is None:
             return None
-        reply = _unpack(key, packed)
+        entry = _unpack(key, packed)
+        reply = entry.reply() if entry else None
         if reply is None:
             self._reporter.warn(f"{self._folder}: reply {key[:12]} is damaged; asking again.")
         return reply
@@ -83,8 +104,45 @@ class ReplyCache:
         with self._explained("write to"):
             self._store.set(entry.key, packed)
 
+    def add(self, entry: Entry) -> bool:
+        """Store `entry` unless its key has a sound reply, and say whether it was stored."""
+        with self._explained("write to"), self._store.transact():
+            if _sound(entry.key, self._store.get(entry.key)):
+                return False
+            self.put(entry)
+        return True
+
+    def remove(self, keys: Iterable[str]) -> None:
+        with self._explained("write to"):
+            for key in keys:
+                self._store.delete(key)
+
+    def scan(self) -> Iterator[Stored]:
+        """Every row, one at a time. It holds up no run that is writing."""
+        rows = """
+            select cast(key as blob), cast(iif(mode = ?, value, null) as blob), store_time
+            from Cache order by rowid
+        """
+        with self._database() as database:
+            for name, packed, arrived in database.execute(rows, [MODE_RAW]):
+                key = (name or b"").decode(errors="replace")
+                yield Stored(key, len(packed or b""), arrived or 0, _sound(key, packed))
+
+    def check_database(self) -> None:
+        with self._database() as database:
+            [(finding,)] = database.execute("pragma integrity_check(1)")
+            if finding != "ok":
+                raise sqlite3.DatabaseError(" ".join(finding.split()))
+
     def close(self) -> None:
         self._store.close()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        """Directly, since diskcache tells neither a row's size nor when it was stored."""
+        path = self._folder / diskcache.core.DBNAME
+        with self._explained("read"), closing(sqlite3.connect(path)) as database:
+            yield database
 
     def _check_format(self) -> None:
         marker = self._folder / "format"
@@ -104,21 +162,28 @@ class ReplyCache:
         try:
             yield
         except (OSError, sqlite3.Error, diskcache.Timeout) as error:
+            fault = UserError
             if isinstance(error, diskcache.Timeout):
                 mend = "Another program holds it locked; close that program"
             elif isinstance(error, OSError | sqlite3.OperationalError):
                 mend = "Check the disk's free space and the folder's permissions"
             else:
+                fault = CacheDamaged
                 mend = "Restore the folder from a backup, or move it aside to ask everything anew"
-            raise UserError(
+            raise fault(
                 f"Cannot {action} the reply cache in {self._folder} "
                 f"({str(error) or 'timed out'}). {mend}, then run again."
             ) from error
 
 
-def _unpack(key: str, packed: bytes) -> Reply | None:
+def _unpack(key: str, packed: bytes) -> Entry | None:
     try:
         entry = Entry.model_validate(json.loads(zlib.decompress(packed)))
     except (zlib.error, ValueError, RecursionError):
         return None
-    return read_reply(entry.body, entry.seconds, entry.context) if entry.key == key else None
+    return entry if entry.key == key else None
+
+
+def _sound(key: str, packed: bytes | None) -> Entry | None:
+    entry = _unpack(key, packed or b"")
+    return entry if entry and entry.reply() else None

@@ -10,11 +10,14 @@ from filelock import FileLock, Timeout
 
 from proofmill.errors import UserError
 from proofmill.progress import Reporter
+from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.database import refresh_database
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.store import Store
 
 CONFIG_NAME = "proofmill.toml"
+# A reader holds the lock for a moment, to mark a killed run.
+_LOCK_SECONDS = 3
 
 
 class Workspace:
@@ -33,10 +36,17 @@ class Workspace:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Hold the workspace for writing. The system frees the lock if the process dies."""
+        """Hold the workspace for a run."""
         self.store.prepare()
+        with self.locked():
+            self._mark_killed_run()
+            yield
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Take the lock, which needs no free space. The system frees it if the process dies."""
         try:
-            self._lock.acquire(timeout=1)
+            self._lock.acquire(timeout=_LOCK_SECONDS)
         except Timeout:
             run = next(self.store.manifests(), None)
             running = run and run.status == "running"
@@ -45,7 +55,6 @@ class Workspace:
                 f"{self.root} is in use by {holder}. Wait for it, or stop it."
             ) from None
         try:
-            self._mark_killed_run()
             yield
         finally:
             self._lock.release()
@@ -58,7 +67,7 @@ class Workspace:
                 self._mark_killed_run()
         with suppress(OSError):  # A read-only workspace can still be queried.
             refresh_database(self.store)
-        return Snapshot(self.store)
+        return CheckedSnapshot(self.store)
 
     def _mark_killed_run(self) -> None:
         newest = next(self.store.manifests(), None)

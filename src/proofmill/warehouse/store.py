@@ -22,11 +22,12 @@ from pydantic import TypeAdapter, ValidationError
 from proofmill.errors import UserError
 from proofmill.files import digest, file_digest, move_into_place, temporary_file, write_atomically
 from proofmill.progress import Reporter
-from proofmill.warehouse.manifest import Manifest, StageRecord, now
+from proofmill.warehouse.manifest import Manifest, Result, StageRecord, now
 from proofmill.warehouse.schema import Table, identifier, literal
 
 FORMAT = 1
 _DIGEST_LENGTH = 32
+_EMPTY = "empty-"
 _RUN_ID = "%Y%m%d-%H%M%S-%f"
 _CATALOG = TypeAdapter(list[Table])
 
@@ -36,6 +37,9 @@ class Store:
         self.folder = folder
         self.reporter = reporter or Reporter()
         self.runs = folder / "runs"
+        self.stages = folder / "stages"
+        self.catalogs = folder / "catalogs"
+        self.damaged = folder / "damaged"
         marker = folder / "format"
         found = marker.read_text(errors="replace").strip() if marker.exists() else str(FORMAT)
         if found != str(FORMAT):
@@ -65,15 +69,33 @@ class Store:
     def is_sound(self, table: str, content: str) -> bool:
         """Whether the file is there and whole. A damaged one is moved aside: it breaks globs."""
         path = self.path(table, content)
-        if not path.exists():
-            return False
-        if file_digest(path).startswith(content):
+        if self.is_whole(path):
             return True
-        self.set_aside(path)
+        if path.exists():
+            self.set_aside(path)
         return False
 
+    def is_whole(self, path: Path) -> bool:
+        """Whether a data file is there and matches its name. Nothing is moved."""
+        try:
+            if path.stem.startswith(_EMPTY):
+                return bool(self.shape_of(path))
+            return file_digest(path).startswith(path.stem)
+        except (FileNotFoundError, duckdb.Error, UnicodeDecodeError):
+            return False
+
+    def data_files(self, table: str = "*") -> list[Path]:
+        """The stored outputs, without the zero-row files."""
+        return sorted(self.folder.glob(f"data/{table}/{'[0-9a-f]' * _DIGEST_LENGTH}.parquet"))
+
+    def empty_files(self, table: str = "*") -> list[Path]:
+        return sorted(self.folder.glob(f"data/{table}/{_EMPTY}*.parquet"))
+
+    def paths_of(self, results: Iterable[Result]) -> set[Path]:
+        return {self.path(*file) for file in {f for each in results for f in each.files.items()}}
+
     def set_aside(self, path: Path) -> None:
-        target = self.folder / "damaged" / f"{path.parent.name}-{path.name}"
+        target = self.damaged / f"{path.parent.name}-{path.name}"
         target.parent.mkdir(exist_ok=True)
         path.replace(target)
         self.reporter.warn(f"{path} is damaged, and was moved to {target.parent}.")
@@ -81,7 +103,7 @@ class Store:
     def empty_file(self, table: Table) -> Path:
         """A zero-row file with today's columns, so that every glob matches and has them all."""
         shape = [(column.name, column.type) for column in table.columns]
-        path = self.path(table.name, f"empty-{digest(shape)[:12]}")
+        path = self.path(table.name, f"{_EMPTY}{digest(shape)[:12]}")
         if not path.exists():
             nulls = ", ".join(f"null::{kind} as {identifier(name)}" for name, kind in shape)
             with temporary_file(path.parent) as temporary, duckdb.cursor() as database:
@@ -107,12 +129,12 @@ class Store:
         write_atomically(self._record_path(record.result.fingerprint), record.model_dump_json())
 
     def _record_path(self, fingerprint: str) -> Path:
-        return self.folder / "stages" / f"{fingerprint}.json"
+        return self.stages / f"{fingerprint}.json"
 
     def catalog(self, manifest: Manifest | None) -> dict[str, Table]:
         if manifest is None or manifest.catalog is None:
             return {}
-        path = self.folder / "catalogs" / f"{manifest.catalog}.json"
+        path = self.catalogs / f"{manifest.catalog}.json"
         try:
             return {table.name: table for table in _CATALOG.validate_json(path.read_bytes())}
         except (FileNotFoundError, ValidationError):
@@ -122,7 +144,7 @@ class Store:
     def save_catalog(self, tables: Iterable[Table]) -> str:
         text = _CATALOG.dump_json(sorted(tables, key=lambda table: table.name)).decode()
         content = digest(text)[:_DIGEST_LENGTH]
-        path = self.folder / "catalogs" / f"{content}.json"
+        path = self.catalogs / f"{content}.json"
         if not path.exists() or path.read_bytes() != text.encode():
             write_atomically(path, text)
         return content

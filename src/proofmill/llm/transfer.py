@@ -1,0 +1,180 @@
+"""Replies as a file that moves between machines: gzipped JSON Lines, a header and then entries."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from proofmill.config.settings import Amount
+from proofmill.errors import Problem, UserError
+from proofmill.files import move_into_place, temporary_file
+from proofmill.llm.cache import Entry, ReplyCache
+from proofmill.llm.completion import as_object
+from proofmill.llm.weights import RECORD_FILE, _read_record, _recorded
+from proofmill.progress import Reporter
+
+FORMAT = 1
+LONGEST_LINE = 32 * 2**20
+_KIND = "proofmill replies"
+_GZIP_START = b"\x1f\x8b"
+_MOST_REPORTED = 20
+_NO_STAMP = ""  # In the record of local models, a path has a stamp and a hub model has none.
+
+
+class _Header(BaseModel):
+    revisions: dict[
+        Annotated[str, Field(pattern=r"^\w.{0,500}@.{0,200}$")],
+        Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")],
+    ] = {}
+    """The commit of each hub model, which is a part of its replies' keys."""
+
+
+class _Checked(Entry):
+    key: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    seconds: Amount | None
+
+    @field_validator("time")
+    @classmethod
+    def _iso_8601(cls, time: str) -> str:
+        return datetime.fromisoformat(time).isoformat()
+
+
+@dataclass
+class Tally:
+    moved: int = 0
+    present: int = 0
+    left_out: int = 0
+
+    def leave_out(self, problem: Problem, reporter: Reporter) -> None:
+        self.left_out += 1
+        if self.left_out <= _MOST_REPORTED:
+            reporter.warn(str(problem))
+
+
+def export_replies(cache_dir: Path, target: Path, reporter: Reporter) -> Tally:
+    if target.exists():
+        raise UserError(f"{target} already exists. Name a new file.")
+    record = _read_record(cache_dir / RECORD_FILE)
+    revisions = {name: value for name, (stamp, value) in record.items() if stamp == _NO_STAMP}
+    tally = Tally()
+    with closing(ReplyCache(cache_dir, reporter)) as cache, temporary_file(target.parent) as path:
+        with path.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw) as file:
+            file.write(_line({"kind": _KIND, "format": FORMAT, "revisions": revisions}))
+            for row in cache.scan():
+                line = _line(row.entry.model_dump()) if row.entry else b""
+                if 0 < len(line) <= LONGEST_LINE:
+                    file.write(line)
+                    tally.moved += 1
+                else:
+                    why = "it is too long to export." if line else "it is damaged."
+                    tally.leave_out(Problem(str(cache_dir), f"reply {row.key[:12]}", why), reporter)
+        move_into_place(path, target)
+    return tally
+
+
+def import_replies(cache_dir: Path, source: Path, reporter: Reporter) -> Tally:
+    """Add what the cache lacks. A sound reply or a recorded revision is never replaced."""
+    tally = Tally()
+    with _opened(source) as file:
+        header = _read_header(source, file.readline(LONGEST_LINE))
+        start = file.tell()
+        # Gzip's checksum comes last, and a reply that was stored wrong would stay for ever.
+        while file.read(2**20):
+            pass
+        file.seek(start)
+        with closing(ReplyCache(cache_dir, reporter)) as cache:
+            for name, commit in header.revisions.items():
+                _adopt_revision(cache_dir, name, commit, reporter)
+            for number, line in enumerate(_lines(file), 2):
+                if line.isspace() and len(line) <= LONGEST_LINE:
+                    continue
+                try:
+                    entry = _read_entry(line)
+                except ValueError as error:
+                    tally.leave_out(Problem(str(source), f"line {number}", str(error)), reporter)
+                    continue
+                if cache.add(entry):
+                    tally.moved += 1
+                else:
+                    tally.present += 1
+    return tally
+
+
+def _line(value: object) -> bytes:
+    return json.dumps(value).encode("ascii") + b"\n"
+
+
+@contextmanager
+def _opened(source: Path) -> Iterator[BufferedIOBase]:
+    """A browser or an editor may have unpacked the file."""
+    if not source.is_file():
+        raise UserError(f"There is no file {source}. Name one from `proofmill cache export`.")
+    try:
+        with source.open("rb") as raw:
+            yield gzip.GzipFile(fileobj=raw) if raw.peek().startswith(_GZIP_START) else raw
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise UserError(
+            f"{source} is cut short or damaged, so nothing was imported. Copy it anew."
+        ) from None
+
+
+def _lines(file: BufferedIOBase) -> Iterator[bytes]:
+    """Each line, cut just past the limit, so that memory stays bounded."""
+    while line := file.readline(LONGEST_LINE + 1):
+        yield line
+        while line and not line.endswith(b"\n"):
+            line = file.readline(LONGEST_LINE)
+
+
+def _parsed(line: bytes) -> dict[str, object]:
+    try:
+        return as_object(json.loads(line))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _read_header(source: Path, line: bytes) -> _Header:
+    fields = _parsed(line)
+    found = fields.get("format")
+    if fields.get("kind") != _KIND or not isinstance(found, int):
+        raise UserError(f"{source} was not written by `proofmill cache export`. Name one that was.")
+    if found > FORMAT:
+        raise UserError(
+            f"{source} has format {found}, and this version reads only up to {FORMAT}. "
+            "Upgrade Proofmill."
+        )
+    try:
+        return _Header.model_validate(fields)
+    except ValidationError:
+        raise UserError(f"{source}, line 1: its revisions are damaged. Export it anew.") from None
+
+
+def _read_entry(line: bytes) -> Entry:
+    if len(line) > LONGEST_LINE:
+        raise ValueError(f"it is longer than {LONGEST_LINE // 2**20} MiB.")
+    if not (fields := _parsed(line)):
+        raise ValueError("it is not a JSON object with a reply's fields.")
+    try:
+        entry = _Checked.model_validate(fields)
+    except ValidationError as error:
+        raise ValueError(f"its '{error.errors()[0]['loc'][0]}' is missing or wrong.") from None
+    if entry.reply() is None:
+        raise ValueError("its 'body' holds no reply.")
+    return entry
+
+
+def _adopt_revision(cache_dir: Path, name: str, commit: str, reporter: Reporter) -> None:
+    own = _recorded(cache_dir, name, _NO_STAMP, lambda: commit)
+    if own != commit:
+        reporter.warn(
+            f"{name.rpartition('@')[0]} stays at revision {own[:12]} here. To use its imported "
+            f'replies, set revision = "{commit}" for that model.'
+        )

@@ -1,0 +1,69 @@
+"""Finds the warehouse's missing and damaged files, and says how each is mended."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from proofmill.errors import UserError
+from proofmill.warehouse.query import Answer, Snapshot
+from proofmill.warehouse.store import Store
+from proofmill.warehouse.views import files_of
+
+_RUN_AGAIN = "`proofmill run` makes it anew, from the cached replies."
+
+
+def verify_warehouse(store: Store) -> Iterator[str]:
+    """A line for each fault. Damaged files are moved aside, since one breaks its table's views."""
+    listed = set(store.runs.glob("*.json"))
+    runs = list(store.manifests())
+    for path in sorted(listed - set(store.runs.glob("*.json"))):
+        yield f"{path} is damaged, so that run has left the history."
+    newest = next((run for run in runs if run.catalog), None)
+    if newest and not store.catalog(newest):
+        yield f"The list of tables in {store.catalogs} is missing or damaged. {_RUN_AGAIN}"
+    current = store.paths_of(newest.results if newest else ())
+    published = store.paths_of(result for run in runs for result in run.results)
+    for path in sorted({*published, *store.data_files(), *store.empty_files()}):
+        if store.is_whole(path):
+            continue
+        state = "damaged" if path.exists() else "missing"
+        if path.exists():
+            store.set_aside(path)
+        if path in current:
+            mend = _RUN_AGAIN
+        elif path in published:
+            mend = "History lacks its rows. Restore it from a backup, or prune the older runs."
+        else:
+            mend = "No rows were lost."
+        yield f"{path} is {state}. {mend}"
+
+
+class CheckedSnapshot(Snapshot):
+    """Checks a table's files before its first query: DuckDB may read damage as other values."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._checked: set[str] = set()
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> Answer:
+        named = self.tables.keys() & re.findall(r"\w+", sql.lower())
+        for table in sorted(named - self._checked):
+            self._check_newest(table)
+        try:
+            return super().query(sql, parameters)
+        except UserError as error:
+            # Older files are many, so they are read only if the error names one.
+            for path in (*self.store.data_files(), *self.store.empty_files()):
+                if path.name in str(error) and not self.store.is_whole(path):
+                    raise UserError(
+                        f"{path} is damaged. `proofmill cache verify` moves it out of the way."
+                    ) from None
+            raise
+
+    def _check_newest(self, table: str) -> None:
+        for path in files_of(self.store, self.manifest, table):
+            if not self.store.is_whole(path):
+                raise UserError(
+                    f"{path}, a part of {table}, is missing or damaged. {_RUN_AGAIN} "
+                    "The other tables can still be read."
+                )
+        self._checked.add(table)
