@@ -14,7 +14,7 @@ from prefect.logging.handlers import APILogHandler
 from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect.states import Cancelled, Completed, Failed
 
-from proofmill.errors import UserError
+from proofmill.errors import UserError, plural
 from proofmill.pipeline.interrupts import finishes
 from proofmill.pipeline.run import Run, Summary
 from proofmill.toolchain.prefect_server import PrefectServer
@@ -71,6 +71,9 @@ async def conclude(summary: Summary) -> State[Any]:
         return Completed()
     problems = [str(problem) for problem in summary.problems if not problem.warning]
     reasons = [*summary.errors, *problems[:1]]
+    if summary.regressions:
+        found = plural(len(summary.regressions), "significant regression")
+        reasons.append(f"The gate found {found}; see `proofmill compare`.")
     for reason in reasons:
         get_run_logger().error("%s", reason)
     return Failed(message=" ".join([f"The run is {summary.manifest.status}.", *reasons[:1]]))

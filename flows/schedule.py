@@ -1,6 +1,7 @@
 """A workspace as a deployment. The server keeps time, and each firing gets a process of its own."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
@@ -74,7 +75,7 @@ def serve(
         )
         try:
             await _free_slot(deployment_id)
-            on_ready()
+            await asyncio.to_thread(on_ready)
             with on_interrupt(runner.handle_sigterm):
                 await runner.start()
         except Exception:
@@ -83,6 +84,7 @@ def serve(
         finally:
             await _pause(deployment_id)
 
+    os.environ["PREFECT_API_URL"] = server.api_url  # For the processes of the runs.
     with temporary_settings({PREFECT_API_URL: server.api_url}):
         asyncio.run(serving())
 
