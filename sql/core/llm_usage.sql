@@ -6,6 +6,7 @@
 -- output_tokens: Tokens written, in all.
 -- median_seconds: The median time of a request when it was sent.
 -- cost_usd: The tokens at today's prices; null for a model without a price.
+-- unique (experiment, model, method, asked_model, purpose)
 select
     calls.experiment,
     calls.model,

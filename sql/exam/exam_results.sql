@@ -11,6 +11,9 @@
 -- pass_mark: The points needed to pass. Where it is null, exam_years says why.
 -- pass_rate: Among repeats with no failed request, the share that reach the pass mark and 40% in
 -- every subject.
+-- unique (experiment, model, method, year)
+-- check (columns('accuracy|_rate') between 0 and 1)
+-- check (0 <= points_min and points_max <= max_points)
 with papers as (
     select
         answers.experiment,

@@ -5,6 +5,8 @@
 -- success_rate: Answers whose status is ok, over n.
 -- slot_accuracy: Right slots over all slots of those answers.
 -- points_share: Points earned over what those questions are worth.
+-- unique (experiment, model, method, year, form)
+-- check (columns('accuracy|_rate|_share') between 0 and 1)
 select
     answers.experiment,
     answers.model,

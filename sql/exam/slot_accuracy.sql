@@ -3,6 +3,8 @@
 -- n: Answers, leaving out failed requests.
 -- errors: Failed requests, which are in no figure.
 -- accuracy: Answers that get this slot right, over n.
+-- unique (experiment, model, method, year, subject, question, slot)
+-- check (accuracy between 0 and 1)
 with boxes as (
     select
         answers.experiment,

@@ -6,6 +6,9 @@
 -- points_min: The points of the worst repeat.
 -- points_max: The points of the best repeat.
 -- max_points: What the questions that were asked are worth.
+-- unique (experiment, model, method, year, subject)
+-- check (accuracy between 0 and 1)
+-- check (0 <= points_min and points_max <= max_points)
 with sittings as (
     select
         answers.experiment,

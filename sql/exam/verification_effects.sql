@@ -9,6 +9,7 @@
 -- skipped: First replies that were empty, truncated, refused or too long, and so not reviewed.
 -- points_gained: Points won by the answers that improved, partial credit included.
 -- points_lost: Points lost by the answers that worsened.
+-- unique (experiment, model, method, year)
 select
     experiment,
     model,

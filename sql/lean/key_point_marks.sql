@@ -4,6 +4,7 @@
 -- labeller: judge, or the name given to `label import`.
 -- status: ok, error (the judge's request failed), or why its verdict is unreadable.
 -- mark: met, partly or missed. Null unless the status is ok.
+-- unique (experiment, model, method, repeat, file, theorem, position, labeller)
 with labels as (
     select
         items.experiment,

@@ -7,6 +7,8 @@
 -- unreadable: Verdicts of the judge that could not be read.
 -- errors: Failed requests to the judge.
 -- score: (met + partly / 2) / points. Null unless every point is marked readably.
+-- unique (experiment, model, method, repeat, file, theorem, labeller)
+-- check (score between 0 and 1)
 with labellers as (
     select distinct
         experiment,

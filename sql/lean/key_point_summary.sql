@@ -5,6 +5,8 @@
 -- score_median: The median score.
 -- score_min: The least score.
 -- score_max: The highest score.
+-- unique (experiment, model, method, labeller)
+-- check (columns('score_') between 0 and 1)
 select
     experiment,
     model,

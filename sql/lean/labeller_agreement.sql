@@ -6,6 +6,9 @@
 -- n: Steps or key points that both labelled.
 -- agreement: The share of them on which the two agree.
 -- kappa: Cohen's kappa. Null where it is undefined, since both gave one same answer throughout.
+-- unique (experiment, model, method, labeller_a, labeller_b, category)
+-- check (agreement between 0 and 1)
+-- check (kappa between -1 and 1)
 with categories as (
     select unnest(step_categories()) as category
 ),

@@ -5,6 +5,8 @@
 -- labelled: Steps that this labeller labelled readably.
 -- unreadable: Verdicts of the judge that could not be read. They are in no share.
 -- errors: Failed requests to the judge. They are in no share, and the next run asks again.
+-- unique (experiment, model, method, labeller, category)
+-- check (share between 0 and 1)
 with categories as (
     select unnest(step_categories()) as category
 ),

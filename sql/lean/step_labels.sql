@@ -3,6 +3,7 @@
 -- labeller: judge, mechanical, or the name given to `label import`.
 -- status: ok, error (the judge's request failed), or why its verdict is unreadable.
 -- categories: correct, or each fault found. Null unless the status is ok.
+-- unique (experiment, model, method, repeat, file, theorem, step, labeller)
 with labels as (
     select
         items.experiment,

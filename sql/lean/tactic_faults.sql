@@ -2,6 +2,8 @@
 -- steps: Steps of this kind in this category.
 -- share: steps over labelled. Null if the coverage is none.
 -- labelled: Steps of this kind that this labeller labelled readably.
+-- unique (experiment, model, method, labeller, kind, category)
+-- check (share between 0 and 1)
 with categories as (
     select unnest(step_categories()) as category
 ),

@@ -1,4 +1,6 @@
 -- One row per cell: how often it judges an argument rightly.
+-- unique (experiment, model, method)
+-- check (columns('accuracy|rate|ci_') between 0 and 1)
 with grouped as (
     select
         answers.experiment,

@@ -2,6 +2,7 @@
 -- Sum over schemes for a wider one.
 -- predicted: The label that was answered, or none for an answer that gives no label.
 -- answers: How many answers fall in this square.
+-- unique (experiment, model, method, schema, variant, scheme_id, label, predicted)
 with judged as (
     select
         answers.experiment,

@@ -1,5 +1,7 @@
 -- One row per cell and opening: whether the words before an argument pull the answer to True.
 -- true_share: The share of readable answers that say True. Balanced samples make 0.5 right.
+-- unique (experiment, model, method, opening)
+-- check (columns('accuracy|rate|ci_|_share') between 0 and 1)
 with grouped as (
     select
         answers.experiment,

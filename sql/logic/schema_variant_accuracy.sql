@@ -1,4 +1,6 @@
 -- One row per cell, schema and variant: accuracy in each of AAC's 32 groups.
+-- unique (experiment, model, method, schema, variant)
+-- check (columns('accuracy|rate|ci_') between 0 and 1)
 with grouped as (
     select
         answers.experiment,

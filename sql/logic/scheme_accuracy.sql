@@ -1,4 +1,6 @@
 -- One row per cell and scheme: accuracy on each form of argument, such as each contraposition.
+-- unique (experiment, model, method, schema, variant, scheme_id)
+-- check (columns('accuracy|rate|ci_') between 0 and 1)
 with grouped as (
     select
         answers.experiment,

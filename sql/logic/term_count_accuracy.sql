@@ -1,5 +1,7 @@
 -- One row per cell and term group: conclusions that end in two terms, against the other schemes
 -- of the same schemas and variants.
+-- unique (experiment, model, method, term_group)
+-- check (columns('accuracy|rate|ci_') between 0 and 1)
 with grouped as (
     select
         answers.experiment,

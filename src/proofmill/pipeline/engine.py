@@ -15,13 +15,13 @@ from proofmill.llm.prompts import Prompts
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.job import Job, Produced, compute
-from proofmill.pipeline.ledger import Ledger, Step, Work, id_of
+from proofmill.pipeline.ledger import INPUT_FAILED, Ledger, Step, Work, id_of
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.workers import Workers
 from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Meter
 from proofmill.warehouse.manifest import StageRun
-from proofmill.warehouse.marts import Mart
+from proofmill.warehouse.selects import Select
 
 Produce = Callable[[], Awaitable[Produced]]
 Execute = Callable[[Work, Produce], Awaitable[Produced]]
@@ -47,8 +47,8 @@ class Engine:
 
     async def bring_up_to_date(self, execute: Execute) -> None:
         await self.run_stages(self._graph.stages, execute)
-        for mart in self._graph.marts:
-            await self._settle(mart, execute)
+        for select in self._ledger.unsettled_selects():
+            await self._settle(select, execute)
 
     async def run_stages(self, stages: Sequence[Stage], execute: Execute) -> None:
         settled = {stage: asyncio.Event() for stage in stages}
@@ -69,7 +69,7 @@ class Engine:
         if stage_id in ledger.runs:
             return
         if not ledger.is_ready(step):
-            ledger.record_failure(StageRun(id=stage_id, reused=False, reason="an input failed"))
+            ledger.record_failure(StageRun(id=stage_id, reused=False, reason=INPUT_FAILED))
             return
         if (work := ledger.assess(step)) is None:
             return
@@ -97,8 +97,8 @@ class Engine:
             table: [store.path(table.name, content) for content in contents]
             for table, contents in work.inputs.items()
         }
-        if isinstance(step, Mart):
-            return Produced({step.name: await asyncio.to_thread(step.build, store, inputs)})
+        if isinstance(step, Select):
+            return Produced(await asyncio.to_thread(step.build, store, inputs))
 
         job = Job(step.id, store.folder, inputs, step.outputs, step.files, Prompts(step.prompts))
         if step.prepare:

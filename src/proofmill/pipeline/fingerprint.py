@@ -10,8 +10,8 @@ from proofmill.llm.identity import ResolvedModel
 from proofmill.pipeline.code import CodeIndex
 from proofmill.pipeline.stage import Stage
 from proofmill.reading.sources import SourceFile
-from proofmill.warehouse.marts import Mart
 from proofmill.warehouse.schema import Table
+from proofmill.warehouse.selects import Select
 
 Ingredients = dict[str, str]
 Inputs = dict[Table, list[str]]
@@ -39,12 +39,12 @@ class Fingerprinter:
             code={"entry": stage.function, **self._code.digests(module)},
         )
 
-    def of_mart(self, mart: Mart, inputs: Inputs) -> Ingredients:
+    def of_select(self, select: Select, inputs: Inputs) -> Ingredients:
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},
-            query={mart.file: [mart.sql, mart.macros]},
+            query={select.file: [select.sql, select.macros]},
             tool={"duckdb": self._duckdb},
-            code=self._code.digests(Mart.__module__),
+            code=self._code.digests(type(select).__module__),
         )
 
     def check_unchanged(self, files: Sequence[SourceFile]) -> None:

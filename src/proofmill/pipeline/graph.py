@@ -1,19 +1,18 @@
-"""Everything that the config asks for: the stages of each experiment, then the marts."""
+"""Everything that the config asks for: the stages of each experiment, then marts and checks."""
 
 from collections.abc import Sequence
-from graphlib import CycleError, TopologicalSorter
 
 from pydantic import JsonValue
 
 from proofmill.config.loading import load_config
 from proofmill.errors import UserError, suggest
 from proofmill.llm.tables import MODELS
+from proofmill.pipeline.sql_files import SqlFiles
 from proofmill.pipeline.stage import Stage
-from proofmill.pipeline.study import SQL, Blueprint, installed_studies, prompt_library
+from proofmill.pipeline.study import Blueprint, installed_studies, prompt_library
 from proofmill.pipeline.tables import CORE_TABLES
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace
 from proofmill.warehouse.manifest import StageId
-from proofmill.warehouse.marts import Mart, load_marts
 
 
 class Graph:
@@ -25,12 +24,11 @@ class Graph:
         self.selected = [] if only is None else self._select(only)
         declared = [table for study in self.studies.values() for table in study.tables]
         self.tables = {table.name: table for table in (*CORE_TABLES, *declared)}
-        self.marts = self._marts()
         self.stages = [self._model_list()]
         for each in self.studies.values():
             self.stages += each.shared_stages(workspace.store.folder) if each.shared_stages else ()
         self.faults: dict[str, str] = {}
-        """Experiments whose stages could not be declared, such as for a missing source."""
+        """Experiments whose stages could not be declared, and SQL files that cannot be run."""
 
         library = prompt_library(workspace.root)
         for message in library.strays():
@@ -44,6 +42,9 @@ class Graph:
                 self.faults[name] = f"[{study}.{name}]: {error}"
         if self.faults and len(self.faults) == len(self.selected):
             raise UserError("\n".join(self.faults.values()))
+        sql = SqlFiles(workspace.root, self.studies.values(), self.tables)
+        self.selects = sql.selects
+        self.faults |= sql.faults
 
     def still_wants(self, stage: StageId) -> bool:
         """Whether a stage of an earlier run belongs to a cell that the config still has."""
@@ -84,22 +85,3 @@ class Graph:
         ]
         function = "proofmill.pipeline.model_list:list_models"
         return Stage(StageId(stage="models"), function, [MODELS], settings={"models": rows})
-
-    def _marts(self) -> list[Mart]:
-        folders = [SQL / "core", *(each.marts for each in self.studies.values() if each.marts)]
-        paths = [path for folder in folders for path in sorted(folder.glob("*.sql"))]
-        shown = {path: f"sql/{path.parent.name}/{path.name}" for path in paths}
-        marts = {mart.name: mart for mart in load_marts(shown, sorted(SQL.glob("macros/*.sql")))}
-        known = [*self.tables, *marts]
-        for mart in marts.values():
-            for name in mart.reads:
-                if name not in known:
-                    raise UserError(
-                        f"{mart.file}: there is no table '{name}'. {suggest(name, known)}"
-                    )
-        try:
-            order = TopologicalSorter({name: mart.reads for name, mart in marts.items()})
-            return [marts[name] for name in order.static_order() if name in marts]
-        except CycleError as error:
-            circle = " → ".join(marts[name].file for name in error.args[1])
-            raise UserError(f"{circle}: these marts read each other; break the circle.") from None

@@ -10,6 +10,7 @@ import polars as pl
 
 from proofmill.errors import Problem
 from proofmill.llm.prompts import Prompts
+from proofmill.llm.tables import LLM_CALLS
 from proofmill.pipeline.tables import INPUT_PROBLEMS
 from proofmill.reading.sources import SourceFile
 from proofmill.warehouse.frames import Rows, read_frame, store_rows
@@ -56,8 +57,16 @@ class Job:
         if self.problems:
             tables = {**tables, INPUT_PROBLEMS: [asdict(each) for each in self.problems]}
         store = Store(self.warehouse)
-        files = {table.name: store_rows(store, table, self.id, tables[table]) for table in tables}
+        files = {
+            table.name: store_rows(store, table, self.id, rows, unique=_must_be_unique(table))
+            for table, rows in tables.items()
+        }
         return Produced(files, self.missing)
+
+
+def _must_be_unique(table: Table) -> bool:
+    """A method may ask one thing twice, and an internal table may hold what a later stage sifts."""
+    return table != LLM_CALLS and not table.internal
 
 
 def compute(function: str, job: Job, settings: Mapping[str, object]) -> Produced:

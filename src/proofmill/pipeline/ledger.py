@@ -1,5 +1,6 @@
 """Which stages are stale, why, and which results a run would publish."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from proofmill.files import digest
@@ -8,16 +9,23 @@ from proofmill.pipeline.fingerprint import Fingerprinter, Ingredients, Inputs, w
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.periods import Periods
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.withholding import withheld_by
 from proofmill.pipeline.workspace import Workspace
+from proofmill.warehouse.checks import FAILURES, Check, Failure
 from proofmill.warehouse.manifest import Result, StageId, StageRecord, StageRun
 from proofmill.warehouse.marts import Mart
 from proofmill.warehouse.schema import Table
+from proofmill.warehouse.selects import Select
 
-Step = Stage | Mart
+Step = Stage | Select
+
+INPUT_FAILED = "an input failed"
 
 
 def id_of(step: Step) -> StageId:
-    return step.id if isinstance(step, Stage) else StageId(stage=f"mart.{step.name}")
+    if isinstance(step, Stage):
+        return step.id
+    return StageId(stage=f"{'mart' if isinstance(step, Mart) else 'check'}.{step.name}")
 
 
 @dataclass(frozen=True)
@@ -48,15 +56,31 @@ class Ledger:
         self._previous = {each.id: each for each in last_run.results} if last_run else {}
         self._results: dict[StageId, Result] = {}
         self._failed_experiments = set(graph.faults)
-        self.runs: dict[StageId, StageRun] = {}
-        self.tables = self._store.catalog(last_run) | graph.tables
-        """Every table there has been, since `history` outlives an experiment."""
+        self._failed_checks: list[tuple[Check, Failure]] = []
+        self._marts = {each.name: each for each in graph.selects if isinstance(each, Mart)}
+        self._last_catalog = self._store.catalog(last_run)
+        self._described: dict[StageId, Table] = {}
+        self.runs = {
+            id_of(each): StageRun(id=id_of(each), reused=False, reason=each.fault)
+            for each in graph.selects
+            if each.fault
+        }
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        """Every table there has been, since `history` outlives an experiment or a mart."""
+        earlier = {
+            name: replace(table, retired=True) if table.own and name not in self._marts else table
+            for name, table in self._last_catalog.items()
+        }
+        built = {each.name: each for key, each in self._described.items() if key in self._results}
+        return earlier | self._graph.tables | built
 
     def is_ready(self, step: Step) -> bool:
         """Whether everything that `step` reads has a result."""
         if isinstance(step, Stage):
             return all(output.stage.id in self._results for output in step.inputs)
-        marts = (mart for mart in self._graph.marts if mart.name in step.reads)
+        marts = (mart for name, mart in self._marts.items() if name in step.reads)
         return all(id_of(mart) in self._results for mart in marts)
 
     def assess(self, step: Step) -> Work | None:
@@ -66,7 +90,7 @@ class Ledger:
             models = [self._model(name, stage_id) for name in dict.fromkeys(step.models)]
             ingredients = self._fingerprinter.of_stage(step, inputs, models)
         else:
-            models, ingredients = [], self._fingerprinter.of_mart(step, inputs)
+            models, ingredients = [], self._fingerprinter.of_select(step, inputs)
         fingerprint = digest([stage_id.model_dump(), ingredients])[:32]
 
         previous = self._previous.get(stage_id)
@@ -93,13 +117,29 @@ class Ledger:
 
     def reuse_stored(self) -> bool:
         """Reuse all that can be, and say whether that was everything."""
-        for steps in (self._graph.stages, self._graph.marts):
-            for step in steps:
-                if id_of(step) not in self.runs and self.is_ready(step):
-                    self.assess(step)
-            if any(id_of(step) not in self.runs for step in steps):
-                return False
-        return True
+        for stage in self._graph.stages:
+            if stage.id not in self.runs and self.is_ready(stage):
+                self.assess(stage)
+        return all(stage.id in self.runs for stage in self._graph.stages) and all(
+            self.assess(select) is None for select in self.unsettled_selects()
+        )
+
+    def unsettled_selects(self) -> Iterator[Select]:
+        """Marts and checks, for the caller to settle one by one.
+
+        What failed checks withhold changes the inputs of the others, so they then come again.
+        """
+        while True:
+            for select in self._graph.selects:
+                if (stage_id := id_of(select)) in self.runs:
+                    continue
+                if self.is_ready(select):
+                    yield select
+                else:
+                    self.record_failure(StageRun(id=stage_id, reused=False, reason=INPUT_FAILED))
+            if not self._failed_checks:
+                return
+            self._withhold()
 
     def record(self, work: Work, files: dict[str, str], missing: int, seconds: float) -> None:
         if isinstance(work.step, Stage):
@@ -148,11 +188,30 @@ class Ledger:
         return sorted(fresh + kept, key=lambda result: str(result.id))
 
     def _accept(self, step: Step, result: Result, run: StageRun) -> None:
-        self._results[result.id] = result
         self.runs[result.id] = run
+        if FAILURES in result.files:
+            failure = Failure.load(self._store, result.files[FAILURES])
+            run.error = failure.message
+            if isinstance(step, Check):
+                self._failed_checks.append((step, failure))
+            return
+        self._results[result.id] = result
         if isinstance(step, Mart):
-            inputs = [self.tables[name] for name in step.reads]
-            self.tables[step.name] = step.describe(self._store, result.files[step.name], inputs)
+            inputs = [table for name, table in sorted(self.tables.items()) if name in step.reads]
+            self._described[result.id] = step.describe(self._store, result.files[step.name], inputs)
+
+    def _withhold(self) -> None:
+        results = self.published()
+        for check, failure in self._failed_checks:
+            withheld = withheld_by(check, failure, results)
+            self.runs[id_of(check)].error = f"{failure.message}\n{withheld}"
+            self._failed_experiments |= withheld.experiments
+            for stage_id in withheld.shared:
+                self._results.pop(stage_id, None)
+        self._failed_checks.clear()
+        for select in self._graph.selects:
+            if self._results.pop(id_of(select), None):
+                del self.runs[id_of(select)]
 
     def _inputs(self, step: Step) -> Inputs:
         inputs: dict[Table, list[str]] = {}
@@ -160,9 +219,9 @@ class Ledger:
             for stage, table in step.inputs:
                 inputs.setdefault(table, []).append(self._results[stage.id].files[table.name])
             return inputs
-        results = self.published()
+        results, tables = self.published(), self.tables
         return {
-            self.tables[name]: [each.files[name] for each in results if name in each.files]
+            tables[name]: [each.files[name] for each in results if name in each.files]
             for name in step.reads
         }
 

@@ -23,6 +23,7 @@ from proofmill.pipeline.ledger import Ledger, Step, Work, id_of
 from proofmill.pipeline.plan import Plan, PlannedStage
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.workspace import Workspace
+from proofmill.warehouse.marts import Mart
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.store import Store
 
@@ -61,7 +62,6 @@ class _Planner:
         stages, ledger = self._graph.stages, self._ledger
         engine = Engine(self._workspace, self._graph, ledger, self._gateway)
         await engine.run_stages(_before_any_model(stages), directly)
-        self._plan.errors += (run.error for run in ledger.runs.values() if run.error)
         leading_to_models = _leading_to_models(stages)
         for stage in stages:
             planned = await self._assess(stage, rehearse=stage in leading_to_models)
@@ -69,14 +69,15 @@ class _Planner:
                 self._unsettled_tables.update(table.name for table in stage.outputs)
                 self._unsettled_tables.update([LLM_CALLS.name] if stage.models else [])
             self._plan.stages.append(planned)
-        for mart in self._graph.marts:
-            if waiting_for := [name for name in mart.reads if name in self._unsettled_tables]:
-                planned = PlannedStage(id_of(mart), False, f"input {waiting_for[0]} may change")
+        for select in self._graph.selects:
+            if waiting_for := [name for name in select.reads if name in self._unsettled_tables]:
+                planned = PlannedStage(id_of(select), False, f"input {waiting_for[0]} may change")
             else:
-                planned = await self._assess(mart, rehearse=False)
-            if not planned.reused:
-                self._unsettled_tables.add(mart.name)
+                planned = await self._assess(select, rehearse=False)
+            if not planned.reused and isinstance(select, Mart):
+                self._unsettled_tables.add(select.name)
             self._plan.stages.append(planned)
+        self._plan.errors += (run.error for run in ledger.runs.values() if run.error)
         return self._plan
 
     async def _assess(self, step: Step, *, rehearse: bool) -> PlannedStage:

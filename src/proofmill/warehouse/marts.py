@@ -1,116 +1,98 @@
-"""Marts: one `select` per file, under a comment that documents the table.
+"""Marts: one `select` per file, under a comment that documents the table and states its rules.
 
     -- One row per cell: what the table holds.
     -- some_column: What it means.
+    -- unique (experiment, model, method)
+    -- check (some_column between 0 and 1)
     select ...
 
 A column that the comment leaves out takes its comment from a macro or an input that has it.
 """
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import duckdb
 
 from proofmill.errors import UserError
-from proofmill.reading.text import read_text
-from proofmill.warehouse.query import connect
-from proofmill.warehouse.schema import Column, Table, identifier, literal
+from proofmill.warehouse.checks import Failure, offenders
+from proofmill.warehouse.schema import TYPE_MARK, Column, Table, identifier, literal
+from proofmill.warehouse.selects import InputFiles, Select
 from proofmill.warehouse.store import Store
-from proofmill.warehouse.views import select_files
+
+_RULE = re.compile(r"(unique|check)\s*\(", re.IGNORECASE)
+_COLUMN = re.compile(r"([a-z_][a-z0-9_]*): (.*)")
 
 
 @dataclass(frozen=True)
-class Mart:
-    name: str
-    file: str
-    sql: str
-    reads: tuple[str, ...]
-    macros: tuple[str, ...]
-    """The definitions of the macros that `sql` calls."""
-
+class Mart(Select):
     def describe(self, store: Store, content: str, inputs: Sequence[Table]) -> Table:
-        comment, own = _header(self.sql)
-        inherited = {column.name: column.comment for table in inputs for column in table.columns}
+        header = _header(self.sql)
+        comments = {each.name.lower(): each.comment for table in inputs for each in table.columns}
         for macro in self.macros:
-            inherited |= _header(macro)[1]
-        comments = inherited | own
-        path = store.path(self.name, content)
-        columns = tuple(
-            Column(name, kind, comments.get(name) or f"See {self.file}.")
-            for name, kind in store.shape_of(path)
-        )
-        return Table(self.name, comment or f"Defined by {self.file}.", columns)
+            comments |= _header(macro).columns
+        comments |= header.columns
+        columns = []
+        for stored, stored_type in store.shape_of(store.path(self.name, content)):
+            name, kind = stored.rsplit(TYPE_MARK, 1) if self.own else (stored, stored_type)
+            columns.append(Column(name, kind, comments.get(name.lower()) or f"See {self.file}."))
+        comment = header.comment or f"Defined by {self.file}."
+        return Table(self.name, comment, tuple(columns), own=self.own)
 
-    def build(self, store: Store, inputs: Mapping[Table, Sequence[Path]]) -> str:
-        with connect() as database:
-            # One thread adds floats in one order, so equal inputs give the same file.
-            database.execute(";".join(["set threads = 1", *self.macros]))
+    def build(self, store: Store, inputs: InputFiles) -> dict[str, str]:
+        with self._evaluated(store, inputs) as database:
+            if broken := "\n".join(self._broken_rules(database)):
+                return Failure(broken).save(store)
+            columns = ", ".join(
+                f"{identifier(name)} as {identifier(name + TYPE_MARK + kind if self.own else name)}"
+                for name, kind, *_ in database.execute("describe _rows").fetchall()
+            )
+            copy = f"copy (select {columns} from _rows) to"
+            options = "(format parquet, compression zstd)"
+            content = store.add(
+                self.name, lambda path: database.execute(f"{copy} {literal(path)} {options}")
+            )
+        return {self.name: content}
+
+    def _broken_rules(self, database: duckdb.DuckDBPyConnection) -> Iterator[str]:
+        for rule in _header(self.sql).rules:
+            kind, terms = _RULE.sub(r"\1\n(", rule, count=1).split("\n")
+            if kind.lower() == "unique":
+                select = f"from _rows qualify count(*) over (partition by {terms}) > 1"
+            else:
+                # `columns(…)` repeats the whole condition for each column, so it cannot be negated.
+                select = f"from _rows except all from _rows where coalesce({terms}, true)"
             try:
-                for table, paths in inputs.items():
-                    select = select_files(store, table, paths)
-                    database.execute(f"create view {identifier(table.name)} as {select}")
-                database.sql(self.sql).create("_mart")
-                return store.add(
-                    self.name,
-                    lambda path: database.execute(
-                        f"copy _mart to {literal(path)} (format parquet, compression zstd)"
-                    ),
-                )
+                found = offenders(database.sql(f"{select} order by all"))
             except duckdb.Error as error:
-                raise UserError(f"{self.file}: {error}") from None
+                cause = str(error).partition("\n\nLINE")[0]
+                raise UserError(f"{self.file}: `{rule}` cannot be tested: {cause}") from None
+            if found:
+                yield f"{self.file}: `{rule}` fails on {found}"
 
 
-def load_marts(files: Mapping[Path, str], macros: Sequence[Path]) -> list[Mart]:
-    """Read mart files, given with the names to show for them."""
-    definitions = {path.stem: read_text(path, path.name) for path in macros}
-    with connect() as parser:
-        return [_load(parser, path, shown, definitions) for path, shown in files.items()]
+@dataclass
+class _Header:
+    comment: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
+    rules: list[str] = field(default_factory=list)
 
 
-def _load(
-    parser: duckdb.DuckDBPyConnection, path: Path, shown: str, macros: Mapping[str, str]
-) -> Mart:
-    sql = read_text(path, shown)
-    [(serialized,)] = parser.execute(f"select json_serialize_sql({literal(sql)})").fetchall()
-    tree = json.loads(serialized)
-    if tree["error"] or len(tree["statements"]) != 1:
-        line = sql.count("\n", 0, int(tree.get("position", 0))) + 1
-        fault = tree.get("error_message", "it does not hold exactly one statement")
-        raise UserError(f"{shown}, line {line}: {fault}. A mart is one select statement.")
-    nodes = list(_nodes(tree))
-    named = {node["table_name"].lower() for node in nodes if node.get("type") == "BASE_TABLE"}
-    local = {
-        entry["key"].lower() for node in nodes for entry in node.get("cte_map", {}).get("map", [])
-    }
-    called = {node.get("function_name") for node in nodes}
-    used = tuple(text for name, text in macros.items() if name in called)
-    return Mart(path.stem.lower(), shown, sql, tuple(sorted(named - local)), used)
-
-
-def _nodes(tree: object) -> Iterator[dict[str, Any]]:
-    pending = [tree]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, dict):
-            yield node
-            pending.extend(node.values())
-        elif isinstance(node, list):
-            pending.extend(node)
-
-
-def _header(sql: str) -> tuple[str, dict[str, str]]:
-    """The table's comment and its columns'. A line that names no column continues the last."""
+def _header(sql: str) -> _Header:
+    """Read the opening comment. A line that begins no column or rule continues the last text."""
+    rules: list[str] = []
     texts, current = {"": ""}, ""
-    for line in sql.strip().split("\n"):
+    for line in filter(None, map(str.strip, sql.split("\n"))):
         if not line.startswith("--"):
             break
         text = line.removeprefix("--").strip()
-        if column := re.match(r"([a-z_][a-z0-9_]*): (.*)", text):
-            current, text = column[1], column[2]
-        texts[current] = f"{texts.get(current, '')} {text}".strip()
-    return texts.pop(""), texts
+        if _RULE.match(text):
+            rules.append(text)
+        elif rules and rules[-1].count("(") > rules[-1].count(")"):
+            rules[-1] += f" {text}"
+        else:
+            if column := _COLUMN.match(text):
+                current, text = column[1], column[2]
+            texts[current] = f"{texts.get(current, '')} {text}".strip()
+    return _Header(texts.pop(""), texts, rules)

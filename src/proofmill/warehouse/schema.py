@@ -10,6 +10,8 @@ REAL = "DOUBLE"
 BOOLEAN = "BOOLEAN"
 TIME = "TIMESTAMP"
 
+TYPE_MARK = "::"
+
 
 @dataclass(frozen=True)
 class Column:
@@ -20,13 +22,18 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """`key` lists the columns that tell rows apart. An `internal` table gets no view."""
+    """`key` lists the columns that order rows and tell them apart. An `internal` table gets no view."""
 
     name: str
     comment: str
     columns: tuple[Column, ...]
     key: tuple[str, ...] = ()
     internal: bool = False
+    own: bool = False
+    """A user's mart. Its files name each column `NAME::TYPE`, since an edit may change the type,
+    and DuckDB cannot read files together that hold one name as, say, a number and a list."""
+    retired: bool = False
+    """Its file was removed, so it is left only in `history`."""
 
 
 RUN_ID = Column("run_id", TEXT, "The run: its start in UTC, so that later runs sort later.")

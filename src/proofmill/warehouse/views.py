@@ -2,10 +2,11 @@
 
 import glob
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from proofmill.warehouse.manifest import RUNS, STAGE_RUNS, Manifest
-from proofmill.warehouse.schema import RUN_ID, Column, Table, identifier, literal
+from proofmill.warehouse.schema import RUN_ID, TYPE_MARK, Column, Table, identifier, literal
 from proofmill.warehouse.store import Store
 
 RUN_TABLES = {table.name: table for table in (RUNS, STAGE_RUNS)}
@@ -21,7 +22,7 @@ def files_of(store: Store, manifest: Manifest | None, table: str) -> list[Path]:
 
 
 def select_files(store: Store, table: Table, paths: Iterable[Path]) -> str:
-    patterns = [_pattern(path) for path in (store.empty_file(table), *paths)]
+    patterns = [_pattern(path) for path in (store.empty_file(_as_stored(table)), *paths)]
     return f"select {_columns(table)} from {_parquet('[' + ', '.join(patterns) + ']')}"
 
 
@@ -29,7 +30,7 @@ def select_published(store: Store, table: Table, *, history: bool) -> str:
     """The table by way of globs, so that the view follows later runs without being rewritten."""
     if table.name in RUN_TABLES:
         return _select_runs(store, table)
-    store.empty_file(table)
+    store.empty_file(_as_stored(table))
     manifests = _manifests(
         store, {"run_id": "text", "catalog": "text", "results": "struct(files map(text, text))[]"}
     )
@@ -51,6 +52,9 @@ def select_published(store: Store, table: Table, *, history: bool) -> str:
 
 def view_statements(table: Table, select: str, *, history: bool) -> Iterator[str]:
     name = f"{'history' if history else 'main'}.{identifier(table.name)}"
+    if table.retired and not history:
+        yield f"drop view if exists {name}"
+        return
     yield f"create or replace view {name} as {select}"
     yield f"comment on view {name} is {literal(table.comment)}"
     added: tuple[Column, ...] = (RUN_ID,) if history and _lacks_run_id(table) else ()
@@ -71,15 +75,25 @@ def _select_runs(store: Store, table: Table) -> str:
 
 
 def _lacks_run_id(table: Table) -> bool:
-    return all(column.name != RUN_ID.name for column in table.columns)
+    return all(column.name.lower() != RUN_ID.name for column in table.columns)
+
+
+def _as_stored(table: Table) -> Table:
+    marked = (replace(each, name=each.name + TYPE_MARK + each.type) for each in table.columns)
+    return replace(table, columns=tuple(marked)) if table.own else table
 
 
 def _columns(table: Table) -> str:
-    # Files of older runs may hold a column in another type.
-    return ", ".join(
-        f"try_cast({identifier(column.name)} as {column.type}) as {identifier(column.name)}"
-        for column in table.columns
-    )
+    """Files of older runs may hold a column in another type. What does not fit today's is null."""
+    selected = []
+    for column, stored in zip(table.columns, _as_stored(table).columns, strict=True):
+        value = f"try_cast({identifier(stored.name)} as {column.type})"
+        if table.own:
+            prefix = literal(column.name + TYPE_MARK)
+            every_type = f"columns(lambda name: starts_with(lower(name), lower({prefix})))"
+            value = f"coalesce({value}, unpack(try_cast({every_type}::text as {column.type})))"
+        selected.append(f"{value} as {identifier(column.name)}")
+    return ", ".join(selected)
 
 
 def _pattern(path: Path, wildcard: str = "") -> str:
