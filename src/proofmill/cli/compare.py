@@ -55,7 +55,8 @@ def say_regressions(worse: list["Difference"]) -> None:
     for each in worse:
         say(
             f"regression: {each.cell}: {each.measure} is {each.mean_b:.3f}, against "
-            f"{each.mean_a:.3f} for {each.a} ({plural(each.n, 'item')}, adjusted p {each.p_holm:.2g})."
+            f"{each.mean_a:.3f} for {each.a} "
+            f"({plural(each.n, 'item')}, adjusted p {each.p_holm:.2g})."
         )
 
 

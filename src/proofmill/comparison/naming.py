@@ -47,7 +47,8 @@ def compare_named(history: History, latest: Manifest, a: str, b: str) -> list[Di
     kinds = [kind for kind in of_a if kind in of_b]
     if not kinds:
         raise UserError(
-            f"'{a}' is a {of_a[0]} and '{b}' is a {of_b[0]}. Give two runs, two models or two methods."
+            f"'{a}' is a {of_a[0]} and '{b}' is a {of_b[0]}. "
+            "Give two runs, two models or two methods."
         )
     if len(kinds) > 1:
         raise UserError(

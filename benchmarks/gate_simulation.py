@@ -1,0 +1,69 @@
+"""How often the gate cries wolf, and how often it catches a drop, on simulated nights.
+
+Run it with `python benchmarks/gate_simulation.py`. It exits with 1 if a target is missed.
+"""
+
+import math
+import sys
+from statistics import NormalDist
+
+import numpy as np
+
+from proofmill.comparison.differences import Pairing, Side, compare, regressions
+from proofmill.comparison.scores import Score, Subject
+
+TWINS = 710
+CELLS = 6
+USUAL, DROPPED = 0.90, 0.85
+MOST_FALSE_ALARMS, LEAST_CAUGHT = 0.05, 0.90
+_OUTCOMES = {str(n): (Score(str(n // 2), 0.0), Score(str(n // 2), 1.0)) for n in range(2 * TWINS)}
+
+
+class Simulation:
+    """An answer is right if the sum of four normal draws is under the model's threshold.
+
+    Two are the lasting difficulty of the twins and of the argument. Two are one night's luck, of
+    the twins and of the argument. `luck` is the share of the variance that is drawn each night.
+    """
+
+    def __init__(self, luck: float, seed: int = 0) -> None:
+        self._random = np.random.default_rng(seed)
+        self._luck = luck
+
+    def alarms(self, nights: int, accuracy: float) -> float:
+        """The share of nights with an alarm: in the first cell if it dropped, or else in any."""
+        raised = 0
+        for _ in range(nights):
+            cells = [self._cell(n, accuracy if n == 0 else USUAL) for n in range(CELLS)]
+            worse = {each.model for each in regressions(compare(cells))}
+            raised += bool(worse) if accuracy == USUAL else "0" in worse
+        return raised / nights
+
+    def _cell(self, number: int, accuracy: float) -> Pairing:
+        difficulty = self._draws(1 - self._luck)
+        subject = Subject("simulated", str(number), "naive", "correct")
+        return Pairing(subject, self._night(difficulty, USUAL), self._night(difficulty, accuracy))
+
+    def _night(self, difficulty: np.ndarray, accuracy: float) -> Side:
+        right = difficulty + self._draws(self._luck) < NormalDist().inv_cdf(accuracy)
+        answers = zip(_OUTCOMES.items(), right.tolist(), strict=True)
+        return Side("night", {item: scores[outcome] for (item, scores), outcome in answers})
+
+    def _draws(self, variance: float) -> np.ndarray:
+        normal, spread = self._random.normal, math.sqrt(variance / 2)
+        return normal(0, spread, TWINS).repeat(2) + normal(0, spread, 2 * TWINS)
+
+
+def main(nights: int = 200) -> int:
+    missed = False
+    for luck in (0.1, 0.5, 1.0):
+        simulation = Simulation(luck)
+        false_alarms, caught = (simulation.alarms(nights, each) for each in (USUAL, DROPPED))
+        print(f"luck {luck:.0%}: false alarms {false_alarms:.1%}, drops caught {caught:.1%}")
+        # With no lasting difficulty, pairing gains nothing: that line shows the limit.
+        missed |= false_alarms > MOST_FALSE_ALARMS or (luck < 1 and caught < LEAST_CAUGHT)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

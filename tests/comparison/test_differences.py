@@ -1,0 +1,59 @@
+from random import Random
+
+import pytest
+from scipy import stats
+
+from benchmarks.gate_simulation import DROPPED, USUAL, Simulation
+from proofmill.comparison.differences import Flip, Pairing, Side, compare
+from proofmill.comparison.scores import Score, Subject
+from proofmill.comparison.significance import holm, paired_test
+
+
+def pairing(before, after, cluster_size=1):
+    def side(values):
+        return Side("", {str(n): Score(str(n // cluster_size), v) for n, v in enumerate(values)})
+
+    return Pairing(Subject("e", "m", "naive", "correct"), side(before), side(after))
+
+
+def test_the_gate_is_quiet_on_noise_and_catches_a_five_point_drop():
+    simulation = Simulation(luck=0.5)
+    assert simulation.alarms(100, USUAL) <= 0.05
+    assert simulation.alarms(50, DROPPED) >= 0.90
+
+
+@pytest.mark.parametrize(("clusters", "size"), [(1, 1), (3, 1), (5, 1), (3, 40)])
+def test_a_few_clusters_that_all_flip_prove_nothing(clusters, size):
+    [found] = compare([pairing([1] * clusters * size, [0] * clusters * size, size)])
+    assert (found.difference, found.clusters, found.verdict) == (-1, clusters, "unclear")
+    assert found.ci_high > -0.1
+
+
+def test_one_long_proof_does_not_decide_for_the_short_ones():
+    assert paired_test([[-1] * 100, *[[1], [-1]] * 5]).p > 0.2
+
+
+def test_lone_items_agree_with_the_paired_t_test():
+    random = Random(1)
+    changes = [random.choice([-1, 0, 0, 1, 1]) for _ in range(60)]
+    expected = stats.ttest_1samp([*changes, 1, -1], 0)
+    found = paired_test([[each] for each in changes])
+    assert found == pytest.approx((*expected.confidence_interval(), expected.pvalue))
+
+
+def test_holm_steps_down_and_keeps_the_order():
+    assert holm([0.04, 0.01, 0.03, 0.005, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.9])
+
+
+def test_only_cells_that_moved_count_in_the_correction():
+    drop = pairing([1] * 50, [0] * 6 + [1] * 44)
+    still, noisy = pairing([1, 0], [1, 0]), pairing([1, 0], [0, 1])
+    assert [each.verdict for each in compare([drop, still])] == ["worse", "same"]
+    assert [each.verdict for each in compare([drop, noisy])] == ["unclear", "unclear"]
+
+
+def test_items_without_both_scores_are_counted_and_left_out():
+    found, empty = compare([pairing([1, None, 1, 0, 0], [0, 0, None, 0]), pairing([1], [None])])
+    assert (found.n, found.left_out, found.mean_a, found.mean_b) == (2, 3, 0.5, 0)
+    assert found.flips == (Flip("0", 1, 0),)
+    assert (empty.verdict, empty.left_out, empty.p) == ("no shared items", 1, None)
