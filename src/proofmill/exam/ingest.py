@@ -11,6 +11,7 @@ from proofmill.exam.sources import load_questions, refusal
 from proofmill.exam.tables import ASKED, EXAMPLES, QUESTIONS, YEARS, item_id
 from proofmill.files import digest
 from proofmill.pipeline.job import Job, Tables
+from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
 # What differs when one question is printed in two years, or in a booklet and in a table.
@@ -58,6 +59,23 @@ def ingest(
     }
 
 
+def training_questions(
+    files: Sequence[SourceFile], test_years: Sequence[int] | None
+) -> list[Question]:
+    """The questions that `ingest` keeps as examples. The test years need not be in `files`."""
+    questions, problems = load_questions(files)
+    years = test_years or [max(each.year for each in questions)]
+    tests = [each for each in questions if each.year in years]
+    training = [each for each in questions if each.year < min(years)]
+    if examples := _examples(training, tests, problems):
+        return examples
+    raise refusal(
+        f"Training needs questions from before {min(years)}, and the source has none to use. "
+        "Add an earlier year, or change test_years.",
+        problems,
+    )
+
+
 def _test_years(
     questions: Sequence[Question], wanted: Sequence[int] | None, problems: list[Problem]
 ) -> list[int]:
@@ -81,10 +99,10 @@ def _test_years(
 def _examples(
     training: Sequence[Question], tests: Sequence[Question], problems: list[Problem]
 ) -> list[Question]:
-    set_again = {_wording(each): each for each in tests}
+    set_again = {wording(each): each for each in tests}
     examples = []
     for each in training:
-        if twin := set_again.get(_wording(each)):
+        if twin := set_again.get(wording(each)):
             message = f"is the same as test question {_id(twin)}, so it is never an example."
             problems.append(Problem(each.file, _id(each), message, warning=True))
         elif not each.rule.voided:
@@ -92,7 +110,8 @@ def _examples(
     return examples
 
 
-def _wording(question: Question) -> str:
+def wording(question: Question) -> str:
+    """Equal for two printings of one question."""
     return _INCIDENTAL.sub("", "".join(folded(question.text).split()))
 
 
