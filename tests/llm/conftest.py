@@ -19,12 +19,15 @@ class Bench(Reporter):
         self.folder = folder
         self.server = server
         self.warnings = []
+        self.models = {}
+        self.options = {}
 
     def warn(self, message):
         self.warnings.append(message)
 
     def request(self, prompt="hi", *, name="m", repeat=1, **settings):
         model = Model(**{"base_url": self.server.url, "model": name, **settings})
+        self.models[name] = model
         resolved = resolve(name, model, self.folder, self.folder, None)
         return Request(resolved, user(prompt), {}, repeat, 0)
 
@@ -36,8 +39,8 @@ class Bench(Reporter):
     def play(self, scenario):
         async def within_gateway():
             self.meter = Meter("test")
-            async with asyncio.timeout(120), Gateway(self.folder, self.folder, {}, self) as gateway:
-                self.gateway = gateway
+            self.gateway = Gateway(self.folder, self.folder, self.models, self, **self.options)
+            async with asyncio.timeout(120), self.gateway:
                 return await scenario()
 
         return asyncio.run(within_gateway())

@@ -77,12 +77,15 @@ class Asker:
                 self._meter.done += 1
                 await asyncio.sleep(0)  # Cache hits never wait, and would starve other cells.
 
-        slots = sum(model.settings.slots for model in self._models.values())
-        await together(work() for _ in range(min(total, max(_FEWEST_WORKERS, 2 * slots))))
+        models = [model.settings for model in self._models.values()]
+        workers = max(_FEWEST_WORKERS, 2 * sum(model.slots for model in models))
+        if any(model.batch for model in models):
+            workers = total  # A batch holds only the requests that are waiting together.
+        await together(work() for _ in range(min(total, workers)))
         return outcomes
 
     async def fetch(self, request: Request, item_id: str, purpose: str) -> Reply:
-        return await self._gateway.fetch(request, self._meter)
+        return await self._gateway.fetch(request, self._meter, purpose)
 
     async def _answer(
         self, item_id: str, item: Item, repeat: int, method: Callable[[Item, Ask], Awaitable[T]]

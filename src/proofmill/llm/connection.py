@@ -1,9 +1,10 @@
-"""One try of one chat request over HTTP."""
+"""One try of one request over HTTP."""
 
 import asyncio
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from ipaddress import ip_address
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -11,6 +12,8 @@ import httpx2
 import openai
 
 from proofmill.llm.failures import Response
+
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 15
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
@@ -37,16 +40,22 @@ class Connection:
         )
 
     async def post(self, payload: Mapping[str, object]) -> Response:
+        content = json.dumps(payload).encode("ascii")
+        # The typed `create` checks and copies every message, at thrice the CPU time.
+        outcome = await self.attempt(
+            lambda client: client.post(
+                "/chat/completions", cast_to=httpx2.Response, content=content
+            )
+        )
+        return outcome if isinstance(outcome, Response) else _read(outcome)
+
+    async def attempt(self, call: Callable[[openai.AsyncOpenAI], Awaitable[T]]) -> T | Response:
+        """What `call` returns, or else the response that tells how it failed."""
         try:
             async with asyncio.timeout(self._timeout):
-                # The typed `create` checks and copies every message, at thrice the CPU time.
-                response = await self._client.post(
-                    "/chat/completions",
-                    cast_to=httpx2.Response,
-                    content=json.dumps(payload).encode("ascii"),
-                )
+                return await call(self._client)
         except openai.APIStatusError as error:
-            response = error.response
+            return _read(error.response)
         except TimeoutError:
             return Response(None, f"no reply within the timeout of {self._timeout:g} s")
         except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError) as error:
@@ -55,8 +64,6 @@ class Connection:
             what = "lost the connection to" if connected else "cannot connect to"
             why = str(causes[-1]) or type(causes[-1]).__name__
             return Response(None, f"{what} {self._base_url} ({why})", connected=connected)
-        body = response.content.decode("utf-8-sig", errors="replace")
-        return Response(response.status_code, body, response.headers)
 
     async def aclose(self) -> None:
         await self._client.close()
@@ -77,6 +84,11 @@ def is_loopback(url: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
     return address.is_loopback or address.is_unspecified
+
+
+def _read(response: httpx2.Response) -> Response:
+    body = response.content.decode("utf-8-sig", errors="replace")
+    return Response(response.status_code, body, response.headers)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

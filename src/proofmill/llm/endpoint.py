@@ -1,14 +1,15 @@
 """Sends one model's requests under its limits, trying again for as long as that can help."""
 
 import asyncio
-import os
-import re
 import time
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from proofmill.config.settings import Model
-from proofmill.errors import UserError, plural
+from proofmill.errors import plural
+from proofmill.llm.api_key import ApiKey
+from proofmill.llm.budget import Budget
 from proofmill.llm.completion import read_reply
 from proofmill.llm.failures import Failure, Response, classify
 from proofmill.llm.pacing import Pacer, backoff, estimate_tokens
@@ -18,10 +19,6 @@ from proofmill.llm.request import Request
 RATE_LIMIT_SECONDS = 10 * 60
 TRIES_TO_CONNECT = 4
 MOST_FAILURES_IN_A_ROW = 16
-_LONGEST_DETAIL = 400
-# A shorter key is a placeholder such as "EMPTY", which a model may well write by itself.
-_SHORTEST_SECRET = 16
-_HIDDEN_KEY = "[API key]"
 
 
 class ModelStopped(RequestFailed):
@@ -33,6 +30,8 @@ class Answer:
     reply: Reply
     body: str | None = None
     """The response to store. None if the server turned the prompt away unanswered."""
+    context: int | None = None
+    """The context size that the embedded server ran with."""
 
 
 @dataclass
@@ -52,12 +51,12 @@ class Endpoint:
         # Importing the SDK is slow, and a run that finds every reply cached has no use for it.
         from proofmill.llm.connection import Connection
 
-        self.context = context
+        self._context = context
         self.requests_sent = 0
         self._settings = settings
         self._served_name = served_name
-        self._key = _api_key(settings.api_key_env)
-        self._connection = Connection(base_url, self._key, settings.slots, settings.timeout)
+        self._key = ApiKey(settings.api_key_env)
+        self._connection = Connection(base_url, self._key.value, settings.slots, settings.timeout)
         self._slots = asyncio.Semaphore(settings.slots)
         self._pacer = Pacer(settings.requests_per_minute, settings.tokens_per_minute)
         self._pacing_queue = asyncio.Lock()
@@ -67,30 +66,17 @@ class Endpoint:
         self._replies = 0
         self._failures_in_a_row = 0
 
-    async def send(self, request: Request) -> Answer:
+    async def send(self, request: Request, budget: Budget, step: Hashable) -> Answer:
         """Raises `RequestFailed`, or `ModelStopped` if the other requests are lost too."""
-        messages = list(request.messages)
-        payload = {"model": self._served_name, "messages": messages, **request.params}
-        tokens = estimate_tokens(messages, request.params)
         # The slot is held between tries, so that a struggling server gets fewer requests.
         async with self._slots:
-            tries = _Tries(self._replies)
-            await self._wait_for_turn(tokens)
-            self.requests_sent += 1
-            while True:
-                started = time.perf_counter()
-                response = await self._connection.post(payload)
-                self._ever_connected |= response.connected
-                if answer := self._answer_in(response, time.perf_counter() - started, tokens):
-                    return answer
-                self._pacer.correct(tokens, 0)
-                failure = classify(response, request.params)
-                if failure.action == "too_long":
-                    return Answer(Reply("", "too_long"))
-                if failure.action == "refused":
-                    return Answer(Reply(self._worded(failure), "refused"))
-                await self._sleep(self._wait_or_give_up(failure, tries))
-                await self._wait_for_turn(tokens)
+            hold = await budget.reserve(request, step)
+            try:
+                answer = await self._exchange(request)
+                budget.settle(hold, answer.reply if answer.body else None)
+                return answer
+            finally:
+                budget.settle(hold)
 
     def stop(self, reason: str) -> ModelStopped:
         """End every request that is waiting. Those on the wire are paid for, and may finish."""
@@ -101,21 +87,41 @@ class Endpoint:
     async def aclose(self) -> None:
         await self._connection.aclose()
 
+    async def _exchange(self, request: Request) -> Answer:
+        messages = list(request.messages)
+        payload = {"model": self._served_name, "messages": messages, **request.params}
+        tokens = estimate_tokens(messages, request.params)
+        tries = _Tries(self._replies)
+        await self._wait_for_turn(tokens)
+        self.requests_sent += 1
+        while True:
+            started = time.perf_counter()
+            response = await self._connection.post(payload)
+            self._ever_connected |= response.connected
+            if answer := self._answer_in(response, time.perf_counter() - started, tokens):
+                return answer
+            self._pacer.correct(tokens, 0)
+            failure = classify(response, request.params)
+            if reply := turned_away(failure, self._key.safe_message(failure)):
+                return Answer(reply)
+            await self._sleep(self._wait_or_give_up(failure, tries))
+            await self._wait_for_turn(tokens)
+
     def _answer_in(self, response: Response, seconds: float, booked: int) -> Answer | None:
         if response.status is None or response.status >= 300:
             return None
-        body = self._without_secret(response.body)
-        reply = read_reply(body, seconds, self.context)
+        body = self._key.removed_from(response.body)
+        reply = read_reply(body, seconds, self._context)
         if reply is None:
             return None
         self._replies += 1
         self._failures_in_a_row = 0
         if reply.input_tokens is not None and reply.output_tokens is not None:
             self._pacer.correct(booked, reply.input_tokens + reply.output_tokens)
-        return Answer(reply, body)
+        return Answer(reply, body, self._context)
 
     def _wait_or_give_up(self, failure: Failure, tries: _Tries) -> float:
-        message = self._worded(failure)
+        message = self._key.safe_message(failure)
         if failure.action == "stop":
             raise self.stop(message)
         if failure.action == "skip":
@@ -159,34 +165,9 @@ class Endpoint:
             async with asyncio.timeout(seconds):
                 await self._stopped.wait()
 
-    def _worded(self, failure: Failure) -> str:
-        """One printable line. The key goes first, since a cut could leave a part of it."""
-        words = " ".join(self._redacted(failure.detail).split())
-        detail = "".join(filter(str.isprintable, words[:_LONGEST_DETAIL])).rstrip(".")
-        ending = "…" if len(words) > _LONGEST_DETAIL else "."
-        return f"{detail}{ending} {failure.mend}".rstrip()
 
-    def _redacted(self, text: str) -> str:
-        if self._key:
-            # A key such as "x" is hidden only as a whole word, or no message would be legible.
-            text = re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", _HIDDEN_KEY, text)
-        return self._without_secret(text)
-
-    def _without_secret(self, text: str) -> str:
-        if self._key and len(self._key) >= _SHORTEST_SECRET:
-            return text.replace(self._key, _HIDDEN_KEY)
-        return text
-
-
-def _api_key(variable: str | None) -> str | None:
-    if variable is None:
-        return None
-    key = os.environ.get(variable, "").strip()
-    if not key:
-        raise UserError(f"The environment variable {variable} is not set. Put the API key in it.")
-    if not (key.isascii() and key.isprintable()):
-        raise UserError(
-            f"The environment variable {variable} holds a line break or another character "
-            "that no API key has. Set it again."
-        )
-    return key
+def turned_away(failure: Failure, message: str) -> Reply | None:
+    """The reply that stands for a prompt which the server would not read."""
+    if failure.action == "too_long":
+        return Reply("", "too_long")
+    return Reply(message, "refused") if failure.action == "refused" else None

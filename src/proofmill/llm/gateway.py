@@ -1,26 +1,27 @@
 """The one way to a reply: the cache, else an equal request in flight, else the model."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import AsyncExitStack
+from collections.abc import Hashable, Mapping
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from proofmill.config.settings import Model
 from proofmill.errors import UserError
+from proofmill.llm.batches import Batches
+from proofmill.llm.budget import Budget, OverBudget
 from proofmill.llm.cache import Entry, ReplyCache
-from proofmill.llm.endpoint import Answer, Endpoint, ModelStopped
+from proofmill.llm.endpoint import Answer, ModelStopped
+from proofmill.llm.endpoints import Endpoints
 from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.reply import Reply, RequestFailed
 from proofmill.llm.request import Request
 from proofmill.progress import Meter, Reporter
 
-if TYPE_CHECKING:
-    from proofmill.llm.local import LocalServer
+_NOT_CACHED = "no reply is in the cache, and the run is offline."
 
 
 @dataclass
@@ -50,40 +51,49 @@ class Gateway:
         self.unpriced: set[str] = set()
         """Endpoints whose replies `cost_usd` leaves out, for want of a price or of usage."""
         self.stopped: dict[str, str] = {}
-        """Why each stopped model was stopped."""
-        self._root = root
+        """Why each stopped model was stopped, by a fault or by the budget. It has been reported."""
         self._cache_dir = cache_dir
         self._models = models
         self._reporter = reporter
         self._flights: dict[str, _Flight] = {}
-        self._endpoints: dict[str, Endpoint] = {}
+        self._budget = Budget(budget)
+        self._endpoints = Endpoints(root, cache_dir, models, reporter)
+        self._batches = Batches(cache_dir, self._budget, self._keep, reporter)
+        self._faults: dict[str, str] = {}
         self._write_fault: str | None = None
         self._resources = AsyncExitStack()
-        self._starting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *exception: object) -> None:
-        async with self._resources:
+    async def __aexit__(self, kind: type[BaseException] | None, *exception: object) -> None:
+        async with self._resources, aclosing(self._endpoints), aclosing(self._batches):
             tasks = [flight.task for flight in self._flights.values()]
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+            if kind is None:
+                await self._batches.collect_ended()
 
     @property
     def requests_sent(self) -> int:
         """Requests that were tried, answered or not. Further tries are not counted."""
-        return sum(endpoint.requests_sent for endpoint in self._endpoints.values())
+        return self._endpoints.requests_sent + self._batches.requests_sent
 
-    async def fetch(self, request: Request, meter: Meter) -> Reply:
+    async def fetch(self, request: Request, meter: Meter, purpose: str = "answer") -> Reply:
         """Raises `RequestFailed`, or `UserError` if the cache cannot be used."""
+        if not self.offline:
+            self._batches.pick_up(self._models)
+        step = (request.model.name, meter.label, purpose)
         try:
             if reply := await self._known(request):
+                self._budget.learn(request, step, reply)
                 self.cache_hits += 1
                 meter.cached += 1
                 return reply
-            task = asyncio.create_task(self._send_and_store(request, meter))
+            if self.offline:
+                raise RequestFailed(_NOT_CACHED)
+            task = asyncio.create_task(self._send_and_store(request, meter, step))
             self._flights[request.key] = flight = _Flight(task, request.model.name)
             return await self._join(request.key, flight)
         except RequestFailed:
@@ -116,40 +126,58 @@ class Gateway:
                 if self._flights.get(key) is flight:
                     del self._flights[key]
 
-    async def _send_and_store(self, request: Request, meter: Meter) -> Reply:
-        model = request.model
+    async def _send_and_store(self, request: Request, meter: Meter, step: Hashable) -> Reply:
+        name = request.model.name
         try:
-            endpoint = await self._endpoint(model)
-            if model.settings.local and not await self._fits(request):
-                return Reply("", "too_long")
-            answer = await endpoint.send(request)
+            if await self._batches.awaited_earlier(request) and (reply := self.stored(request)):
+                self._budget.learn(request, step, reply)
+                self.cache_hits += 1
+                meter.cached += 1
+                return reply
+            reply = await self._send(request, step)
+        except OverBudget as error:
+            if str(error) not in self.stopped.values():
+                self._reporter.warn(f"{error} Run again to go on from here.")
+            self.stopped.setdefault(name, str(error))
+            raise
         except (ModelStopped, UserError) as error:
             if self._write_fault:
                 raise UserError(self._write_fault) from None
-            raise self._stop(model.name, str(error)) from None
+            raise self._stop(name, str(error)) from None
         meter.sent += 1
-        self._keep(request, answer, endpoint.context)
+        return reply
+
+    async def _send(self, request: Request, step: Hashable) -> Reply:
+        if request.model.settings.batch:
+            hold = await self._budget.reserve(request, step)
+            try:
+                self._endpoints.check(request.model)
+            except ModelStopped:
+                self._budget.settle(hold)
+                raise
+            return await self._batches.send(request, hold)
+        answer = await self._endpoints.send(request, self._budget, step)
+        self._keep(request.model, request.key, answer)
         return answer.reply
 
-    def _keep(self, request: Request, answer: Answer, context: int | None) -> None:
+    def _keep(self, model: ResolvedModel, key: str, answer: Answer) -> None:
         if answer.body is None:
             return
-        self._charge(request.model, answer.reply)
+        self._charge(model, answer.reply)
         entry = Entry(
-            key=request.key,
+            key=key,
             body=answer.body,
             seconds=answer.reply.seconds,
             time=datetime.now(UTC).isoformat(timespec="seconds"),
-            identity=request.model.identity,
-            context=context,
+            identity=model.identity,
+            context=answer.context,
         )
         try:
             self._cache.put(entry)
         except UserError as error:
             # Any further reply would be paid for and lost.
             self._write_fault = str(error)
-            for endpoint in self._endpoints.values():
-                endpoint.stop(self._write_fault)
+            self._endpoints.stop_all(self._write_fault)
             raise
 
     def _charge(self, model: ResolvedModel, reply: Reply) -> None:
@@ -160,43 +188,14 @@ class Gateway:
             self.unpriced.add(model.name)
 
     def _stop(self, name: str, reason: str) -> RequestFailed:
-        if name not in self.stopped:
-            self.stopped[name] = f"Model '{name}' was stopped: {reason}"
-            self._reporter.warn(self.stopped[name])
-            if endpoint := self._endpoints.get(name):
-                endpoint.stop(reason)
-        return RequestFailed(self.stopped[name])
-
-    async def _endpoint(self, model: ResolvedModel) -> Endpoint:
-        async with self._starting[model.name]:
-            if reason := self._write_fault or self.stopped.get(model.name) or model.fault:
-                raise ModelStopped(reason)
-            if model.name not in self._endpoints:
-                self._endpoints[model.name] = endpoint = await self._connect(model.settings)
-                self._resources.push_async_callback(endpoint.aclose)
-            return self._endpoints[model.name]
-
-    async def _connect(self, settings: Model) -> Endpoint:
-        if settings.base_url and settings.model:
-            return Endpoint(settings, settings.base_url, settings.model)
-        served = await self._local_server.serve(settings)
-        return Endpoint(settings, served.base_url, served.name, served.context)
-
-    async def _fits(self, request: Request) -> bool:
-        served = await self._local_server.serve(request.model.settings)
-        return await self._local_server.fits(served, request.messages)
+        if name not in self._faults:
+            self._faults[name] = self.stopped[name] = f"Model '{name}' was stopped: {reason}"
+            self._reporter.warn(self._faults[name])
+            self._endpoints.stop(name, reason)
+        return RequestFailed(self._faults[name])
 
     @cached_property
     def _cache(self) -> ReplyCache:
         cache = ReplyCache(self._cache_dir, self._reporter)
         self._resources.callback(cache.close)
         return cache
-
-    @cached_property
-    def _local_server(self) -> "LocalServer":
-        from proofmill.llm.local import LocalServer
-
-        local_models = [model for model in self._models.values() if model.local]
-        server = LocalServer(self._root, self._cache_dir, local_models, self._reporter)
-        self._resources.push_async_callback(server.aclose)
-        return server

@@ -1,0 +1,47 @@
+"""The lines that go into a batch, and those that come out."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from proofmill.llm.completion import as_object, parse_json
+from proofmill.llm.failures import Response
+from proofmill.llm.request import Request
+
+CHAT_PATH = "/v1/chat/completions"
+MOST_REQUESTS = 50_000
+MOST_BYTES = 200_000_000
+
+
+def request_line(request: Request) -> bytes:
+    messages = list(request.messages)
+    body = {"model": request.model.settings.model, "messages": messages, **request.params}
+    line = {"custom_id": request.key, "method": "POST", "url": CHAT_PATH, "body": body}
+    return json.dumps(line).encode("ascii") + b"\n"
+
+
+def split(lines: Mapping[str, bytes]) -> Iterator[dict[str, bytes]]:
+    """Parts that each fit in one file."""
+    part: dict[str, bytes] = {}
+    size = 0
+    for key, line in lines.items():
+        if part and (len(part) == MOST_REQUESTS or size + len(line) > MOST_BYTES):
+            yield part
+            part, size = {}, 0
+        part[key] = line
+        size += len(line)
+    if part:
+        yield part
+
+
+def responses_in(content: bytes) -> Iterator[tuple[str, Response]]:
+    """Each readable line of an output or error file, under its request's key."""
+    for raw in content.splitlines():
+        line = as_object(parse_json(raw.decode("utf-8-sig", errors="replace")))
+        key, response = line.get("custom_id"), as_object(line.get("response"))
+        if not isinstance(key, str):
+            continue
+        if isinstance(status := response.get("status_code"), int):
+            yield key, Response(status, json.dumps(response.get("body") or line.get("error")))
+        else:
+            error = as_object(line.get("error"))
+            yield key, Response(None, str(error.get("message") or "its line holds no response"))
