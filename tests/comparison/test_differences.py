@@ -18,8 +18,8 @@ def pairing(before, after, cluster_size=1):
 
 def test_the_gate_is_quiet_on_noise_and_catches_a_five_point_drop():
     simulation = Simulation(luck=0.5)
-    assert simulation.alarms(100, USUAL) <= 0.05
-    assert simulation.alarms(50, DROPPED) >= 0.90
+    assert simulation.alarms(200, USUAL) <= 0.05
+    assert simulation.alarms(200, DROPPED) >= 0.90
 
 
 @pytest.mark.parametrize(("clusters", "size"), [(1, 1), (3, 1), (5, 1), (3, 40)])
