@@ -22,7 +22,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """`key` lists the columns that order rows and tell them apart. An `internal` table gets no view."""
+    """The columns of `key` order rows and tell them apart. An `internal` table gets no view."""
 
     name: str
     comment: str
