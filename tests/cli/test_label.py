@@ -135,7 +135,9 @@ def test_a_judge_and_two_people_are_kept_apart(project, server):
     theorem = traced("Book.one", [f"exact t{n}" for n in range(1, 6)])
     points = [{"theorem": "Book.one", "reference": "A reference."}]
     set_up(project, [theorem], points, judge="j", methods=["stepwise", "flat"])
-    assert "verdicts that are in no share" in project.run(status=1).out
+    printed = project.run(status=1).out
+    assert "verdicts that are in no share" in printed
+    assert re.search(r"flat +truncated +1\n", printed)
 
     def categories(labeller):
         return project.rows(f"""
@@ -158,6 +160,7 @@ def test_a_judge_and_two_people_are_kept_apart(project, server):
     rows = exported(project, "steps.csv", "--only", "book")
     assert (project.root / "steps.csv").read_bytes().startswith(b"\xef\xbb\xbfid,")
     assert [row["step"] for row in rows] == ["1", "2", "3", "4"]
+    assert "premises" in rows[0]  # People are shown all that the judge is.
     assert rows[0]["explanation"] == "'=1+1 holds."
     assert len(rows[2]["explanation"]) < 32_767
     assert "exists already" in project.call("label", "export").err

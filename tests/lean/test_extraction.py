@@ -227,6 +227,50 @@ def test_a_fault_spoils_no_other_theorem(theorems):
     assert outline(theorems["after_the_faults"]) == ["rfl"]
 
 
+STRAYS = """\
+theorem first : 1 = 1 := by rfl
+theorm mistyped : 2 = 2 := by rfl
+def number : Nat := "text"
+@[simp] lemma tagged : 2 = 2 := by rfl
+namespace Indented
+  theorem innocent : ∀ n : Nat, n + 0 = n
+    | 0 => by rfl
+    | n + 1 => by rfl
+  lemma guilty : 1 = 1 := by rfl
+end Indented
+/- never closed
+theorem swallowed : 1 = 1 := by rfl
+"""
+
+
+@pytest.fixture(scope="module")
+def strays(lean, tmp_path_factory):
+    path = tmp_path_factory.mktemp("strays") / "Strays.lean"
+    path.write_text(STRAYS, "utf-8")
+    problems = []
+    return extract_file(SourceFile(path, path.name), report=problems.extend), problems
+
+
+def test_an_error_outside_all_theorems_is_a_warning(strays):
+    _, problems = strays
+    assert [(each.place, each.warning) for each in problems] == [
+        (f"line {line}", True) for line in (2, 3, 4, 10, 13)
+    ]
+    assert "unterminated comment" in problems[-1].message
+
+
+def test_an_indented_neighbour_is_not_blamed(strays):
+    assert [(each.name, each.status) for each in strays[0]] == [
+        ("first", "ok"),
+        ("Indented.innocent", "ok"),
+        ("guilty", "error"),
+    ]
+
+
+def test_a_proof_by_equations_shows_its_patterns(strays):
+    assert strays[0][1].steps[0].tactic == "| 0 => by …\n| n + 1 => by …"
+
+
 def test_a_file_saved_on_windows_under_a_japanese_name_gives_the_same(theorems, tmp_path):
     path = tmp_path / "証明 é" / "罠.lean"
     path.parent.mkdir()

@@ -84,11 +84,11 @@ def test_an_edit_sends_only_that_proof_and_a_move_sends_nothing(project, server)
 @pytest.mark.usefixtures("lean")
 def test_bad_theorems_and_files_are_reported_and_the_rest_goes_on(project):
     broken = "theorem wrong : 1 = 2 := by rfl\ntheorem later : 2 = 2 := by sorry\n"
-    project.write("proofs/Mixed.lean", broken + SWAP)
+    project.write("proofs/Mixed.lean", broken + SWAP + "theorm lost : 1 = 1 := rfl\n")
     project.write("proofs/Crash.lean", "#eval (IO.Process.exit 7 : IO Unit)\n")
     project.write("proofs/Import.lean", "import Absent\n")
     project.write("proofs/.lake/Hidden.lean", GROW)
-    project.run(status=2)
+    assert "The left-hand side 1 is not" in project.run(status=2).err
     assert project.rows("select theorem, status from lean_theorems order by line") == [
         ("wrong", "error"),
         ("later", "sorry"),
@@ -99,8 +99,7 @@ def test_bad_theorems_and_files_are_reported_and_the_rest_goes_on(project):
     assert project.rows("select file, warning from input_problems order by all") == [
         ("proofs/Crash.lean", False),
         ("proofs/Import.lean", False),
-        ("proofs/Mixed.lean", True),
-        ("proofs/Mixed.lean", True),
+        *[("proofs/Mixed.lean", True)] * 3,
     ]
     project.run(status=2)
     assert [stage for stage in project.ran() if "extract" in stage] == [

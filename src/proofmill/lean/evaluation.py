@@ -57,6 +57,14 @@ _UNLABELLED = """
     order by all
 """
 
+_UNEXPLAINED = """
+    select experiment, model, method, status, count(*) as steps
+    from step_explanations
+    where status != 'ok'
+    group by all
+    order by all
+"""
+
 _SCORES = """
     select
         experiment, model, method, labeller, scored, unscored,
@@ -70,6 +78,7 @@ HEADLINES = (
         _CATEGORIES,
     ),
     Headline("step_error_categories: verdicts that are in no share", _UNLABELLED),
+    Headline("step_explanations: steps with no whole explanation, in no share", _UNEXPLAINED),
     Headline("key_point_summary: how much of its key points a proof makes", _SCORES),
 )
 

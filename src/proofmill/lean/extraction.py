@@ -1,9 +1,10 @@
 """Has Lean check one file, and reads its theorems from what the extractor saw."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from proofmill.errors import UserError
+from proofmill.errors import Problem, UserError
 from proofmill.lean.commands import UnfinishedError, run
 from proofmill.lean.lake import Setup, project_of
 from proofmill.lean.proofs import Theorem
@@ -25,16 +26,25 @@ class ExtractionError(UserError):
         return f"{self.file}: {self.reason}"
 
 
-def extract_file(file: SourceFile, timeout: float = TIMEOUT) -> list[Theorem]:
-    """Every theorem of the file, broken ones too. Await `toolchain.prepare` first."""
+def extract_file(
+    file: SourceFile,
+    timeout: float = TIMEOUT,
+    report: Callable[[list[Problem]], object] = lambda _: None,
+) -> list[Theorem]:
+    """Every theorem of the file, broken ones too. Await `toolchain.prepare` first.
+
+    `report` is given the errors that lie outside all theorems.
+    """
     source = read_text(file.path, file.name)
     try:
-        return read_trace(_trace(file, source, timeout), file.name, source)
+        theorems, problems = read_trace(_trace(file, source, timeout), file.name, source)
     except TimeoutError:
         reason = f"Lean did not finish within {timeout:g} s. Raise `timeout`, or split the file."
         raise ExtractionError(file.name, reason, retry=True) from None
     except UnfinishedError as error:
         raise ExtractionError(file.name, str(error), retry=True) from None
+    report(problems)
+    return theorems
 
 
 def _trace(file: SourceFile, source: str, timeout: float) -> str:

@@ -15,6 +15,7 @@ MOST_PREMISES = 4
 LONGEST_FORMULA = 300
 LONGEST_TACTIC = 600
 LONGEST_DOC = 120
+LONGEST_GIST = 160
 CUT = "[…]"
 
 _NAME = re.compile(r"[\w'✝]+")
@@ -77,6 +78,11 @@ def one_line(text: str) -> str:
 
 def clipped(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[:longest].rstrip()} {CUT}"
+
+
+def gist(message: str) -> str:
+    """The start of a message from Lean, whose sentences run over several lines."""
+    return clipped(one_line(message), LONGEST_GIST)
 
 
 def capped(lines: Sequence[str], most: int) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from proofmill.errors import Problem, UserError
 from proofmill.files import digest
 from proofmill.lean.extraction import ExtractionError, extract_file
+from proofmill.lean.goals import gist
 from proofmill.lean.leandojo import read_leandojo
 from proofmill.lean.proofs import Premise, Theorem
 from proofmill.lean.tables import EXTRACTED, STEPS, THEOREMS, TO_TRANSLATE
@@ -17,7 +18,7 @@ _POSITIONS = {"line": None, "column": None}
 def extract_lean(job: Job, timeout: float) -> Tables:
     [file] = job.files
     try:
-        theorems = extract_file(file, timeout)
+        theorems = extract_file(file, timeout, job.report)
     except UserError as error:
         return _unreadable(job, error)
     return {EXTRACTED: [_packed(theorem) for theorem in theorems]}
@@ -71,7 +72,7 @@ def _distinct(job: Job) -> Iterator[Theorem]:
 
 
 def _not_translated(theorem: Theorem) -> Problem:
-    reason = (theorem.message or theorem.status).strip().partition("\n")[0]
+    reason = gist(theorem.message or theorem.status)
     place = f"line {theorem.line}" if theorem.line else ""
     return Problem(theorem.file, place, f"{theorem.name} is not translated: {reason}", warning=True)
 

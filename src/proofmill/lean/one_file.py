@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from proofmill.config.loading import load_config
-from proofmill.errors import UserError, plural, suggest
+from proofmill.errors import Problem, UserError, plural, suggest
 from proofmill.lean.examples import Library
 from proofmill.lean.extraction import extract_file
 from proofmill.lean.methods import Translation, Translator
@@ -92,8 +92,12 @@ class Desk:
 
     def _extract(self, file: SourceFile) -> list[Theorem]:
         asyncio.run(prepare([file], self._reporter))
+        timeout = self._experiment.timeout if self._experiment else TIMEOUT
+        problems: list[Problem] = []
         with self._metered(file.name, "checking"):
-            theorems = extract_file(file, self._experiment.timeout if self._experiment else TIMEOUT)
+            theorems = extract_file(file, timeout, problems.extend)
+        for problem in problems:
+            self._reporter.warn(str(problem))
         if not theorems:
             raise UserError(f"{file.name}: it holds no theorem. Name a file that has one.")
         return theorems

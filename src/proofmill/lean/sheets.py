@@ -62,7 +62,10 @@ SHEETS = {
     "steps": Sheet(
         STEP_ITEMS,
         order=("file", "theorem", "step"),
-        shown=("file", "theorem", "step", "tactic", "goals_before", "goals_after", "explanation"),
+        shown=(
+            *("file", "theorem", "step"),
+            *("tactic", "premises", "goals_before", "goals_after", "explanation"),
+        ),
         to_fill=CATEGORIES,
         filled=lambda label: ["x" if each in label else "" for each in CATEGORIES],
     ),

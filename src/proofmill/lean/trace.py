@@ -2,21 +2,20 @@
 
 import hashlib
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import BaseModel
 
+from proofmill.errors import Problem
+from proofmill.lean.goals import gist
 from proofmill.lean.proofs import NO_GOALS, Premise, Step, Theorem
+from proofmill.lean.source_text import ELLIPSIS, Source, Span
 
-_ELLIPSIS = "…"
 _LONGEST_BODY = 400
 # Lean numbers its unknowns with counters that run through the whole file.
 _COUNTED = re.compile(r"(\?[mu]\.|\?_uniq\.|\b_uniq\.|\b_[fm]var\.)\d+")
 _LEMMA = re.compile(r"lemma\s+([^\s:({\[]+)")
-
-_Span = tuple[int, int]
 
 
 class _Goal(BaseModel):
@@ -25,8 +24,8 @@ class _Goal(BaseModel):
 
 
 class _Step(BaseModel):
-    span: _Span
-    holes: list[_Span]
+    span: Span
+    holes: list[Span]
     kind: str
     depth: int
     focuses: bool
@@ -37,9 +36,9 @@ class _Step(BaseModel):
 
 class _Declaration(BaseModel):
     name: str | None
-    span: _Span
-    head: _Span
-    doc: _Span | None = None
+    span: Span
+    head: Span
+    doc: Span | None = None
     signature: str | None = None
     definitions: list[str] = []
     has_sorry: bool = False
@@ -50,6 +49,9 @@ class _Message(BaseModel):
     position: int
     is_error: bool
     text: str
+
+
+_Blamed = list[tuple[_Declaration, list[_Message]]]
 
 
 class _Command(BaseModel):
@@ -83,36 +85,6 @@ class _Trace(BaseModel):
         return tuple(constant.premise() for constant in known if facts or not constant.is_fact)
 
 
-class _Source:
-    """A file's text as Lean saw it, addressed by byte."""
-
-    def __init__(self, text: str) -> None:
-        self.data = text.removeprefix("\ufeff").replace("\r\n", "\n").encode()
-        self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.data))]
-
-    def line(self, position: int) -> int:
-        return bisect_right(self._line_starts, position)
-
-    def column(self, position: int) -> int:
-        return len(self._before(position))
-
-    def text(self, start: int, stop: int) -> str:
-        return self.data[start:stop].decode()
-
-    def excerpt(self, span: _Span, holes: Sequence[_Span] = ()) -> str:
-        """The text of `span` with its holes elided, less the indentation of its first line."""
-        edges = [span[0], *(edge for hole in holes for edge in hole), span[1]]
-        first, *between = (self.text(*pair) for pair in zip(edges[::2], edges[1::2], strict=True))
-        pieces = [first, *(piece for piece in between[:-1] if piece.strip()), *between[-1:]]
-        leads = (piece.rstrip() + " " if piece[-1:].isspace() else piece for piece in pieces[:-1])
-        lead = self._before(span[0])
-        indent = len(lead) - len(lead.lstrip(" ·"))
-        return re.sub(rf"\n {{0,{indent}}}", "\n", _ELLIPSIS.join([*leads, pieces[-1]]))
-
-    def _before(self, position: int) -> str:
-        return self.text(self._line_starts[self.line(position) - 1], position)
-
-
 class _Renumbering:
     """Numbers one theorem's unknowns from 1, so that the rest of the file cannot change them."""
 
@@ -126,50 +98,58 @@ class _Renumbering:
         return f"{match[1]}{self._numbers.setdefault(match[0], len(self._numbers) + 1)}"
 
 
-def read_trace(output: str, file: str, source: str) -> list[Theorem]:
-    """The theorems of `file`, from its text and what the extractor wrote about it."""
+def read_trace(output: str, file: str, source: str) -> tuple[list[Theorem], list[Problem]]:
+    """The theorems of `file`, and a warning for each error that belongs to none of them."""
     trace = _Trace.model_validate_json(output)
-    text = _Source(source)
+    text = Source(source)
     theorems = []
     seen: Counter[str] = Counter()
-    for declaration, messages in _blame(trace.commands, text):
+    blamed, strays = _blame(trace.commands, text)
+    for declaration, messages in blamed:
         theorem = _theorem(declaration, messages, trace, text, file)
         seen[theorem.name] += 1
         if (count := seen[theorem.name]) > 1:
             theorem = theorem.model_copy(update={"name": f"{theorem.name}#{count}"})
         theorems.append(theorem)
-    return theorems
+    lead = "Lean cannot read or check this, so any theorem in it is left out"
+    return theorems, [
+        Problem(file, f"line {text.line(each.position)}", f"{lead}: {gist(each.text)}", True)
+        for each in sorted(strays, key=lambda message: message.position)
+        if each.is_error
+    ]
 
 
-def _blame(
-    commands: Sequence[_Command], text: _Source
-) -> list[tuple[_Declaration, list[_Message]]]:
-    """Each declaration with the messages that are about it."""
-    blamed: list[tuple[_Declaration, list[_Message]]] = []
-    previous: list[tuple[_Declaration, list[_Message]]] = []
+def _blame(commands: Sequence[_Command], text: Source) -> tuple[_Blamed, list[_Message]]:
+    """Each declaration with the messages that are about it, and the messages that are left."""
+    blamed: _Blamed = []
+    previous: _Blamed = []
+    strays = []
     for command in commands:
-        current: list[tuple[_Declaration, list[_Message]]] = [(d, []) for d in command.theorems]
+        current: _Blamed = [(declaration, []) for declaration in command.theorems]
         for message in command.messages:
-            if message.position >= command.start:
-                inside = [pair for pair in current if _holds(pair[0].span, message.position)]
-                for _, messages in inside or current:
-                    messages.append(message)
-            elif text.column(message.position) > 0:
-                # Text that Lean skipped is the unreadable end of the proof above it.
-                for _, messages in previous[-1:]:
-                    messages.append(message)
-            elif lemma := _unknown_lemma(text, (message.position, command.start)):
-                blamed.append((lemma, [message]))
+            at, about = message.position, []
+            if at >= command.start:
+                about = [pair for pair in current if _holds(pair[0].span, at)] or current
+            elif previous and text.column(at) > text.indent(previous[-1][0].span[0]):
+                # Indented text that Lean skipped is the unreadable end of the proof above it.
+                about = previous[-1:]
+            elif lemma := _unknown_lemma(text, (at, command.start)):
+                about = [(lemma, [])]
+                blamed += about
+            for _, messages in about:
+                messages.append(message)
+            if not about:
+                strays.append(message)
         blamed += current
         previous = current
-    return blamed
+    return blamed, strays
 
 
-def _holds(span: _Span, position: int) -> bool:
+def _holds(span: Span, position: int) -> bool:
     return span[0] <= position <= span[1]
 
 
-def _unknown_lemma(text: _Source, skipped: _Span) -> _Declaration | None:
+def _unknown_lemma(text: Source, skipped: Span) -> _Declaration | None:
     """Core Lean has no `lemma`, and skips one as unreadable. It must still be reported."""
     written = text.text(*skipped).rstrip()
     if not (match := _LEMMA.match(written)):
@@ -180,7 +160,7 @@ def _unknown_lemma(text: _Source, skipped: _Span) -> _Declaration | None:
 
 
 def _theorem(
-    declaration: _Declaration, messages: list[_Message], trace: _Trace, text: _Source, file: str
+    declaration: _Declaration, messages: list[_Message], trace: _Trace, text: Source, file: str
 ) -> Theorem:
     start, stop = declaration.span
     doc = None
@@ -209,7 +189,7 @@ def _theorem(
             Step(
                 step=number,
                 parent_step=parent,
-                tactic=text.excerpt(step.span, step.holes),
+                tactic=text.excerpt(step.span, _holes(step, declaration.steps, text)),
                 kind=step.kind,
                 goals_before=renumber(_goals(step.before)),
                 goals_after=renumber(_goals(step.after)),
@@ -221,6 +201,14 @@ def _theorem(
         ),
         line=text.line(start),
     )
+
+
+def _holes(step: _Step, steps: Sequence[_Step], text: Source) -> list[Span]:
+    """A proof by equations is nothing but its cases, so it shows their patterns."""
+    if text.excerpt(step.span, step.holes) != ELLIPSIS:
+        return step.holes
+    cases = (s for s in steps if s.depth == step.depth + 1 and _holds(step.span, s.span[0]))
+    return [hole for case in cases for hole in case.holes]
 
 
 def _goals(goals: Sequence[_Goal]) -> str:
