@@ -11,17 +11,18 @@ from uuid import UUID
 import httpx
 from prefect import Flow, flow, get_client, get_run_logger
 from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
+from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy, State
 from prefect.runner import Runner
 from prefect.runtime import flow_run
 from prefect.schedules import Cron
 from prefect.server.schemas.schedules import CronSchedule
 from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
-from prefect.states import Cancelled, Failed
+from prefect.states import Cancelled, Crashed, Failed
 from prefect.types.entrypoint import EntrypointType
 
 from proofmill.errors import UserError
-from proofmill.pipeline.interrupts import on_interrupt
+from proofmill.pipeline.interrupts import finishes
 from proofmill.pipeline.run import Summary
 from proofmill.toolchain.prefect_server import PrefectServer
 
@@ -74,10 +75,9 @@ def serve(
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
         try:
-            await _free_slot(deployment_id)
+            await _clear_killed_run(deployment_id)
             await asyncio.to_thread(on_ready)
-            with on_interrupt(runner.handle_sigterm):
-                await runner.start()
+            await _poll_until_interrupted(runner)
         except Exception:
             await check_reachable()  # The likely cause, said plainly.
             raise
@@ -87,6 +87,22 @@ def serve(
     os.environ["PREFECT_API_URL"] = server.api_url  # For the processes of the runs.
     with temporary_settings({PREFECT_API_URL: server.api_url}):
         asyncio.run(serving())
+
+
+async def _poll_until_interrupted(runner: Runner) -> None:
+    polling = asyncio.create_task(runner.start())
+
+    async def wait(seconds: float | None = None) -> None:
+        await asyncio.wait([polling], timeout=seconds)
+
+    while not (runner.started or polling.done()):  # It sets a signal handler; ours must be last.
+        await wait(0.05)
+    if not await finishes(wait()):
+        await runner.astop()
+        while not polling.done():  # A run that was just being started escapes the first attempt.
+            await runner.cancel_all()
+            await wait(0.5)
+    await polling
 
 
 def _as_flow(run_once: Callable[[], Summary]) -> Flow[[], State[Any]]:
@@ -109,9 +125,17 @@ def _as_flow(run_once: Callable[[], Summary]) -> Flow[[], State[Any]]:
     return scheduled
 
 
-async def _free_slot(deployment_id: UUID) -> None:
+async def _clear_killed_run(deployment_id: UUID) -> None:
     """A run that died with its server keeps the one slot, and every firing would be dropped."""
+    begun = FlowRunFilter.model_validate(
+        {
+            "deployment_id": {"any_": [deployment_id]},
+            "state": {"type": {"any_": ["PENDING", "RUNNING"]}},
+        }
+    )
     async with get_client() as client:
+        for run in await client.read_flow_runs(flow_run_filter=begun):
+            await client.set_flow_run_state(run.id, Crashed(message="Killed."), force=True)
         if limit := (await client.read_deployment(deployment_id)).global_concurrency_limit:
             free = GlobalConcurrencyLimitUpdate(active_slots=0)
             await client.update_global_concurrency_limit(limit.name, free)
