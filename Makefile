@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test quick lint format pins
+.PHONY: run test test-train quick lint format pins
 
 run: .venv/installed  ## Run this checkout's own workspace
 	$(BIN)/proofmill run
 
 test: lint  ## Every check and test
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-train: .venv/installed-train  ## Really train and serve a model; this installs torch
+	$(BIN)/pytest -m train
 
 quick: .venv/installed-dev  ## The tests that start no service
 	$(BIN)/pytest -n 2 -q -m "not slow"
@@ -24,8 +27,8 @@ format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format .
 
-pins: .venv/installed-dev  ## Write the installed versions to constraints.txt
-	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+pins: .venv/installed-train  ## Write the installed versions to constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
@@ -41,3 +44,8 @@ $(BIN)/python:
 	@echo "Installing Proofmill and its checks into .venv"
 	@$(INSTALL) -e '.[dev]'
 	@touch $@ .venv/installed
+
+.venv/installed-train: .venv/installed-dev
+	@echo "Installing the training libraries into .venv"
+	@$(INSTALL) -e '.[dev,train]'
+	@touch $@

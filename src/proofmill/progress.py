@@ -10,6 +10,8 @@ class Meter:
 
     label: str
     reason: str = ""
+    unit: str | None = None
+    """What is counted, if not items and requests. `cached` then counts work done earlier."""
     total: int = 0
     done: int = 0
     sent: int = 0

@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 
-from proofmill.errors import UserError
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.run import Options, Run, Summary
 from proofmill.pipeline.workspace import Workspace
@@ -11,7 +10,7 @@ from proofmill.toolchain.prefect_server import prefect_server
 
 
 def run_workspace(workspace: Workspace, options: Options) -> Summary:
-    graph = Graph(workspace, options.only)
+    graph = Graph(workspace, options.only, options.train)
     with workspace.held():
         run = Run(workspace, graph, options)
         with run.recorded():
@@ -38,5 +37,5 @@ def update_marts(workspace: Workspace) -> None:
         with run.recorded():
             asyncio.run(run.bring_up_to_date(directly))
             run.publish()
-    if run.summary.errors:
-        raise UserError("\n".join(run.summary.errors))
+    for error in run.summary.errors:
+        workspace.reporter.warn(error)

@@ -11,6 +11,7 @@ from proofmill.cli import (
     cache,
     compare,
     export,
+    finetune,
     informalize,
     init,
     label,
@@ -39,6 +40,7 @@ app.command()(schedule.schedule)
 app.command()(sql.sql)
 app.command()(compare.compare)
 app.command()(export.export)
+app.command()(finetune.finetune)
 app.command()(prove.prove)
 app.command()(informalize.informalize)
 app.command()(init.prompts)

@@ -1,16 +1,13 @@
 """`proofmill export`: results as files for other tools."""
 
-import json
-import re
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from proofmill.cli.options import Folder, open_workspace, printable
+from proofmill.cli.options import Folder, open_workspace, say, write_output
 from proofmill.errors import UserError, plural, suggest
-from proofmill.files import write_atomically
+from proofmill.files import json_line
 
 _PAIRS = """
     select
@@ -28,8 +25,6 @@ _PAIRS = """
     where step_explanations.status = 'ok'
     order by experiment, model, method, repeat, file, theorem, step nulls first
 """
-# JSON allows these as they are, but they drive terminals, or end a line for some readers.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def export(
@@ -49,17 +44,5 @@ def export(
     if "informal_proofs" not in snapshot.tables:
         raise UserError("There are no pairs yet. Run a [lean.NAME] experiment first.")
     pairs = snapshot.query(_PAIRS).records()
-    lines = "".join(f"{_json(pair)}\n" for pair in pairs)
-    if output is None or output == Path("-"):
-        sys.stdout.write(lines)
-        return
-    if output.exists() and not output.is_file():
-        output.write_text(lines, encoding="utf-8")  # A pipe or a device must not be replaced.
-    else:
-        write_atomically(output.resolve(), lines)
-    print(printable(f"Wrote {plural(len(pairs), 'pair')} to {output}."), file=sys.stderr)
-
-
-def _json(record: object) -> str:
-    text = json.dumps(record, ensure_ascii=False)
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    if write_output(output, "".join(map(json_line, pairs))):
+        say(f"Wrote {plural(len(pairs), 'pair')} to {output}.")

@@ -94,6 +94,8 @@ def showing_progress() -> Iterator[Reporter]:
 
 
 def _counts(meter: Meter) -> str:
+    if meter.unit:
+        return f"{meter.done:,}/{meter.total:,} {meter.unit}"
     return f"{meter.done:,}/{meter.total:,} done, {meter.cached:,} cached, {meter.failed:,} failed"
 
 

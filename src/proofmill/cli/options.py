@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from proofmill.errors import UserError
+from proofmill.files import write_atomically
 
 if TYPE_CHECKING:
     from proofmill.pipeline.workspace import Workspace
@@ -39,6 +40,18 @@ def open_workspace(reporter: "Reporter | None" = None) -> "Workspace":
     from proofmill.pipeline.workspace import Workspace
 
     return Workspace(Path.cwd(), reporter or LogReporter())
+
+
+def write_output(file: Path | None, text: str) -> bool:
+    """Write to `file`, or for None or `-` to standard output. Says whether it was a file."""
+    if file is None or file == Path("-"):
+        sys.stdout.write(text)
+        return False
+    if file.exists() and not file.is_file():
+        file.write_text(text, encoding="utf-8")  # A pipe or a device must not be replaced.
+    else:
+        write_atomically(file.resolve(), text)
+    return True
 
 
 def say(message: str) -> None:

@@ -11,7 +11,7 @@ from proofmill.cli.render import print_table
 from proofmill.errors import plural
 
 if TYPE_CHECKING:
-    from proofmill.pipeline.run import Summary
+    from proofmill.pipeline.run import Options, Summary
 
 _HEADLINE_ROWS = 48
 _MOST_PROBLEMS = 10
@@ -38,9 +38,13 @@ def run(
 ) -> None:
     """Run what is stale, and print the headline tables."""
     from proofmill.pipeline.run import Options
+
+    run_and_report(Options(only or (), force=force, offline=offline, budget=budget, gate=gate))
+
+
+def run_and_report(options: "Options") -> None:
     from proofmill.running import run_workspace
 
-    options = Options(only or (), force=force, offline=offline, budget=budget, gate=gate)
     try:
         with showing_progress() as reporter:
             summary = run_workspace(open_workspace(reporter), options)

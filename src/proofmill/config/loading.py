@@ -9,6 +9,7 @@ from typing import Any, NoReturn, Protocol, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Experiment, Model, Nightly
 from proofmill.errors import UserError, suggest
 from proofmill.reading.text import read_text
@@ -37,18 +38,23 @@ class Section(Protocol):
     @property
     def methods(self) -> Sequence[str]: ...
 
+    @property
+    def training_formats(self) -> Sequence[str]: ...
+
 
 @dataclass(frozen=True)
 class Config:
     nightly: Nightly
     models: dict[str, Model]
+    """Tuned models too, each with its base's settings."""
+    finetunes: dict[str, Finetune]
     experiments: dict[str, Experiment]
     study_of: dict[str, str]
 
 
 def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
     document = _Document(path)
-    sections = ["models", *studies]
+    sections = ["models", "finetune", *studies]
     top = {key: value for key, value in document.data.items() if key not in sections}
     for key, value in top.items():
         if key not in Nightly.model_fields:
@@ -57,7 +63,9 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
             document.fail([key], f"unknown {kind}. {mend}")
 
     models = dict(document.entries("models", Model))
-    config = Config(document.validate([], top, Nightly), models, {}, {})
+    finetunes = dict(document.entries("finetune", Finetune))
+    models |= {name: _tuned(document, name, each, models) for name, each in finetunes.items()}
+    config = Config(document.validate([], top, Nightly), models, finetunes, {}, {})
     for study, section in studies.items():
         for name, experiment in document.entries(study, section.settings):
             if other := config.study_of.get(name):
@@ -72,7 +80,32 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
                     document.fail([study, name, "methods"], f"unknown method '{method}'. {mend}")
             config.experiments[name] = experiment
             config.study_of[name] = study
+    for name, finetune in finetunes.items():
+        if finetune.experiment not in config.study_of:
+            mend = suggest(finetune.experiment, config.study_of)
+            message = f"unknown experiment '{finetune.experiment}'. {mend}"
+            document.fail(["finetune", name, "experiment"], message)
+        study = config.study_of[finetune.experiment]
+        if not (formats := studies[study].training_formats):
+            message = f"the {study} study has no training data. Name another experiment."
+            document.fail(["finetune", name, "experiment"], message)
+        if finetune.format not in formats:
+            message = f"unknown format '{finetune.format}'. {suggest(finetune.format, formats)}"
+            document.fail(["finetune", name, "format"], message)
     return config
+
+
+def _tuned(document: "_Document", name: str, finetune: Finetune, models: dict[str, Model]) -> Model:
+    key = ["finetune", name]
+    if name in models:
+        document.fail(key, f"[models.{name}] has the same name; rename one.")
+    local = [each for each, model in models.items() if model.local]
+    if finetune.base not in local:
+        mend = suggest(finetune.base, local) if local else "Add one with the key `local`."
+        document.fail([*key, "base"], f"'{finetune.base}' is not a local model. {mend}")
+    keys = models[finetune.base].model_dump(exclude_unset=True)
+    own = finetune.model_dump(include={"params"}, exclude_none=True)
+    return document.validate(key, keys | own, Model)
 
 
 class _Document:

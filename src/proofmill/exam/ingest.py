@@ -61,14 +61,14 @@ def ingest(
 
 def training_questions(
     files: Sequence[SourceFile], test_years: Sequence[int] | None
-) -> list[Question]:
+) -> tuple[list[Question], list[Problem]]:
     """The questions that `ingest` keeps as examples. The test years need not be in `files`."""
     questions, problems = load_questions(files)
     years = test_years or [max(each.year for each in questions)]
     tests = [each for each in questions if each.year in years]
     training = [each for each in questions if each.year < min(years)]
     if examples := _examples(training, tests, problems):
-        return examples
+        return examples, problems
     raise refusal(
         f"Training needs questions from before {min(years)}, and the source has none to use. "
         "Add an earlier year, or change test_years.",

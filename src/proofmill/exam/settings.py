@@ -10,6 +10,16 @@ from proofmill.exam.years import year_in
 
 METHODS = ("zero_shot", "few_shot", "zero_shot+verify", "few_shot+verify", "multi_agent")
 
+TRAINING_PROMPTS = {
+    "original": "exam_zero_shot",
+    "decomposed": "exam_statement",
+    "retriever": "exam_retriever",
+    "verifier": "exam_verifier",
+    "extractor": "exam_extractor",
+    "reasoner": "exam_reasoner",
+}
+"""The formats of a training set, each with its prompt."""
+
 
 def _year(value: object) -> int:
     year = year_in(str(value)) if isinstance(value, int | str) else None

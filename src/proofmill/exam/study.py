@@ -7,11 +7,13 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from proofmill.comparison.scores import Measure
-from proofmill.exam.settings import METHODS, ExamExperiment
+from proofmill.exam.settings import METHODS, TRAINING_PROMPTS, ExamExperiment
 from proofmill.exam.tables import ANSWERS, ASKED, EXAMPLES, QUESTIONS, REPLIES, YEARS
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study
+from proofmill.pipeline.training_set import TRAINING_OUTPUTS
 from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.warehouse.manifest import StageId
 
 _SUFFIXES = (".pdf", *RECORD_SUFFIXES)
 _PROMPTS = {
@@ -77,7 +79,7 @@ def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
             "mock": settings.source is None,
             "needs_examples": any(not each.startswith("zero_shot") for each in settings.methods),
         },
-        tools={name: version(name) for name in ("pdfplumber", "pdfminer.six")},
+        tools=_pdf_tools(),
     )
     yield ingest
     for model, method in blueprint.cells():
@@ -116,6 +118,27 @@ def _generate(
     )
 
 
+def training_set(blueprint: Blueprint[ExamExperiment], stage_id: StageId, format: str) -> Stage:
+    settings = blueprint.settings
+    return Stage(
+        stage_id,
+        "proofmill.exam.training:training_set",
+        outputs=TRAINING_OUTPUTS,
+        files=blueprint.sources(*_SUFFIXES) or mock_exam(),
+        settings={
+            **settings.model_dump(mode="json", include={"test_years"}),
+            "format": format,
+            "mock": settings.source is None,
+        },
+        prompts=blueprint.prompts("exam_format", TRAINING_PROMPTS[format]),
+        tools=_pdf_tools(),
+    )
+
+
+def _pdf_tools() -> dict[str, str]:
+    return {name: version(name) for name in ("pdfplumber", "pdfminer.six")}
+
+
 def mock_exam() -> list[SourceFile]:
     return find_sources(["samples"], Path(__file__).parent, _SUFFIXES)
 
@@ -132,5 +155,7 @@ STUDY = Study(
         Headline("subject_points: mean points, a column a subject", _BY_SUBJECT),
     ],
     measures=[Measure("correct", _CORRECT), Measure("points_share", _POINTS_SHARE)],
+    training_formats=tuple(TRAINING_PROMPTS),
+    training_set=training_set,
     starter=_STARTER,
 )

@@ -4,33 +4,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from proofmill.errors import Problem, UserError, plural, suggest
+from proofmill.errors import Problem, plural
 from proofmill.exam.examples import Example, Index
 from proofmill.exam.ingest import training_questions, wording
 from proofmill.exam.methods import MOST_RETRIEVED, SHORTLIST
 from proofmill.exam.question import Question
+from proofmill.exam.settings import TRAINING_PROMPTS
 from proofmill.exam.statements import split_question
 from proofmill.exam.tables import item_id
 from proofmill.pipeline.job import Job, Tables
 from proofmill.pipeline.training_set import TrainingExample, training_tables
 
-_PROMPTS = {
-    "original": "exam_zero_shot",
-    "decomposed": "exam_statement",
-    "retriever": "exam_retriever",
-    "verifier": "exam_verifier",
-    "extractor": "exam_extractor",
-    "reasoner": "exam_reasoner",
-}
 _CANDIDATES = {"retriever": SHORTLIST, "verifier": MOST_RETRIEVED}
 # With the instructions, this fits 8,192 tokens even at two tokens a character.
 _MOST_CHARACTERS = 3_700
 
 
 def training_set(job: Job, *, format: str, test_years: Sequence[int] | None, mock: bool) -> Tables:
-    if format not in _PROMPTS:
-        raise UserError(f"The exam has no format '{format}'. {suggest(format, _PROMPTS)}")
-    questions = training_questions(job.files, test_years)
+    questions, problems = training_questions(job.files, test_years)
+    job.report(problems)
     if mock:
         message = "The training set comes from the mock exam. Give the experiment a source."
         job.report([Problem("", "", message, warning=True)])
@@ -53,7 +45,7 @@ def _whole(job: Job, questions: Sequence[Question], format: str) -> Iterator[Tra
             values["knowledge"] = []
         elif format == "extractor":  # With the key in sight, it would only learn to copy.
             values = {"example": own._replace(answer="")}
-        prompt = job.prompts.render(_PROMPTS[format], format=answer_format, **values)
+        prompt = job.prompts.render(TRAINING_PROMPTS[format], format=answer_format, **values)
         yield TrainingExample(own.item_id, prompt, own.answer)
 
 
@@ -78,7 +70,9 @@ def _decomposed(job: Job, questions: Sequence[Question]) -> list[TrainingExample
     examples = [
         TrainingExample(
             f"{question_id}#{each.label}",
-            job.prompts.render(_PROMPTS["decomposed"], question=each.question, statement=each.text),
+            job.prompts.render(
+                TRAINING_PROMPTS["decomposed"], question=each.question, statement=each.text
+            ),
             "1" if each.holds else "2",
         )
         for question_id, split in splits.items()

@@ -103,7 +103,7 @@ class LocalServer:
     async def _serve(self, model: Model) -> Served:
         if model.template and '"""' in model.template:
             raise UserError('An Ollama `template` cannot hold """. Write it another way.')
-        identity = await _in_thread(lambda: local_identity(model, self._root, self._cache_dir))
+        identity = await in_thread(lambda: local_identity(model, self._root, self._cache_dir))
         threads = model.threads or default_threads()
         name = f"proofmill-{digest([identity, threads])[:24]}"
         try:
@@ -121,16 +121,18 @@ class LocalServer:
         return Served(f"{ollama.url}/v1", name, self._context(model, shown))
 
     async def _import(self, ollama: Ollama, model: Model, name: str, threads: int) -> None:
-        weights = await _in_thread(
+        weights = await in_thread(
             lambda: local_weights(model, self._root, self._cache_dir, self._reporter)
         )
         self._reporter.note(f"Importing {model.local} into the embedded server (once)")
         with TemporaryDirectory(prefix=".import-", dir=home(), ignore_cleanup_errors=True) as temp:
-            source = await _in_thread(lambda: checkpoints.stage(weights, Path(temp)))
+            source = await in_thread(lambda: checkpoints.stage(weights, Path(temp)))
             lines = [f"FROM {source}", f"PARAMETER num_ctx {model.context}"]
             lines.append(f"PARAMETER num_thread {threads}")
             if model.template:
                 lines.append(f'TEMPLATE """{model.template}"""')
+            if (tuned := weights / checkpoints.SERVING_FILE).is_file():
+                lines.append(tuned.read_text("utf-8"))
             modelfile = Path(temp, "Modelfile")
             modelfile.write_text("\n".join(lines) + "\n", "utf-8")
             try:
@@ -154,7 +156,7 @@ class LocalServer:
         return min(int(most), model.context)
 
 
-async def _in_thread(work: Callable[[], T]) -> T:
+async def in_thread(work: Callable[[], T]) -> T:
     """Like `asyncio.to_thread`, but an interrupted run does not wait for a long download."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()

@@ -6,9 +6,9 @@ from proofmill.logic.tables import REPLIES, SAMPLES
 from proofmill.pipeline.job import Job, Tables
 
 
-async def generate(job: Job, asker: Asker, *, method: str, repeats: int) -> Tables:
+async def generate(job: Job, asker: Asker, *, prompt: str, repeats: int) -> Tables:
     async def answer(argument: str, ask: Ask) -> Reply:
-        return await ask(job.prompts.render(method, argument=argument))
+        return await ask(job.prompts.render(prompt, argument=argument))
 
     arguments = dict(job.read(SAMPLES).select("sample_id", "text").iter_rows())
     rows = [

@@ -1,5 +1,7 @@
 """`[logic.NAME]`."""
 
+from typing import Literal
+
 from pydantic import Field, field_validator
 
 from proofmill.config.settings import Count, Experiment, OneOrMore
@@ -14,6 +16,12 @@ class LogicExperiment(Experiment):
     """Arguments of each scheme, half of them valid. Left out: all, or 20 from a generator."""
     seed: int = 0
     """Decides which arguments are generated or drawn."""
+    train_source: OneOrMore[str] | None = None
+    """Generator configs for fine-tuning. Left out: the built-in generator, under another seed."""
+    train_per_scheme: Count = 20
+    """Training arguments of each scheme."""
+    train_vocabulary: Literal["source", "built-in"] = "source"
+    """`built-in` keeps only the schemes and wordings of `train_source`, with other names."""
 
     @field_validator("per_scheme")
     @classmethod

@@ -9,6 +9,11 @@ from proofmill.logic.settings import METHODS, LogicExperiment
 from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study
+from proofmill.pipeline.training_set import TRAINING_OUTPUTS
+from proofmill.reading.sources import find_sources
+from proofmill.warehouse.manifest import StageId
+
+_TUNED_PROMPT = "jsonfol_tuned"
 
 _STARTER = """\
 # Does the conclusion follow? The model says so itself (naive, cot), or translates the argument
@@ -60,13 +65,14 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
     yield ingest
     z3 = {"z3": version("z3-solver")}
     for model, method in blueprint.cells():
+        prompt = _TUNED_PROMPT if method == "jsonfol" and model in blueprint.tuned else method
         generate = Stage(
             blueprint.id("generate", model, method),
             "proofmill.logic.methods:generate",
             outputs=[REPLIES],
             inputs=[ingest[SAMPLES]],
-            settings={"method": method, "repeats": settings.repeats},
-            prompts=blueprint.prompts(method),
+            settings={"prompt": prompt, "repeats": settings.repeats},
+            prompts=blueprint.prompts(prompt),
             models=[model],
         )
         yield generate
@@ -78,6 +84,24 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
             settings={"method": method},
             tools=z3 if method == "jsonfol" else {},
         )
+
+
+def training_set(blueprint: Blueprint[LogicExperiment], stage_id: StageId, format: str) -> Stage:
+    settings, tested = blueprint.settings, blueprint.sources(*RECORD_SUFFIXES)
+    configs = find_sources(settings.train_source or [], blueprint.root, [".json"])
+    keys = {"train_per_scheme", "train_vocabulary", "per_scheme", "seed"}
+    return Stage(
+        stage_id,
+        "proofmill.logic.training:training_set",
+        outputs=TRAINING_OUTPUTS,
+        files=[*configs, *tested],
+        settings={
+            "train_files": [file.name for file in configs],
+            "test_files": [file.name for file in tested],
+            **settings.model_dump(include=keys),
+        },
+        prompts=blueprint.prompts(_TUNED_PROMPT),
+    )
 
 
 STUDY = Study(
@@ -92,5 +116,7 @@ STUDY = Study(
         Headline("schema_variant_accuracy: overall accuracy, a column a variant", _BY_SCHEMA),
     ],
     measures=[Measure("correct", _CORRECT)],
+    training_formats=["original"],
+    training_set=training_set,
     starter=_STARTER,
 )

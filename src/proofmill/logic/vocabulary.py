@@ -110,8 +110,12 @@ def draw_predicates(domain: Domain, count: int, rng: Random) -> list[str]:
         if rng.random() < _SHARE_OF_KINDS:
             phrases[_one_of(domain.kinds, rng)] = None
         else:
-            phrases[f"{_one_of(domain.relations, rng)} {_name(domain.name_forms, rng)}"] = None
+            phrases[f"{_one_of(domain.relations, rng)} {draw_name(domain, rng)}"] = None
     return list(phrases)
+
+
+def draw_name(domain: Domain, rng: Random) -> str:
+    return _name(domain.name_forms, rng)
 
 
 def draw_individual(domain: Domain, rng: Random) -> str:

@@ -17,6 +17,7 @@ from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.job import Job, Produced, compute
 from proofmill.pipeline.ledger import INPUT_FAILED, Ledger, Step, Work, id_of
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.tuning import Session, folder_of
 from proofmill.pipeline.workers import Workers
 from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Meter
@@ -36,6 +37,7 @@ class Engine:
     def __init__(
         self, workspace: Workspace, graph: Graph, ledger: Ledger, gateway: Gateway
     ) -> None:
+        self._workspace = workspace
         self._store = workspace.store
         self._reporter = workspace.reporter
         self._graph = graph
@@ -54,8 +56,8 @@ class Engine:
         settled = {stage: asyncio.Event() for stage in stages}
 
         async def in_turn(stage: Stage) -> None:
-            for output in stage.inputs:
-                await settled[output.stage].wait()
+            for earlier in (*self._graph.needs(stage), *self._rivals_for_the_cpu(stage)):
+                await settled[earlier].wait()
             await self._settle(stage, execute)
             settled[stage].set()
 
@@ -63,6 +65,13 @@ class Engine:
             await together(in_turn(stage) for stage in stages)
         finally:
             self._workers.close()
+
+    def _rivals_for_the_cpu(self, stage: Stage) -> list[Stage]:
+        """Trainings go one by one, and before local models: sharing cores slows both many times."""
+        trainings, models = list(self._graph.trainings.values()), self._graph.config.models
+        if stage.trains:
+            return trainings[: trainings.index(stage)]
+        return trainings if any(models[name].local for name in stage.models) else []
 
     async def _settle(self, step: Step, execute: Execute) -> None:
         ledger, stage_id = self._ledger, id_of(step)
@@ -103,6 +112,9 @@ class Engine:
         job = Job(step.id, store.folder, inputs, step.outputs, step.files, Prompts(step.prompts))
         if step.prepare:
             await pkgutil.resolve_name(step.prepare)(step.files, self._reporter)
+        if step.trains:
+            with self._metered(work) as meter:
+                return await self._train(step, work, job, meter)
         if step.models:
             with self._metered(work) as meter:
                 return await self._generate(step, work, job, meter)
@@ -118,6 +130,19 @@ class Engine:
             yield meter
         finally:
             meter.finished = time.monotonic()
+
+    async def _train(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
+        [tuned], workspace = work.models, self._workspace
+        session = Session(
+            base=self._graph.config.models[tuned.name],
+            folder=folder_of(tuned),
+            root=workspace.root,
+            cache_dir=workspace.cache_dir,
+            offline=self._gateway.offline,
+            meter=meter,
+            reporter=self._reporter,
+        )
+        return job.store(await pkgutil.resolve_name(stage.function)(job, session, **stage.settings))
 
     async def _generate(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
         if not self._gateway.offline:

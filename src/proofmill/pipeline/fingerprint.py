@@ -39,6 +39,14 @@ class Fingerprinter:
             code={"entry": stage.function, **self._code.digests(module)},
         )
 
+    def of_training(self, stage: Stage, inputs: Inputs, base: object) -> Ingredients:
+        """Code is left out: an upgrade must not cost hours of training and every reply again."""
+        return _digests(
+            input={table.name: contents for table, contents in inputs.items()},
+            setting=stage.settings,
+            model={"base": base},
+        )
+
     def of_select(self, select: Select, inputs: Inputs) -> Ingredients:
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},

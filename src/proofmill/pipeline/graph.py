@@ -1,6 +1,7 @@
 """Everything that the config asks for: the stages of each experiment, then marts and checks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -11,33 +12,46 @@ from proofmill.pipeline.sql_files import SqlFiles
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import Blueprint, installed_studies, prompt_library
 from proofmill.pipeline.tables import CORE_TABLES
+from proofmill.pipeline.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
+from proofmill.pipeline.tuning import Tuning, declare
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace
 from proofmill.warehouse.manifest import StageId
 
 
 class Graph:
-    def __init__(self, workspace: Workspace, only: Sequence[str] | None = ()) -> None:
-        """`only` narrows the experiments. With None, just shared stages and marts are left."""
+    def __init__(
+        self, workspace: Workspace, only: Sequence[str] | None = (), train: Sequence[str] = ()
+    ) -> None:
+        """`only` narrows the experiments. With None, just shared stages and marts are left.
+
+        A tuned model's stages are included if a stage asks it, or if `train` names it.
+        """
+        self._root = workspace.root
         installed = installed_studies()
         self.config = load_config(workspace.config_file, installed)
         self.studies = {name: installed[name] for name in self.config.study_of.values()}
         self.selected = [] if only is None else self._select(only)
         declared = [table for study in self.studies.values() for table in study.tables]
+        declared += (*TRAINING_OUTPUTS, TRAINING_LOSS) if self.config.finetunes else ()
         self.tables = {table.name: table for table in (*CORE_TABLES, *declared)}
         self.stages = [self._model_list()]
         for each in self.studies.values():
             self.stages += each.shared_stages(workspace.store.folder) if each.shared_stages else ()
         self.faults: dict[str, str] = {}
         """Experiments whose stages could not be declared, and SQL files that cannot be run."""
+        self.trainings: dict[str, Stage] = {}
 
-        library = prompt_library(workspace.root)
-        for message in library.strays():
+        self._library = prompt_library(workspace.root)
+        for message in self._library.strays():
             workspace.reporter.warn(message)
+        self._add_trainings(train)
         for name in self.selected:
-            study, settings = self.config.study_of[name], self.config.experiments[name]
-            blueprint = Blueprint(study, name, settings, workspace.root, library)
+            study = self.config.study_of[name]
             try:
-                self.stages += list(self.studies[study].stages(blueprint))
+                stages = list(self.studies[study].stages(self._blueprint(name)))
+                asked = (model for stage in stages for model in stage.models)
+                self._add_trainings(model for model in asked if model in self.config.finetunes)
+                self.stages += stages
             except UserError as error:
                 self.faults[name] = f"[{study}.{name}]: {error}"
         if self.faults and len(self.faults) == len(self.selected):
@@ -46,8 +60,22 @@ class Graph:
         self.selects = sql.selects
         self.faults |= sql.faults
 
+    def needs(self, stage: Stage) -> list[Stage]:
+        """The stages whose results `stage` cannot do without."""
+        trainings = [self.trainings[name] for name in stage.models if name in self.trainings]
+        return [*(output.stage for output in stage.inputs), *trainings]
+
+    def tuning(self, name: str) -> Tuning:
+        finetunes = self.config.finetunes
+        if name not in finetunes:
+            raise UserError(f"{CONFIG_NAME} has no [finetune.{name}]. {suggest(name, finetunes)}")
+        blueprint = self._blueprint(finetunes[name].experiment)
+        return declare(name, finetunes[name], self.studies[blueprint.study], blueprint)
+
     def still_wants(self, stage: StageId) -> bool:
         """Whether a stage of an earlier run belongs to a cell that the config still has."""
+        if stage.stage.startswith("finetune."):
+            return stage.model in self.config.finetunes
         experiment = self.config.experiments.get(stage.experiment or "")
         return (
             experiment is not None
@@ -55,6 +83,22 @@ class Graph:
             and stage.model in (None, *experiment.models)
             and stage.method in (None, *experiment.methods)
         )
+
+    def _add_trainings(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.trainings:
+                tuning = self.tuning(name)
+                self.stages += tuning
+                self.trainings[name] = tuning.train
+
+    def _blueprint(self, name: str) -> Blueprint[Any]:
+        config, study = self.config, self.config.study_of[name]
+        tuned = [
+            model
+            for model, finetune in config.finetunes.items()
+            if config.study_of[finetune.experiment] == study
+        ]
+        return Blueprint(study, name, config.experiments[name], self._root, self._library, tuned)
 
     def _select(self, only: Sequence[str]) -> list[str]:
         study_of = self.config.study_of

@@ -9,6 +9,7 @@ from proofmill.pipeline.fingerprint import Fingerprinter, Ingredients, Inputs, w
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.periods import Periods
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.tuning import REPORT_FILE, folder_of, starting_point, tuned_model
 from proofmill.pipeline.withholding import withheld_by
 from proofmill.pipeline.workspace import Workspace
 from proofmill.warehouse.checks import FAILURES, Check, Failure
@@ -51,6 +52,7 @@ class Ledger:
         self._graph = graph
         self._fingerprinter = Fingerprinter()
         self._identities: dict[str, ResolvedModel] = {}
+        self._tuned: dict[str, ResolvedModel] = {}
         self.periods = Periods(self._store.folder / "periods.json", read_only=planning)
         last_run = self._store.newest_published()
         self._previous = {each.id: each for each in last_run.results} if last_run else {}
@@ -79,18 +81,14 @@ class Ledger:
     def is_ready(self, step: Step) -> bool:
         """Whether everything that `step` reads has a result."""
         if isinstance(step, Stage):
-            return all(output.stage.id in self._results for output in step.inputs)
+            return all(each.id in self._results for each in self._graph.needs(step))
         marts = (mart for name, mart in self._marts.items() if name in step.reads)
         return all(id_of(mart) in self._results for mart in marts)
 
     def assess(self, step: Step) -> Work | None:
         """Reuse the step's stored result if there is one; otherwise say what must be done."""
         stage_id, inputs = id_of(step), self._inputs(step)
-        if isinstance(step, Stage):
-            models = [self._model(name, stage_id) for name in dict.fromkeys(step.models)]
-            ingredients = self._fingerprinter.of_stage(step, inputs, models)
-        else:
-            models, ingredients = [], self._fingerprinter.of_select(step, inputs)
+        models, ingredients = self._ingredients(step, inputs)
         fingerprint = digest([stage_id.model_dump(), ingredients])[:32]
 
         previous = self._previous.get(stage_id)
@@ -102,7 +100,7 @@ class Ledger:
             )
         elif record.result.missing:
             reason = f"partial last time: {record.result.missing:,} missing"
-        elif not self._is_sound(record.result):
+        elif not self._is_sound(record.result) or self._lacks_weights(step):
             reason = "its stored output is missing or damaged"
         elif self._force:
             reason = "forced"
@@ -225,6 +223,22 @@ class Ledger:
             for name in step.reads
         }
 
+    def _ingredients(self, step: Step, inputs: Inputs) -> tuple[list[ResolvedModel], Ingredients]:
+        if not isinstance(step, Stage):
+            return [], self._fingerprinter.of_select(step, inputs)
+        if not step.trains:
+            models = [self._model(name, step.id) for name in dict.fromkeys(step.models)]
+            return models, self._fingerprinter.of_stage(step, inputs, models)
+        base = self._model(step.trains, step.id)
+        ingredients = self._fingerprinter.of_training(step, inputs, starting_point(base))
+        self._tuned[step.trains] = tuned_model(base, ingredients, self._workspace.cache_dir)
+        return [self._tuned[step.trains]], ingredients
+
+    def _lacks_weights(self, step: Step) -> bool:
+        if not (isinstance(step, Stage) and step.trains):
+            return False
+        return not (folder_of(self._tuned[step.trains]) / REPORT_FILE).exists()
+
     def _model(self, name: str, stage: StageId) -> ResolvedModel:
         settings = self._graph.config.models[name]
         if name not in self._identities:
@@ -232,7 +246,9 @@ class Ledger:
             self._identities[name] = resolve(
                 name, settings, workspace.root, workspace.cache_dir, None
             )
-        return replace(self._identities[name], period=self.periods.of(stage, settings.refresh))
+        trained = name in self._tuned and stage != self._graph.trainings[name].id
+        model = self._tuned[name] if trained else self._identities[name]
+        return replace(model, period=self.periods.of(stage, settings.refresh))
 
     def _is_sound(self, result: Result) -> bool:
         return all(self._store.is_sound(table, content) for table, content in result.files.items())

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from proofmill.errors import UserError
+from proofmill.llm.batch_journal import Journal
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.rehearsal import Rehearsal, UsualLengths
@@ -55,7 +56,9 @@ class _Planner:
         self._scratch = scratch
         self._ledger = Ledger(workspace, graph, planning=True)
         self._plan = Plan(errors=[*graph.faults.values()], budget_usd=graph.config.nightly.budget)
-        self._counted: set[str] = set()
+        # A running batch is paid for already, and the next run only collects it.
+        orders = Journal(workspace.cache_dir).orders()
+        self._counted = {key for order in orders for key in order.requests}
         self._unsettled_tables: set[str] = set()
 
     async def plan(self) -> Plan:
@@ -87,7 +90,9 @@ class _Planner:
                 return PlannedStage(stage_id, False, "an input may change")
             if work := ledger.assess(step):
                 planned = PlannedStage(stage_id, False, work.reason)
-                if rehearse and isinstance(step, Stage):
+                if isinstance(step, Stage) and step.trains:
+                    ledger.assume(work, {})
+                elif rehearse and isinstance(step, Stage):
                     try:
                         await self._rehearse(step, work, planned)
                     except UserError as error:
@@ -145,7 +150,9 @@ class _Planner:
 def _before_any_model(stages: Sequence[Stage]) -> list[Stage]:
     found: dict[Stage, None] = {}
     for stage in stages:
-        if not stage.models and all(output.stage in found for output in stage.inputs):
+        if not (stage.models or stage.trains) and all(
+            output.stage in found for output in stage.inputs
+        ):
             found[stage] = None
     return list(found)
 

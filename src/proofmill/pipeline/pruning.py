@@ -99,12 +99,11 @@ def _old_runs(runs: Sequence[Manifest], keep: int | None, days: float | None) ->
 
 def _last_run_of(experiment: str, published: Sequence[Manifest]) -> Manifest:
     for run in published:
-        stages = [stage for stage in run.stages if stage.id.experiment == experiment]
-        gave_results = {result.id for result in run.results}
-        if stages and all(not stage.error and stage.id in gave_results for stage in stages):
+        # A failed run may have withheld the results of stages that went well.
+        if run.status != "failed" and any(each.id.experiment == experiment for each in run.stages):
             return run
     raise UserError(
-        f"--replies: none of the runs to be kept ran '{experiment}' to its end, so its replies "
+        f"--replies: none of the runs to be kept ran '{experiment}' without failing, so its replies "
         "cannot be told from unused ones. Run it first, or keep more runs."
     )
 

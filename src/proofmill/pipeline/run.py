@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 class Options:
     """What the caller asks of one run. None leaves it to the config."""
 
-    only: Sequence[str] = ()
+    only: Sequence[str] | None = ()
+    """The experiments or studies to run. Empty: all of them. None: none."""
+    train: Sequence[str] = ()
     force: bool = False
     offline: bool = False
     budget: float | None = None
@@ -126,7 +128,9 @@ class Run:
         # A failed experiment's tables are an earlier run's, and must not pass for this one's.
         renewed = ", ".join(["null", *map(literal, sorted(self.ledger.renewed))])
         where = f"where experiment in ({renewed})"
-        found = snapshot.query(f"select * exclude (experiment) from input_problems {where}")
+        found = snapshot.query(
+            f"select * exclude (experiment) from input_problems {where} or experiment is null"
+        )
         summary.problems = list(dict.fromkeys(Problem(*row) for row in found.rows))
         summary.bad_input |= any(not problem.warning for problem in summary.problems)
         for study in self.graph.studies.values():

@@ -28,6 +28,8 @@ class Stage:
     models: Sequence[str] = ()
     tools: Mapping[str, str] = field(default_factory=dict)
     """Versions of the programs and libraries that decide the result."""
+    trains: str | None = None
+    """The model that it makes. It is called as `await function(job, session, **settings)`."""
     prepare: str | None = None
     """`module:name` of `async (files, reporter)`, awaited first, to install what is needed."""
     memory: int = 0

@@ -1,6 +1,6 @@
 """What a study gives the pipeline. Studies register under the entry point `proofmill.studies`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
@@ -39,6 +39,8 @@ class Blueprint(Generic[E]):
     settings: E
     root: Path
     library: PromptLibrary
+    tuned: Collection[str] = ()
+    """The models that were tuned on this study's data."""
 
     def id(
         self,
@@ -75,6 +77,9 @@ class Study(Generic[E]):
     """What `compare` and the gate test."""
     shared_stages: Callable[[Path], Iterable[Stage]] | None = None
     """Declares, given the warehouse's folder, stages that belong to no one experiment."""
+    training_formats: Sequence[str] = ()
+    training_set: Callable[[Blueprint[E], StageId, str], Stage] | None = None
+    """Declares, given its id and a format, a stage with no inputs that gives `TRAINING_OUTPUTS`."""
     starter: str = ""
     """The study's part of the config that `init` writes."""
 

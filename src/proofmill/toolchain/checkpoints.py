@@ -10,6 +10,9 @@ from typing import Any
 
 from proofmill.errors import UserError
 
+SERVING_FILE = "proofmill.modelfile"
+"""Lines for Ollama's Modelfile, which training leaves beside the weights."""
+
 _TEMPLATE_FILE = "chat_template.jinja"
 _SETTINGS_FILES = {
     "added_tokens.json",

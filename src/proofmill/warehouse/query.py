@@ -86,5 +86,6 @@ class Snapshot:
         if unknown := re.search(r"Table with name \"?(.+?)\"? does not exist", str(error)):
             if self.manifest is None:
                 return f"There is no table '{unknown[1]}' yet. Start with `proofmill run`."
-            return f"There is no table '{unknown[1]}'. {suggest(unknown[1], self.tables)}"
+            current = [name for name, table in self.tables.items() if not table.retired]
+            return f"There is no table '{unknown[1]}'. {suggest(unknown[1], current)}"
         return str(error)
