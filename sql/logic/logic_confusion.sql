@@ -12,6 +12,7 @@ with judged as (
         samples.variant,
         samples.scheme_id,
         samples.label,
+        samples.label_count,
         coalesce(answers.predicted, 'none') as predicted
     from logic_answers as answers
     inner join logic_samples as samples using (experiment, sample_id)
@@ -19,7 +20,7 @@ with judged as (
 ),
 
 predictions as (
-    select unnest(['True', 'False', 'none']) as predicted
+    select unnest(['True', 'False', 'Uncertain', 'none']) as predicted
 )
 
 select
@@ -34,5 +35,6 @@ select
     count(*) filter (judged.predicted = predictions.predicted) as answers
 from judged
 cross join predictions
+where predictions.predicted != 'Uncertain' or judged.label_count = 3
 group by all
 order by all

@@ -122,8 +122,8 @@ def test_an_edit_to_the_checker_or_a_mart_runs_that_stage_and_what_follows(
     server.script = lambda body: "No idea."
     project.run()
 
-    ran = run_after_editing("logic/check.py", "gives no single label", "is unreadable")
-    assert ran.pop("logic.check a naive") == "code proofmill.logic.check changed"
+    ran = run_after_editing("logic/parsing.py", "gives no single label", "is unreadable")
+    assert ran.pop("logic.check a naive") == "code proofmill.logic.parsing changed"
     assert set(ran) == {f"mart.{path.stem}" for path in SQL.glob("logic/*.sql")}
     assert set(ran.values()) == {"input logic_answers changed"}
 

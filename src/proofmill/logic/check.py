@@ -1,52 +1,88 @@
 """The check stage: reads each reply's label, or has Z3 judge its translation."""
 
-from functools import partial
+from collections import Counter
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
-from proofmill.logic.extraction import find_argument
-from proofmill.logic.jsonfol import Malformed
-from proofmill.logic.labels import read_label
-from proofmill.logic.solver import Prover
+from proofmill.logic.jsonfol import Argument, Malformed
+from proofmill.logic.parsing import parse_reply
+from proofmill.logic.samples import INVALID, LABELS, UNCERTAIN, VALID
+from proofmill.logic.solver import Prover, Verdict
 from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
 from proofmill.pipeline.job import Job, Tables
 
 Reading = dict[str, str | None]
 
+_THREE_LABELS = {"entailed": VALID, "contradicted": INVALID, "undetermined": UNCERTAIN}
+
 
 def check(job: Job, *, method: str) -> Tables:
-    labels = dict(job.read(SAMPLES).select("sample_id", "label").iter_rows())
-    read = partial(_judge_translation, Prover()) if method == "jsonfol" else _read_label
-    rows = []
-    for row in job.read(REPLIES).iter_rows(named=True):
-        reply = row.pop("reply")
-        if row["status"] == "error":
-            row["detail"] = reply
-        else:
-            if row["status"] == "ok":
-                row |= read(reply)
-            row["correct"] = row.get("predicted") == labels[row["sample_id"]]
-        rows.append(row)
+    samples = {sample["sample_id"]: sample for sample in job.rows(SAMPLES)}
+    prover, rows = Prover(), []
+    for (repeat, sample_id), draws in groupby(job.rows(REPLIES), itemgetter("repeat", "sample_id")):
+        sample = samples[sample_id]
+        readings = [
+            _read(prover, draw["reply"], method, sample["label_count"])
+            if draw["status"] == "ok"
+            else _unread(draw["status"], draw["reply"])
+            for draw in draws
+        ]
+        rows.append(_answer(sample, repeat, _elect(readings)))
     return {ANSWERS: rows}
 
 
-def _read_label(reply: str) -> Reading:
-    if label := read_label(reply):
-        return {"predicted": label}
-    detail = "the reply gives no single label" if reply.strip() else "the reply is empty"
-    return {"status": "unparsed", "detail": detail}
+def check_gold(job: Job) -> Tables:
+    """The data set's own formulas, judged as a model's translation would be."""
+    prover, rows = Prover(), []
+    for sample in job.rows(SAMPLES):
+        reading: Reading = {"status": "unparsed", "detail": "the source gives no formulas"}
+        if formulas := sample["gold"] or sample["gold_text"]:
+            notation = "jsonfol" if sample["gold"] else "fol"
+            reading = _read(prover, formulas, notation, sample["label_count"])
+        rows.append({"model": "dataset", **_answer(sample, 1, reading)})
+    return {ANSWERS: rows}
 
 
-def _judge_translation(prover: Prover, reply: str) -> Reading:
+def _answer(sample: dict[str, Any], repeat: int, reading: Reading) -> dict[str, object]:
+    correct = None if reading["status"] == "error" else reading.get("predicted") == sample["label"]
+    return {"repeat": repeat, "sample_id": sample["sample_id"], "correct": correct, **reading}
+
+
+def _elect(readings: list[Reading]) -> Reading:
+    """The earliest draw among those whose label has the most votes. Draws without one abstain."""
+    votes = Counter(label for each in readings if (label := each.get("predicted")))
+    if len(readings) == 1 or not votes:
+        return readings[0]
+    winner = max(readings, key=lambda each: votes[each.get("predicted") or ""])
+    tally = ", ".join(f"{label} {count}" for label, count in votes.most_common())
+    note = f"Votes of {len(readings)} draws: {tally}."
+    return winner | {"detail": f"{note} {winner.get('detail') or ''}".strip()}
+
+
+def _unread(status: str, reply: str) -> Reading:
+    return {"status": status, "detail": reply if status == "error" else None}
+
+
+def _read(prover: Prover, reply: str, method: str, label_count: int) -> Reading:
     try:
-        argument = find_argument(reply)
+        parsed = parse_reply(reply, method, label_count)
     except Malformed as fault:
-        return {"status": "unparsed", "fault_path": fault.path, "detail": fault.message}
-    decision = prover.decide(argument)
-    decided = decision.verdict != "unknown"
+        return {"status": "unparsed", "fault_path": fault.path or None, "detail": fault.message}
+    if not isinstance(parsed, Argument):
+        return {"status": "ok", "predicted": parsed}
+    decision = prover.decide(parsed)
     return {
-        "status": "ok" if decided else "undecided",
+        "status": "undecided" if decision.verdict == "unknown" else "ok",
         "verdict": decision.verdict,
-        "predicted": str(decision.verdict == "entailed") if decided else None,
-        "translation": argument.to_json(),
+        "predicted": _label_of(decision.verdict, label_count),
+        "translation": parsed.to_json(),
         "countermodel": decision.countermodel,
         "detail": " ".join(decision.notes) or None,
     }
+
+
+def _label_of(verdict: Verdict, label_count: int) -> str | None:
+    if label_count == len(LABELS) or verdict == "unknown":
+        return _THREE_LABELS.get(verdict)
+    return VALID if verdict == "entailed" else INVALID

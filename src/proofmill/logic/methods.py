@@ -1,23 +1,54 @@
-"""The generate stage. The three methods differ in their prompt, and in how the reply is read."""
+"""The generate stage. Plain methods differ in their prompt, and in how the reply is read."""
 
-from proofmill.llm.asking import Asker
-from proofmill.llm.reply import Ask, Reply
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from proofmill.llm.asking import Asker, together
+from proofmill.llm.reply import Ask, Message, Reply, user
+from proofmill.logic.samples import LABELS
+from proofmill.logic.strict_schema import RESPONSE_FORMAT
 from proofmill.logic.tables import REPLIES, SAMPLES
 from proofmill.pipeline.job import Job, Tables
 
 
-async def generate(job: Job, asker: Asker, *, prompt: str, repeats: int) -> Tables:
-    async def answer(argument: str, ask: Ask) -> Reply:
-        return await ask(job.prompts.render(prompt, argument=argument))
+async def _ask_once(ask: Ask, messages: list[Message], _label_count: int) -> Reply:
+    return await ask(messages)
 
-    arguments = dict(job.read(SAMPLES).select("sample_id", "text").iter_rows())
+
+async def generate(
+    job: Job,
+    asker: Asker,
+    *,
+    prompt: str,
+    three_label_prompt: str,
+    repeats: int,
+    schema: bool,
+    votes: int,
+    converse: Callable[[Ask, list[Message], int], Awaitable[Reply]] = _ask_once,
+) -> Tables:
+    """The first try of the first draw is the plain method's request, so it is paid for once."""
+    defaults = {"response_format": RESPONSE_FORMAT} if schema else None
+
+    async def draw(sample: dict[str, Any], ask: Ask, number: int) -> Reply:
+        label_count = sample["label_count"]
+        name = three_label_prompt if label_count == len(LABELS) else prompt
+        messages = user(job.prompts.render(name, argument=sample["text"]))
+        return await converse(partial(ask, defaults=defaults, sample=number), messages, label_count)
+
+    async def answer(sample: dict[str, Any], ask: Ask) -> list[Reply]:
+        return await together(draw(sample, ask, number) for number in range(votes))
+
+    samples = {sample["sample_id"]: sample for sample in job.rows(SAMPLES)}
     rows = [
         {
             "repeat": outcome.repeat,
             "sample_id": outcome.item_id,
-            "status": outcome.value.status if outcome.value else "error",
-            "reply": outcome.value.text if outcome.value else outcome.error,
+            "draw": number,
+            "status": reply.status if reply else "error",
+            "reply": reply.text if reply else outcome.error,
         }
-        for outcome in await asker.each(arguments, answer, range(1, repeats + 1))
+        for outcome in await asker.each(samples, answer, range(1, repeats + 1))
+        for number, reply in (enumerate(outcome.value) if outcome.value else [(0, None)])
     ]
     return {REPLIES: rows}

@@ -7,6 +7,8 @@ from proofmill.logic.schemes import SCHEMES
 
 VALID = "True"
 INVALID = "False"
+UNCERTAIN = "Uncertain"
+LABELS = (VALID, INVALID, UNCERTAIN)
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Sample:
     text: str
     label: str
     formulas: str | None
+    label_count: int = 2
+    """It has one of the first so many `LABELS`. With three, False means that it is contradicted."""
+    gold_text: str | None = None
+    origin: str | None = None
 
 
 Twins = tuple[Sample, Sample]

@@ -1,17 +1,22 @@
 """`[logic.NAME]`."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from proofmill.config.settings import Count, Experiment, OneOrMore
-
-METHODS = ("naive", "cot", "jsonfol")
+from proofmill.logic.modifiers import GOLD, Method, read_method
 
 
 class LogicExperiment(Experiment):
-    methods: OneOrMore[str] = Field(default=list(METHODS))
-    """Any of `naive`, `cot` and `jsonfol`."""
+    models: OneOrMore[str] = Field(default_factory=list)
+    """The models to ask, by their names under `[models]`. `gold` alone needs none."""
+    methods: OneOrMore[str] = Field(default=["naive", "cot", "jsonfol"])
+    """`naive`, `cot`, `jsonfol`, `fol` or `gold`, with any of `+schema`, `+repair` and `+vote`."""
+    repairs: Annotated[Count, Field(le=10)] = 2
+    """How many times `+repair` may send the parser's message back."""
+    votes: Annotated[int, Field(ge=2, le=100)] = 5
+    """How many answers `+vote` draws."""
     per_scheme: Count | None = None
     """Arguments of each scheme, half of them valid. Left out: all, or 20 from a generator."""
     seed: int = 0
@@ -31,3 +36,18 @@ class LogicExperiment(Experiment):
                 f"half are valid and half are not, so write {count + 1}, an even number"
             )
         return count
+
+    @field_validator("methods")
+    @classmethod
+    def _well_combined(cls, names: list[str]) -> list[str]:
+        spellings: dict[Method, str] = {}
+        for name in names:
+            if (first := spellings.setdefault(read_method(name), name)) != name:
+                raise ValueError(f"'{first}' and '{name}' are the same method; remove one")
+        return names
+
+    @model_validator(mode="after")
+    def _has_models(self) -> Self:
+        if not self.models and self.methods != [GOLD]:
+            raise ValueError("the key 'models' is required, unless gold is the only method; add it")
+        return self

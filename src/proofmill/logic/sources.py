@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from proofmill.errors import Problem, UserError, plural
 from proofmill.logic.aac_config import looks_like_config, read_config
 from proofmill.logic.aac_generator import config_makers
+from proofmill.logic.folio import looks_like_folio, read_folio
 from proofmill.logic.generator import Maker, built_in_makers, draw_twins
 from proofmill.logic.rows import read_rows
-from proofmill.logic.samples import Sample
+from proofmill.logic.samples import LABELS, Sample
 from proofmill.logic.selection import balanced, limited
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_text
 
 GENERATED_PER_SCHEME = 20
+_NO_SCHEMES = "FOLIO has no schemes, so per_scheme keeps all its records. Use limit to take fewer."
 
 
 @dataclass(frozen=True)
@@ -51,27 +53,32 @@ def load_samples(
         raise UserError(str(min(problems, key=lambda problem: problem.warning)))
     if per_scheme is not None:
         turns = {each.sample.pair_id: each.turn for each in found}
-        samples, shortfall = balanced(samples, per_scheme, seed, turns)
+        whole = [sample for sample in samples if sample.label_count == len(LABELS)]
+        drawn = (sample for sample in samples if sample.label_count < len(LABELS))
+        samples, shortfall = balanced(drawn, per_scheme, seed, turns)
+        samples += whole
         problems += shortfall
+        if whole:
+            problems.append(Problem("", "", _NO_SCHEMES, warning=True))
     if limit is not None:
         samples = limited(samples, limit, seed)
     return sorted(samples, key=lambda sample: sample.sample_id), problems
 
 
 def _read(file: SourceFile, pairs: int, seed: int) -> tuple[list[_Found], list[Problem]]:
-    if (text := _config_text(file)) is not None:
+    text = _text_of(file)
+    if text is not None and looks_like_config(text):
         makers, problems = config_makers(read_config(text, file.name), file.name)
         return _generated(makers, file.name, pairs, seed), problems
-    placed, problems = read_rows(file)
+    placed, problems = read_folio(file) if looks_like_folio(file, text) else read_rows(file)
     return [_Found(sample, file.name, place) for place, sample in placed], problems
 
 
-def _config_text(file: SourceFile) -> str | None:
+def _text_of(file: SourceFile) -> str | None:
     try:
-        text = read_text(file.path, file.name)
+        return read_text(file.path, file.name)
     except UserError:  # It may be Parquet; if not, the table reader names the fault.
         return None
-    return text if looks_like_config(text) else None
 
 
 def _generated(makers: Mapping[str, Maker], name: str, pairs: int, seed: int) -> list[_Found]:

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from proofmill.comparison.scores import Measure
-from proofmill.logic.settings import METHODS, LogicExperiment
+from proofmill.logic.modifiers import GOLD, METHODS, TRANSLATING, read_method
+from proofmill.logic.settings import LogicExperiment
 from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study
@@ -46,6 +49,13 @@ _BY_SCHEMA = """
     order by all
 """
 
+_BY_MODIFIER = """
+    select
+        experiment, model, method, modifier, success_gain, accuracy_gain, extra_requests,
+        extra_tokens, extra_cost_usd
+    from modifier_effects
+"""
+
 _CORRECT = """
     select experiment, model, method, sample_id as item_id, pair_id as cluster, correct as score
     from logic_answers
@@ -63,27 +73,61 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
         settings=settings.model_dump(include={"per_scheme", "limit", "seed"}),
     )
     yield ingest
-    z3 = {"z3": version("z3-solver")}
-    for model, method in blueprint.cells():
-        prompt = _TUNED_PROMPT if method == "jsonfol" and model in blueprint.tuned else method
-        generate = Stage(
-            blueprint.id("generate", model, method),
-            "proofmill.logic.methods:generate",
-            outputs=[REPLIES],
-            inputs=[ingest[SAMPLES]],
-            settings={"prompt": prompt, "repeats": settings.repeats},
-            prompts=blueprint.prompts(prompt),
-            models=[model],
-        )
-        yield generate
+    if GOLD in settings.methods:
         yield Stage(
+            blueprint.id("check", method=GOLD),
+            "proofmill.logic.check:check_gold",
+            outputs=[ANSWERS],
+            inputs=[ingest[SAMPLES]],
+            tools=_solver(),
+        )
+    for model, method in blueprint.cells():
+        if method == GOLD:
+            continue
+        plain = read_method(method).plain
+        generate = _generate_stage(blueprint, model, method, ingest)
+        check = Stage(
             blueprint.id("check", model, method),
             "proofmill.logic.check:check",
             outputs=[ANSWERS],
             inputs=[ingest[SAMPLES], generate[REPLIES]],
-            settings={"method": method},
-            tools=z3 if method == "jsonfol" else {},
+            settings={"method": plain},
+            tools=_solver() if plain in TRANSLATING else {},
         )
+        yield generate
+        yield check
+
+
+def _generate_stage(
+    blueprint: Blueprint[LogicExperiment], model: str, method: str, ingest: Stage
+) -> Stage:
+    plain, modifiers = read_method(method)
+    prompt = _TUNED_PROMPT if plain == "jsonfol" and model in blueprint.tuned else plain
+    three_label_prompt = prompt if plain in TRANSLATING else f"{plain}_three_labels"
+    module, prompts = "methods", [prompt, three_label_prompt]
+    settings: dict[str, JsonValue] = {
+        "prompt": prompt,
+        "three_label_prompt": three_label_prompt,
+        "repeats": blueprint.settings.repeats,
+        "schema": "schema" in modifiers,
+        "votes": blueprint.settings.votes if "vote" in modifiers else 1,
+    }
+    if "repair" in modifiers:
+        module, prompts = "repair", [*prompts, "logic_repair"]
+        settings |= {"method": plain, "repairs": blueprint.settings.repairs}
+    return Stage(
+        blueprint.id("generate", model, method),
+        f"proofmill.logic.{module}:generate",
+        outputs=[REPLIES],
+        inputs=[ingest[SAMPLES]],
+        settings=settings,
+        prompts=blueprint.prompts(*prompts),
+        models=[model],
+    )
+
+
+def _solver() -> dict[str, str]:
+    return {"z3": version("z3-solver")}
 
 
 def training_set(blueprint: Blueprint[LogicExperiment], stage_id: StageId, format: str) -> Stage:
@@ -114,6 +158,7 @@ STUDY = Study(
     headlines=[
         Headline("logic_accuracy: overall accuracy with its 95% interval", _ACCURACY),
         Headline("schema_variant_accuracy: overall accuracy, a column a variant", _BY_SCHEMA),
+        Headline("modifier_effects: each modifier against the method without it", _BY_MODIFIER),
     ],
     measures=[Measure("correct", _CORRECT)],
     training_formats=["original"],

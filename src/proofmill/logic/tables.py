@@ -5,6 +5,7 @@ from proofmill.warehouse.schema import (
     CELL,
     CELL_KEY,
     EXPERIMENT,
+    INTEGER,
     REPEAT,
     STATUS,
     TEXT,
@@ -28,17 +29,31 @@ SAMPLES = Table(
         Column("domain", TEXT, "The subject matter that its words come from."),
         Column("opening", TEXT, "The words before the first premise, if any."),
         Column("text", TEXT, "The argument as the model sees it."),
-        Column("label", TEXT, "True if the conclusion follows, and False if it does not."),
+        Column("label", TEXT, "True if the conclusion follows. For the rest, see label_count."),
+        Column(
+            "label_count",
+            INTEGER,
+            "2: any other is False. 3: False if its negation follows, and Uncertain otherwise.",
+        ),
         Column("gold", TEXT, "Its formulas in JSONFOL, where they are known."),
+        Column("gold_text", TEXT, "Its formulas as FOLIO writes them, readable or not."),
+        Column("origin", TEXT, "The file and line of a FOLIO record."),
     ),
     key=("experiment", "sample_id"),
 )
 
 REPLIES = Table(
     "logic_replies",
-    "One row per answer, before it is read.",
-    (*CELL, REPEAT, _SAMPLE_ID, STATUS, Column("reply", TEXT, "The reply, or the error.")),
-    key=(*CELL_KEY, "sample_id"),
+    "One row per draw of an answer, before it is read.",
+    (
+        *CELL,
+        REPEAT,
+        _SAMPLE_ID,
+        Column("draw", INTEGER, "From 0. Only +vote draws more than once."),
+        STATUS,
+        Column("reply", TEXT, "The reply after any repairs, or the error."),
+    ),
+    key=(*CELL_KEY, "sample_id", "draw"),
     internal=True,
 )
 
@@ -57,10 +72,14 @@ ANSWERS = Table(
         ),
         Column("predicted", TEXT, "The label that the answer gives; null unless the status is ok."),
         Column("correct", BOOLEAN, "Whether that is the right label; null if the request failed."),
-        Column("translation", TEXT, "The argument in JSONFOL, as the model wrote it."),
+        Column("translation", TEXT, "The model's translation, in JSONFOL whatever the method."),
         Column("countermodel", TEXT, "A case with true premises and a false conclusion."),
-        Column("fault_path", TEXT, "Where in the JSON an unparsed translation goes wrong."),
-        Column("detail", TEXT, "Why it is unparsed or an error, or how odd names were read."),
+        Column(
+            "fault_path", TEXT, "Where an unparsed translation goes wrong: a path, or a column."
+        ),
+        Column(
+            "detail", TEXT, "Why it is unparsed or an error; the votes; how odd names were read."
+        ),
     ),
     key=(*CELL_KEY, "sample_id"),
 )

@@ -1,0 +1,57 @@
+-- One row per cell and modifier: what it gains and costs, against the cell that lacks only that
+-- modifier. Both must be in the experiment.
+-- modifier: schema, repair or vote.
+-- baseline: The same method without the modifier.
+-- success_gain: The success rate, less the baseline's.
+-- accuracy_gain: Overall accuracy, less the baseline's.
+-- extra_requests: Requests beyond the baseline's.
+-- extra_tokens: Tokens read and written, beyond the baseline's.
+-- extra_cost_usd: Their cost at today's prices; null for a model without a price.
+-- errors: Failed answers of either cell. Above 0, the two are not over the same arguments.
+-- unique (experiment, model, method, modifier)
+with spent as (
+    select
+        experiment,
+        model,
+        method,
+        sum(requests) as requests,
+        sum(input_tokens + output_tokens) as tokens,
+        sum(cost_usd) as cost_usd
+    from llm_usage
+    group by all
+),
+
+cells as (
+    select
+        accuracy.*,
+        spent.requests,
+        spent.tokens,
+        spent.cost_usd,
+        string_split(accuracy.method, '+') as parts
+    from logic_accuracy as accuracy
+    inner join spent using (experiment, model, method)
+),
+
+modified as (
+    select
+        *,
+        unnest(list_slice(parts, 2, -1)) as modifier
+    from cells
+)
+
+select
+    modified.experiment,
+    modified.model,
+    modified.method,
+    modified.modifier,
+    base.method as baseline,
+    modified.success_rate - base.success_rate as success_gain,
+    modified.overall_accuracy - base.overall_accuracy as accuracy_gain,
+    (modified.requests - base.requests)::bigint as extra_requests,
+    (modified.tokens - base.tokens)::bigint as extra_tokens,
+    modified.cost_usd - base.cost_usd as extra_cost_usd,
+    modified.errors + base.errors as errors
+from modified
+inner join cells as base using (experiment, model)
+where list_sort(list_append(base.parts, modified.modifier)) = list_sort(modified.parts)
+order by all

@@ -1,0 +1,19 @@
+"""How each plain method's reply is read. `+repair` and the check stage must agree on it."""
+
+from proofmill.logic.extraction import find_argument
+from proofmill.logic.jsonfol import Argument, Malformed
+from proofmill.logic.labels import read_label
+from proofmill.logic.listing import read_listing
+from proofmill.logic.samples import LABELS
+
+
+def parse_reply(reply: str, method: str, label_count: int) -> Argument | str:
+    """A translation or a label, or else `Malformed`."""
+    if method == "jsonfol":
+        return find_argument(reply)
+    if method == "fol":
+        return read_listing(reply)
+    if label := read_label(reply, LABELS[:label_count]):
+        return label
+    fault = "the reply gives no single label" if reply.strip() else "the reply is empty"
+    raise Malformed("", fault)
