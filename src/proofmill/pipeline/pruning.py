@@ -103,8 +103,8 @@ def _last_run_of(experiment: str, published: Sequence[Manifest]) -> Manifest:
         if run.status != "failed" and any(each.id.experiment == experiment for each in run.stages):
             return run
     raise UserError(
-        f"--replies: none of the runs to be kept ran '{experiment}' without failing, so its replies "
-        "cannot be told from unused ones. Run it first, or keep more runs."
+        f"--replies: none of the runs to be kept ran '{experiment}' without failing, so its "
+        "replies cannot be told from unused ones. Run it first, or keep more runs."
     )
 
 

@@ -11,8 +11,11 @@ become visible by one rename, of its manifest. So readers need no lock.
     damaged/               files that failed their check
 """
 
+import errno
 import glob
+import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -61,7 +64,8 @@ class Store:
     def add(self, table: str, write: Callable[[Path], object]) -> str:
         """Store the Parquet file that `write` makes, and return its digest."""
         with temporary_file(self.table_folder(table)) as temporary:
-            write(temporary)
+            with _full_disk_as_os_error(temporary.parent):
+                write(temporary)
             content = file_digest(temporary)[:_DIGEST_LENGTH]
             move_into_place(temporary, self.path(table, content))
         return content
@@ -171,3 +175,15 @@ class Store:
     def save_manifest(self, manifest: Manifest) -> None:
         text = manifest.model_dump_json(exclude_none=True)
         write_atomically(self.runs / f"{manifest.run_id}.json", text)
+
+
+@contextmanager
+def _full_disk_as_os_error(folder: Path) -> Iterator[None]:
+    """Polars and DuckDB report it as errors of their own, which would pass for a stage's fault."""
+    try:
+        yield
+    except Exception as error:
+        for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if os.strerror(code) in str(error):
+                raise OSError(code, os.strerror(code), str(folder)) from error
+        raise
