@@ -2,6 +2,7 @@ import json
 
 import pytest
 import typer
+import z3
 from typer.testing import CliRunner
 
 from proofmill.cli.prove import prove
@@ -44,6 +45,35 @@ def test_control_characters_from_standard_input_never_reach_the_terminal():
     assert shown.replace("\n", "").isprintable()
 
 
+def test_the_notation_gives_what_jsonfol_gives():
+    expected = run("-", input=jsonfol("∀x (F(x) → G(x))", "F(a)", "G(a)"))
+    assert run("-", input="Premises:\n∀x (F(x) → G(x))\nF(a)\nConclusion:\nG(a)") == expected
+    assert run("-", input=expected) == expected
+
+
+@pytest.mark.parametrize(("conclusion", "result"), [("and(a)", z3.unsat), ("and(b)", z3.sat)])
+def test_smtlib_is_a_whole_problem_in_which_names_stay_text(conclusion, result):
+    name = r'"|\n(assert false)\r"'
+    given = f"∀x ({name}(x) → and(x))\n{name}(a)\n∴ {conclusion}"
+    solver = z3.Solver()
+    solver.from_string(run("-", "--format", "smtlib", input=given))
+    assert len(solver.assertions()) == 3
+    assert solver.check() == result
+
+
+def test_tptp_keeps_names_in_ascii_comments():
+    given = '∀x (猫(x) → ∃y ¬(x = y ∨ "\\n)."))\n∴ 猫(?x) ⊕ (P ↔ P ∧ 猫(a))'
+    assert run("-", "--format", "tptp", input=given).splitlines() == [
+        r'% p0 is "\u732b"',
+        r'% p1 is "\n)."',
+        '% p2 is "P"',
+        '% c0 is "x"',
+        '% c1 is "a"',
+        "fof(premise_1, axiom, (! [X0] : (p0(X0) => (? [X1] : ~ ((X0 = X1) | p1))))).",
+        "fof(conclusion, conjecture, (p0(c0) <~> (p2 <=> (p2 & p0(c1))))).",
+    ]
+
+
 def test_the_schema():
     assert json.loads(run("--json-schema")) == json_schema()
 
@@ -55,6 +85,8 @@ def test_the_schema():
         (["-", "--json-schema"], None, "either FILE"),
         (["absent.json"], None, "absent.json"),
         (["-"], '{"premises": [1]}', r"standard input, premises\[0\]: expected a formula"),
+        (["-"], "P\n∴ P ∧", "standard input, line 2, column 6: expected a formula"),
+        (["-"], "Hello", "no argument found; .*premises.*, or write 'Premises:'"),
     ],
 )
 def test_bad_input_gets_one_message(args, given, message):

@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -23,9 +23,14 @@ def prove(
     file: Annotated[
         Path | None,
         typer.Argument(
-            metavar="FILE", help="JSONFOL, or a whole reply that holds it; - is standard input."
+            metavar="FILE",
+            help="JSONFOL, FOLIO's notation, or a reply that holds either; - is standard input.",
         ),
     ] = None,
+    format: Annotated[
+        Literal["text", "smtlib", "tptp"],
+        typer.Option(help="text gives Z3's verdict; the others, a problem for another prover."),
+    ] = "text",
     json_schema: Annotated[
         bool, typer.Option("--json-schema", help="Print JSONFOL's JSON Schema instead.")
     ] = False,
@@ -33,9 +38,11 @@ def prove(
 ) -> None:
     """Decide one argument with Z3, and show a countermodel if it fails."""
     from proofmill.logic import jsonfol
-    from proofmill.logic.extraction import find_argument
     from proofmill.logic.notation import show
+    from proofmill.logic.parsing import parse_either
+    from proofmill.logic.smtlib import smtlib_problem
     from proofmill.logic.solver import Prover
+    from proofmill.logic.tptp import tptp_problem
 
     if json_schema == (file is not None):
         raise UserError("Give either FILE (- for standard input) or --json-schema.")
@@ -44,9 +51,12 @@ def prove(
         return
     name, text = _read(file)
     try:
-        argument = find_argument(text)
+        argument = parse_either(text)
     except jsonfol.Malformed as fault:
         raise UserError(f"{name}{', ' if fault.path else ': '}{fault}") from None
+    if format != "text":
+        print(smtlib_problem(argument) if format == "smtlib" else tptp_problem(argument))
+        return
 
     # Names are safe to print: the notation escapes their control characters.
     for number, premise in enumerate(argument.premises, start=1):

@@ -1,9 +1,9 @@
 """How each plain method's reply is read. `+repair` and the check stage must agree on it."""
 
-from proofmill.logic.extraction import find_argument
+from proofmill.logic.extraction import MAX_CHARACTERS, find_argument
 from proofmill.logic.jsonfol import Argument, Malformed
 from proofmill.logic.labels import read_label
-from proofmill.logic.listing import read_listing
+from proofmill.logic.listing import LAYOUT, has_listing, read_listing
 from proofmill.logic.samples import LABELS
 
 
@@ -17,3 +17,15 @@ def parse_reply(reply: str, method: str, label_count: int) -> Argument | str:
         return label
     fault = "the reply gives no single label" if reply.strip() else "the reply is empty"
     raise Malformed("", fault)
+
+
+def parse_either(text: str) -> Argument:
+    """An argument in JSONFOL, or else in FOLIO's notation."""
+    try:
+        return find_argument(text)
+    except Malformed as fault:
+        if fault.path or '"premises"' in text or len(text) > MAX_CHARACTERS:
+            raise
+        if not has_listing(text):
+            raise Malformed("", f"{fault.message}, or {LAYOUT}") from None
+    return read_listing(text)

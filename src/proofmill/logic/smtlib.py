@@ -38,6 +38,13 @@ class Encoding:
     uses_equality: bool
     notes: tuple[str, ...]
 
+    def names(self) -> list[tuple[str, str]]:
+        """Each symbol, with the name that it stands for."""
+        return [
+            *((f"p{index}", name) for index, (name, _) in enumerate(self.predicates)),
+            *((f"c{index}", name) for index, name in enumerate(self.constants)),
+        ]
+
 
 def encode(argument: Argument) -> Encoding:
     writer = _Writer()
@@ -58,6 +65,21 @@ def encode(argument: Argument) -> Encoding:
         uses_equality=writer.uses_equality,
         notes=writer.notes(),
     )
+
+
+def smtlib_problem(argument: Argument) -> str:
+    """A script for any solver. Names appear only in comments, with line breaks escaped."""
+    encoding = encode(argument)
+    lines = [
+        "; unsat: the premises cannot hold with the conclusion false.",
+        *(f"; {symbol} is {show_name(name)}" for symbol, name in encoding.names()),
+        "(set-logic UF)",
+        "(declare-sort U 0)",
+        encoding.premises,
+        f"(assert (not {encoding.conclusion}))",
+        "(check-sat)",
+    ]
+    return "\n".join(lines)
 
 
 def applied(operator: str, operands: list[str]) -> str:
@@ -86,6 +108,8 @@ class _Writer:
                 inside = self.formula(body, bound | {variable: symbol})
                 return f"({quantifier} (({symbol} U)) {inside})"
         parts = [self.formula(part, bound) for part in subformulas(formula)]
+        if len(parts) == 1 and not isinstance(formula, Not):
+            return parts[0]  # The standard wants two operands or more.
         return applied(_OPERATORS[type(formula)], parts)
 
     def _term(self, term: Term, bound: dict[str, str]) -> str:
