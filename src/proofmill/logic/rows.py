@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from proofmill.errors import Problem
+from proofmill.logic.gold_recovery import recover_gold
 from proofmill.logic.samples import INVALID, VALID, Sample, Twins, new_sample, with_twin
 from proofmill.logic.schemes import SCHEMAS, SCHEMES, VARIANTS
 from proofmill.reading.records import read_records
@@ -70,7 +72,13 @@ def _released_twins(fields: _Fields) -> Twins:
         raise _BadRow("'split_inversed' is the same as 'split_extended'. Negate it.")
     text = f"{premise} {conclusion}"
     valid = _described(text, VALID, fields, _opening(premise))
-    return with_twin(valid, _within_limit(text.removesuffix(tail) + inverse))
+    flipped = conclusion.removesuffix(tail) + inverse
+    twin = _within_limit(f"{premise} {flipped}")
+    if valid.scheme_id not in SCHEMES:
+        return with_twin(valid, twin)
+    premises = premise.removeprefix(valid.opening or "")
+    gold, twin_gold = recover_gold(SCHEMES[valid.scheme_id], premises, conclusion, flipped)
+    return with_twin(replace(valid, formulas=gold), twin, twin_gold)
 
 
 def _opening(premise: str) -> str | None:

@@ -7,6 +7,8 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from proofmill.comparison.scores import Measure
+from proofmill.logic.fault_tables import TABLES as FAULT_TABLES
+from proofmill.logic.fault_tables import fault_stage
 from proofmill.logic.modifiers import GOLD, METHODS, TRANSLATING, read_method
 from proofmill.logic.settings import LogicExperiment
 from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
@@ -96,6 +98,8 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
         )
         yield generate
         yield check
+        if plain in TRANSLATING:
+            yield fault_stage(blueprint, ingest, check)
 
 
 def _generate_stage(
@@ -152,7 +156,7 @@ STUDY = Study(
     settings=LogicExperiment,
     methods=METHODS,
     stages=stages,
-    tables=[SAMPLES, REPLIES, ANSWERS],
+    tables=[SAMPLES, REPLIES, ANSWERS, *FAULT_TABLES],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "logic",
     headlines=[

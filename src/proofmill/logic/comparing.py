@@ -1,0 +1,145 @@
+"""The differences between two arguments that use the same names. Z3 decides what is equivalent."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from proofmill.logic.edits import KINDS, Edit, edits
+from proofmill.logic.jsonfol import Argument
+from proofmill.logic.solver import Prover
+from proofmill.logic.symbols import to_formula
+from proofmill.logic.trees import Tree, joined, names_in, signature, tidied
+
+MOST_EDITS = 1_000  # tried on one sentence
+_MOST_PARTNERS = 3  # gold premises that one faulty premise is held against
+
+_Premises = dict[int, Tree]  # by position
+
+
+class Difference(NamedTuple):
+    place: str
+    position: int | None  # among the answer's premises
+    kind: str
+    expected: Tree | None
+    found: Tree | None
+    path: str = ""
+    depth: int = 0
+    is_literal: bool = True  # mending it gives the gold sentence itself, not just its meaning
+
+
+class Comparer:
+    """Remembers by numbered form, so arguments that differ only in names are worked out once."""
+
+    def __init__(self) -> None:
+        self._prover = Prover()
+        self._proved: dict[Tree, bool] = {}
+        self._mended: dict[tuple[Tree, Tree, tuple[Tree, ...]], Edit | None] = {}
+
+    def conclusion(self, found: Tree, gold: Tree) -> list[Difference]:
+        if self._same(found, gold):
+            return []
+        return [_difference("conclusion", None, found, gold, self._mend(found, gold))]
+
+    def premises(self, found: tuple[Tree, ...], gold: tuple[Tree, ...]) -> list[Difference]:
+        ours, theirs = dict(enumerate(found)), dict(enumerate(gold))
+        for at, each in enumerate(found):
+            match = next((n for n, other in theirs.items() if self._same(each, other)), None)
+            if match is not None:
+                del ours[at], theirs[match]
+        return [
+            fault
+            for fault in self._unmatched(ours, theirs)
+            # Saying a thing once or twice comes to the same.
+            if (fault.expected or not self._is_among(fault.found, gold))
+            and (fault.found or not self._is_among(fault.expected, found))
+        ]
+
+    def _is_among(self, premise: Tree | None, others: tuple[Tree, ...]) -> bool:
+        return premise is not None and any(self._same(premise, other) for other in others)
+
+    def _unmatched(self, ours: _Premises, theirs: _Premises) -> list[Difference]:
+        self._drop_splits(ours, theirs)
+        self._drop_splits(theirs, ours)
+        if ours and theirs and self._same(_all(ours), _all(theirs)):
+            return []
+        if ours and theirs and len(ours) != len(theirs):
+            for at, each in ours.items():  # one fault in a premise that was also split or merged
+                rest = tuple(other for position, other in ours.items() if position != at)
+                edit = self._mend(each, _all(theirs), rest)
+                if edit and edit.kind != "missing":
+                    return [_difference("premise", at, each, _all(theirs), edit)]
+        return self._paired(ours, theirs)
+
+    def _drop_splits(self, wholes: _Premises, pieces: _Premises) -> None:
+        """Takes out each premise that several on the other side add up to, with those."""
+        for at, whole in list(wholes.items()):
+            implied = {n: p for n, p in pieces.items() if not signature(whole) & ~signature(p)}
+            if implied and self._same(whole, _all(implied)):
+                del wholes[at]
+                for position in implied:
+                    del pieces[position]
+
+    def _paired(self, ours: _Premises, theirs: _Premises) -> list[Difference]:
+        """Pairs that an edit explains come first, then those with most names in common."""
+        options = []
+        for at, found in ours.items():
+            overlaps = sorted((-_overlap(found, gold), n) for n, gold in theirs.items())
+            for overlap, n in overlaps[:_MOST_PARTNERS]:
+                edit = self._mend(found, theirs[n]) if overlap else None
+                fault = _difference("premise", at, found, theirs[n], edit)
+                if overlap or len(ours) == len(theirs):
+                    options.append(((not edit, not fault.is_literal, overlap, at, n), fault))
+        faults = []
+        for (*_, at, n), fault in sorted(options, key=lambda option: option[0]):
+            if at in ours and n in theirs:
+                faults.append(fault)
+                del ours[at], theirs[n]
+        faults += [Difference("premise", at, "extra", None, each) for at, each in ours.items()]
+        faults.sort(key=lambda fault: fault.position or 0)
+        lost = dict.fromkeys(theirs.values())
+        return faults + [Difference("premise", None, "missing", each, None) for each in lost]
+
+    def _mend(self, found: Tree, gold: Tree, beside: tuple[Tree, ...] = ()) -> Edit | None:
+        """The edit after which `found`, with the sentences `beside` it, means `gold`."""
+        key = (found, gold, beside)
+        if key not in self._mended:
+            others, wanted = signature(Tree("and", beside)) if beside else -1, signature(gold)
+            likely = [
+                edit
+                for edit in islice(edits(found, gold), MOST_EDITS)
+                if signature(edit.result) & others == wanted
+            ]
+            likely.sort(key=lambda e: (tidied(e.result) != tidied(gold), KINDS.index(e.kind)))
+            proved = (e for e in likely if self._same(joined("and", (e.result, *beside)), gold))
+            self._mended[key] = next(proved, None)
+        return self._mended[key]
+
+    def _same(self, one: Tree, other: Tree) -> bool:
+        if signature(one) != signature(other):
+            return False
+        claim = Tree("iff", (tidied(one), tidied(other)))
+        if claim.parts[0] == claim.parts[1]:
+            return True
+        if claim not in self._proved:
+            formula = to_formula(claim, {number: str(number) for number in names_in(claim)})
+            decision = self._prover.decide(Argument(premises=(), conclusion=formula))
+            self._proved[claim] = decision.verdict == "entailed"
+        return self._proved[claim]
+
+
+def _difference(
+    place: str, position: int | None, found: Tree, gold: Tree, edit: Edit | None
+) -> Difference:
+    if edit is None:
+        return Difference(place, position, "other", gold, found, is_literal=False)
+    is_literal = tidied(edit.result) == tidied(gold)
+    return Difference(
+        place, position, edit.kind, edit.expected, edit.found, edit.path, edit.depth, is_literal
+    )
+
+
+def _all(premises: _Premises) -> Tree:
+    return joined("and", tuple(premises.values()))
+
+
+def _overlap(one: Tree, other: Tree) -> float:
+    return len(names_in(one) & names_in(other)) / max(1, len(names_in(one) | names_in(other)))

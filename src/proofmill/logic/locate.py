@@ -1,0 +1,21 @@
+"""The locate stage: holds each translation against its argument's gold formulas."""
+
+from proofmill.logic.fault_tables import FAULTS, TRANSLATIONS
+from proofmill.logic.faults import Locator
+from proofmill.logic.jsonfol import Argument
+from proofmill.logic.tables import ANSWERS, SAMPLES
+from proofmill.pipeline.job import Job, Tables
+
+
+def locate(job: Job) -> Tables:
+    golds = dict(job.read(SAMPLES).select("sample_id", "gold").iter_rows())
+    answers = job.read(ANSWERS).select(*TRANSLATIONS.key, "translation")
+    locator = Locator()
+    faults, translations = [], []
+    for row in answers.iter_rows(named=True):
+        texts = (row.pop("translation"), golds[row["sample_id"]])
+        if all(texts):
+            found = locator.faults(*map(Argument.model_validate_json, texts))
+            translations.append(row | {"faithful": None if found is None else not found})
+            faults += [row | vars(fault) for fault in found or ()]
+    return {FAULTS: faults, TRANSLATIONS: translations}
