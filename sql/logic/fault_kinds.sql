@@ -37,7 +37,7 @@ select
     count(*) as faults,
     count(*) filter (logic_faults.place = 'conclusion') as in_conclusion,
     max(translated.judged) as judged,
-    count(distinct (translated.repeat, translated.sample_id)) / max(translated.judged) as fault_rate
+    count(distinct translated.sample_id || translated.repeat) / max(translated.judged) as fault_rate
 from translated
 inner join logic_faults using (experiment, model, method, repeat, sample_id)
 group by all

@@ -12,10 +12,10 @@ select
     answers.method,
     samples.label,
     count(*) as judged,
-    share_of(translations.faithful, true) as faithful_rate,
+    avg(translations.faithful::int) as faithful_rate,
     count(*) filter (answers.correct) as right_answers,
     count(*) filter (answers.correct and not translations.faithful) as wrong_reason,
-    share_of(not translations.faithful, answers.correct) as wrong_reason_rate
+    avg((not translations.faithful)::int) filter (answers.correct) as wrong_reason_rate
 from logic_answers as answers
 inner join logic_translations as translations using (experiment, model, method, repeat, sample_id)
 inner join logic_samples as samples using (experiment, sample_id)

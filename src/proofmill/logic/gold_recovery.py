@@ -16,12 +16,12 @@ _MOST_SPLITS = 50
 
 _RELATION = re.compile(
     r"\b(?i:an?|every|no|some|is|or) "
-    r"((?:(?!(?:an?|not|also|one|none|any|at|every) )[a-z][a-z-]* ){1,2}(?:of|to) )"
+    r"((?:(?!(?:an?|not?|also|one|none|any|at|every) )[a-z][a-z-]* ){1,2}(?:of|to) )"
 )
 _AFTER_NAME = re.compile(
     r",? (?:is|who|which|that|and|or|nor|but|yet|while|without)\b(?! [A-Z0-9])|, (?![A-Z0-9])|$"
 )
-_FULL_STOP = re.compile(r"\.(?= |$)")
+_EXISTENCE = re.compile(r"(?<!if )\bsome|not every|there (?:is|exists) (?!no)", re.IGNORECASE)
 _INDIVIDUAL = re.compile(r"(?:.* that )?(.+?) is ")
 
 
@@ -77,7 +77,7 @@ def read_record(scheme: Scheme, premises: str, conclusion: str) -> Reading | Non
 
 def _splits(text: str, count: int) -> Iterator[list[_Sentence]]:
     """Each way to cut the text into sentences, as a full stop may be part of a name."""
-    stops = [stop.start() for stop in _FULL_STOP.finditer(text)]
+    stops = [at for at, character in enumerate(text) if character == "."]
     if not stops:
         return
     for cuts in islice(combinations(stops[:-1], count - 1), _MOST_SPLITS):
@@ -125,7 +125,7 @@ def _says(sentence: _Sentence, statement: Statement, names: dict[str, str]) -> b
     if statement.individual:
         return f"{names[statement.individual]} is ".casefold() in sentence.text.casefold()
     if statement.condition is None:
-        return True
+        return bool(_EXISTENCE.search(sentence.text))
     # The condition comes first, unless the claim is said to be necessary for it.
     phrase = sentence.phrases[-1 if " necessary for " in sentence.text else 0]
     return phrase in {names[letter] for letter in Statement("all", statement.condition).letters}
