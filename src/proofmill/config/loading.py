@@ -41,6 +41,9 @@ class Section(Protocol):
     @property
     def training_formats(self) -> Sequence[str]: ...
 
+    @property
+    def fault(self) -> str | None: ...
+
 
 @dataclass(frozen=True)
 class Config:
@@ -75,7 +78,7 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
                     mend = suggest(model, models) if models else f"Add [models.{model}]."
                     document.fail([study, name, key], f"unknown model '{model}'. {mend}")
             for method in experiment.methods:
-                if method not in section.methods:
+                if method not in section.methods and not section.fault:
                     mend = suggest(method, section.methods)
                     document.fail([study, name, "methods"], f"unknown method '{method}'. {mend}")
             config.experiments[name] = experiment
@@ -88,7 +91,7 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
         study = config.study_of[finetune.experiment]
         if not (formats := studies[study].training_formats):
             message = f"the {study} study has no training data. Name another experiment."
-            document.fail(["finetune", name, "experiment"], message)
+            document.fail(["finetune", name, "experiment"], studies[study].fault or message)
         if finetune.format not in formats:
             message = f"unknown format '{finetune.format}'. {suggest(finetune.format, formats)}"
             document.fail(["finetune", name, "format"], message)

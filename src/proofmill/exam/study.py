@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from proofmill.comparison.scores import Measure
 from proofmill.exam.settings import METHODS, TRAINING_PROMPTS, ExamExperiment
 from proofmill.exam.tables import ANSWERS, ASKED, EXAMPLES, QUESTIONS, REPLIES, YEARS
+from proofmill.pipeline.added_methods import added_method_stage
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study
 from proofmill.pipeline.training_set import TRAINING_OUTPUTS
@@ -77,7 +78,9 @@ def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
             **settings.model_dump(mode="json", include={"test_years", "limit", "pass_marks"}),
             "seed": settings.seed if settings.limit else 0,
             "mock": settings.source is None,
-            "needs_examples": any(not each.startswith("zero_shot") for each in settings.methods),
+            "needs_examples": any(
+                each in METHODS and not each.startswith("zero_shot") for each in settings.methods
+            ),
         },
         tools=_pdf_tools(),
     )
@@ -97,6 +100,8 @@ def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
 def _generate(
     blueprint: Blueprint[ExamExperiment], ingest: Stage, model: str, method: str
 ) -> Stage:
+    if method not in METHODS:
+        return added_method_stage(blueprint, model, method, ingest[ASKED], REPLIES)
     settings = blueprint.settings
     base, _, verify = method.partition("+")
     own: dict[str, JsonValue] = {"method": method, "repeats": settings.repeats}
@@ -158,4 +163,5 @@ STUDY = Study(
     training_formats=tuple(TRAINING_PROMPTS),
     training_set=training_set,
     starter=_STARTER,
+    takes_added_methods=True,
 )

@@ -12,6 +12,7 @@ from proofmill.logic.fault_tables import fault_stage
 from proofmill.logic.modifiers import GOLD, METHODS, TRANSLATING, read_method
 from proofmill.logic.settings import LogicExperiment
 from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
+from proofmill.pipeline.added_methods import added_method_stage
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study
 from proofmill.pipeline.training_set import TRAINING_OUTPUTS
@@ -86,8 +87,13 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
     for model, method in blueprint.cells():
         if method == GOLD:
             continue
-        plain = read_method(method).plain
-        generate = _generate_stage(blueprint, model, method, ingest)
+        if method in METHODS:
+            plain = read_method(method).plain
+            generate = _generate_stage(blueprint, model, method, ingest)
+        else:
+            # An added method's name says how its reply is read.
+            plain = next((each for each in TRANSLATING if method.startswith(f"{each}_")), "naive")
+            generate = added_method_stage(blueprint, model, method, ingest[SAMPLES], REPLIES)
         check = Stage(
             blueprint.id("check", model, method),
             "proofmill.logic.check:check",
@@ -168,4 +174,5 @@ STUDY = Study(
     training_formats=["original"],
     training_set=training_set,
     starter=_STARTER,
+    takes_added_methods=True,
 )

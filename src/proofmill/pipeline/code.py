@@ -14,7 +14,7 @@ _IMPORT = re.compile(r"^[ \t]*((?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*
 
 
 class CodeIndex:
-    """Follows imports, those inside functions too, within a module's own top-level package."""
+    """Follows imports, those inside functions too, within a module's package and Proofmill."""
 
     def __init__(self) -> None:
         self._scanned: dict[str, tuple[str, set[str]]] = {}
@@ -32,16 +32,20 @@ class CodeIndex:
         return found
 
 
+def has_source(module: str) -> bool:
+    return _locate(module) is not None
+
+
 def _scan(module: str) -> tuple[str, set[str]]:
     path = _locate(module)
     if path is None:
         raise ModuleNotFoundError(f"no source file for the module {module}")
-    source = path.read_text(encoding="utf-8")
+    source = importlib.util.decode_source(path.read_bytes())
     package = module if path.name == "__init__.py" else module.rpartition(".")[0]
     top = module.partition(".")[0]
     imported = set()
     for name, attribute in _imports(source, package):
-        if name.partition(".")[0] == top:
+        if name.partition(".")[0] in (top, "proofmill"):
             candidates = (f"{name}.{attribute}", name) if attribute else (name,)
             imported.add(next((each for each in candidates if _locate(each)), module))
     return digest(source), imported
@@ -65,11 +69,11 @@ def _imports(source: str, package: str) -> Iterator[tuple[str, str | None]]:
 def _locate(module: str) -> Path | None:
     top, *rest = module.split(".")
     spec = importlib.util.find_spec(top)
-    if spec is None or spec.origin is None:
+    if spec is None:
         return None
-    if not rest:
-        return Path(spec.origin)
-    base = Path(spec.origin).parent.joinpath(*rest)
-    return next(
-        (each for each in (base.with_suffix(".py"), base / "__init__.py") if each.is_file()), None
-    )
+    if rest:
+        bases = [Path(folder, *rest) for folder in spec.submodule_search_locations or ()]
+        paths = [path for base in bases for path in (base.with_suffix(".py"), base / "__init__.py")]
+    else:
+        paths = [Path(spec.origin)] if spec.origin else []
+    return next((path for path in paths if path.suffix == ".py" and path.is_file()), None)

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 from proofmill.config.loading import load_config
 from proofmill.errors import UserError, suggest
 from proofmill.llm.tables import MODELS
+from proofmill.pipeline.code import has_source
 from proofmill.pipeline.sql_files import SqlFiles
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import Blueprint, installed_studies, prompt_library
@@ -48,7 +49,7 @@ class Graph:
         for name in self.selected:
             study = self.config.study_of[name]
             try:
-                stages = list(self.studies[study].stages(self._blueprint(name)))
+                stages = self._declare(name)
                 asked = (model for stage in stages for model in stage.models)
                 self._add_trainings(model for model in asked if model in self.config.finetunes)
                 self.stages += stages
@@ -77,12 +78,30 @@ class Graph:
         if stage.stage.startswith("finetune."):
             return stage.model in self.config.finetunes
         experiment = self.config.experiments.get(stage.experiment or "")
-        return (
-            experiment is not None
-            and stage.stage.startswith(f"{self.config.study_of[stage.experiment or '']}.")
-            and stage.model in (None, *experiment.models)
-            and stage.method in (None, *experiment.methods)
-        )
+        study = self.config.study_of.get(stage.experiment or "", "")
+        if experiment is None or not stage.stage.startswith(f"{study}."):
+            return False
+        if self.studies[study].fault:
+            return True  # Its default methods are unknown.
+        models, methods = (None, *experiment.models), (None, *experiment.methods)
+        return stage.model in models and stage.method in methods
+
+    def _declare(self, experiment: str) -> list[Stage]:
+        """A study may be another package's, whose mistakes must not stop the other experiments."""
+        blueprint = self._blueprint(experiment)
+        study = self.studies[blueprint.study]
+        try:
+            stages = list(study.stages(blueprint))
+        except (UserError, OSError):
+            raise
+        except Exception as error:
+            raise UserError(f"the study could not declare its stages: {error!r}") from error
+        for stage in stages:
+            if not has_source(stage.function.partition(":")[0]):
+                raise UserError(f"{stage.id}: no source file holds {stage.function}.")
+            if unknown := [table.name for table in stage.outputs if table.name not in self.tables]:
+                raise UserError(f"{stage.id}: {unknown[0]} is not among the study's tables.")
+        return stages
 
     def _add_trainings(self, names: Iterable[str]) -> None:
         for name in names:

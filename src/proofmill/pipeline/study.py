@@ -1,20 +1,25 @@
 """What a study gives the pipeline. Studies register under the entry point `proofmill.studies`."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint
 from importlib.resources import files
 from itertools import product
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
+
+from pydantic import ConfigDict, Field
 
 from proofmill.comparison.scores import Measure
-from proofmill.config.settings import Experiment
+from proofmill.config.settings import Experiment, OneOrMore
+from proofmill.errors import UserError
 from proofmill.llm.prompts import PromptLibrary
+from proofmill.pipeline import plugins
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.tables import CORE_TABLES
 from proofmill.reading.sources import SourceFile, find_sources
-from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.manifest import RUNS, STAGE_RUNS, StageId
 from proofmill.warehouse.schema import Table
 
 E = TypeVar("E", bound=Experiment)
@@ -82,12 +87,56 @@ class Study(Generic[E]):
     """Declares, given its id and a format, a stage with no inputs that gives `TRAINING_OUTPUTS`."""
     starter: str = ""
     """The study's part of the config that `init` writes."""
+    takes_added_methods: bool = False
+    """Whether `stages` hands the methods that it does not know to `added_method_stage`."""
+    fault: str | None = None
+    """Set on the stand-in for a study that could not be loaded."""
 
 
 @cache
 def installed_studies() -> dict[str, Study[Any]]:
-    points = sorted(entry_points(group="proofmill.studies"), key=lambda point: point.name)
-    return {point.name: point.load() for point in points}
+    """A study that cannot be loaded fails only the experiments that use it."""
+    studies: dict[str, Study[Any]] = {}
+    taken = {f"table '{table.name}'" for table in (*CORE_TABLES, RUNS, STAGE_RUNS)}
+    taken |= {f"table '{path.stem}'" for path in (SQL / "core").glob("*.sql")}
+    for point in plugins.study_points():
+        if point.name not in (*studies, "models", "finetune"):
+            try:
+                studies[point.name] = _load(point, taken)
+            except UserError as error:
+                studies[point.name] = _stand_in(str(error))
+            taken |= _names(studies[point.name])
+    return dict(sorted(studies.items()))
+
+
+def _load(point: EntryPoint, taken: set[str]) -> Study[Any]:
+    study = plugins.load(point)
+    if not isinstance(study, Study):
+        plugins.reject(point, "it is not a proofmill.extend.Study")
+    if clashes := _names(study) & taken:
+        plugins.reject(point, f"the name of its {min(clashes)} is taken")
+    added = plugins.method_points(point.name) if study.takes_added_methods else {}
+    return replace(study, methods=(*study.methods, *(name for name in added if "+" not in name)))
+
+
+def _names(study: Study[Any]) -> set[str]:
+    marts = study.marts.glob("*.sql") if study.marts else ()
+    prompts = study.prompts.glob("*.txt") if study.prompts else ()
+    tables = [*(table.name for table in study.tables), *(path.stem for path in marts)]
+    return {*(f"table '{name}'" for name in tables), *(f"prompt '{p.stem}'" for p in prompts)}
+
+
+class _AnyExperiment(Experiment):
+    model_config = ConfigDict(extra="ignore")
+    models: OneOrMore[str] = Field(default_factory=list)
+    methods: OneOrMore[str] = Field(default_factory=list)
+
+
+def _stand_in(fault: str) -> Study[Any]:
+    def stages(_: Blueprint[Any]) -> NoReturn:
+        raise UserError(fault)
+
+    return Study(_AnyExperiment, methods=(), stages=stages, tables=(), fault=fault)
 
 
 def installed_measures() -> dict[str, Sequence[Measure]]:

@@ -1,0 +1,1 @@
+"""The Python interface, which `proofmill.open` returns. See docs/python.md."""

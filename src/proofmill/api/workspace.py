@@ -1,0 +1,64 @@
+"""A workspace, as a notebook or a script sees it."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from proofmill.api.child import call_in_child
+from proofmill.api.results import Plan, Run
+from proofmill.cli.live import LogReporter, showing_progress
+from proofmill.pipeline import workspace
+from proofmill.pipeline.run import Options
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Workspace:
+    """Each call reads the config and the tables anew. Bad config or SQL raises `UserError`."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        folder = Path(path).expanduser()
+        if folder.name == workspace.CONFIG_NAME:
+            folder = folder.parent
+        self._inner = workspace.Workspace(folder, LogReporter())
+
+    def __repr__(self) -> str:
+        return f"proofmill.open({str(self._inner.root)!r})"
+
+    def plan(self, only: str | Sequence[str] = ()) -> Plan:
+        """What a run of these experiments or studies, by default all, would send and cost."""
+        return call_in_child(partial(_plan, self._inner.root, _names(only)))
+
+    def run(
+        self, only: str | Sequence[str] = (), *, budget: float | None = None, offline: bool = False
+    ) -> Run:
+        """Run what is stale, spending at most `budget` USD, or `offline` from the cache alone."""
+        options = Options(_names(only), budget=budget, offline=offline)
+        return call_in_child(partial(_run, self._inner.root, options))
+
+    def sql(self, query: str, params: Sequence[object] = ()) -> "pl.DataFrame":
+        """The rows of a DuckDB query. Each `?` in it takes one of `params`."""
+        from proofmill.api.frames import query_frame
+
+        return query_frame(self._inner.snapshot(), query, params)
+
+
+def _names(only: str | Sequence[str] | None) -> list[str]:
+    return [only] if isinstance(only, str) else list(only or ())
+
+
+def _plan(root: Path, only: Sequence[str]) -> Plan:
+    from proofmill.pipeline.planner import make_plan
+
+    with showing_progress() as reporter:
+        return Plan._of(make_plan(workspace.Workspace(root, reporter), only))
+
+
+def _run(root: Path, options: Options) -> Run:
+    from proofmill.running import run_workspace
+
+    with showing_progress() as reporter:
+        return Run._of(run_workspace(workspace.Workspace(root, reporter), options))

@@ -1,0 +1,39 @@
+"""All that another package needs to add a method or a study. See docs/extending.md."""
+
+import pkgutil
+from typing import TYPE_CHECKING
+
+from proofmill.config.settings import Experiment
+from proofmill.llm.reply import Ask, Reply
+from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.study import Blueprint, Study
+from proofmill.warehouse.schema import CELL, EXPERIMENT, REPEAT, Column, Table
+
+if TYPE_CHECKING:
+    from proofmill.llm.asking import Asker
+    from proofmill.pipeline.job import Job
+
+__all__ = [
+    "CELL",
+    "EXPERIMENT",
+    "REPEAT",
+    "Ask",
+    "Asker",
+    "Blueprint",
+    "Column",
+    "Experiment",
+    "Job",
+    "Reply",
+    "Stage",
+    "Study",
+    "Table",
+]
+
+# These load Polars and the cache, and most commands import every study.
+_HEAVY = {"Asker": "proofmill.llm.asking", "Job": "proofmill.pipeline.job"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HEAVY:
+        raise AttributeError(f"module 'proofmill.extend' has no attribute '{name}'")
+    return pkgutil.resolve_name(f"{_HEAVY[name]}:{name}")
