@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-train quick lint format pins
+.PHONY: run test test-train quick lint format docs pins
 
 run: .venv/installed  ## Run this checkout's own workspace
 	$(BIN)/proofmill run
@@ -26,6 +26,9 @@ lint: .venv/installed-dev
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format .
+
+docs: .venv/installed  ## Write docs/reference/ from the code
+	$(BIN)/python scripts/references.py
 
 pins: .venv/installed-train  ## Write the installed versions to constraints.txt
 	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt

@@ -103,7 +103,7 @@ def test_a_study_and_methods_from_outside_are_planned_cached_and_queried(
         ("jsonfol_fixed", "entailed", "True"),
         ("second_look", None, "True"),
     ]
-    assert project.rows("select distinct method, reply from exam_answers") == [("terse", "1")]
+    assert project.rows("select method, count(*) from exam_answers group by all") == [("terse", 2)]
 
     for name in ("methods.py", "__init__.py"):
         with (site / "sums" / name).open("a") as source:

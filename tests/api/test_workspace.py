@@ -26,7 +26,7 @@ def test_importing_loads_no_library():
 def test_bad_input_raises_the_one_error(empty, tmp_path):
     with pytest.raises(proofmill.UserError, match=r"no proofmill\.toml"):
         proofmill.open(tmp_path / "elsewhere")
-    with pytest.raises(proofmill.UserError, match="line 2: .*unknown model 'absent'"):
+    with pytest.raises(proofmill.UserError, match=r"line 2: .*unknown model 'absent'"):
         empty.run()
     with pytest.raises(proofmill.UserError, match="no table 'logic_answers' yet"):
         empty.sql("from logic_answers")

@@ -166,7 +166,11 @@ class _Document:
         line = self.text.split("\n")[int(place[1]) - 1] if place else ""
         if "\\" in line:
             return "Write paths with / or inside 'single quotes'."
-        if re.search("[“”‘’\u00a0\u3000\uff01-\uff5e]", line):
+        if line.startswith("```"):
+            return "Remove the ``` lines around the config."
+        if "\u00a0" in line:
+            return "The line holds a no-break space, as web pages do; type a plain one."
+        if re.search("[“”‘’\u3000\uff01-\uff5e]", line):
             return "The line holds curly quotes or full-width characters; type plain ones."
         if "twice" in str(error) or "overwrite" in str(error):
             return "Give each table and key once."

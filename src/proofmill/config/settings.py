@@ -77,27 +77,30 @@ class Model(Settings):
     """Stands for `base_url` in cache keys, for a server whose address changes."""
 
     local: str | None = None
-    """A Hugging Face id, a folder of safetensors or a GGUF file, for the embedded server."""
+    """A Hugging Face id, `owner/repo/file.gguf`, a folder of safetensors or a GGUF file."""
     revision: str | None = None
-    """The Hugging Face revision of a `local` model. Left out, the newest at first use is kept."""
+    """The Hugging Face revision of a `local` model. Left out, the newest at first use is kept, in
+    `cache/local-models.json`."""
     context: Count = 8192
-    """The context size of a `local` model, in tokens."""
+    """The context size of a `local` model, in tokens. A longer prompt is `too_long`, never cut."""
     quantize: Literal["q8_0", "q4_K_M", "q4_K_S"] | None = None
     """Shrinks a `local` model as it is imported."""
     template: str | None = None
     """An Ollama chat template, for a `local` model whose own is not recognised."""
     threads: Count | None = None
-    """CPU threads for a `local` model. Left out: every core, but one CPU stays free."""
+    """CPU threads for a `local` model. Left out: every core, but one CPU stays free, since sharing
+    a CPU with other work slows a model many times over."""
 
     params: dict[str, JsonValue] = Field(default_factory=dict)
     """Request fields, sent as written. They win over a method's defaults."""
     omit: list[str] = Field(default_factory=list)
     """Request fields that are never sent, such as a method's default `temperature`."""
     refresh: Refresh = "never"
-    """Ask again each UTC day or ISO week, to catch drift."""
+    """Ask again each UTC day or ISO week, to catch drift. A cell with failed requests stays in its
+    period until it completes."""
 
     concurrency: Annotated[Count, Field(le=4096)] | None = None
-    """Requests in flight at once. Left out: 16, or 1 for a `local` model."""
+    """Requests in flight, over all experiments. Left out: 16, or 1 for a `local` model."""
     requests_per_minute: Count | None = None
     """Requests are spaced evenly to stay under this rate."""
     tokens_per_minute: Count | None = None
@@ -174,9 +177,9 @@ class Experiment(Settings):
     methods: OneOrMore[str]
     """The ways of asking. Every model is tried with every method."""
     repeats: Count = 1
-    """How many times each item is asked."""
+    """How many times each item is asked. Repeats never share a reply."""
     limit: Count | None = None
-    """Keep a stable subset of this many items, for a trial."""
+    """Keep a stable subset of this many items, for a trial. Raising it keeps what was asked."""
 
     def model_references(self) -> Iterator[tuple[str, str]]:
         """Each model name that this experiment uses, after the key that holds it."""

@@ -11,7 +11,7 @@ from proofmill.reading.delimited import Table, find_table
 from proofmill.reading.json_items import Fault, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_text
-from proofmill.reading.values import folded
+from proofmill.reading.values import composed, folded
 
 Required = Collection[str] | Sequence[Collection[str]]
 
@@ -44,7 +44,7 @@ def read_records(
             problems.append(Problem(file.name, place, complaint))
             wrong_columns = wrong_columns or problems[-1]
         else:
-            records.append(Record(place, {layout.name(key): item[key] for key in item}))
+            records.append(Record(place, {layout.name(key): composed(item[key]) for key in item}))
     if wrong_columns and not records:
         raise UserError(str(wrong_columns))
     return records, problems

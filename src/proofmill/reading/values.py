@@ -5,11 +5,24 @@ import unicodedata
 from decimal import Decimal
 
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,18})(?:\.00?)?")  # "1.000" may be a thousand
+_ACCENTED = re.compile(".[\u0300-\u036f\u3099\u309a]+")
 
 
 def folded(text: str) -> str:
     """`text` without differences of width, letter case or surrounding space."""
     return unicodedata.normalize("NFKC", text).casefold().strip()
+
+
+def composed(value: object) -> object:
+    """`value` with each accent and kana voicing mark joined to its letter, as macOS may not.
+
+    Nothing else is normalized: NFC would also replace some kanji and mathematical letters.
+    """
+    if isinstance(value, list):
+        return [composed(each) for each in value]
+    if not isinstance(value, str) or unicodedata.is_normalized("NFC", value):
+        return value
+    return _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match[0]), value)
 
 
 def whole_number(value: object) -> int | None:
