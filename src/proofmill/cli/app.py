@@ -10,13 +10,16 @@ import typer
 from proofmill.cli import (
     cache,
     compare,
+    doctor,
     export,
+    fetch,
     finetune,
     informalize,
     init,
     label,
     plan,
     prove,
+    report,
     run,
     schedule,
     sql,
@@ -34,10 +37,13 @@ app = typer.Typer(
 )
 
 app.command()(init.init)
+app.command()(fetch.fetch)
+app.command()(doctor.doctor)
 app.command()(plan.plan)
 app.command()(run.run)
 app.command()(schedule.schedule)
 app.command()(sql.sql)
+app.command()(report.report)
 app.command()(compare.compare)
 app.command()(export.export)
 app.command()(finetune.finetune)

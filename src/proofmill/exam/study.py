@@ -162,6 +162,8 @@ STUDY = Study(
     measures=[Measure("correct", _CORRECT), Measure("points_share", _POINTS_SHARE)],
     training_formats=tuple(TRAINING_PROMPTS),
     training_set=training_set,
+    report="proofmill.exam.report:sections",
     starter=_STARTER,
+    downloads={"exam": "proofmill.exam.downloads:exam"},
     takes_added_methods=True,
 )

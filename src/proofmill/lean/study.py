@@ -131,5 +131,7 @@ STUDY = Study(
         Measure("key_points", _KEY_POINTS, per="labeller"),
     ],
     shared_stages=evaluation.shared_stages,
+    report="proofmill.lean.report:sections",
     starter=_STARTER,
+    checkup="proofmill.lean.checkup:check_lean",
 )

@@ -173,6 +173,8 @@ STUDY = Study(
     measures=[Measure("correct", _CORRECT)],
     training_formats=["original"],
     training_set=training_set,
+    report="proofmill.logic.report:sections",
     starter=_STARTER,
+    downloads={name: f"proofmill.logic.downloads:{name}" for name in ("aac", "folio")},
     takes_added_methods=True,
 )

@@ -1,7 +1,7 @@
 """What a study gives the pipeline. Studies register under the entry point `proofmill.studies`."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import EntryPoint
 from importlib.resources import files
@@ -85,8 +85,14 @@ class Study(Generic[E]):
     training_formats: Sequence[str] = ()
     training_set: Callable[[Blueprint[E], StageId, str], Stage] | None = None
     """Declares, given its id and a format, a stage with no inputs that gives `TRAINING_OUTPUTS`."""
+    report: str | None = None
+    """`module:function`, from a `Snapshot` to report sections. None: the headline tables."""
     starter: str = ""
     """The study's part of the config that `init` writes."""
+    downloads: Mapping[str, str] = field(default_factory=dict)
+    """What `fetch` offers: by name, the `module:name` of `(year) -> Dataset`."""
+    checkup: str | None = None
+    """`module:name` of `(files) -> findings`, by which `doctor` checks an experiment's tools."""
     takes_added_methods: bool = False
     """Whether `stages` hands the methods that it does not know to `added_method_stage`."""
     fault: str | None = None
