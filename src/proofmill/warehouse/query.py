@@ -20,6 +20,7 @@ from proofmill.warehouse.views import (
 )
 
 _ABOUT_THE_CATALOG = re.compile(r"duckdb_|information_schema|pg_|sqlite_|\bshow\b|\bpragma")
+_IN_HISTORY = re.compile(r'\bhistory"?\s*\.\s*"?\w+')
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ def connect(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
     # Otherwise an unknown table name is looked up among Python variables.
     database.execute("set python_enable_replacements = false; set enable_progress_bar = false")
     return database
+
+
+def current_names(sql: str) -> set[str]:
+    """The words of `sql` that may name a current table, which `history.NAME` does not."""
+    return set(re.findall(r"\w+", _IN_HISTORY.sub(" ", sql.lower())))
 
 
 class Snapshot:
@@ -69,9 +75,10 @@ class Snapshot:
     def _make_views(self, sql: str) -> None:
         everything = _ABOUT_THE_CATALOG.search(sql)
         words = set(re.findall(r"\w+", sql))
+        named = {False: current_names(sql), True: words if "history" in words else set()}
         for name, table in self.tables.items():
             for history in (False, True):
-                wanted = everything or (name in words and (not history or "history" in words))
+                wanted = everything or name in named[history]
                 if not wanted or (name, history) in self._made:
                     continue
                 if history or name in RUN_TABLES:
