@@ -87,6 +87,12 @@ def test_stats_count_each_model_with_its_dates(here):
     ]
 
 
+def test_stats_tell_tuned_models_apart(here):
+    put(here, *(entry(name) | {"identity": {"training": name * 32}} for name in "ab"))
+    rows = [line.split()[:3] for line in here.call("cache", "stats").out.splitlines()[2:4]]
+    assert rows == [["(tuned)", "a" * 12, "1"], ["(tuned)", "b" * 12, "1"]]
+
+
 def test_a_damaged_reply_is_named_is_not_exported_and_is_mended_by_an_import(here):
     put(here, entry("a"), entry("b"))
     here.call("cache", "export", "backup.gz")

@@ -1,5 +1,6 @@
 import csv
 import json
+import urllib.request
 
 import pytest
 
@@ -21,7 +22,16 @@ def refusal(project, *arguments):
     return finished.err
 
 
-def test_the_gate_finds_a_drop_that_is_spread_over_two_nights(project, server):
+def state_in_prefect(api_url, run_id):
+    query = json.dumps({"flow_runs": {"name": {"any_": [run_id]}}}).encode()
+    headers = {"Content-Type": "application/json"}
+    request = urllib.request.Request(f"{api_url}/flow_runs/filter", query, headers)
+    with urllib.request.urlopen(request) as response:
+        [run] = json.load(response)
+    return run["state"]
+
+
+def test_the_gate_finds_a_drop_that_is_spread_over_two_nights(project, server, prefect_api):
     rows = [{"text": f"Argument <{n}>.", "label": True} for n in range(30)]
     project.write("own.jsonl", "\n".join(map(json.dumps, rows)))
     project.config["logic.aac"] = {"source": "own.jsonl", "models": ["a"], "methods": ["naive"]}
@@ -40,10 +50,14 @@ def test_the_gate_finds_a_drop_that_is_spread_over_two_nights(project, server):
     [half] = compared(project)
     assert (half["n"], half["left_out"], half["verdict"]) == (15, 15, "unclear")
     assert "15 items left out" in project.call("compare").err
+    assert "the gate compares" in project.call("cache", "prune", "--keep-runs=1", "--yes").err
 
     server.script = lambda body: wrong_on_ten(body, answered=30)
     assert "regression: aac/a/naive: correct is 0.667" in project.run("--gate", status=1).err
     first, _, third = (row[0] for row in project.rows("select run_id from runs"))
+    state = state_in_prefect(prefect_api, third)  # A schedule concludes its runs by the same code.
+    assert state["type"] == "FAILED"
+    assert "1 significant regression" in state["message"]
 
     unchanged = project.spawn("run", "--gate", env={"PYTHONPROFILEIMPORTTIME": 1})
     assert unchanged.status == 0

@@ -84,6 +84,28 @@ def test_a_spoilt_parquet_file_is_named_and_made_anew_without_a_request(project,
     assert len(server.requests) == 6
 
 
+def test_history_outlives_a_damaged_newest_file_and_compare_refuses_an_older_one(project):
+    folder = project.root / "warehouse/data/logic_answers"
+    project.run()
+    before = set(folder.iterdir())
+    project.config["logic.aac"]["limit"] = 4
+    project.run()
+    [older] = [path for path in before if not path.name.startswith("empty")]
+    [newest] = set(folder.iterdir()) - before
+
+    flip_a_bit(older)
+    refused = project.call("compare")
+    assert refused.status == 2
+    assert f"{older.name}, a part of logic_answers, is missing or damaged. Restore" in refused.err
+    flip_a_bit(older)
+
+    cut_short(newest)
+    counted = project.call("sql", "select count(*) from history.logic_answers", "--format=csv")
+    assert counted.out.split()[-1] == "6"
+    assert "history.logic_answers lacks its rows" in counted.err
+    assert project.call("sql", "from history.logic_answers, logic_answers").status == 2
+
+
 def test_verify_frees_a_table_from_an_older_runs_damaged_file(project):
     project.run()
     files = list(project.root.glob("warehouse/data/logic_answers/*.parquet"))

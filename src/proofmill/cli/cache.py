@@ -130,6 +130,8 @@ def prune(
 
     workspace = open_workspace()
     with workspace.locked():
+        if keep_runs or older_than is not None:
+            keep_runs = _with_the_baseline(workspace, keep_runs or 1)
         pruning = plan_pruning(workspace.store, keep_runs, older_than)
         rows = [(kind, len(paths), _size(paths)) for kind, paths in pruning.files.items() if paths]
         unused: dict[str, int] = {}
@@ -154,6 +156,18 @@ def prune(
     say(f"Removed these, and kept {plural(len(pruning.kept_runs), 'run')}.")
 
 
+def _with_the_baseline(workspace: "Workspace", keep_runs: int) -> int:
+    """How many runs to keep. After partial nights, the gate looks further back than the last."""
+    from proofmill.comparison.history import History
+
+    if (baseline := History(workspace.store, {}).oldest_baseline()) is None:
+        return keep_runs
+    needed = sum(run.run_id >= baseline.run_id for run in workspace.store.manifests())
+    if needed > keep_runs:
+        say(f"The runs from {baseline.run_id} on stay, since the gate compares with that one.")
+    return max(needed, keep_runs)
+
+
 def _replies(workspace: "Workspace") -> "closing[ReplyCache]":
     from proofmill.llm.cache import ReplyCache
 
@@ -162,6 +176,8 @@ def _replies(workspace: "Workspace") -> "closing[ReplyCache]":
 
 def _model_and_source(identity: object) -> tuple[str, str]:
     fields = identity if isinstance(identity, dict) else {}
+    if training := fields.get("training"):
+        return "(tuned)", str(training)[:12]
     model = fields.get("model") or fields.get("hub") or "(local file)"
     address = fields.get("base_url") or fields.get("cache_as")
     return str(model), str(address or str(fields.get("revision") or fields.get("digest", ""))[:12])

@@ -7,8 +7,8 @@ from typing import Literal
 from proofmill.comparison.differences import Difference, Pairing, Side, compare
 from proofmill.comparison.scores import Measure, Scores, Subject, read_scores
 from proofmill.errors import UserError
+from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest, Result, StageId
-from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.store import Store
 
 Part = Literal["model", "method"]
@@ -83,6 +83,15 @@ class History:
             if a in sides and b in sides
         )
 
+    def oldest_baseline(self) -> Manifest | None:
+        """The earliest run that the gate would set the next run's results against."""
+        if (latest := next(self.runs(), None)) is None:
+            return None
+        stages = (each.id for each in self.cell_results(latest))
+        cells = {Subject(s.experiment, s.model, s.method, "") for s in stages if s.experiment}
+        baselines = (self._baseline(cell, latest) for cell in cells)
+        return min(baselines, key=lambda run: run.run_id, default=latest)
+
     def _baseline(self, subject: Subject, previous: Manifest) -> Manifest:
         """The last run with every answer of the cell, so that no drop hides in two half nights."""
         last_partial = None
@@ -109,7 +118,7 @@ class History:
             studies = {study_of(each.id) for each in self.cell_results(run)}
             measures = [each for study in studies for each in self._measures.get(study, ())]
             try:
-                found = read_scores(Snapshot(self._store, run), measures)
+                found = read_scores(CheckedSnapshot(self._store, run), measures)
             except UserError as error:
                 raise UserError(f"The tables of run {run.run_id} cannot be read: {error}") from None
             self._scores[run.run_id] = {

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from proofmill.errors import UserError
-from proofmill.warehouse.query import Answer, Snapshot
+from proofmill.warehouse.manifest import Manifest
+from proofmill.warehouse.query import Answer, Snapshot, current_names
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import files_of
 
 _RUN_AGAIN = "`proofmill run` makes it anew, from the cached replies."
+_RESTORE = "Restore it from a backup, or prune the older runs."
 
 
 def verify_warehouse(store: Store) -> Iterator[str]:
@@ -31,7 +33,7 @@ def verify_warehouse(store: Store) -> Iterator[str]:
         if path in current:
             mend = _RUN_AGAIN
         elif path in published:
-            mend = "History lacks its rows. Restore it from a backup, or prune the older runs."
+            mend = f"History lacks its rows. {_RESTORE}"
         else:
             mend = "No rows were lost."
         yield f"{path} is {state}. {mend}"
@@ -40,14 +42,14 @@ def verify_warehouse(store: Store) -> Iterator[str]:
 class CheckedSnapshot(Snapshot):
     """Checks a table's files before its first query: DuckDB may read damage as other values."""
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
+    def __init__(self, store: Store, run: Manifest | None = None) -> None:
+        super().__init__(store, run)
         self._checked: set[str] = set()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> Answer:
         named = self.tables.keys() & re.findall(r"\w+", sql.lower())
         for table in sorted(named - self._checked):
-            self._check_newest(table)
+            self._check(table, history_only=table not in current_names(sql))
         try:
             return super().query(sql, parameters)
         except UserError as error:
@@ -59,11 +61,17 @@ class CheckedSnapshot(Snapshot):
                     ) from None
             raise
 
-    def _check_newest(self, table: str) -> None:
-        for path in files_of(self.store, self.manifest, table):
-            if not self.store.is_whole(path):
-                raise UserError(
-                    f"{path}, a part of {table}, is missing or damaged. {_RUN_AGAIN} "
-                    "The other tables can still be read."
-                )
-        self._checked.add(table)
+    def _check(self, table: str, *, history_only: bool) -> None:
+        paths = files_of(self.store, self.manifest, table)
+        lost = [path for path in paths if not self.store.is_whole(path)]
+        for path in lost:
+            is_current = path in files_of(self.store, self.store.newest_published(), table)
+            mend = _RUN_AGAIN if is_current else _RESTORE
+            fault = f"{path}, a part of {table}, is missing or damaged. {mend}"
+            if not history_only:
+                raise UserError(f"{fault} The other tables can still be read.")
+            if path.exists():
+                self.store.set_aside(path)
+            self.store.reporter.warn(f"{fault} Until then, history.{table} lacks its rows.")
+        if not lost:
+            self._checked.add(table)
