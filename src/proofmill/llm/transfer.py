@@ -18,7 +18,7 @@ from proofmill.errors import Problem, UserError
 from proofmill.files import move_into_place, temporary_file
 from proofmill.llm.cache import Entry, ReplyCache
 from proofmill.llm.completion import as_object
-from proofmill.llm.weights import RECORD_FILE, _read_record, _recorded
+from proofmill.llm.weights import adopt_revision, hub_revisions
 from proofmill.progress import Reporter
 
 FORMAT = 1
@@ -26,7 +26,6 @@ LONGEST_LINE = 32 * 2**20
 _KIND = "proofmill replies"
 _GZIP_START = b"\x1f\x8b"
 _MOST_REPORTED = 20
-_NO_STAMP = ""  # In the record of local models, a path has a stamp and a hub model has none.
 
 
 class _Header(BaseModel):
@@ -62,8 +61,7 @@ class Tally:
 def export_replies(cache_dir: Path, target: Path, reporter: Reporter) -> Tally:
     if target.exists():
         raise UserError(f"{target} already exists. Name a new file.")
-    record = _read_record(cache_dir / RECORD_FILE)
-    revisions = {name: value for name, (stamp, value) in record.items() if stamp == _NO_STAMP}
+    revisions = hub_revisions(cache_dir)
     tally = Tally()
     with closing(ReplyCache(cache_dir, reporter)) as cache, temporary_file(target.parent) as path:
         with path.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw) as file:
@@ -172,7 +170,7 @@ def _read_entry(line: bytes) -> Entry:
 
 
 def _adopt_revision(cache_dir: Path, name: str, commit: str, reporter: Reporter) -> None:
-    own = _recorded(cache_dir, name, _NO_STAMP, lambda: commit)
+    own = adopt_revision(cache_dir, name, commit)
     if own != commit:
         reporter.warn(
             f"{name.rpartition('@')[0]} stays at revision {own[:12]} here. To use its imported "

@@ -15,8 +15,8 @@ from proofmill.progress import Reporter
 from proofmill.toolchain.checkpoints import files_of
 from proofmill.toolchain.hub import HubModel
 
-RECORD_FILE = "local-models.json"
-
+_RECORD_FILE = "local-models.json"
+_NO_STAMP = ""  # A path has a stamp, and a hub model has none.
 _RECORD = TypeAdapter(dict[str, tuple[str, str]])
 
 
@@ -43,6 +43,17 @@ def local_weights(model: Model, root: Path, cache_dir: Path, reporter: Reporter)
     return source
 
 
+def hub_revisions(cache_dir: Path) -> dict[str, str]:
+    """The commit that each hub model is held at, by `NAME@REVISION`."""
+    record = _read_record(cache_dir / _RECORD_FILE)
+    return {name: commit for name, (stamp, commit) in record.items() if stamp == _NO_STAMP}
+
+
+def adopt_revision(cache_dir: Path, name: str, commit: str) -> str:
+    """Hold a hub model at `commit` unless it is held already, and give the one that holds."""
+    return _recorded(cache_dir, name, _NO_STAMP, lambda: commit)
+
+
 def _source(model: Model, root: Path) -> Path | HubModel:
     name = (model.local or "").replace("\\", "/")
     path = (root / os.path.expanduser(name)).absolute()  # noqa: PTH111 (never raises)
@@ -59,7 +70,7 @@ def _source(model: Model, root: Path) -> Path | HubModel:
 
 
 def _commit(source: HubModel, cache_dir: Path) -> str:
-    return _recorded(cache_dir, f"{source.name}@{source.revision}", "", source.newest_commit)
+    return _recorded(cache_dir, f"{source.name}@{source.revision}", _NO_STAMP, source.newest_commit)
 
 
 def _content_digest(weights: Path, cache_dir: Path) -> str:
@@ -76,7 +87,7 @@ def _content_digest(weights: Path, cache_dir: Path) -> str:
 
 def _recorded(cache_dir: Path, key: str, stamp: str, compute: Callable[[], str]) -> str:
     """The value recorded for `key` with this `stamp`, which is computed if there is none."""
-    path = cache_dir / RECORD_FILE
+    path = cache_dir / _RECORD_FILE
     known = _read_record(path).get(key)
     if known and known[0] == stamp:
         return known[1]
