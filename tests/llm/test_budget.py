@@ -106,3 +106,7 @@ def test_a_stopped_run_is_partial_offline_counts_the_rest_and_nothing_is_paid_tw
 
     project.run()
     assert len(server.requests) == 30
+
+    project.config["models.a"]["params"] = {"max_tokens": 5}
+    assert "no reply to its 30 requests" in project.run("--offline", status=1).err
+    assert project.rows("select n, errors from logic_accuracy") == [(30, 0)]

@@ -95,8 +95,21 @@ def test_a_mart_that_fails_keeps_its_last_version_with_those_built_from_it(proje
     project.run()
     project.config["logic.aac"]["limit"] = 8
 
-    for _ in range(2):
+    for first in (True, False):
         assert "fails on 1 row:\n  n=8" in project.run(status=1).err
+        assert ("mart.logic_accuracy" in project.ran()) == first
         assert project.rows("from counted, later") == [(6, 6, 6)]
         assert project.rows(SIZES) == [("aac", 8)]
     assert project.ran() == {"mart.later": "an input failed"}
+
+
+@pytest.mark.slow
+def test_a_withheld_mart_is_not_printed_as_tonights_result(project):
+    project.write("sql/checks/small.sql", "from logic_accuracy where n > 6")
+    assert "logic_accuracy" in project.run().out
+    project.config["logic.aac"]["limit"] = 8
+
+    printed = project.run(status=1).out
+
+    assert "schema_variant_accuracy" in printed
+    assert "logic_accuracy" not in printed

@@ -96,6 +96,12 @@ def test_a_bad_source_is_reported_and_the_rest_is_planned(project):
     assert "bad.jsonl" in planned["errors"][0]
 
 
+def test_a_budget_that_the_run_would_refuse_is_refused_by_the_plan(project):
+    save, config = project.save, project.root / "proofmill.toml"
+    project.save = lambda: (save(), config.write_text("budget = 1\n" + config.read_text()))
+    assert "models.a has no price" in plan(project, status=2)["errors"][0]
+
+
 def test_planning_imports_neither_prefect_nor_the_sdk(project):
     finished = project.spawn("plan", env={"PYTHONPROFILEIMPORTTIME": 1})
     imported = {line.rpartition("|")[2].strip() for line in finished.err.splitlines()}

@@ -29,6 +29,10 @@ Execute = Callable[[Work, Produce], Awaitable[Produced]]
 """Wraps the making of one step's output; the flow makes a Prefect task of it."""
 
 
+class _NothingCached(UserError):
+    """Offline, a cell has no reply at all. That fails the run, but no input is bad."""
+
+
 def directly(work: Work, produce: Produce) -> Awaitable[Produced]:
     return produce()
 
@@ -89,7 +93,7 @@ class Engine:
         except OSError:
             raise  # Such as a full disk, which no other stage would escape.
         except Exception as error:
-            self.bad_input |= isinstance(error, UserError)
+            self.bad_input |= isinstance(error, UserError) and not isinstance(error, _NothingCached)
             message = (
                 str(error) if isinstance(error, UserError) else f"{stage_id} failed: {error!r}"
             )
@@ -149,10 +153,21 @@ class Engine:
             self._ledger.periods.hold(stage.id, work.models)
         asker = Asker(self._gateway, work.models, meter)
         tables = await pkgutil.resolve_name(stage.function)(job, asker, **stage.settings)
+        self.requests_missing += len(asker.errors)
+        if self._gateway.offline and not meter.cached:
+            self._spare_last_result(stage, len(asker.errors))
         if asker.errors and not any(name in self._gateway.stopped for name in stage.models):
             [(commonest, _)] = Counter(asker.errors).most_common(1)
             failed = plural(len(asker.errors), "request")
             self._reporter.warn(f"{stage.id}: {failed} failed, most often with: {commonest}")
         job.missing += len(asker.errors)
-        self.requests_missing += len(asker.errors)
         return await asyncio.to_thread(job.store, {**tables, LLM_CALLS: asker.calls})
+
+    def _spare_last_result(self, stage: Stage, missing: int) -> None:
+        """Offline, an empty cell is no news, and must not take the place of a good one."""
+        last = self._ledger.previous.get(stage.id)
+        if last and last.missing < missing:
+            raise _NothingCached(
+                f"{stage.id}: the cache has no reply to its {plural(missing, 'request')}, so the "
+                "experiment keeps its last tables. Run without --offline to send them."
+            )

@@ -55,12 +55,13 @@ class Ledger:
         self._tuned: dict[str, ResolvedModel] = {}
         self.periods = Periods(self._store.folder / "periods.json", read_only=planning)
         last_run = self._store.newest_published()
-        self._previous = {each.id: each for each in last_run.results} if last_run else {}
+        self.previous = {each.id: each for each in last_run.results} if last_run else {}
         self._results: dict[StageId, Result] = {}
         self._failed_experiments = set(graph.faults)
         self._failed_checks: list[tuple[Check, Failure]] = []
         self._marts = {each.name: each for each in graph.selects if isinstance(each, Mart)}
         self._last_catalog = self._store.catalog(last_run)
+        self._made: dict[str, StageRun] = {}
         self._described: dict[StageId, Table] = {}
         self.runs = {
             id_of(each): StageRun(id=id_of(each), reused=False, reason=each.fault)
@@ -91,13 +92,16 @@ class Ledger:
         models, ingredients = self._ingredients(step, inputs)
         fingerprint = digest([stage_id.model_dump(), ingredients])[:32]
 
-        previous = self._previous.get(stage_id)
+        previous = self.previous.get(stage_id)
         record = self._store.stage_record(fingerprint)
         if record is None:
             before = previous and self._store.stage_record(previous.fingerprint)
             reason = (
                 what_changed(before.ingredients, ingredients) if before else "no earlier result"
             )
+        elif made := self._made.get(fingerprint):  # In this run, before a check failed.
+            self._accept(step, record.result, made)
+            return None
         elif record.result.missing:
             reason = f"partial last time: {record.result.missing:,} missing"
         elif not self._is_sound(record.result) or self._lacks_weights(step):
@@ -146,7 +150,7 @@ class Ledger:
         self._store.save_stage_record(StageRecord(result=result, ingredients=work.ingredients))
         if not missing:
             self.periods.release(work.id)
-        run = StageRun(
+        self._made[work.fingerprint] = run = StageRun(
             id=work.id, reused=False, reason=work.reason, seconds=seconds, missing=missing
         )
         self._accept(work.step, result, run)
@@ -165,6 +169,11 @@ class Ledger:
         """The experiments whose tables come from this run."""
         return set(self._graph.selected) - self._failed_experiments
 
+    @property
+    def outdated_marts(self) -> set[str]:
+        """Those that failed or are withheld, and so keep an earlier run's version."""
+        return {name for name, mart in self._marts.items() if id_of(mart) not in self._results}
+
     def published(self) -> list[Result]:
         """This run's results, and the last run's for what failed or was not selected.
 
@@ -179,7 +188,7 @@ class Ledger:
         ]
         kept = [
             result
-            for result in self._previous.values()
+            for result in self.previous.values()
             if (result.id in shared and result.id not in self._results)
             or (result.id.experiment not in renewed and self._graph.still_wants(result.id))
         ]

@@ -22,6 +22,7 @@ from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.job import Job, compute
 from proofmill.pipeline.ledger import Ledger, Step, Work, id_of
 from proofmill.pipeline.plan import Plan, PlannedStage
+from proofmill.pipeline.run import Options, budget_of
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.workspace import Workspace
 from proofmill.warehouse.marts import Mart
@@ -63,6 +64,10 @@ class _Planner:
 
     async def plan(self) -> Plan:
         stages, ledger = self._graph.stages, self._ledger
+        try:
+            budget_of(self._graph, Options())
+        except UserError as error:
+            self._plan.errors.append(str(error))
         engine = Engine(self._workspace, self._graph, ledger, self._gateway)
         await engine.run_stages(_before_any_model(stages), directly)
         leading_to_models = _leading_to_models(stages)

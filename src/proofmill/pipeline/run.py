@@ -14,7 +14,7 @@ from proofmill.pipeline.ledger import Ledger
 from proofmill.pipeline.study import installed_measures
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace, this_process
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
-from proofmill.warehouse.query import Answer
+from proofmill.warehouse.query import Answer, current_names
 from proofmill.warehouse.schema import literal
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Run:
         self.workspace = workspace
         self.graph = graph
         self.options = options
-        self.budget = _budget(graph, options)
+        self.budget = budget_of(graph, options)
         self.ledger = Ledger(workspace, graph, force=options.force)
         self.manifest = workspace.store.new_manifest()
         self.manifest.holder = this_process()
@@ -125,7 +125,7 @@ class Run:
 
     def _summarize(self) -> None:
         snapshot, summary = self.workspace.snapshot(), self.summary
-        # A failed experiment's tables are an earlier run's, and must not pass for this one's.
+        # What failed or is withheld is an earlier run's, and must not pass for this one's.
         renewed = ", ".join(["null", *map(literal, sorted(self.ledger.renewed))])
         where = f"where experiment in ({renewed})"
         found = snapshot.query(
@@ -135,6 +135,8 @@ class Run:
         summary.bad_input |= any(not problem.warning for problem in summary.problems)
         for study in self.graph.studies.values():
             for title, sql in study.headlines:
+                if current_names(sql) & self.ledger.outdated_marts:
+                    continue
                 try:
                     answer = snapshot.query(f"select * from ({sql}) {where}")
                 except UserError as error:
@@ -154,7 +156,7 @@ class Run:
             self.summary.bad_input = True
 
 
-def _budget(graph: Graph, options: Options) -> float | None:
+def budget_of(graph: Graph, options: Options) -> float | None:
     budget = graph.config.nightly.budget if options.budget is None else options.budget
     if budget is None or options.offline:
         return None
