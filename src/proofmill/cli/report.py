@@ -1,0 +1,28 @@
+"""`proofmill report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofmill.cli.options import Folder, open_workspace, say, write_output
+from proofmill.errors import UserError
+
+
+def report(
+    output: Annotated[
+        Path, typer.Option(metavar="FILE", help="Where to write it; - is standard output.")
+    ] = Path("report.html"),
+    folder: Folder = None,
+) -> None:
+    """Write the latest results as one HTML file that works offline."""
+    if output.is_dir():
+        raise UserError(f"--output: {output} is a folder. Name a file, such as report.html.")
+    workspace = open_workspace()
+    from proofmill.report.page import build_page
+
+    page = build_page(workspace.snapshot(), workspace.root.name)
+    if write_output(output, page.html):
+        say(f"Wrote {output} ({len(page.html.encode()) / 1e6:.1f} MB).")
+    if page.left_out:
+        say(f"To keep it small, it leaves out {page.left_out}. The figures count them all.")

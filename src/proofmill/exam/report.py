@@ -1,0 +1,160 @@
+"""The exam study's figures, and each answer as the report opens it."""
+
+from collections.abc import Iterator, Sequence
+
+from proofmill.exam.question import SUBJECTS
+from proofmill.report.charts import Point, dot_plot, wilson
+from proofmill.report.parts import (
+    Block,
+    Entry,
+    Figure,
+    Item,
+    Listing,
+    Section,
+    block,
+    facts,
+    outcome,
+)
+from proofmill.report.results import Results, Row, experiments
+from proofmill.warehouse.query import Snapshot
+
+_SUBJECT_MINIMUM = 0.4
+_EFFECTS = {
+    "mended": "Wrong to right",
+    "broke": "Right to wrong",
+    "changed": "Wrong to wrong",
+    "kept": "Kept",
+}
+_QUESTIONS = """
+    select experiment, model, method, year, count(distinct item_id) as questions
+    from exam_answers where status != 'error' group by all
+"""
+_ANSWERS = """
+    select answers.*, text, form, questions.answer as key, questions.points as worth
+    from exam_answers as answers
+    join exam_questions as questions using (experiment, year, subject, question)
+"""
+
+
+def sections(snapshot: Snapshot) -> Iterator[Section]:
+    for results in experiments(snapshot, "exam"):
+        parts: list[Figure | Listing] = []
+        for year in results.rows("exam_years"):
+            parts += _points(results, year)
+            parts += _results(results, year["year"])
+            parts += _verification(results, year["year"])
+        summary = "The Japanese bar exam's short-answer test, by its official scoring."
+        yield Section(results.experiment, summary, parts, _items(results))
+
+
+def _rows(results: Results, table: str, year: int) -> list[Row]:
+    """With the number of distinct questions, since repeats must not narrow an interval."""
+    joined = f"from {table} left join ({_QUESTIONS}) using (experiment, model, method, year)"
+    return results.rows(f"{joined} where year = {year}") if results.has(table) else []
+
+
+def _points(results: Results, exam: Row) -> list[Figure]:
+    year, mark = exam["year"], exam["pass_mark"]
+
+    def point(row: Row, name: str, line: float | None) -> Point:
+        earned = row["points_avg"], row["points_min"], row["points_max"]
+        panel = f"{name}, of {row['max_points']}"
+        found = results.point(row, panel, earned, year=year, subject=row.get("subject"))
+        return found._replace(full=row["max_points"], line=line if mark else None)
+
+    by_subject = _rows(results, "subject_points", year)
+    points = [point(row, "Total", mark) for row in _rows(results, "exam_results", year)]
+    points += [
+        point(row, row["subject"].capitalize(), _SUBJECT_MINIMUM * row["max_points"])
+        for row in sorted(by_subject, key=lambda row: SUBJECTS.index(row["subject"]))
+    ]
+    caption = "Mean points, with a line from the worst repeat to the best. " + (
+        f"To pass, a repeat must reach the dashed lines: {mark} in all, and 40% in each subject."
+        if mark
+        else f"No pass mark applies. {exam['why_no_mark']}"
+    )
+    return dot_plot(f"points_{year}", f"Points in {year}", caption, points)
+
+
+def _results(results: Results, year: int) -> list[Listing]:
+    rows = []
+    for row in _rows(results, "exam_results", year):
+        right, usable = (
+            results.point(row, "", wilson(row[name], row["questions"]), year=year)
+            for name in ("accuracy", "success_rate")
+        )
+        passed = right.written(row["pass_rate"]).replace(".0%", "%")
+        rows.append([Entry(right.row), right.entry, usable.entry, Entry(passed)])
+    columns = ["", "accuracy", "usable answers", "repeats that pass"]
+    caption = "Wholly right answers, with 95% intervals."
+    return [Listing(f"Accuracy in {year}", columns, rows, caption)] if rows else []
+
+
+def _verification(results: Results, year: int) -> list[Figure]:
+    points = [
+        results.point(
+            row,
+            panel,
+            wilson(row[effect] / row["n"], row["questions"]),
+            year=year,
+            verification=effect,
+        )
+        for row in _rows(results, "verification_effects", year)
+        if row["n"]
+        for effect, panel in _EFFECTS.items()
+    ]
+    caption = "The share of answers that the second look changed or kept, with 95% intervals."
+    return dot_plot(f"verification_{year}", f"What verification changed in {year}", caption, points)
+
+
+def _items(results: Results) -> Iterator[Item]:
+    by_question: dict[str, list[Row]] = {}
+    for row in results.rows(_ANSWERS, "year, subject, question, model, method, repeat"):
+        by_question.setdefault(row["item_id"], []).append(row)
+    for item_id, answers in by_question.items():
+        everyone = _every_answer(answers)
+        for row in answers:
+            key = row["model"], row["method"], row["repeat"], item_id
+            facets = {
+                "model": row["model"],
+                "method": row["method"],
+                "outcome": outcome(row["correct"]),
+                **{name: row[name] for name in ("status", "subject", "form", "verification")},
+                "year": str(row["year"]),
+                "repeat": str(row["repeat"]),
+            }
+            opened = block(
+                "group",
+                "",
+                _facts(row),
+                block("columns", "", block("text", "Question", row["text"]), everyone),
+                block("text", "Note", row["detail"]),
+                *results.exchanges.get(key, ()),
+            )
+            title = f"{item_id}  {row['text'][:120]}"
+            yield Item("/".join(map(str, key)), title, facets, opened, [item_id])
+
+
+def _facts(row: Row) -> Block:
+    return facts(
+        key=row["key"] or "voided",
+        answer=row["answer"],
+        points=None if row["points"] is None else f"{row['points']} of {row['worth']}",
+        first=row["first_answer"],
+        verification=row["verification"],
+        status=row["status"],
+        repeat=row["repeat"],
+    )
+
+
+def _every_answer(answers: Sequence[Row]) -> Block:
+    cells: dict[str, list[Block]] = {}
+    for row in answers:
+        text = (row["answer"] or row["status"]) + (f" ({row['points']})" if row["points"] else "")
+        cells.setdefault(f"{row['model']} · {row['method']}", []).append(
+            block(
+                "good" if row["correct"] else "tag" if row["correct"] is None else "bad", "", text
+            )
+        )
+    rows = (block("row", "", cell, *repeats) for cell, repeats in cells.items())
+    return block("table", "Every answer (and its points), by repeat", *rows)

@@ -1,0 +1,84 @@
+"""The Lean study's figures."""
+
+from collections.abc import Iterator
+
+from proofmill.lean.label_tables import CATEGORIES, MECHANICAL
+from proofmill.lean.report_items import items
+from proofmill.report.charts import dot_plot, wilson
+from proofmill.report.parts import Figure, Section
+from proofmill.report.results import Results, experiments
+from proofmill.warehouse.query import Snapshot
+
+# Intervals count distinct steps and theorems, so that repeats do not narrow them.
+_CATEGORIES = """
+    from step_error_categories
+    join (
+        select experiment, model, method, labeller, count(distinct (file, theorem, step)) as n
+        from step_labels where status = 'ok' group by all
+    ) using (experiment, model, method, labeller)
+"""
+_KEY_POINTS = """
+    select
+        experiment, model, method, labeller, avg(score) as mean, sum(errors) as errors,
+        count(distinct (file, theorem)) filter (score is not null) as n
+    from key_point_scores group by all
+"""
+_TRANSLATED = """
+    select
+        experiment, model, method, count(*) as proofs, count(*) filter (status = 'ok') as usable,
+        count(*) filter (status = 'error') as failed
+    from informal_proofs group by all
+"""
+_NOT_TRANSLATED = """
+    select experiment, file, theorem, status, left(message, 200) as message
+    from lean_theorems where status != 'ok'
+"""
+
+
+def sections(snapshot: Snapshot) -> Iterator[Section]:
+    for results in experiments(snapshot, "lean"):
+        yield Section(
+            results.experiment,
+            "Lean proofs told in plain English, step by step.",
+            [
+                *_categories(results),
+                *_key_points(results),
+                *results.listing("Proofs translated", _TRANSLATED),
+                *results.listing("Theorems that Lean did not accept", _NOT_TRANSLATED),
+            ],
+            items(results),
+            noun="proof",
+        )
+
+
+def _categories(results: Results) -> Iterator[Figure]:
+    order = f"model, method, list_position({list(CATEGORIES)}, category)"
+    rows = results.rows(_CATEGORIES, order)
+    for labeller in sorted({row["labeller"] for row in rows}):
+        points = [
+            results.point(
+                row,
+                row["category"].capitalize(),
+                wilson(row["share"], row["n"]),
+                step=f"{labeller}: {row['category']}",
+            )
+            for row in rows
+            if row["labeller"] == labeller
+        ]
+        caption = "The share of labelled steps, with 95% intervals. A step may have several faults."
+        if labeller == MECHANICAL:
+            caption += " These checks find only some faults: correct means that they found none."
+        title = f"Step errors, labelled by {labeller}"
+        yield from dot_plot(f"step_errors_{labeller}", title, caption, points)
+
+
+def _key_points(results: Results) -> list[Figure]:
+    points = [
+        results.point(row, f"Marked by {row['labeller']}", wilson(row["mean"], row["n"]))
+        for row in results.rows(_KEY_POINTS)
+    ]
+    caption = (
+        "The mean share of its key points that a proof makes, where a point made in part counts "
+        "half. The 95% intervals err on the wide side."
+    )
+    return dot_plot("key_points", "Key-point scores", caption, points)

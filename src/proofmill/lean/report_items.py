@@ -1,0 +1,120 @@
+"""Each translated theorem, as the report opens it: the proof beside its explanations."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from proofmill.lean.label_tables import CORRECT
+from proofmill.report.mathematics import prose
+from proofmill.report.parts import Block, Item, Kind, block, facts, outcome
+from proofmill.report.results import Results, Row
+
+_PROOFS = """
+    select informal_proofs.*, source
+    from informal_proofs join lean_theorems using (experiment, file, theorem)
+"""
+_STEPS = """
+    select step_explanations.*, parent_step, tactic, goals_before, goals_after
+    from step_explanations join lean_steps using (experiment, file, theorem, step)
+"""
+_LABELS = """
+    select * exclude (categories), unnest(categories) as category from step_labels
+"""
+_MARKS = "from key_point_marks join key_points using (experiment, file, theorem, position)"
+# Deeper steps are shown at this depth: a long chain of cases would leave them no room.
+_DEEPEST = 8
+
+_Key = tuple[str, str, int, str, str]
+
+
+def items(results: Results) -> Iterator[Item]:
+    steps = _by_proof(results.rows(_STEPS, "step"))
+    labels = _by_proof(results.rows(_LABELS, "labeller, category"))
+    marks = _by_proof(results.rows(_MARKS, "position, labeller"))
+    for row in results.rows(_PROOFS, "file, theorem, model, method, repeat"):
+        key = _key(row)
+        facets = {
+            "model": row["model"],
+            "method": row["method"],
+            "outcome": _outcome(row, labels[key], marks[key]),
+            "status": row["status"],
+            "file": row["file"],
+            "step": tuple(dict.fromkeys(map(_named, labels[key]))),
+        }
+        opened = block(
+            "group",
+            "",
+            facts(file=row["file"], status=row["status"], repeat=row["repeat"]),
+            prose("Theorem", row["statement"]),
+            prose("Proof", row["proof"]),
+            block("table", "Key points", *map(_mark, marks[key])),
+            block(
+                "columns",
+                "",
+                block("code", "In Lean", row["source"]),
+                block("group", "Step by step", *_tree(steps[key], labels[key])),
+            ),
+        )
+        name = f"{row['file']} {row['theorem']}"
+        scored_as = [name, *(f"{name} {each['step']}" for each in steps[key])]
+        title = f"{row['theorem']}  ({row['file']})"
+        yield Item("/".join(map(str, key)), title, facets, opened, scored_as)
+
+
+def _key(row: Row) -> _Key:
+    return row["model"], row["method"], row["repeat"], row["file"], row["theorem"]
+
+
+def _by_proof(rows: Sequence[Row]) -> defaultdict[_Key, list[Row]]:
+    found = defaultdict(list)
+    for row in rows:
+        found[_key(row)].append(row)
+    return found
+
+
+def _outcome(proof: Row, labels: Sequence[Row], marks: Sequence[Row]) -> str:
+    """Right where a labeller looked and none found a fault."""
+    if proof["status"] != "ok":
+        return outcome(None if proof["status"] == "error" else False)
+    sound = [each["category"] == CORRECT for each in labels]
+    sound += [each["mark"] == "met" for each in marks if each["mark"]]
+    return outcome(all(sound)) if sound else "unlabelled"
+
+
+def _named(label: Row) -> str:
+    return f"{label['labeller']}: {label['category']}"
+
+
+def _mark(row: Row) -> Block:
+    verdict = f"{row['labeller']}: {row['mark'] or row['status']}"
+    kind: Kind = "good" if row["mark"] == "met" else "bad" if row["mark"] else "tag"
+    return block("row", "", prose("", row["point"]), block(kind, "", verdict))
+
+
+def _tree(steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
+    under: defaultdict[int | None, list[Row]] = defaultdict(list)
+    above: dict[int | None, tuple[int, ...]] = {}
+    for step in steps:
+        parents = above.get(step["parent_step"], ())
+        under[parents[-1] if parents else None].append(step)
+        above[step["step"]] = (*parents, step["step"])[:_DEEPEST]
+
+    def grown(step: Row) -> Block:
+        verdicts = [
+            block("good" if each["category"] == CORRECT else "bad", "", _named(each))
+            for each in labels
+            if each["step"] == step["step"]
+        ]
+        if step["status"] != "ok":
+            verdicts.append(block("bad", "", step["status"]))
+        goals = (block("code", when, step[f"goals_{when}"]) for when in ("before", "after"))
+        return block(
+            "step",
+            step["tactic"],
+            prose("", step["explanation"]),
+            block("text", "", *verdicts),
+            block("fold", "Goals", *goals),
+            block("fold", "Summary", prose("", step["summary"])),
+            *map(grown, under[step["step"]]),
+        )
+
+    return [grown(step) for step in under[None]]

@@ -1,0 +1,121 @@
+"""The logic study's figures."""
+
+from collections.abc import Iterator
+
+from proofmill.logic.report_items import items
+from proofmill.logic.schemes import VARIANTS
+from proofmill.report.charts import Estimate, dot_plot, heat_map, wilson
+from proofmill.report.parts import Figure, Section
+from proofmill.report.results import Results, Row, experiments
+from proofmill.warehouse.query import Snapshot
+
+_VARIANT_NAMES = dict(zip(VARIANTS, ("base", "negation", "complex", "De Morgan"), strict=True))
+_CONTRAPOSITIONS = {
+    "gcontrap0": "F → ¬G, so G → ¬F",
+    "gcontrap1": "¬F → G, so ¬G → F",
+    "gcontrap2": "¬F → ¬G, so G → F",
+    "gcontrap3": "F → G, so ¬G → ¬F",
+}
+_TERM_GROUPS = {"one_term": "Ends in one term", "two_term": "Ends in two terms"}
+
+_FAULT_RATES = """
+    with judged as (
+        select experiment, model, method, count(*) as n, count(distinct sample_id) as arguments
+        from logic_translations where faithful is not null group by all
+    ), kinds as (
+        select distinct experiment, kind from logic_faults
+    ), faulty as (
+        select experiment, model, method, kind, count(distinct (repeat, sample_id)) as faulty
+        from logic_faults group by all
+    )
+    select experiment, model, method, kind, coalesce(faulty, 0) / n as rate, arguments
+    from judged
+    join kinds using (experiment)
+    left join faulty using (experiment, model, method, kind)
+"""
+_MODIFIERS = """
+    select
+        experiment, model, method, modifier, success_gain, accuracy_gain, extra_requests,
+        extra_tokens, extra_cost_usd, errors as failed
+    from modifier_effects
+"""
+
+
+def sections(snapshot: Snapshot) -> Iterator[Section]:
+    for results in experiments(snapshot, "logic"):
+        figures = (_accuracy, _by_schema, _contraposition, _term_count, _fault_kinds)
+        modifiers = results.has("modifier_effects") and results.listing(
+            "Modifiers", _MODIFIERS, "Each against the same method without it."
+        )
+        yield Section(
+            results.experiment,
+            "Does the conclusion follow? A model says so, or translates the argument for Z3.",
+            [*(figure for draw in figures for figure in draw(results)), *(modifiers or ())],
+            items(results),
+        )
+
+
+def _overall(row: Row) -> Estimate:
+    return row["overall_accuracy"], row["ci_low"], row["ci_high"]
+
+
+def _accuracy(results: Results) -> list[Figure]:
+    points = []
+    for row in results.rows("logic_accuracy"):
+        success = row["success_rate"], row["success_ci_low"], row["success_ci_high"]
+        among = row["conditional_accuracy"], row["conditional_ci_low"], row["conditional_ci_high"]
+        points += [
+            results.point(row, "Overall accuracy", _overall(row)),
+            results.point(row, "Success rate", success),
+            results.point(row, "Conditional accuracy", among, status="ok"),
+        ]
+    caption = (
+        "Right answers among all; usable answers among all; and right answers among the usable. "
+        "Lines are 95% intervals."
+    )
+    return dot_plot("accuracy", "Accuracy by model and method", caption, points)
+
+
+def _by_schema(results: Results) -> list[Figure]:
+    order = f"model, method, list_position({list(VARIANTS)}, variant), schema"
+    points = []
+    for row in results.rows("schema_variant_accuracy", order):
+        if (schema := row["schema"]) and (variant := row["variant"]):
+            point = results.point(row, "", _overall(row), schema=schema, variant=variant)
+            column = _VARIANT_NAMES.get(variant, variant)
+            points.append(point._replace(row=schema, panel=point.row, column=column))
+    caption = "Overall accuracy: blue above a half, orange below. The numbers give the intervals."
+    return heat_map("schema_variant", "Accuracy by schema and variant", caption, points)
+
+
+def _contraposition(results: Results) -> list[Figure]:
+    points = [
+        results.point(row, form, _overall(row), scheme=row["scheme_id"])
+        for row in results.rows("scheme_accuracy", "model, method, scheme_id")
+        if (form := _CONTRAPOSITIONS.get(row["scheme_id"]))
+    ]
+    caption = "Overall accuracy on the four plain contrapositions, with 95% intervals."
+    return dot_plot("contraposition", "Contraposition", caption, points)
+
+
+def _term_count(results: Results) -> list[Figure]:
+    points = [
+        results.point(row, _TERM_GROUPS[row["term_group"]], _overall(row), terms=row["term_group"])
+        for row in results.rows("term_count_accuracy")
+    ]
+    caption = "Overall accuracy within the same schemas and variants, with 95% intervals."
+    return dot_plot("term_count", "Terms in the conclusion", caption, points)
+
+
+def _fault_kinds(results: Results) -> list[Figure]:
+    points = [
+        results.point(
+            row, row["kind"].capitalize(), wilson(row["rate"], row["arguments"]), fault=row["kind"]
+        )
+        for row in (results.rows(_FAULT_RATES) if results.has("logic_faults") else ())
+    ]
+    caption = (
+        "The share of readable translations with a fault of each kind, against the gold formulas, "
+        "with 95% intervals."
+    )
+    return dot_plot("fault_kinds", "Kinds of fault", caption, points)

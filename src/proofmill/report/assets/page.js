@@ -1,0 +1,221 @@
+"use strict";
+// The lists of items. packing.py describes the data. Text enters the page only as text nodes.
+
+const { pool, lists } = JSON.parse(document.getElementById("items").textContent);
+const PAGE_SIZE = 15;
+const NOT_FACETS = ["items", "search", "page", "open"];
+const TONES = { right: "good", wrong: "bad", failed: "warning" };
+
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+const labelled = (label, body) => make("div", "block", label && make("h4", "", label), body);
+const inline = (tag, className) => (_, content) => make(tag, className, ...content);
+
+const BLOCKS = {
+  text: (label, content) => labelled(label, make("div", "text", ...content)),
+  prose: (label, content) => labelled(label, make("div", "text prose", ...content)),
+  code: (label, content) => labelled(label, make("pre", "", ...content)),
+  group: (label, content) => labelled(label, make("div", "group", ...content)),
+  table: (label, content) => labelled(label, make("table", "", ...content)),
+  row: (_, content) => make("tr", "", ...content.map((each) => make("td", "", each))),
+  fold: (label, content) => make("details", "fold", make("summary", "", label), ...content),
+  step: (label, content) => make("div", "step", make("code", "", label), ...content),
+  fact: (label, content) => make("div", "", make("dt", "", label), make("dd", "", ...content)),
+  facts: inline("dl", "facts"),
+  columns: inline("div", "columns"),
+  mark: inline("mark"),
+  literal: inline("code"),
+  tag: inline("span", "tag"),
+  good: inline("span", "tag good"),
+  bad: inline("span", "tag bad"),
+  attribute: (name, [value]) => ({ name, value }),
+  mathml(tag, content) {
+    const element = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
+    for (const each of content) {
+      if (each.name) element.setAttribute(each.name, each.value);
+      else element.append(each);
+    }
+    return element;
+  },
+};
+
+function draw(place) {
+  if (typeof pool[place] === "string") return pool[place];
+  const [kind, label, ...content] = pool[place];
+  return BLOCKS[pool[kind]](pool[label], content.map(draw));
+}
+
+const facetsAt = new Map();
+
+function readItem(place) {
+  const [id, title, facets, body] = pool[place];
+  if (!facetsAt.has(facets)) {
+    const named = pool[facets].map((facet) => pool[facet].map((each) => pool[each]));
+    facetsAt.set(facets, new Map(named.map(([name, ...values]) => [name, values])));
+  }
+  return { id: pool[id], title: pool[title], facets: facetsAt.get(facets), body, place };
+}
+
+// A test of whether a value holds the word anywhere. Each shared text is read once.
+function holds(word) {
+  const known = new Int8Array(pool.length);
+  const test = (place) => {
+    if (!known[place]) {
+      const value = pool[place];
+      const found =
+        typeof value === "string"
+          ? value.toLowerCase().includes(word)
+          : value.some((each, at) => !(at === 0 && Object.hasOwn(BLOCKS, pool[each])) && test(each));
+      known[place] = found ? 1 : -1;
+    }
+    return known[place] > 0;
+  };
+  return test;
+}
+
+class ItemList {
+  constructor(root, places) {
+    this.root = root;
+    this.items = places.map(readItem);
+    this.find = (selector) => root.querySelector(selector);
+    this.find("input").oninput = (event) => this.filter("search", event.target.value);
+    this.find(".previous").onclick = () => this.turn(this.page - 1);
+    this.find(".next").onclick = () => this.turn(this.page + 1);
+    this.find(".clear").onclick = () => this.go(this.unfiltered());
+    this.addFilters();
+    this.show(this.unfiltered());
+  }
+
+  unfiltered() {
+    return new URLSearchParams({ items: this.root.dataset.experiment });
+  }
+
+  addFilters() {
+    const choices = new Map();
+    for (const facets of new Set(this.items.map((item) => item.facets))) {
+      for (const [name, values] of facets) {
+        if (!choices.has(name)) choices.set(name, new Set());
+        for (const value of values) choices.get(name).add(value);
+      }
+    }
+    for (const [name, values] of choices) {
+      const sorted = [...values].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+      const options = sorted.map((value) => new Option(value, value));
+      const select = make("select", "", new Option("any", ""), ...options);
+      select.name = name;
+      select.onchange = () => this.filter(name, select.value);
+      this.find(".filters").append(make("label", "", name, select));
+    }
+  }
+
+  filter(name, value) {
+    const state = new URLSearchParams(this.state);
+    for (const stale of [name, "page", "open"]) state.delete(stale);
+    if (value) state.set(name, value);
+    this.go(state);
+  }
+
+  turn(page) {
+    this.filter("page", page);
+  }
+
+  go(state) {
+    this.show(state);
+    history.replaceState(null, "", `#${state}`);
+  }
+
+  matching(state) {
+    const wanted = [...state].filter(([name]) => !NOT_FACETS.includes(name));
+    const words = (state.get("search") ?? "").toLowerCase().match(/\S+/g) ?? [];
+    const tests = words.map(holds);
+    return this.items.filter(
+      (item) =>
+        wanted.every(([name, value]) => item.facets.get(name)?.includes(value)) &&
+        tests.every((test) => test(item.place)),
+    );
+  }
+
+  show(state) {
+    this.state = state;
+    const found = this.matching(state);
+    const pages = Math.max(1, Math.ceil(found.length / PAGE_SIZE));
+    const opened = found.findIndex((item) => item.id === state.get("open"));
+    const asked = opened < 0 ? parseInt(state.get("page")) : Math.floor(opened / PAGE_SIZE) + 1;
+    this.page = Math.min(Math.max(asked || 1, 1), pages);
+    const first = (this.page - 1) * PAGE_SIZE;
+    const shown = found.slice(first, first + PAGE_SIZE);
+    this.find(".items").replaceChildren(...shown.map((item) => this.row(item)));
+
+    const [from, to, all] = [first + 1, first + shown.length, found.length].map((count) =>
+      count.toLocaleString("en"),
+    );
+    const none = `No ${this.root.dataset.noun} matches`;
+    this.find("[role=status]").textContent = found.length ? `${from}–${to} of ${all}` : none;
+    this.find(".previous").disabled = this.page === 1;
+    this.find(".next").disabled = this.page === pages;
+    this.find(".clear").hidden = found.length === this.items.length;
+    this.showFilters(state);
+  }
+
+  showFilters(state) {
+    this.find("input").value = state.get("search") ?? "";
+    for (const select of this.root.querySelectorAll("select")) {
+      const value = state.get(select.name) ?? "";
+      select.value = value;
+      // A figure may link to a value that no item has.
+      if (select.value !== value) select.add(new Option(value, value, false, true));
+      select.classList.toggle("set", value !== "");
+    }
+  }
+
+  row(item) {
+    const facet = (name) => item.facets.get(name)?.[0] ?? "";
+    const outcome = facet("outcome");
+    const word = outcome === "wrong" && facet("status") !== "ok" ? facet("status") : outcome;
+    const summary = make(
+      "summary",
+      "",
+      make("span", `tag ${TONES[outcome] ?? ""}`, word || outcome),
+      make("span", "title", item.title),
+      make("span", "cell", `${facet("model")} · ${facet("method")}`),
+    );
+    const row = make("details", "item", summary);
+    const fill = () => row.childElementCount === 1 && row.append(draw(item.body));
+    summary.onclick = () => {
+      fill();
+      if (row.open) this.state.delete("open");
+      else this.state.set("open", item.id);
+      history.replaceState(null, "", `#${this.state}`);
+    };
+    row.open = item.id === this.state.get("open");
+    if (row.open) fill();
+    return row;
+  }
+}
+
+const placesOf = new Map(lists);
+const shown = new Map();
+for (const root of document.querySelectorAll(".list")) {
+  const { experiment } = root.dataset;
+  shown.set(experiment, new ItemList(root, placesOf.get(experiment)));
+}
+
+function followAddress() {
+  const state = new URLSearchParams(location.hash.slice(1));
+  const list = shown.get(state.get("items"));
+  if (!list) return;
+  list.show(state);
+  (list.find(".item[open]") ?? list.root).scrollIntoView();
+}
+
+addEventListener("hashchange", followAddress);
+// A link to the present address changes no hash, and must still lead there.
+addEventListener("click", (event) => {
+  if (event.target.closest("a")?.getAttribute("href") === location.hash) followAddress();
+});
+followAddress();

@@ -1,0 +1,194 @@
+"""The kinds of figure. Each takes points, and gives a chart and the same numbers as a table."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import altair as alt
+
+from proofmill.report.parts import Entry, Figure, Listing
+
+# Middle tones, which show on white and on black, and differ to colour-blind eyes.
+PALETTE = ("#3b7dd8", "#dd8420", "#1a9e82", "#b565b3", "#d4574e", "#7d8896", "#9a9a2c", "#3fb1d3")
+# The page's stylesheet swaps these two for its own.
+_INK, _LINE = "#4b5563", "#dfe3e8"
+_FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
+_PLOT_WIDTH = 660
+_Z = 1.959963984540054
+
+Estimate = tuple[float | None, float | None, float | None]
+"""A value, and the ends of its interval."""
+
+
+class Point(NamedTuple):
+    row: str
+    panel: str
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    link: str = ""
+    colour: str = PALETTE[0]
+    partial: bool = False
+    column: str = ""
+    """Within the panel, for a heat map or a trend."""
+    full: float = 1
+    """The end of the scale. At 1 the value is a share."""
+    line: float | None = None
+    """A mark to reach."""
+
+    def written(self, value: float | None) -> str:
+        if value is None:
+            return "–"
+        return f"{value:.1%}" if self.full == 1 else f"{value:.1f}".removesuffix(".0")
+
+    @property
+    def entry(self) -> Entry:
+        ends = f"{self.written(self.low)}–{self.written(self.high)}".replace("%", "")
+        return Entry(self.written(self.value), "" if self.low is None else ends, self.link)
+
+
+def wilson(share: float | None, n: int) -> Estimate:
+    """With its 95% interval, which errs on the wide side for scores between 0 and 1."""
+    if share is None or not n:
+        return None, None, None
+    middle, scale = share + _Z**2 / (2 * n), 1 + _Z**2 / n
+    reach = _Z * math.sqrt(share * (1 - share) / n + _Z**2 / (4 * n * n))
+    return share, max(0, (middle - reach) / scale), min(1, (middle + reach) / scale)
+
+
+def dot_plot(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
+    """A dot and its interval in each row of each panel. Without values there is no figure."""
+    if not (drawn := _known(points)):
+        return []
+    panels = _distinct(each.panel for each in drawn)
+    across = 3 if len(panels) in (5, 6) else min(len(panels), 4)
+    shares = all(each.full == 1 for each in drawn)
+    width = min(_PLOT_WIDTH // across - 52, 420)
+    axis = alt.Axis(format="%", values=[0, 0.5, 1]) if shares else alt.Axis(tickCount=3)
+    rows = alt.Y("row:N", sort=_distinct(each.row for each in points), title=None)
+    base = alt.Chart(width=width, height=alt.Step(19)).encode(y=rows)
+    colour = alt.Color("colour:N", scale=None)
+    layers = [
+        base.mark_rule(color=_LINE, aria=False).encode(x="full:Q", x2=alt.X2Datum(0)),
+        base.mark_rule(strokeWidth=2.5, opacity=0.55, aria=False).encode(
+            x="low:Q", x2="high:Q", color=colour
+        ),
+        base.mark_circle(size=70, opacity=1).encode(
+            x=alt.X("value:Q", title=None, axis=axis, scale=alt.Scale(nice=False)),
+            color=colour,
+            href="link:N",
+            description="description:N",
+        ),
+        base.mark_text(align="right", dx=44, color=_INK, aria=False).encode(
+            x="full:Q", text="label:N", href="link:N"
+        ),
+    ]
+    if any(each.line is not None for each in drawn):
+        mark = alt.Chart().mark_rule(color=_INK, strokeDash=[3, 3], aria=False)
+        layers.append(mark.encode(x="max(line):Q"))
+    chart = alt.layer(*layers, data=_data(drawn)).facet(_panels(panels), columns=across)
+    chart = chart if shares else chart.resolve_scale(x="independent")
+    return [_figure(name, title, caption, chart, points)]
+
+
+def heat_map(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
+    """In each panel, a square for each row and column."""
+    if not (drawn := _known(points)):
+        return []
+    panels = _distinct(each.panel for each in drawn)
+    base = alt.Chart(width=alt.Step(54), height=alt.Step(20)).encode(
+        x=alt.X("column:N", sort=_distinct(each.column for each in drawn), title=None),
+        y=alt.Y("row:N", sort=_distinct(each.row for each in drawn), title=None),
+    )
+    scale = alt.Scale(domain=[0, 0.5, 1], range=["#d9822b", "#f3f1ec", "#4f8fdc"])
+    squares = base.mark_rect(cornerRadius=3, width=52, height=18).encode(
+        color=alt.Color("value:Q", scale=scale.copy(), legend=None),
+        href="link:N",
+        description="description:N",
+    )
+    numbers = base.mark_text(color="#111827", aria=False).encode(
+        text=alt.Text("value:Q", format=".0%")
+    )
+    layered = alt.layer(squares, numbers, data=_data(drawn))
+    return [_figure(name, title, caption, layered.facet(_panels(panels), columns=3), points)]
+
+
+def trend(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
+    """In each panel, a line for each row, along the columns."""
+    if not (drawn := _known(points)):
+        return []
+    panels, rows = _distinct(each.panel for each in drawn), _distinct(each.row for each in drawn)
+    base = alt.Chart(width=_PLOT_WIDTH // min(len(panels), 3), height=130).encode(
+        x=alt.X(
+            "column:O",
+            title=None,
+            sort=_distinct(each.column for each in drawn),
+            axis=alt.Axis(labelAngle=-35, labelOverlap=True),
+        ),
+        color=alt.Color("row:N", title=None, scale=alt.Scale(domain=rows, range=list(PALETTE))),
+    )
+    value = alt.Y("value:Q", title=None, scale=alt.Scale(zero=False))
+    layered = alt.layer(
+        base.mark_rule(opacity=0.45, strokeWidth=2, aria=False).encode(y="low:Q", y2="high:Q"),
+        base.mark_line(strokeWidth=1.5, aria=False).encode(y=value),
+        base.mark_circle(size=45, opacity=1).encode(
+            y=value.axis(format="%", tickCount=4, grid=True),
+            href="link:N",
+            description="description:N",
+        ),
+        data=_data(drawn),
+    )
+    return [_figure(name, title, caption, layered.facet(_panels(panels), columns=3), points)]
+
+
+def _known(points: Iterable[Point]) -> list[Point]:
+    return [each for each in points if each.value is not None]
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))
+
+
+def _panels(names: list[str]) -> alt.Facet:
+    return alt.Facet("panel:N", sort=names, title=None)
+
+
+def _data(points: Iterable[Point]) -> dict[str, Any]:
+    def record(point: Point) -> dict[str, object]:
+        entry, where = point.entry, ", ".join(filter(None, (point.panel, point.row, point.column)))
+        description = f"{where}: {entry.text}" + (f" ({entry.aside})" if entry.aside else "")
+        return point._asdict() | {"label": entry.text, "description": description}
+
+    return {"values": [record(each) for each in points]}
+
+
+def _figure(
+    name: str, title: str, caption: str, chart: alt.FacetChart, points: Sequence[Point]
+) -> Figure:
+    text: dict[str, Any] = {"labelColor": _INK, "labelFontSize": 11.5, "labelLimit": 300}
+    styled = chart.configure(
+        font=_FONT,
+        view={"stroke": None},
+        facet={"spacing": 20},
+        axis={**text, "domain": False, "ticks": False, "grid": False, "gridColor": _LINE},
+        axisX={"labelAngle": 0, "labelFontSize": 10.5, "labelPadding": 5},
+        axisY={"labelPadding": 10},
+        header={**text, "labelFontWeight": "bold", "labelAnchor": "start", "labelPadding": 6},
+        legend={**text, "orient": "top", "columns": 5},
+    )
+    partial = any(each.partial for each in points)
+    return Figure(name, caption, styled, _numbers(title, points), partial)
+
+
+def _numbers(title: str, points: Sequence[Point]) -> Listing:
+    nested = any(each.column for each in points)
+    rows: dict[tuple[str, ...], dict[str, Entry]] = {}
+    for each in points:
+        labels = (each.panel, each.row) if nested else (each.row,)
+        rows.setdefault(labels, {})[each.column or each.panel] = each.entry
+    columns = _distinct(each.column or each.panel for each in points)
+    body = [
+        [*map(Entry, labels), *(entries.get(name, Entry("–")) for name in columns)]
+        for labels, entries in rows.items()
+    ]
+    return Listing(title, [""] * (1 + nested) + columns, body, labels=1 + nested)

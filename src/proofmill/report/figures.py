@@ -1,0 +1,59 @@
+"""Every study's sections and figures, and a figure as a picture."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+import vl_convert
+from altair.utils.schemapi import debug_mode
+
+from proofmill.pipeline.study import Study, installed_studies
+from proofmill.report.parts import Chart, Figure, Section
+from proofmill.report.results import experiments
+from proofmill.report.trends import trends
+from proofmill.warehouse.query import Snapshot
+
+
+def sections(snapshot: Snapshot) -> Iterator[tuple[str, Section]]:
+    """Each experiment's, with its study's name."""
+    for name, study in installed_studies().items():
+        if not any(experiments(snapshot, name)):
+            continue
+        # Altair would check each piece of a chart as it is made, which takes seconds in all.
+        with debug_mode(False):
+            declare = resolve_name(study.report) if study.report else None
+            declared = list(declare(snapshot) if declare else _headlines(snapshot, name, study))
+            over_runs = trends(snapshot, name, study.measures)
+        for section in declared:
+            parts = [*section.parts, *over_runs.get(section.experiment, ())]
+            yield name, replace(section, parts=parts)
+
+
+def figures(snapshot: Snapshot) -> dict[str, Chart]:
+    """By a name that is safe for a file, such as `aac-accuracy`."""
+    found: dict[str, Chart] = {}
+    for _, section in sections(snapshot):
+        for part in section.parts:
+            if isinstance(part, Figure):
+                name = re.sub(r"[^\w-]+", "_", f"{section.experiment}-{part.name}")
+                while name in found:
+                    name += "_"
+                found[name] = part.chart
+    return found
+
+
+def render(chart: Chart, kind: Literal["svg", "png"]) -> bytes:
+    """Nothing is fetched. A PNG has two pixels to the point, for print."""
+    with debug_mode(False):
+        spec = chart.to_dict(validate=False)
+    if kind == "png":
+        return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+
+
+def _headlines(snapshot: Snapshot, name: str, study: Study[Any]) -> Iterator[Section]:
+    for results in experiments(snapshot, name):
+        tables = [table for each in study.headlines for table in results.listing(*each)]
+        yield Section(results.experiment, "", tables)

@@ -1,0 +1,41 @@
+"""A chart as markup for the page."""
+
+import re
+from html import escape
+from xml.etree.ElementTree import Element, fromstring
+
+from markupsafe import Markup
+
+from proofmill.report.figures import render
+from proofmill.report.parts import Chart
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_SHAPES = {"svg", "g", "a", "path", "rect", "line", "text", "tspan"}
+_NEEDLESS = {"style", "version", "target", "aria-roledescription", "pointer-events", "font-family"}
+
+
+def inline_svg(chart: Chart) -> Markup:
+    """Marks link within the page and nowhere else, and show their description on hover."""
+    drawn = _NOT_XML.sub("\ufffd", render(chart, "svg").decode())
+    return Markup(_markup(fromstring(drawn)))
+
+
+def _markup(element: Element) -> str:
+    tag = _plain(element.tag)
+    if tag not in _SHAPES or element.get("display") == "none":
+        return ""
+    attributes = {_plain(name): value for name, value in element.items()}
+    if "href" in attributes:
+        # The tables hold the same links, for the keyboard.
+        attributes |= {"href": "#" + attributes["href"].partition("#")[2], "tabindex": "-1"}
+    inside = escape(element.text or "") + "".join(map(_markup, element))
+    if tag == "path" and (description := attributes.pop("aria-label", None)):
+        inside += f"<title>{escape(description)}</title>"
+    kept = (
+        f' {name}="{escape(text)}"' for name, text in attributes.items() if name not in _NEEDLESS
+    )
+    return f"<{tag}{''.join(kept)}>{inside}</{tag}>"
+
+
+def _plain(name: str) -> str:
+    return name.rpartition("}")[2]

@@ -1,0 +1,117 @@
+"""What a study declares for the report. Every string is plain text, never markup."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from urllib.parse import urlencode
+
+import altair as alt
+
+from proofmill.warehouse.query import Answer
+
+Chart = alt.Chart | alt.LayerChart | alt.FacetChart
+Tone = Literal["", "good", "bad", "warning"]
+_Labelled = Literal["text", "code", "prose"]
+_WithinText = Literal["mark", "good", "bad", "tag", "literal", "mathml", "attribute"]
+_Layout = Literal["group", "columns", "fold", "step", "facts", "fact", "table", "row"]
+Kind = _Labelled | _WithinText | _Layout
+
+
+class Entry(NamedTuple):
+    """A value in a table."""
+
+    text: str
+    aside: str = ""
+    link: str = ""
+    tone: Tone = ""
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Entry]]
+    caption: str = ""
+    labels: int = 1
+    """How many columns, from the left, hold words. The rest hold numbers."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    chart: Chart
+    numbers: Listing
+    """The same as a table, whose title is the figure's."""
+    partial: bool = False
+
+
+class Block(NamedTuple):
+    """A piece of an opened item. Equal blocks are stored once."""
+
+    kind: Kind
+    label: str
+    content: tuple["str | Block", ...]
+
+
+class Item(NamedTuple):
+    id: str
+    title: str
+    facets: Mapping[str, str | tuple[str, ...] | None]
+    """What it can be filtered by, among them model, method and outcome."""
+    blocks: Block
+    scored_as: Sequence[str] = ()
+    """Its item ids in the study's measures, by which a change of score is found."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """One experiment. Its `items` are only read for a page, so they may be a generator."""
+
+    experiment: str
+    summary: str
+    parts: Sequence[Figure | Listing]
+    items: Iterable[Item] = ()
+    noun: str = "answer"
+
+
+def block(kind: Kind, label: str, *content: str | Block | None) -> Block:
+    """Empty content is dropped, and so in turn is a block that has none."""
+    kept = [each for each in content if each and (isinstance(each, str) or each.content)]
+    return Block(kind, label, tuple(kept))
+
+
+def facts(**values: object) -> Block:
+    known = ((name, str(value)) for name, value in values.items() if value is not None)
+    return Block("facts", "", tuple(Block("fact", name, (value,)) for name, value in known))
+
+
+def outcome(correct: bool | None) -> str:
+    """Items whose outcome is `right` are the first to be left out of a large report."""
+    return "failed" if correct is None else "right" if correct else "wrong"
+
+
+def link(experiment: str, **filters: object) -> str:
+    """To the experiment's items that have these facets."""
+    known = {name: value for name, value in filters.items() if value is not None}
+    return "#" + urlencode({"items": experiment, **known})
+
+
+def listing(title: str, answer: Answer, caption: str = "") -> Listing:
+    """A query's rows as they are."""
+    numeric = (
+        index
+        for index in range(len(answer.columns))
+        if any(isinstance(row[index], int | float) for row in answer.rows)
+    )
+    columns = [name.replace("_", " ") for name in answer.columns]
+    rows = [[Entry(_written(value)) for value in row] for row in answer.rows]
+    return Listing(title, columns, rows, caption, labels=next(numeric, len(columns)))
+
+
+def _written(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.3f}"
+    if type(value) is int:
+        return f"{value:,}"
+    return "–" if value is None else str(value)

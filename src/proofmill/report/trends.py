@@ -1,0 +1,86 @@
+"""Each measure over the runs that changed it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+
+from proofmill.comparison.history import History, study_of
+from proofmill.comparison.scores import Measure
+from proofmill.errors import UserError
+from proofmill.report.charts import Point, trend, wilson
+from proofmill.report.parts import Figure, link
+from proofmill.warehouse.manifest import Manifest
+from proofmill.warehouse.query import Snapshot
+from proofmill.warehouse.schema import identifier, literal
+
+MOST_RUNS = 12
+
+_CAPTION = (
+    f"The mean and its 95% interval in the last runs, up to {MOST_RUNS}, that changed this study's "
+    "results. Times are in UTC. Runs may differ in their items."
+)
+
+
+def trends(snapshot: Snapshot, study: str, measures: Sequence[Measure]) -> dict[str, list[Figure]]:
+    """By experiment. One run makes no trend."""
+    runs = list(islice(_changing_runs(snapshot, study), MOST_RUNS))[::-1]
+    if len(runs) < 2 or not measures:
+        return {}
+    points: dict[tuple[str, str], list[Point]] = {}
+    for run, when in zip(runs, _labels(runs), strict=True):
+        partial = {(r.id.experiment, r.id.model, r.id.method) for r in run.results if r.missing}
+        try:
+            rows = Snapshot(snapshot.store, run).query(_means(measures)).rows
+        except UserError as error:
+            snapshot.store.reporter.warn(f"Run {run.run_id} is left out of the trends: {error}")
+            continue
+        for experiment, measure, model, method, mean, n in rows:
+            is_partial = (experiment, model, method) in partial
+            target = link(experiment, model=model, method=method)
+            points.setdefault((experiment, measure), []).append(
+                Point(model, method, *wilson(mean, n), target, partial=is_partial, column=when)
+            )
+    found: dict[str, list[Figure]] = {}
+    for (experiment, measure), series in points.items():
+        if len({each.column for each in series}) > 1:
+            title = f"Over runs: {measure.replace('_', ' ')}"
+            late = ", ".join(dict.fromkeys(each.column for each in series if each.partial))
+            caption = _CAPTION + (f" Partial: {late}." if late else "")
+            found.setdefault(experiment, []).extend(
+                trend(f"trend_{measure}", title, caption, series)
+            )
+    return found
+
+
+def _changing_runs(snapshot: Snapshot, study: str) -> Iterator[Manifest]:
+    """The newest first; of runs with equal results, the earliest."""
+
+    def files(run: Manifest) -> object:
+        return {each.id: each.files for each in run.results if study_of(each.id) == study}
+
+    for found, equal in groupby(History(snapshot.store, {}).runs(), files):
+        if found:
+            *_, earliest = equal
+            yield earliest
+
+
+def _labels(runs: Sequence[Manifest]) -> list[str]:
+    """The shortest that tell the runs apart."""
+    for pattern in ("%b %d", "%b %d %H:%M", "%b %d %H:%M:%S"):
+        labels = [run.started_at.strftime(pattern) for run in runs]
+        if len(set(labels)) == len(runs):
+            return labels
+    return [run.run_id for run in runs]
+
+
+def _means(measures: Sequence[Measure]) -> str:
+    selects = []
+    for measure in measures:
+        per = f" || ', ' || {identifier(measure.per)}" if measure.per else ""
+        selects.append(f"""
+            select
+                experiment, {literal(measure.name)}{per}, model, method, avg(score::double),
+                count(distinct item_id) filter (score is not null)
+            from ({measure.sql})
+            group by all
+        """)
+    return f"from ({' union all '.join(selects)}) order by all"
