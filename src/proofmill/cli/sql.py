@@ -1,18 +1,12 @@
 """`proofmill sql`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from proofmill.cli.options import Folder, open_workspace, printable
-from proofmill.cli.render import Format, print_answer, print_table
-from proofmill.errors import UserError
-
-if TYPE_CHECKING:
-    from proofmill.warehouse.query import Snapshot
-
-_SHELL_ROWS = 100
+from proofmill.cli.options import Folder, open_workspace
+from proofmill.cli.render import Format, print_answer
 
 
 def sql(
@@ -25,24 +19,10 @@ def sql(
     """Query the warehouse."""
     snapshot = open_workspace().snapshot()
     if query is None and sys.stdin.isatty():
-        _shell(snapshot)
+        from proofmill.cli.shell import Shell
+
+        Shell(snapshot, style).run()
         return
     answer = snapshot.query(sys.stdin.read() if query is None else query)
     if answer.columns:
         print_answer(answer, style)
-
-
-def _shell(snapshot: "Snapshot") -> None:
-    print("End each query with a semicolon. `show tables;` lists the tables; Ctrl-D leaves.")
-    lines: list[str] = []
-    while True:
-        try:
-            lines.append(input("   …> " if lines else "sql> "))
-        except EOFError:
-            return
-        if lines[-1].rstrip().endswith(";"):
-            try:
-                print_table(snapshot.query("\n".join(lines)), _SHELL_ROWS)
-            except UserError as error:
-                print(printable(str(error)), file=sys.stderr)
-            lines.clear()

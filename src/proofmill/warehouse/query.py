@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import Any
@@ -21,6 +22,11 @@ from proofmill.warehouse.views import (
 
 _ABOUT_THE_CATALOG = re.compile(r"duckdb_|information_schema|pg_|sqlite_|\bshow\b|\bpragma")
 _IN_HISTORY = re.compile(r'\bhistory"?\s*\.\s*"?\w+')
+_UNKNOWN_COLUMN = re.compile(
+    r'(?:Referenced column|have a column named|Binder Error: Column) "(.+?)"'
+    r"(?: not found| does not exist|$)",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -58,19 +64,33 @@ class Snapshot:
         self.manifest = run or newest
         # A past run is read with today's columns, as in `history`, so today's queries fit it.
         self.tables = store.catalog(newest) | RUN_TABLES
+        self.most_rows: int | None = None
+        """If set, a query stops after this many rows."""
         self._database = connect()
         self._database.execute("create schema history")
         self._made: set[tuple[str, bool]] = set()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> Answer:
-        try:
-            self._make_views(sql.lower())
-            cursor = self._database.execute(sql, parameters)
-            if cursor is None or cursor.description is None:
-                return Answer([], [])
-            return Answer([column[0] for column in cursor.description], cursor.fetchall())
-        except duckdb.Error as error:
-            raise UserError(self._explain(error)) from None
+        # DuckDB does not always notice Ctrl-C, so the thread that gets it only waits.
+        with ThreadPoolExecutor(1) as thread:
+            answer = thread.submit(self._answer, sql, parameters)
+            try:
+                return answer.result()
+            except duckdb.Error as error:
+                raise UserError(self._explain(error, sql)) from None
+            finally:
+                while not answer.done():
+                    self._database.interrupt()
+                    wait([answer], timeout=0.05)
+
+    def _answer(self, sql: str, parameters: Sequence[object]) -> Answer:
+        self._make_views(sql.lower())
+        cursor = self._database.execute(sql, parameters)
+        if cursor is None or cursor.description is None:
+            return Answer([], [])
+        columns = [column[0] for column in cursor.description]
+        rows = cursor.fetchmany(self.most_rows) if self.most_rows else cursor.fetchall()
+        return Answer(columns, rows)
 
     def _make_views(self, sql: str) -> None:
         everything = _ABOUT_THE_CATALOG.search(sql)
@@ -89,10 +109,18 @@ class Snapshot:
                 self._database.execute(";".join(view_statements(table, select, history=history)))
                 self._made.add((name, history))
 
-    def _explain(self, error: duckdb.Error) -> str:
+    def _explain(self, error: duckdb.Error, sql: str) -> str:
         if unknown := re.search(r"Table with name \"?(.+?)\"? does not exist", str(error)):
             if self.manifest is None:
                 return f"There is no table '{unknown[1]}' yet. Start with `proofmill run`."
             current = [name for name, table in self.tables.items() if not table.retired]
             return f"There is no table '{unknown[1]}'. {suggest(unknown[1], current)}"
+        if unknown := _UNKNOWN_COLUMN.search(str(error)):
+            offered = re.findall(r"^Candidate bindings.*", str(error), re.MULTILINE)
+            names = re.findall(r'(\w+)"', "".join(offered))
+            for table in sorted(self.tables.keys() & re.findall(r"\w+", sql.lower())):
+                names += [column.name for column in self.tables[table].columns]
+            # If some table has that name, it is only out of place, which DuckDB says best.
+            if names and unknown[1].lower() not in names:
+                return f"There is no column '{unknown[1]}'. {suggest(unknown[1], names)}"
         return str(error)
