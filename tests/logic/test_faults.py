@@ -128,3 +128,28 @@ def test_what_is_past_the_bounds_is_not_judged():
     assert faults(" ∧ ".join(["Cat(rex)"] * 61), PETS) is None
     many = [" ∧ ".join(f"{letter}{n}(a)" for n in range(8)) for letter in "PQ"]
     assert faults(*many) is None
+
+
+def test_an_answer_that_needs_too_many_proofs_is_not_judged_whatever_came_before():
+    # So long a conjunction is false in every sample world, which leaves each edit to Z3.
+    answer, gold = (" ∧ ".join(f"P{n}({name})" for n in range(28)) for name in "ab")
+    hard = (f"{answer}; R(a, b); S(a)", f"{gold}; R(a, b); S(a)")
+    assert [faults(*hard) for _ in range(3)] == [None] * 3
+
+
+def test_too_many_alignments_of_a_long_answer_are_not_ranked():
+    def sentences(letter, copies):
+        body = " ∨ ".join(f"{letter}{n}(x, y)" for n in range(6))
+        return "; ".join([f"∀x ∀y ∀z ∀u ({body})"] * copies)
+
+    assert faults(sentences("P", 2), sentences("Q", 2)) == []
+    assert faults(sentences("P", 20), sentences("Q", 20)) is None
+
+
+def test_too_many_edits_are_not_tried():
+    def chains(op, count):
+        bodies = (f" {op} ".join(f"P{n + k}(x, u)" for k in range(6)) for n in range(count))
+        return "; ".join(f"∀x ∀y ∃z ∃u (R(y, z) → ({body}))" for body in bodies)
+
+    assert [fault[2] for fault in faults(chains("∧", 2), chains("∨", 2))] == ["connective"] * 2
+    assert faults(chains("∧", 30), chains("∨", 30)) is None

@@ -101,6 +101,11 @@ def test_gpt_4s_formulas_get_the_expected_verdicts(project, server, reference_da
     answers = by_line(project)
     assert answers == as_expected(reference_data / "recorded/logic-lm-gpt-4.expected.jsonl")
     assert parsed_and_right(answers) == (193, 144)
+    translations, judged = project.rows("select count(*), count(faithful) from logic_translations")[
+        0
+    ]
+    assert translations == 188  # The other five have gold formulas that cannot be read.
+    assert 175 <= judged < translations
 
 
 def test_one_more_is_right_with_free_variables_closed_universally(reference_data):

@@ -1,15 +1,20 @@
 """The differences between two arguments that use the same names. Z3 decides what is equivalent."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from proofmill.logic.allowance import Allowance
 from proofmill.logic.edits import KINDS, Edit, edits
 from proofmill.logic.jsonfol import Argument
 from proofmill.logic.solver import Prover
 from proofmill.logic.symbols import to_formula
-from proofmill.logic.trees import Tree, joined, names_in, signature, tidied
+from proofmill.logic.trees import Tree, joined, names_in, negation, signature, steps, tidied
 
 MOST_EDITS = 1_000  # tried on one sentence
+PROOF_LIMIT = 50_000  # Z3's resource limit for one equivalence
+_PROOF_STEPS = 20_000  # what one takes from the allowance
 _MOST_PARTNERS = 3  # gold premises that one faulty premise is held against
 
 _Premises = dict[int, Tree]  # by position
@@ -27,12 +32,11 @@ class Difference(NamedTuple):
 
 
 class Comparer:
-    """Remembers by numbered form, so arguments that differ only in names are worked out once."""
+    """For one answer, under all its alignments. Raises `TooMuchWork` past the bounds."""
 
-    def __init__(self) -> None:
-        self._prover = Prover()
-        self._proved: dict[Tree, bool] = {}
-        self._mended: dict[tuple[Tree, Tree, tuple[Tree, ...]], Edit | None] = {}
+    def __init__(self, is_valid: Callable[[Tree], bool], allowance: Allowance) -> None:
+        self._is_valid = is_valid
+        self._allowance = allowance
 
     def conclusion(self, found: Tree, gold: Tree) -> list[Difference]:
         if self._same(found, gold):
@@ -100,18 +104,10 @@ class Comparer:
 
     def _mend(self, found: Tree, gold: Tree, beside: tuple[Tree, ...] = ()) -> Edit | None:
         """The edit after which `found`, with the sentences `beside` it, means `gold`."""
-        key = (found, gold, beside)
-        if key not in self._mended:
-            others, wanted = signature(Tree("and", beside)) if beside else -1, signature(gold)
-            likely = [
-                edit
-                for edit in islice(edits(found, gold), MOST_EDITS)
-                if signature(edit.result) & others == wanted
-            ]
-            likely.sort(key=lambda e: (tidied(e.result) != tidied(gold), KINDS.index(e.kind)))
-            proved = (e for e in likely if self._same(joined("and", (e.result, *beside)), gold))
-            self._mended[key] = next(proved, None)
-        return self._mended[key]
+        tried, likely = _likely_edits(found, gold, beside)
+        self._allowance.spend((found, gold, beside), tried * (steps(found) + steps(gold)))
+        proved = (e for e in likely if self._same(joined("and", (e.result, *beside)), gold))
+        return next(proved, None)
 
     def _same(self, one: Tree, other: Tree) -> bool:
         if signature(one) != signature(other):
@@ -119,11 +115,24 @@ class Comparer:
         claim = Tree("iff", (tidied(one), tidied(other)))
         if claim.parts[0] == claim.parts[1]:
             return True
-        if claim not in self._proved:
-            formula = to_formula(claim, {number: str(number) for number in names_in(claim)})
-            decision = self._prover.decide(Argument(premises=(), conclusion=formula))
-            self._proved[claim] = decision.verdict == "entailed"
-        return self._proved[claim]
+        self._allowance.spend(claim, _PROOF_STEPS)
+        return self._is_valid(claim)
+
+
+def is_valid(prover: Prover, claim: Tree) -> bool:
+    denial = to_formula(negation(claim), {number: str(number) for number in names_in(claim)})
+    # Nothing refutes an argument from a premise to itself, so no countermodel is searched for.
+    return prover.decide(Argument(premises=(denial,), conclusion=denial)).verdict == "inconsistent"
+
+
+@lru_cache(1 << 15)
+def _likely_edits(found: Tree, gold: Tree, beside: tuple[Tree, ...]) -> tuple[int, list[Edit]]:
+    """How many edits were tried, and those that give the gold's signature, the best first."""
+    others, wanted = signature(Tree("and", beside)) if beside else -1, signature(gold)
+    tried = list(islice(edits(found, gold), MOST_EDITS))
+    likely = [edit for edit in tried if signature(edit.result) & others == wanted]
+    likely.sort(key=lambda e: (tidied(e.result) != tidied(gold), KINDS.index(e.kind)))
+    return len(tried), likely
 
 
 def _difference(

@@ -1,15 +1,17 @@
 """Where a translation departs from the gold formulas, under the alignment that suits it best."""
 
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from operator import and_
 
 from proofmill.logic.alignment import Alignment, alignments
-from proofmill.logic.comparing import Comparer, Difference
+from proofmill.logic.allowance import Allowance, TooMuchWork
+from proofmill.logic.comparing import PROOF_LIMIT, Comparer, Difference, is_valid
 from proofmill.logic.jsonfol import Argument
 from proofmill.logic.notation import show
+from proofmill.logic.solver import Prover
 from proofmill.logic.symbols import Numbered, is_small, numbered, to_formula
-from proofmill.logic.trees import Tree, names_in, renamed, signature
+from proofmill.logic.trees import Tree, names_in, renamed, signature, steps
 
 MOST_COMPARED = 24  # alignments, the most promising first
 
@@ -26,7 +28,8 @@ class Fault:
 
 class Locator:
     def __init__(self) -> None:
-        self._comparer = Comparer()
+        # Claims are numbered, so arguments that differ only in names share their proofs.
+        self._is_valid = cache(partial(is_valid, Prover(PROOF_LIMIT)))
 
     def faults(self, answer: Argument, gold: Argument) -> list[Fault] | None:
         """No faults if the answer is faithful, and None if it is past the search's bounds."""
@@ -36,12 +39,20 @@ class Locator:
         options = alignments(ours.symbols, theirs.symbols)
         if not options:
             return None
+        try:
+            differences = self._fewest(ours, theirs, options)
+        except TooMuchWork:
+            return None
         names = {n: symbol.name for n, symbol in (ours.symbols | theirs.symbols).items()}
-        return [_fault(each, names) for each in self._fewest(ours, theirs, options)]
+        return [_fault(each, names) for each in differences]
 
     def _fewest(
         self, answer: Numbered, gold: Numbered, options: list[Alignment]
     ) -> list[Difference]:
+        allowance = Allowance()
+        sentences = (*answer.premises, answer.conclusion)
+        allowance.spend("ranking", len(options) * sum(map(steps, sentences)))
+        comparer = Comparer(self._is_valid, allowance)
         ranked = sorted(
             (
                 (_misfit(aligned, gold), aligned)
@@ -55,8 +66,8 @@ class Locator:
             if any(not faults or misfit > 2 * _cost(faults)[0] for faults in tried):
                 break
             tried.append(
-                self._comparer.premises(aligned.premises, gold.premises)
-                + self._comparer.conclusion(aligned.conclusion, gold.conclusion)
+                comparer.premises(aligned.premises, gold.premises)
+                + comparer.conclusion(aligned.conclusion, gold.conclusion)
             )
         return min(tried, key=_cost)
 

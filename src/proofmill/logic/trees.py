@@ -55,6 +55,12 @@ def tidied(tree: Tree) -> Tree:
 
 
 @lru_cache(_REMEMBERED)
+def steps(tree: Tree) -> int:
+    """The work of finding its signature, which a quantifier doubles."""
+    return 1 + sum(map(steps, tree.parts)) * (2 if tree.op in QUANTIFIERS else 1)
+
+
+@lru_cache(_REMEMBERED)
 def signature(tree: Tree) -> int:
     """Its truth in 512 fixed worlds of two individuals, a bit each.
 
