@@ -1,0 +1,79 @@
+"""The cookbook and the figures, over one run of all three studies by models with fixed habits."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support.model_server import ModelServer, prompt_of
+from tests.support.project import Project, endpoint
+
+pytestmark = pytest.mark.slow
+
+PAGE = (Path(__file__).parents[2] / "docs/cookbook.md").read_text(encoding="utf-8")
+RECIPES = dict(re.findall(r"^### (.+?)\n.*?```sql\n(.+?)```", PAGE, re.DOTALL | re.MULTILINE))
+TAUTOLOGY = (
+    '{"premises": [{"predicate": "P", "args": [{"const": "a"}]}],'
+    ' "conclusion": {"predicate": "P", "args": [{"const": "a"}]}}'
+)
+
+
+def reply(body):
+    if body["model"] == "sitter":
+        return "1"
+    if body["model"] == "mumbler":
+        return "We use the simp tactic."
+    return TAUTOLOGY if '"premises"' in prompt_of(body) else "False"
+
+
+@pytest.fixture(scope="module")
+def studied(tmp_path_factory, prefect_api):
+    with ModelServer(reply) as server:
+        names = ("doubter", "mumbler", "sitter")
+        config = {f"models.{name}": endpoint(server, name) for name in names} | {
+            "logic.aac": {"models": list(names[:2]), "methods": ["naive", "jsonfol"], "limit": 4},
+            "lean.proofs": {"source": "A.lean", "models": ["mumbler"], "methods": ["stepwise"]},
+            "exam.mock": {"models": ["sitter"], "methods": ["zero_shot+verify"], "limit": 6},
+        }
+        project = Project(tmp_path_factory.mktemp("studied"), config)
+        project.write("A.lean", "theorem same (n : Nat) : n = n := by\n  rfl\n")
+        project.run()
+    return project
+
+
+def answer_to(project, opening):
+    [query] = (query for question, query in RECIPES.items() if question.startswith(opening))
+    return project.sql(query)
+
+
+def test_every_query_gives_rows(studied):
+    assert len(RECIPES) == PAGE.count("```sql")
+    assert [question for question, query in RECIPES.items() if not studied.sql(query)] == []
+
+
+def test_the_answers_show_the_models_habits(studied):
+    lean = {
+        row["label"]: row["accuracy"]
+        for row in answer_to(studied, "Does a model lean")
+        if (row["model"], row["method"]) == ("doubter", "naive")
+    }
+    assert lean == {"False": 1, "True": 0}
+    assert [row["label"] for row in answer_to(studied, "Which arguments")] == ["True", "True"]
+    assert [row["model"] for row in answer_to(studied, "What did the model")] == ["mumbler"] * 8
+    assert "1" not in [row["answer"] for row in answer_to(studied, "Which questions")]
+
+
+def test_a_wrong_table_gets_a_suggestion(studied):
+    assert "Did you mean 'logic_accuracy'?" in studied.call("sql", "from logic_acuracy").err
+
+
+def test_every_figure_is_exported_in_both_formats(studied):
+    assert studied.call("export", "figures").status == 0
+    assert studied.call("export", "figures", "--format", "png", "--output", "print").status == 0
+    svgs, pngs = (sorted((studied.root / name).iterdir()) for name in ("figures", "print"))
+
+    assert [file.stem for file in svgs] == [file.stem for file in pngs]
+    assert {file.name.partition("-")[0] for file in svgs} == {"aac", "mock", "proofs"}
+    assert {file.read_bytes()[:4] for file in pngs} == {b"\x89PNG"}
+    assert any("doubter" in "".join(ElementTree.parse(file).getroot().itertext()) for file in svgs)
