@@ -24,5 +24,5 @@ def query_frame(snapshot: Snapshot, sql: str, params: Sequence[object]) -> pl.Da
             described = snapshot.query(f"describe {sql}", params).rows
             kinds = {name: row[1] for name, row in zip(names, described, strict=False)}
             nulls = ", ".join(f"null::{kinds[name]} as {identifier(name)}" for name in untyped)
-            frame = frame.cast(dict(pl.DataFrame(database.sql(f"select {nulls}")).schema))
+            frame = frame.cast(pl.DataFrame(database.sql(f"select {nulls}")).schema)
     return frame

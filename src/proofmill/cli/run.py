@@ -88,7 +88,7 @@ def _closing_line(summary: "Summary") -> str:
     if run.cost_usd:
         line += f", ${run.cost_usd:,.4f}"
     if summary.unpriced:
-        line += f" (no price is set for {', '.join(summary.unpriced)})"
+        line += f" (not counting {', '.join(summary.unpriced)}: no price or no token counts)"
     if run.requests_missing:
         line += f". The next run asks again for the {run.requests_missing:,} without a reply"
     return f"{line}."

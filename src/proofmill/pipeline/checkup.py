@@ -4,7 +4,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import closing
-from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -15,10 +14,10 @@ from proofmill.pipeline.finding import Finding
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.model_checkup import check_models
 from proofmill.pipeline.study import installed_studies
+from proofmill.pipeline.tuning import INSTALL_TRAINING, missing_libraries
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace
 from proofmill.toolchain.home import home
 
-_TRAINING_LIBRARIES = ("torch", "transformers", "peft")
 _LEAST_SPACE = 100e6
 _AMPLE_SPACE = 5e9
 
@@ -66,8 +65,8 @@ def _check_experiments(graph: Graph) -> Iterator[Finding]:
 
 
 def _check_training() -> Finding:
-    if missing := [name for name in _TRAINING_LIBRARIES if not find_spec(name)]:
-        text = f"It needs {', '.join(missing)}. Run: pip install 'proofmill[train]'"
+    if missing := missing_libraries():
+        text = f"It needs {', '.join(missing)}. Run: {INSTALL_TRAINING}"
         return Finding("problem", "training", text)
     return Finding("ok", "training", "The train extra is installed.")
 

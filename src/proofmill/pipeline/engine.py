@@ -21,7 +21,7 @@ from proofmill.pipeline.tuning import Session, folder_of
 from proofmill.pipeline.workers import Workers
 from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Meter
-from proofmill.warehouse.manifest import StageRun
+from proofmill.warehouse.manifest import StageId, StageRun
 from proofmill.warehouse.selects import Select
 
 Produce = Callable[[], Awaitable[Produced]]
@@ -31,6 +31,10 @@ Execute = Callable[[Work, Produce], Awaitable[Produced]]
 
 class _NothingCached(UserError):
     """Offline, a cell has no reply at all. That fails the run, but no input is bad."""
+
+
+def failure_message(stage: StageId, error: Exception) -> str:
+    return str(error) if isinstance(error, UserError) else f"{stage} failed: {error!r}"
 
 
 def directly(work: Work, produce: Produce) -> Awaitable[Produced]:
@@ -94,9 +98,7 @@ class Engine:
             raise  # Such as a full disk, which no other stage would escape.
         except Exception as error:
             self.bad_input |= isinstance(error, UserError) and not isinstance(error, _NothingCached)
-            message = (
-                str(error) if isinstance(error, UserError) else f"{stage_id} failed: {error!r}"
-            )
+            message = failure_message(stage_id, error)
             seconds = time.monotonic() - started
             ledger.record_failure(
                 StageRun(

@@ -19,7 +19,6 @@ from proofmill.pipeline.finding import Finding
 from proofmill.progress import Reporter
 from proofmill.toolchain import conda
 from proofmill.toolchain.checkpoints import files_of
-from proofmill.toolchain.home import home
 from proofmill.toolchain.hub import HubModel
 
 _WAIT_SECONDS = 10
@@ -92,7 +91,7 @@ def _check_weights(subject: str, model: Model, root: Path) -> Finding:
     if (on_hub := HubModel.parse(name, model.revision)) is None:
         text = f"There is no {path}. Give a folder, a GGUF file or a Hugging Face id."
         return Finding("problem", subject, text)
-    if any((home() / "weights" / on_hub.repository).glob("*/.complete-*")):
+    if on_hub.is_downloaded:
         return Finding("ok", subject, f"{on_hub.repository} is downloaded.")
     text = f"{name} is not here. `proofmill run` downloads it from Hugging Face, if it is there."
     return Finding("warning", subject, text)

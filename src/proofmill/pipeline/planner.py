@@ -17,7 +17,7 @@ from proofmill.llm.gateway import Gateway
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.rehearsal import Rehearsal, UsualLengths
 from proofmill.llm.tables import LLM_CALLS
-from proofmill.pipeline.engine import Engine, directly
+from proofmill.pipeline.engine import Engine, directly, failure_message
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.job import Job, compute
 from proofmill.pipeline.ledger import Ledger, Step, Work, id_of
@@ -100,8 +100,8 @@ class _Planner:
                 elif rehearse and isinstance(step, Stage):
                     try:
                         await self._rehearse(step, work, planned)
-                    except UserError as error:
-                        self._plan.errors.append(str(error))
+                    except Exception as error:
+                        self._plan.errors.append(failure_message(stage_id, error))
                 return planned
         run = ledger.runs[stage_id]
         return PlannedStage(stage_id, run.reused, run.reason)
@@ -122,6 +122,10 @@ class _Planner:
         tables = await pkgutil.resolve_name(stage.function)(job, rehearsal, **stage.settings)
         self._ledger.assume(work, job.store(tables).files)
         self._count(rehearsal, planned)
+        if rehearsal.errors:
+            self._workspace.reporter.warn(
+                f"{stage.id}: its count may be too low, since {rehearsal.errors[0]}"
+            )
 
     def _count(self, rehearsal: Rehearsal, planned: PlannedStage) -> None:
         unsent = [each for key, each in rehearsal.unsent.items() if key not in self._counted]

@@ -1,6 +1,7 @@
 """A `[finetune.NAME]` entry as two stages, and the model that they give."""
 
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from proofmill.warehouse.manifest import StageId
 
 REPORT_FILE = "report.json"
 """Written last into a tuned model's folder, so it marks the model as whole."""
+
+INSTALL_TRAINING = "pip install 'proofmill[train]'"
 
 _SERVING_ONLY = ("quantize", "template")
 
@@ -54,6 +57,10 @@ def declare(name: str, finetune: Finetune, study: Study[Any], blueprint: Bluepri
         trains=name,
     )
     return Tuning(examples, train)
+
+
+def missing_libraries() -> list[str]:
+    return [name for name in ("torch", "transformers", "peft") if not find_spec(name)]
 
 
 def starting_point(base: ResolvedModel) -> JsonValue:

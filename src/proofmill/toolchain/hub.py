@@ -67,6 +67,10 @@ class HubModel:
         return folder / (self.file or "")
 
     @property
+    def is_downloaded(self) -> bool:
+        return any(self._folder.glob(f"*/{self._marker}"))
+
+    @property
     def _folder(self) -> Path:
         return home() / "weights" / self.repository
 

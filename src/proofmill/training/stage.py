@@ -1,7 +1,6 @@
 """The train stage. The work is done by a process of its own, which gives its memory back."""
 
 import asyncio
-import importlib.util
 import json
 import os
 import sys
@@ -14,10 +13,9 @@ from proofmill.llm.local import in_thread
 from proofmill.llm.weights import local_weights
 from proofmill.pipeline.job import Job, Tables
 from proofmill.pipeline.training_set import TRAINING_LOSS, TRAINING_SET
-from proofmill.pipeline.tuning import REPORT_FILE, Session
+from proofmill.pipeline.tuning import INSTALL_TRAINING, REPORT_FILE, Session, missing_libraries
 from proofmill.training.order import Example, Order, Progress, Report
 
-_LIBRARIES = ("torch", "transformers", "peft")
 _QUIET = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "DO_NOT_TRACK": "1"}
 # Otherwise glibc hands each large tensor back, and a seventh of the time goes to page faults.
 _KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**34)}
@@ -42,8 +40,8 @@ async def train(job: Job, session: Session, **recipe: object) -> Tables:
 
 
 async def _order(job: Job, session: Session, recipe: Recipe) -> Order:
-    if not all(map(importlib.util.find_spec, _LIBRARIES)):
-        raise UserError("training needs more libraries. Run: pip install 'proofmill[train]'")
+    if missing := missing_libraries():
+        raise UserError(f"training needs {', '.join(missing)}. Run: {INSTALL_TRAINING}")
     if session.offline:
         raise UserError("it is not trained yet. Run once without --offline.")
     base = await in_thread(
