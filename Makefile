@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-train quick lint format docs pins
+.PHONY: run test chromium test-train quick lint format docs pins
 
 run: .venv/installed  ## Run this checkout's own workspace
 	$(BIN)/proofmill run
 
-test: lint  ## Every check and test
+test: lint chromium  ## Every check and test
 	$(BIN)/pytest -n 2 --dist loadfile
+
+chromium:  ## The report's browser tests need it, and skip without. Only root in CI installs it
+	@if [ -n "$$CI" ] && [ "$$(id -u)" = 0 ] && ! command -v chromium > /dev/null; then \
+		apt-get update -qq && apt-get install -qq --no-install-recommends chromium; fi
 
 test-train: .venv/installed-train  ## Really train and serve a model; this installs torch
 	$(BIN)/pytest -m train
@@ -31,7 +35,7 @@ docs: .venv/installed  ## Write docs/reference/ from the code
 	$(BIN)/python scripts/references.py
 
 pins: .venv/installed-train  ## Write the installed versions to constraints.txt
-	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
+	$(BIN)/python -m pip freeze --all --exclude pip --exclude-editable | sed 's/+.*//' > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
