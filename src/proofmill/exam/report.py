@@ -1,6 +1,7 @@
 """The exam study's figures, and each answer as the report opens it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from proofmill.exam.question import SUBJECTS
 from proofmill.report.charts import Point, dot_plot, wilson
@@ -50,7 +51,7 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
 def _rows(results: Results, table: str, year: int) -> list[Row]:
     """With the number of distinct questions, since repeats must not narrow an interval."""
     joined = f"from {table} left join ({_QUESTIONS}) using (experiment, model, method, year)"
-    return results.rows(f"{joined} where year = {year}") if results.has(table) else []
+    return results.rows(f"{joined} where year = {year}")
 
 
 def _points(results: Results, exam: Row) -> list[Figure]:
@@ -68,7 +69,7 @@ def _points(results: Results, exam: Row) -> list[Figure]:
         point(row, row["subject"].capitalize(), _SUBJECT_MINIMUM * row["max_points"])
         for row in sorted(by_subject, key=lambda row: SUBJECTS.index(row["subject"]))
     ]
-    caption = "Mean points, with a line from the worst repeat to the best. " + (
+    caption = "Mean points, with a band from the worst repeat to the best. " + (
         f"To pass, a repeat must reach the dashed lines: {mark} in all, and 40% in each subject."
         if mark
         else f"No pass mark applies. {exam['why_no_mark']}"
@@ -104,7 +105,8 @@ def _verification(results: Results, year: int) -> list[Figure]:
         for effect, panel in _EFFECTS.items()
     ]
     caption = "The share of answers that the second look changed or kept, with 95% intervals."
-    return dot_plot(f"verification_{year}", f"What verification changed in {year}", caption, points)
+    title = f"What verification changed in {year}"
+    return dot_plot(f"verification_{year}", title, caption, points, zoom=True)
 
 
 def _items(results: Results) -> Iterator[Item]:
@@ -123,27 +125,27 @@ def _items(results: Results) -> Iterator[Item]:
                 "year": str(row["year"]),
                 "repeat": str(row["repeat"]),
             }
-            opened = block(
-                "group",
-                "",
-                _facts(row),
-                block("columns", "", block("text", "Question", row["text"]), everyone),
-                block("text", "Note", row["detail"]),
-                *results.exchanges.get(key, ()),
-            )
+            opened = partial(_opened, row, everyone, results.exchanges(key))
             title = f"{item_id}  {row['text'][:120]}"
             yield Item("/".join(map(str, key)), title, facets, opened, [item_id])
 
 
-def _facts(row: Row) -> Block:
-    return facts(
-        key=row["key"] or "voided",
-        answer=row["answer"],
-        points=None if row["points"] is None else f"{row['points']} of {row['worth']}",
-        first=row["first_answer"],
-        verification=row["verification"],
-        status=row["status"],
-        repeat=row["repeat"],
+def _opened(row: Row, everyone: Block, exchanges: Iterable[Block]) -> Block:
+    return block(
+        "group",
+        "",
+        facts(
+            key=row["key"] or "voided",
+            answer=row["answer"],
+            points=None if row["points"] is None else f"{row['points']} of {row['worth']}",
+            unverified=row["first_answer"],
+            verification=row["verification"],
+            status=row["status"],
+            repeat=row["repeat"],
+        ),
+        block("columns", "", block("text", "Question", row["text"]), everyone),
+        block("text", "Note", row["detail"]),
+        *exchanges,
     )
 
 

@@ -69,7 +69,7 @@ def _categories(results: Results) -> Iterator[Figure]:
         if labeller == MECHANICAL:
             caption += " These checks find only some faults: correct means that they found none."
         title = f"Step errors, labelled by {labeller}"
-        yield from dot_plot(f"step_errors_{labeller}", title, caption, points)
+        yield from dot_plot(f"step_errors_{labeller}", title, caption, points, zoom=True)
 
 
 def _key_points(results: Results) -> list[Figure]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from proofmill.lean.label_tables import CORRECT
 from proofmill.report.mathematics import prose
@@ -40,24 +41,28 @@ def items(results: Results) -> Iterator[Item]:
             "file": row["file"],
             "step": tuple(dict.fromkeys(map(_named, labels[key]))),
         }
-        opened = block(
-            "group",
-            "",
-            facts(file=row["file"], status=row["status"], repeat=row["repeat"]),
-            prose("Theorem", row["statement"]),
-            prose("Proof", row["proof"]),
-            block("table", "Key points", *map(_mark, marks[key])),
-            block(
-                "columns",
-                "",
-                block("code", "In Lean", row["source"]),
-                block("group", "Step by step", *_tree(steps[key], labels[key])),
-            ),
-        )
+        opened = partial(_opened, row, steps[key], labels[key], marks[key])
         name = f"{row['file']} {row['theorem']}"
         scored_as = [name, *(f"{name} {each['step']}" for each in steps[key])]
         title = f"{row['theorem']}  ({row['file']})"
         yield Item("/".join(map(str, key)), title, facets, opened, scored_as)
+
+
+def _opened(row: Row, steps: Sequence[Row], labels: Sequence[Row], marks: Sequence[Row]) -> Block:
+    return block(
+        "group",
+        "",
+        facts(file=row["file"], status=row["status"], repeat=row["repeat"]),
+        prose("Theorem", row["statement"]),
+        prose("Proof", row["proof"]),
+        block("table", "Key points", *map(_mark, marks)),
+        block(
+            "columns",
+            "",
+            block("code", "In Lean", row["source"]),
+            block("group", "Step by step", *_tree(steps, labels)),
+        ),
+    )
 
 
 def _key(row: Row) -> _Key:
@@ -77,7 +82,7 @@ def _outcome(proof: Row, labels: Sequence[Row], marks: Sequence[Row]) -> str:
         return outcome(None if proof["status"] == "error" else False)
     sound = [each["category"] == CORRECT for each in labels]
     sound += [each["mark"] == "met" for each in marks if each["mark"]]
-    return outcome(all(sound)) if sound else "unlabelled"
+    return "unlabelled" if not sound else "right" if all(sound) else "flawed"
 
 
 def _named(label: Row) -> str:

@@ -44,13 +44,11 @@ _MODIFIERS = """
 def sections(snapshot: Snapshot) -> Iterator[Section]:
     for results in experiments(snapshot, "logic"):
         figures = (_accuracy, _by_schema, _contraposition, _term_count, _fault_kinds)
-        modifiers = results.has("modifier_effects") and results.listing(
-            "Modifiers", _MODIFIERS, "Each against the same method without it."
-        )
+        modifiers = results.listing("Modifiers", _MODIFIERS, "Each against the method without it.")
         yield Section(
             results.experiment,
             "Does the conclusion follow? A model says so, or translates the argument for Z3.",
-            [*(figure for draw in figures for figure in draw(results)), *(modifiers or ())],
+            [*(figure for draw in figures for figure in draw(results)), *modifiers],
             items(results),
         )
 
@@ -71,7 +69,7 @@ def _accuracy(results: Results) -> list[Figure]:
         ]
     caption = (
         "Right answers among all; usable answers among all; and right answers among the usable. "
-        "Lines are 95% intervals."
+        "Bands are 95% intervals."
     )
     return dot_plot("accuracy", "Accuracy by model and method", caption, points)
 
@@ -112,10 +110,10 @@ def _fault_kinds(results: Results) -> list[Figure]:
         results.point(
             row, row["kind"].capitalize(), wilson(row["rate"], row["arguments"]), fault=row["kind"]
         )
-        for row in (results.rows(_FAULT_RATES) if results.has("logic_faults") else ())
+        for row in results.rows(_FAULT_RATES)
     ]
     caption = (
         "The share of readable translations with a fault of each kind, against the gold formulas, "
         "with 95% intervals."
     )
-    return dot_plot("fault_kinds", "Kinds of fault", caption, points)
+    return dot_plot("fault_kinds", "Kinds of fault", caption, points, zoom=True)

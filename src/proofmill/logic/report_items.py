@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from proofmill.logic.jsonfol import Argument, Formula
@@ -35,7 +35,7 @@ def items(results: Results) -> Iterator[Item]:
             "terms": sample["term_group"],
             "fault": tuple(dict.fromkeys(each["kind"] for each in found)),
         }
-        opened = _opened(row, sample, found, results.exchanges.get(key, []))
+        opened = partial(_opened, results, row, sample, found)
         yield Item("/".join(map(str, key)), sample["text"], facets, opened, [row["sample_id"]])
 
 
@@ -43,7 +43,7 @@ def _key(row: Row) -> AnswerKey:
     return row["model"], row["method"], row["repeat"], row["sample_id"]
 
 
-def _opened(row: Row, sample: Row, faults: Sequence[Row], exchanges: Sequence[Block]) -> Block:
+def _opened(results: Results, row: Row, sample: Row, faults: Sequence[Row]) -> Block:
     paths = tuple(each["path"] for each in faults)
     return block(
         "group",
@@ -66,7 +66,7 @@ def _opened(row: Row, sample: Row, faults: Sequence[Row], exchanges: Sequence[Bl
         *map(_fault, faults),
         block("text", "Countermodel", row["countermodel"]),
         block("text", "Note", ": ".join(filter(None, (row["fault_path"], row["detail"])))),
-        *exchanges,
+        *results.exchanges(_key(row)),
     )
 
 

@@ -13,7 +13,8 @@ PALETTE = ("#3b7dd8", "#dd8420", "#1a9e82", "#b565b3", "#d4574e", "#7d8896", "#9
 # The page's stylesheet swaps these two for its own.
 _INK, _LINE = "#4b5563", "#dfe3e8"
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
-_PLOT_WIDTH = 660
+_PLOT_WIDTH = 690
+_ZOOMED = 0.25
 _Z = 1.959963984540054
 
 Estimate = tuple[float | None, float | None, float | None]
@@ -56,39 +57,46 @@ def wilson(share: float | None, n: int) -> Estimate:
     return share, max(0, (middle - reach) / scale), min(1, (middle + reach) / scale)
 
 
-def dot_plot(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
-    """A dot and its interval in each row of each panel. Without values there is no figure."""
+def dot_plot(
+    name: str, title: str, caption: str, points: Sequence[Point], *, zoom: bool = False
+) -> list[Figure]:
+    """A dot and its interval in each row of each panel. Without values there is no figure.
+
+    With `zoom`, panels of small shares get a shorter scale.
+    """
     if not (drawn := _known(points)):
         return []
     panels = _distinct(each.panel for each in drawn)
     across = 3 if len(panels) in (5, 6) else min(len(panels), 4)
-    shares = all(each.full == 1 for each in drawn)
-    width = min(_PLOT_WIDTH // across - 52, 420)
-    axis = alt.Axis(format="%", values=[0, 0.5, 1]) if shares else alt.Axis(tickCount=3)
-    rows = alt.Y("row:N", sort=_distinct(each.row for each in points), title=None)
-    base = alt.Chart(width=width, height=alt.Step(19)).encode(y=rows)
+    data = _data(drawn)
+    wide = {each.panel for each in drawn if not zoom or (each.high or 0) > _ZOOMED}
+    for record in data["values"]:
+        record["full"] = record["full"] if record["panel"] in wide else _ZOOMED
+    axis = alt.Axis(tickCount=2, format="%" if drawn[0].full == 1 else "d")
+    rows = alt.Y("row:N", sort=_distinct(each.row for each in drawn), title=None)
+    width = min(_PLOT_WIDTH // across - 52, 250)
+    base = alt.Chart(width=width, height=alt.Step(20)).encode(y=rows)
     colour = alt.Color("colour:N", scale=None)
     layers = [
         base.mark_rule(color=_LINE, aria=False).encode(x="full:Q", x2=alt.X2Datum(0)),
-        base.mark_rule(strokeWidth=2.5, opacity=0.55, aria=False).encode(
+        base.mark_rule(strokeWidth=12, opacity=0.3, aria=False).encode(
             x="low:Q", x2="high:Q", color=colour
         ),
-        base.mark_circle(size=70, opacity=1).encode(
+        base.mark_circle(size=50, opacity=1).encode(
             x=alt.X("value:Q", title=None, axis=axis, scale=alt.Scale(nice=False)),
             color=colour,
             href="link:N",
             description="description:N",
         ),
-        base.mark_text(align="right", dx=44, color=_INK, aria=False).encode(
+        base.mark_text(align="left", dx=9, color=_INK, aria=False).encode(
             x="full:Q", text="label:N", href="link:N"
         ),
     ]
     if any(each.line is not None for each in drawn):
         mark = alt.Chart().mark_rule(color=_INK, strokeDash=[3, 3], aria=False)
         layers.append(mark.encode(x="max(line):Q"))
-    chart = alt.layer(*layers, data=_data(drawn)).facet(_panels(panels), columns=across)
-    chart = chart if shares else chart.resolve_scale(x="independent")
-    return [_figure(name, title, caption, chart, points)]
+    chart = alt.layer(*layers, data=data).facet(_panels(panels), columns=across)
+    return [_figure(name, title, caption, chart.resolve_scale(x="independent"), points)]
 
 
 def heat_map(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
@@ -96,21 +104,24 @@ def heat_map(name: str, title: str, caption: str, points: Sequence[Point]) -> li
     if not (drawn := _known(points)):
         return []
     panels = _distinct(each.panel for each in drawn)
-    base = alt.Chart(width=alt.Step(54), height=alt.Step(20)).encode(
-        x=alt.X("column:N", sort=_distinct(each.column for each in drawn), title=None),
+    columns = _distinct(each.column for each in drawn)
+    base = alt.Chart(width=alt.Step(56), height=alt.Step(20)).encode(
+        x=alt.X("column:N", sort=columns, title=None, scale=alt.Scale(domain=columns)),
         y=alt.Y("row:N", sort=_distinct(each.row for each in drawn), title=None),
     )
-    scale = alt.Scale(domain=[0, 0.5, 1], range=["#d9822b", "#f3f1ec", "#4f8fdc"])
-    squares = base.mark_rect(cornerRadius=3, width=52, height=18).encode(
-        color=alt.Color("value:Q", scale=scale.copy(), legend=None),
+    scale = alt.Scale(
+        domain=[0, 0.5, 1], range=["#e08a35", "#f3f3f1", "#5c9be6"], interpolate="lab"
+    )
+    squares = base.mark_rect(cornerRadius=3, width=54, height=18).encode(
+        color=alt.Color("value:Q", scale=scale, legend=None),
         href="link:N",
         description="description:N",
     )
     numbers = base.mark_text(color="#111827", aria=False).encode(
         text=alt.Text("value:Q", format=".0%")
     )
-    layered = alt.layer(squares, numbers, data=_data(drawn))
-    return [_figure(name, title, caption, layered.facet(_panels(panels), columns=3), points)]
+    chart = alt.layer(squares, numbers, data=_data(drawn)).facet(_panels(panels), columns=3)
+    return [_figure(name, title, caption, chart.resolve_axis(x="independent"), points)]
 
 
 def trend(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
@@ -168,13 +179,14 @@ def _figure(
     text: dict[str, Any] = {"labelColor": _INK, "labelFontSize": 11.5, "labelLimit": 300}
     styled = chart.configure(
         font=_FONT,
+        padding={"left": 2, "top": 4, "right": 8, "bottom": 4},
         view={"stroke": None},
-        facet={"spacing": 20},
+        facet={"spacing": 22},
         axis={**text, "domain": False, "ticks": False, "grid": False, "gridColor": _LINE},
         axisX={"labelAngle": 0, "labelFontSize": 10.5, "labelPadding": 5},
         axisY={"labelPadding": 10},
         header={**text, "labelFontWeight": "bold", "labelAnchor": "start", "labelPadding": 6},
-        legend={**text, "orient": "top", "columns": 5},
+        legend={**text, "orient": "top", "symbolOpacity": 1, "columns": 5},
     )
     partial = any(each.partial for each in points)
     return Figure(name, caption, styled, _numbers(title, points), partial)

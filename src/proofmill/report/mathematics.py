@@ -40,11 +40,14 @@ def prose(label: str, text: str | None) -> Block:
 def _pieces(text: str) -> Iterator[str | Block]:
     done = 0
     for span in _SPAN.finditer(text):
-        group = span.lastgroup or ""
-        typeset = None if group == "code" else _typeset(span[group], group.rstrip("_"))
         yield text[done : span.start()]
+        group, done = span.lastgroup or "", span.end()
+        typeset = None if group == "code" else _typeset(span[group], group.rstrip("_"))
+        if typeset and text.startswith(tuple(".,;:"), done):
+            # Outside the formula, it could begin a line.
+            stop, done = block("mathml", "mtext", text[done]), done + 1
+            typeset = typeset._replace(content=(*typeset.content, stop))
         yield typeset or block("literal", "", span["code"] or span[0])
-        done = span.end()
     yield text[done:]
 
 

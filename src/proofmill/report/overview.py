@@ -145,7 +145,7 @@ def what_it_cost(snapshot: Snapshot, run: Manifest) -> Topic:
     ]
     columns = ["model", "requests", "tokens read", "tokens written", "median time", "cost"]
     caption = "Every reply behind this report, whichever run paid for it, at today's prices."
-    table = Listing(title, columns, rows, caption)
+    table = Listing("What all the replies cost", columns, rows, caption)
     unknown = run.requests_sent and len(unpriced) == len(usage)
     headline = "Not priced" if unknown else _dollars(run.cost_usd)
     return Topic(title, headline, summary, [table] if rows else [])

@@ -43,12 +43,13 @@ def pack(lists: Mapping[str, Sequence[Item]], most_bytes: int) -> Packed:
     return Packed(text, left_out)
 
 
-def _queue(lists: Mapping[str, Sequence[Item]]) -> Iterator[tuple[bool, int, str, int]]:
+def _queue(lists: Mapping[str, Sequence[Item]]) -> Iterator[tuple[bool, bool, int, str, int]]:
     """Right answers go last. Lists take turns, so the longest loses most, from all its cells."""
     for name, items in lists.items():
         turns = Random(0).sample(range(len(items)), len(items))
         for position, item in enumerate(items):
-            yield item.facets["outcome"] == "right", turns[position], name, position
+            right, unchanged = item.facets["outcome"] == "right", "change" not in item.facets
+            yield right, unchanged, turns[position], name, position
 
 
 def _value(item: Item) -> Value:
@@ -57,7 +58,7 @@ def _value(item: Item) -> Value:
         for name, values in item.facets.items()
         if values
     )
-    return item.id, item.title, facets, item.blocks
+    return item.id, item.title, facets, item.opened()
 
 
 def _inert(value: object) -> str:

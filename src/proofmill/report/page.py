@@ -1,9 +1,11 @@
 """The report as one HTML file that needs nothing else, and may load nothing else."""
 
 import base64
+import gc
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -31,6 +33,17 @@ class Page(NamedTuple):
     """In words, if any item was."""
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Items are a million small tuples without cycles, which Python would keep searching."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collection()
 def build_page(snapshot: Snapshot, name: str, most_bytes: int = MOST_BYTES) -> Page:
     run = snapshot.manifest
     if run is None:

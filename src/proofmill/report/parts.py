@@ -1,6 +1,6 @@
 """What a study declares for the report. Every string is plain text, never markup."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
@@ -59,7 +59,8 @@ class Item(NamedTuple):
     title: str
     facets: Mapping[str, str | tuple[str, ...] | None]
     """What it can be filtered by, among them model, method and outcome."""
-    blocks: Block
+    opened: Callable[[], Block]
+    """Its body, which is made only if the report has room for it."""
     scored_as: Sequence[str] = ()
     """Its item ids in the study's measures, by which a change of score is found."""
 

@@ -1,12 +1,14 @@
 """One experiment's rows, read for a study's section."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import cycle
 from typing import Any
 
 from proofmill.comparison.history import study_of
+from proofmill.pipeline.study import installed_studies
 from proofmill.report.charts import PALETTE, Estimate, Point
 from proofmill.report.parts import Block, Listing, block, link, listing
 from proofmill.warehouse.manifest import Result
@@ -17,11 +19,12 @@ Row = dict[str, Any]
 AnswerKey = tuple[str, str, int, str]
 """Model, method, repeat and item id."""
 
+_WORD = re.compile(r"\w+")
 _MOST_CHARACTERS = 30_000
 _CALLS = """
     select
-        experiment, model, method, repeat, item_id, purpose, asked_model, messages, reasoning,
-        reply, error
+        experiment, model, method, repeat, item_id, cache_key, purpose, asked_model, messages,
+        reasoning, reply, error
     from llm_calls
 """
 
@@ -29,23 +32,24 @@ _CALLS = """
 class Results:
     def __init__(self, snapshot: Snapshot, experiment: str, stored: list[Result]) -> None:
         self.snapshot = snapshot
+        self._absent = _tables_of(study_of(stored[0].id)) - snapshot.tables.keys()
         self.experiment = experiment
         self._partial = {(each.id.model, each.id.method) for each in stored if each.missing}
         methods = sorted({each.id.method for each in stored if each.id.method})
         self._colours = dict(zip(methods, cycle(PALETTE)))
+        self._prompt = cache(_prompt)
 
     def rows(self, source: str, order: str = "all") -> list[Row]:
-        """From a table, or from a query with an `experiment` column."""
+        """From a table, or from a query with an `experiment` column.
+
+        There are none if it reads a table that no run has published yet.
+        """
         answer = self._query(source, order)
         return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
     def listing(self, title: str, sql: str, caption: str = "") -> list[Listing]:
         answer = self._query(sql, "all")
         return [listing(title, answer, caption)] if answer.rows else []
-
-    def has(self, table: str) -> bool:
-        """A warehouse lacks a table that was added to Proofmill after its last run."""
-        return table in self.snapshot.tables
 
     def point(self, row: Row, panel: str, estimate: Estimate, **filters: object) -> Point:
         """A figure of the row's cell, which leads to its items that pass `filters`."""
@@ -60,26 +64,25 @@ class Results:
             partial=partial,
         )
 
+    def exchanges(self, key: AnswerKey) -> Iterator[Block]:
+        """The answer's replies, with their prompts folded away."""
+        for purpose, asked, messages, reasoning, reply, error in self._calls.get(key, ()):
+            label = "Reply" if purpose == "answer" else f"Reply: {purpose}"
+            label += f", from {asked}" if asked != key[0] else ""
+            yield block("code", label, clipped(reply or error or "(empty)"))
+            if reasoning:
+                yield block("fold", "Reasoning", block("code", "", clipped(reasoning)))
+            yield self._prompt(messages)
+
     @cached_property
-    def exchanges(self) -> dict[AnswerKey, list[Block]]:
-        """Each answer's replies, with their prompts folded away."""
-        found: dict[AnswerKey, list[Block]] = {}
-        prompt = cache(_prompt)
-        calls = self._query(_CALLS, "purpose, length(messages), reply").rows
-        for model, method, repeat, item, purpose, asked, messages, reasoning, reply, error in calls:
-            name = "Reply" if purpose == "answer" else f"Reply: {purpose}"
-            label = name + (f", from {asked}" if asked != model else "")
-            found.setdefault((model, method, repeat, item), []).extend(
-                (
-                    block("code", label, clipped(reply or error or "(empty)")),
-                    block("fold", "Reasoning", block("code", "", clipped(reasoning or ""))),
-                    prompt(messages),
-                )
-            )
+    def _calls(self) -> dict[AnswerKey, list[tuple[Any, ...]]]:
+        found: dict[AnswerKey, list[tuple[Any, ...]]] = {}
+        for row in self._query(_CALLS, "purpose, length(messages), cache_key").rows:
+            found.setdefault(row[:4], []).append(row[5:])
         return found
 
     def _query(self, source: str, order: str) -> Answer:
-        if source.isidentifier() and not self.has(source):
+        if self._absent.intersection(_WORD.findall(source)):
             return Answer([], [])
         rows = source if source.isidentifier() else f"({source})"
         return self.snapshot.query(
@@ -94,6 +97,12 @@ def experiments(snapshot: Snapshot, study: str) -> Iterator[Results]:
         if each.id.experiment and study_of(each.id) == study:
             stored.setdefault(each.id.experiment, []).append(each)
     return (Results(snapshot, name, stored[name]) for name in sorted(stored))
+
+
+def _tables_of(name: str) -> set[str]:
+    study = installed_studies()[name]
+    marts = study.marts.glob("*.sql") if study.marts else ()
+    return {"llm_calls", *(each.name for each in study.tables), *(each.stem for each in marts)}
 
 
 def clipped(text: str) -> str:

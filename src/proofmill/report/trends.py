@@ -8,6 +8,7 @@ from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError
 from proofmill.report.charts import Point, trend, wilson
 from proofmill.report.parts import Figure, link
+from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.schema import identifier, literal
@@ -29,7 +30,7 @@ def trends(snapshot: Snapshot, study: str, measures: Sequence[Measure]) -> dict[
     for run, when in zip(runs, _labels(runs), strict=True):
         partial = {(r.id.experiment, r.id.model, r.id.method) for r in run.results if r.missing}
         try:
-            rows = Snapshot(snapshot.store, run).query(_means(measures)).rows
+            rows = CheckedSnapshot(snapshot.store, run).query(_means(measures)).rows
         except UserError as error:
             snapshot.store.reporter.warn(f"Run {run.run_id} is left out of the trends: {error}")
             continue

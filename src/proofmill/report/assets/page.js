@@ -4,7 +4,7 @@
 const { pool, lists } = JSON.parse(document.getElementById("items").textContent);
 const PAGE_SIZE = 15;
 const NOT_FACETS = ["items", "search", "page", "open"];
-const TONES = { right: "good", wrong: "bad", failed: "warning" };
+const TONES = { right: "good", wrong: "bad", flawed: "bad", failed: "warning" };
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -70,7 +70,7 @@ function holds(word) {
       const found =
         typeof value === "string"
           ? value.toLowerCase().includes(word)
-          : value.some((each, at) => !(at === 0 && Object.hasOwn(BLOCKS, pool[each])) && test(each));
+          : value.slice(Object.hasOwn(BLOCKS, pool[value[0]]) ? 1 : 0).some(test);
       known[place] = found ? 1 : -1;
     }
     return known[place] > 0;
@@ -97,13 +97,16 @@ class ItemList {
 
   addFilters() {
     const choices = new Map();
-    for (const facets of new Set(this.items.map((item) => item.facets))) {
+    const distinct = [...new Set(this.items.map((item) => item.facets))];
+    for (const facets of distinct) {
       for (const [name, values] of facets) {
         if (!choices.has(name)) choices.set(name, new Set());
         for (const value of values) choices.get(name).add(value);
       }
     }
+    this.sharedByAll = new Set();
     for (const [name, values] of choices) {
+      if (values.size === 1 && distinct.every((each) => each.has(name))) this.sharedByAll.add(name);
       const sorted = [...values].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
       const options = sorted.map((value) => new Option(value, value));
       const select = make("select", "", new Option("any", ""), ...options);
@@ -170,6 +173,7 @@ class ItemList {
       // A figure may link to a value that no item has.
       if (select.value !== value) select.add(new Option(value, value, false, true));
       select.classList.toggle("set", value !== "");
+      select.parentElement.hidden = !value && this.sharedByAll.has(select.name);
     }
   }
 

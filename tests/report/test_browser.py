@@ -1,0 +1,94 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from proofmill.report.parts import link
+from proofmill.warehouse.query import Snapshot
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH to open the report in"),
+]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser, sample):
+    """The open report. No test may cause a request, a console message or an error."""
+    page, requests, complaints = browser.new_page(offline=True), [], []
+    page.set_default_timeout(120_000)
+    page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.goto(sample.file.as_uri())
+    yield page
+    page.close()
+    assert set(requests) == {sample.file.as_uri()}
+    assert not complaints
+
+
+def items_of(page, experiment):
+    return page.locator(f".list[data-experiment={experiment}]")
+
+
+def test_a_mark_leads_to_its_answers_and_a_filter_to_one_reply(page, sample):
+    snapshot, answers = Snapshot(sample.store), items_of(page, "aac")
+    page.locator(f'svg a[href="{link("aac", model="a", method="cot")}"] path').first.click()
+    expect(answers.get_by_role("status")).to_have_text("1–15 of 142")
+    expect(answers).to_be_in_viewport()
+
+    wrong = snapshot.query("""
+        select reply from logic_answers join llm_calls using (model, method)
+        where item_id = sample_id and model = 'a' and method = 'cot' and not correct
+        order by sample_id
+    """).rows
+    answers.locator("select[name=outcome]").select_option("wrong")
+    answers.get_by_role("button", name="Next").click()
+    expect(answers.get_by_role("status")).to_have_text(f"16–30 of {len(wrong)}")
+    answers.locator(".item > summary").first.click()
+    expect(answers.locator(".item[open]")).to_contain_text(wrong[15][0])
+
+    page.reload()
+    expect(answers.locator(".item[open]")).to_contain_text(wrong[15][0])
+
+
+def test_every_link_of_the_opening_and_the_numbers_finds_its_items(page):
+    unmatched = page.evaluate("""() => [...document.querySelectorAll("td a")]
+        .filter((a) => parseFloat(a.textContent) > 0)
+        .map((a) => new URLSearchParams(a.hash.slice(1)))
+        .filter((state) => !shown.get(state.get("items")).matching(state).length)
+        .map(String)""")
+    assert page.locator("td a").count() > 200
+    assert unmatched == []
+
+
+def test_markup_stays_text(page, sample):
+    answers, proofs = items_of(page, "aac"), items_of(page, "analysis")
+    answers.get_by_label("Search").fill("NEEDLE")
+    expect(answers.get_by_role("status")).to_have_text("1–1 of 1")
+    answers.locator(".item > summary").click()
+    expect(answers.locator(".item pre", has_text="needle")).to_contain_text(sample.markup)
+    expect(answers.locator(".cell")).to_have_text(f"{sample.model} · naive")
+    expect(page.locator("svg title", has_text=sample.model).first).to_be_attached()
+    expect(page.locator("#overview td", has_text=f"{sample.markup}.jsonl")).to_be_visible()
+    expect(proofs.locator(".title").first).to_contain_text(f"{sample.markup}.lean")
+    expect(page.locator("h1")).to_have_text("<i>論理")
+    assert page.locator("img, i").count() == 0
+    assert page.evaluate("window.broken") is None
+
+
+def test_each_study_opens_its_items_within_a_narrow_window(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    items_of(page, "aac").locator("select[name=fault]").select_option("negation")
+    for experiment, part in {"aac": "mark", "analysis": ".step .step math", "bar": "td"}.items():
+        items_of(page, experiment).locator(".item > summary").first.click()
+        expect(items_of(page, experiment).locator(part).first).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

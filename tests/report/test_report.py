@@ -1,0 +1,129 @@
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from proofmill.logic.report_items import _formulas
+from proofmill.pipeline.study import installed_studies
+from proofmill.report import figures
+from proofmill.report.mathematics import prose
+from proofmill.report.overview import what_changed, what_failed
+from proofmill.report.packing import pack
+from proofmill.report.page import build_page
+from proofmill.report.parts import Block, Figure, Item, block
+from proofmill.warehouse.manifest import StageId, StageRun
+from proofmill.warehouse.query import Snapshot
+from tests.support.filled_workspace import FilledWorkspace
+from tests.support.project import proofmill
+
+
+def blocks_in(outer):
+    yield outer
+    for each in outer.content:
+        if isinstance(each, Block):
+            yield from blocks_in(each)
+
+
+def test_every_study_has_its_figures_and_they_can_be_pictures(sample):
+    charts = figures.figures(Snapshot(sample.store))
+    assert set(charts) == {
+        *("aac-accuracy", "aac-schema_variant", "aac-contraposition", "aac-term_count"),
+        *("aac-fault_kinds", "aac-trend_correct"),
+        *("analysis-step_errors_judge", "analysis-key_points"),
+        *("bar-points_2024", "bar-verification_2024"),
+    }
+    assert b"Total, of 175" in figures.render(charts["bar-points_2024"], "svg")
+    assert figures.render(charts["analysis-key_points"], "png").startswith(b"\x89PNG")
+
+
+def test_figures_give_the_marts_numbers_and_mark_partial_cells(sample):
+    snapshot = Snapshot(sample.store)
+    parts = (part for _, section in figures.sections(snapshot) for part in section.parts)
+    accuracy = next(each for each in parts if isinstance(each, Figure) and each.name == "accuracy")
+    shown = {row[0].text: row[1] for row in accuracy.numbers.rows}
+    [(value, low, high)] = snapshot.query(
+        "select overall_accuracy, ci_low, ci_high from logic_accuracy where errors > 0"
+    ).rows
+    [partial] = [name for name in shown if name.endswith("(partial)")]
+    assert accuracy.partial and partial.startswith(f"{sample.model} · naive")
+    assert shown[partial][:2] == (f"{value:.1%}", f"{100 * low:.1f}–{100 * high:.1f}")
+
+
+def test_a_study_without_a_report_gets_its_headline_tables(sample, monkeypatch):
+    monkeypatch.setitem(
+        installed_studies(), "exam", replace(installed_studies()["exam"], report=None)
+    )
+    section = dict(figures.sections(Snapshot(sample.store)))["exam"]
+    assert [each.title for each in section.parts] == [
+        each.title for each in installed_studies()["exam"].headlines
+    ]
+
+
+def test_the_opening_names_a_drop_and_what_failed(sample):
+    snapshot = Snapshot(sample.store)
+    changed, moved = what_changed(snapshot, snapshot.manifest)
+    assert (changed.headline, moved[0].cell) == ("1 worse", "aac/a/cot")
+    stage = StageRun(id=StageId(stage="exam.ingest"), reused=False, reason="", error="Bad PDF.")
+    failed = what_failed(snapshot, snapshot.manifest.model_copy(update={"stages": [stage]}))
+    assert failed.headline == "1 stage, 3 requests, 1 input"
+
+
+def test_there_is_a_message_before_a_run_and_a_report_without_marts(tmp_path):
+    workspace = FilledWorkspace(tmp_path, {"a": 0})
+    early = proofmill("-C", tmp_path, "report")
+    assert (early.status, "proofmill run" in early.err) == (2, True)
+    assert "is a folder" in proofmill("-C", tmp_path, "report", "--output", tmp_path).err
+    workspace.lean(theorems=1)
+    workspace.publish(marts=False)
+    page = proofmill("-C", tmp_path, "report", "--output", "-").out
+    assert "First run" in page and "bound_0" in page
+
+
+@pytest.mark.parametrize(("most", "wrong_lost"), [(75_000, False), (20_000, True)])
+def test_right_answers_are_left_out_first(most, wrong_lost):
+    def item(n):
+        body = block("code", "Reply", f"{n} " + "論" * 300)
+        return Item(str(n), "", {"outcome": "right" if n % 2 else "wrong"}, lambda: body)
+
+    packed = pack({"aac": [item(n) for n in range(100)]}, most)
+    [(_, kept)] = json.loads(packed.json)["lists"]
+    lost = packed.left_out["aac"]
+    assert len(packed.json.encode()) < most + 1_100
+    assert len(kept) + lost.total() == 100
+    assert (lost["right"] == 50, lost["wrong"] > 0) == (wrong_lost, wrong_lost)
+    assert lost["right"] > 0
+
+
+def test_the_page_says_what_it_left_out(sample):
+    page = build_page(Snapshot(sample.store), "small", most_bytes=sample.file.stat().st_size)
+    assert len(page.html.encode()) < sample.file.stat().st_size
+    [count] = re.findall(r"(\d+) right answers of aac", page.left_out)
+    assert f"leaves out {count} right answers." in page.html
+
+
+def test_the_faulty_part_of_a_formula_is_marked():
+    f, g = ({"predicate": name, "args": [{"var": "x"}]} for name in "FG")
+    body = {"if": {"or": [f, g]}, "then": g}
+    premise = {"quantifier": "forall", "variable": "x", "formula": body}
+    argument = json.dumps({"premises": [premise, premise], "conclusion": premise})
+    shown = _formulas("", argument, ("premises[1].formula.if.or[1]", "premises"))
+    before, mark, _ = shown.content
+    assert before.endswith("\n2  ∀x ((F(x) ∨ ") and mark == Block("mark", "", ("G(x)",))
+
+
+def test_tex_is_typeset_with_only_known_elements_and_attributes():
+    tex = r"$\frac{a}{b} \href{javascript:go()}{x} \style{color:red}{y} \text{<script>}$"
+    labels = {each.label for each in blocks_in(prose("", tex))}
+    assert "mfrac" in labels
+    assert not labels & {"a", "href", "style", "script", "xmlns"}
+
+
+@pytest.mark.parametrize(
+    "text", ["It costs $5 or $6.", "$x^$", "$" + "{" * 900 + "$", r"$\def\a{\a\a}\a$", "`$x$`"]
+)
+def test_what_is_not_sound_tex_stays_as_written(text):
+    found = list(blocks_in(prose("", text)))
+    assert all(each.kind != "mathml" for each in found)
+    words = [part for each in found for part in each.content if isinstance(part, str)]
+    assert "".join(words) == text.strip("`")
