@@ -3,6 +3,7 @@
 Run it with `python -m benchmarks.report_size [FOLDER]`. A folder is kept, and used again. It exits
 with 1 if a target is missed. The answers are made up and written straight into the warehouse, with
 replies as long as real ones. Opening is timed in the Chromium on PATH, as its main thread's work.
+Building is timed by the clock, so it needs two idle cores.
 """
 
 import resource
@@ -63,9 +64,9 @@ def open_in(chromium: str, file: Path) -> tuple[float, float]:
 def main(root: Path) -> int:
     if not (root / "proofmill.toml").exists():
         fill(root)
-    building, clock = build(root)
+    cpu, building = build(root)
     size = (root / "report.html").stat().st_size
-    print(f"built in {building:.1f} s of CPU ({clock:.1f} s by the clock); {size / 1e6:.1f} MB")
+    print(f"built in {building:.1f} s ({cpu:.1f} s of CPU, in two processes); {size / 1e6:.1f} MB")
     opening = 0.0
     if chromium := shutil.which("chromium"):
         opening, clock = open_in(chromium, root / "report.html")

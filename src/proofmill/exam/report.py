@@ -1,6 +1,6 @@
 """The exam study's figures, and each answer as the report opens it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from proofmill.exam.question import SUBJECTS
@@ -16,7 +16,7 @@ from proofmill.report.parts import (
     facts,
     outcome,
 )
-from proofmill.report.results import Results, Row, experiments
+from proofmill.report.results import AnswerKey, Results, Row, experiments
 from proofmill.warehouse.query import Snapshot
 
 _SUBJECT_MINIMUM = 0.4
@@ -125,12 +125,12 @@ def _items(results: Results) -> Iterator[Item]:
                 "year": str(row["year"]),
                 "repeat": str(row["repeat"]),
             }
-            opened = partial(_opened, row, everyone, results.exchanges(key))
+            opened = partial(_opened, results, key, row, everyone)
             title = f"{item_id}  {row['text'][:120]}"
             yield Item("/".join(map(str, key)), title, facets, opened, [item_id])
 
 
-def _opened(row: Row, everyone: Block, exchanges: Iterable[Block]) -> Block:
+def _opened(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Block:
     return block(
         "group",
         "",
@@ -145,7 +145,7 @@ def _opened(row: Row, everyone: Block, exchanges: Iterable[Block]) -> Block:
         ),
         block("columns", "", block("text", "Question", row["text"]), everyone),
         block("text", "Note", row["detail"]),
-        *exchanges,
+        *results.exchanges(key),
     )
 
 

@@ -80,7 +80,7 @@ def _by_schema(results: Results) -> list[Figure]:
     for row in results.rows("schema_variant_accuracy", order):
         if (schema := row["schema"]) and (variant := row["variant"]):
             point = results.point(row, "", _overall(row), schema=schema, variant=variant)
-            column = _VARIANT_NAMES.get(variant, variant)
+            column = _VARIANT_NAMES.get(variant) or str(variant)
             points.append(point._replace(row=schema, panel=point.row, column=column))
     caption = "Overall accuracy: blue above a half, orange below. The numbers give the intervals."
     return heat_map("schema_variant", "Accuracy by schema and variant", caption, points)

@@ -46,11 +46,15 @@ def figures(snapshot: Snapshot) -> dict[str, Chart]:
 
 def render(chart: Chart, kind: Literal["svg", "png"]) -> bytes:
     """Nothing is fetched. A PNG has two pixels to the point, for print."""
-    with debug_mode(False):
-        spec = chart.to_dict(validate=False)
+    spec = spec_of(chart)
     if kind == "png":
         return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+
+
+def spec_of(chart: Chart) -> dict[str, Any]:
+    with debug_mode(False):
+        return chart.to_dict(validate=False)
 
 
 def _headlines(snapshot: Snapshot, name: str, study: Study[Any]) -> Iterator[Section]:

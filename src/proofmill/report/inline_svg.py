@@ -1,22 +1,21 @@
-"""A chart as markup for the page."""
+"""A chart as markup for the page. A worker process imports this, so it imports little."""
 
 import re
 from html import escape
+from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
+import vl_convert
 from markupsafe import Markup
-
-from proofmill.report.figures import render
-from proofmill.report.parts import Chart
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SHAPES = {"svg", "g", "a", "path", "rect", "line", "text", "tspan"}
 _NEEDLESS = {"style", "version", "target", "aria-roledescription", "pointer-events", "font-family"}
 
 
-def inline_svg(chart: Chart) -> Markup:
+def inline_svg(spec: dict[str, Any]) -> Markup:
     """Marks link within the page and nowhere else, and show their description on hover."""
-    drawn = _NOT_XML.sub("\ufffd", render(chart, "svg").decode())
+    drawn = _NOT_XML.sub("\ufffd", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
     return Markup(_markup(fromstring(drawn)))
 
 

@@ -10,18 +10,20 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
+from loky import ProcessPoolExecutor
 from markupsafe import Markup
 
 from proofmill.comparison.differences import Difference
 from proofmill.errors import UserError
-from proofmill.report.figures import sections
+from proofmill.report.figures import sections, spec_of
 from proofmill.report.inline_svg import inline_svg
 from proofmill.report.overview import what_changed, what_failed, what_it_cost
 from proofmill.report.packing import pack
 from proofmill.report.parts import Figure, Item, Section
 from proofmill.warehouse.query import Snapshot
 
-MOST_BYTES = 19_000_000
+MOST_BYTES = 20_000_000
+_USUAL_SHARE_OF_ITEMS = 0.87
 _ASSETS = files("proofmill.report") / "assets"
 # For the notices of what was left out, and for the last item that is let in.
 _SPARE_BYTES = 200_000
@@ -48,16 +50,20 @@ def build_page(snapshot: Snapshot, name: str, most_bytes: int = MOST_BYTES) -> P
     run = snapshot.manifest
     if run is None:
         raise UserError("There are no results to report yet. Start with `proofmill run`.")
-    changed, moved = what_changed(snapshot, run)
-    topics = [changed, what_failed(snapshot, run), what_it_cost(snapshot, run)]
     found = list(sections(snapshot))
-    charts = {
-        (section.experiment, part.name): inline_svg(part.chart)
-        for _, section in found
-        for part in section.parts
-        if isinstance(part, Figure)
-    }
-    lists = {section.experiment: list(_with_changes(section, moved)) for _, section in found}
+    # Drawing takes as long as packing, and holds the interpreter's lock.
+    with ProcessPoolExecutor(1) as worker:
+        drawing = {
+            (section.experiment, part.name): worker.submit(inline_svg, spec_of(part.chart))
+            for _, section in found
+            for part in section.parts
+            if isinstance(part, Figure)
+        }
+        changed, moved = what_changed(snapshot, run)
+        topics = [changed, what_failed(snapshot, run), what_it_cost(snapshot, run)]
+        lists = {section.experiment: list(_with_changes(section, moved)) for _, section in found}
+        packed = pack(lists, int(most_bytes * _USUAL_SHARE_OF_ITEMS))
+        charts = {key: each.result() for key, each in drawing.items()}
 
     style, script = _asset("page.css"), _asset("page.js")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -79,7 +85,9 @@ def build_page(snapshot: Snapshot, name: str, most_bytes: int = MOST_BYTES) -> P
         },
     )
     frame = template.render(items="", left_out={})
-    packed = pack(lists, most_bytes - len(frame.encode()) - _SPARE_BYTES)
+    room = most_bytes - len(frame.encode()) - _SPARE_BYTES
+    if len(packed.json.encode()) > room:
+        packed = pack(lists, room)
     left_out = {name: _in_words(counts) for name, counts in packed.left_out.items() if counts}
     return Page(
         template.render(items=Markup(packed.json), left_out=left_out),

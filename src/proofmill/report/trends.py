@@ -16,7 +16,7 @@ from proofmill.warehouse.schema import identifier, literal
 MOST_RUNS = 12
 
 _CAPTION = (
-    f"The mean and its 95% interval in the last runs, up to {MOST_RUNS}, that changed this study's "
+    f"The mean and its 95% interval, in up to {MOST_RUNS} recent runs that changed this study's "
     "results. Times are in UTC. Runs may differ in their items."
 )
 
