@@ -93,7 +93,8 @@ def test_subtrees_are_summarized_from_the_inside_out(translate, server, method):
     assert result.proof == ("ok", "proof(s1(s2(s3 s4) s5) s6)")
     assert result.summaries == {2: ("ok", "s2(s3 s4)"), 1: ("ok", "s1(s2(s3 s4) s5)")}
     assert [body["temperature"] for body in server.requests] == [0.4] * 7 + [1.0] * 3
-    assert all(len(body["messages"]) == 1 for body in server.requests)
+    roles = ["".join(turn["role"][0] for turn in body["messages"]) for body in server.requests]
+    assert sorted(roles) == ["u"] * 3 + ["uauau"] * 6 + ["uauauau"], "examples are earlier turns"
     assert not any("max_tokens" in body for body in server.requests)
 
 
@@ -191,8 +192,8 @@ def test_deep_and_wide_trees_keep_prompts_linear_even_if_no_reply_helps(
 ):
     sizes = []
 
-    async def ask(prompt, **options):
-        sizes.append(len(prompt))
+    async def ask(messages, **options):
+        sizes.append(sum(len(message["content"]) for message in messages))
         return Reply("")
 
     asyncio.run(translator("stepwise", tmp_path).translate(proof_with(*parents), ask))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
 from proofmill.lean.examples import Library
 from proofmill.lean.goals import LONGEST_TACTIC, capped, clipped, described, one_line, view
@@ -12,7 +13,7 @@ from proofmill.lean.prose import FAILED, Prose, read_prose, split_proof, worst
 from proofmill.lean.tables import EXPLANATIONS, PROOFS, TO_TRANSLATE
 from proofmill.llm.asking import Asker, together
 from proofmill.llm.prompts import Prompts
-from proofmill.llm.reply import Ask, RequestFailed
+from proofmill.llm.reply import Ask, Message, RequestFailed
 
 if TYPE_CHECKING:
     from proofmill.pipeline.job import Job, Tables
@@ -23,6 +24,8 @@ FLUENT = 1.0
 """The temperature at which English is summarized."""
 MOST_DEFINITIONS = 6
 LONGEST_UNSUMMARIZED = 2000
+_TURN = uuid4().hex
+"""Parts a prompt into turns. It is random, so that no text of a proof or a reply can."""
 
 
 @dataclass
@@ -122,12 +125,21 @@ class Translator:
     async def _say(
         self, ask: Ask, purpose: str, temperature: float, prompt: str, /, **values: object
     ) -> Prose:
-        text = self.prompts.render(prompt, **values)
+        messages = _dialogue(self.prompts.render(prompt, turn=_TURN, **values))
         try:
-            reply = await ask(text, purpose=purpose, defaults={"temperature": temperature})
+            reply = await ask(messages, purpose=purpose, defaults={"temperature": temperature})
         except RequestFailed:
             return FAILED
         return read_prose(reply)
+
+
+def _dialogue(prompt: str) -> list[Message]:
+    """Examples as earlier turns: given them in one message, small models answer them all again."""
+    turns = [turn.strip() for turn in prompt.split(_TURN)]
+    return [
+        {"role": "user" if (len(turns) - number) % 2 else "assistant", "content": turn}
+        for number, turn in enumerate(turns)
+    ]
 
 
 def _note(step: Step, explanation: Prose) -> str:
