@@ -1,11 +1,11 @@
 import json
 import shutil
 import socket
+import sys
 from types import SimpleNamespace
 
 import pytest
 
-from proofmill.pipeline import checkup
 from tests.support.file_server import file_server
 from tests.support.project import Project
 
@@ -106,7 +106,7 @@ def test_one_fault_hides_no_other(here, monkeypatch):
     here.config["finetune.tuned"] = {"base": "base", "experiment": "aac"}
     here.write("cache/replies/format", "99")
     here.write("sql/mine.sql", "selec")
-    monkeypatch.setattr(checkup, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "peft", None)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1e6))
     out = here.call("doctor").out
 

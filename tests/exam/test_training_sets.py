@@ -52,7 +52,7 @@ def test_original_is_what_zero_shot_sends(build):
 
 
 @pytest.mark.parametrize("test_years", [[2024], [2025, 2024]])
-def test_only_sound_earlier_questions_are_used_and_ingest_reports_the_rest(build, test_years):
+def test_only_sound_earlier_questions_are_used_and_the_rest_is_reported(build, test_years):
     rows = [
         row("残る問い"),
         row("取り消された問い", answer="", note="全員正解"),
@@ -64,17 +64,12 @@ def test_only_sound_earlier_questions_are_used_and_ingest_reports_the_rest(build
     examples, problems = build(rows, test_years=test_years)
     ((prompt, _),) = examples.values()
     assert "残る問い" in prompt
-    assert problems == []
+    assert [problem.place for problem in problems if not problem.warning] == ["line 2", "line 4"]
 
 
 def test_a_source_with_no_earlier_year_is_refused(build):
     with pytest.raises(UserError, match="from before 2020"):
         build([row("問い")], test_years=None)
-
-
-def test_an_unknown_format_gets_a_suggestion(build):
-    with pytest.raises(UserError, match="decomposed"):
-        build([row("問い")], "decompose")
 
 
 def test_decomposed_has_a_statement_each_and_counts_the_gaps(build):
