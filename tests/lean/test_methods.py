@@ -94,7 +94,7 @@ def test_subtrees_are_summarized_from_the_inside_out(translate, server, method):
     assert result.summaries == {2: ("ok", "s2(s3 s4)"), 1: ("ok", "s1(s2(s3 s4) s5)")}
     assert [body["temperature"] for body in server.requests] == [0.4] * 7 + [1.0] * 3
     roles = ["".join(turn["role"][0] for turn in body["messages"]) for body in server.requests]
-    assert sorted(roles) == ["u"] * 3 + ["uauau"] * 6 + ["uauauau"], "examples are earlier turns"
+    assert sorted(roles) == ["uau"] * 3 + ["uauau"] * 6 + ["uauauau"], "examples are earlier turns"
     assert not any("max_tokens" in body for body in server.requests)
 
 
