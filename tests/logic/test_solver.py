@@ -48,7 +48,15 @@ def assert_refutes(words, argument):
     everyone = re.search(r"individuals?: (.*?)\. ", words)[1]
     people = [person.split(" = ") for person in everyone.split(", ")]
     listed = re.search(r"holds: (.*?)\. ", words)
-    facts = {tuple(re.findall(r"\w+", fact)) for fact in listed[1].split("; ")} if listed else ()
+    facts = set()
+    for clause in listed[1].split("; ") if listed else ():
+        if every := re.fullmatch(r"every case of (\w+)(?: but (.*))?", clause):
+            # Of either arity that these tests use.
+            cases = (case for n in (1, 2) for case in product([p[0] for p in people], repeat=n))
+            false = {tuple(re.findall(r"\w+", each)) for each in (every[2] or "").split(")")}
+            facts |= {(every[1], *case) for case in cases} - false
+        else:
+            facts.add(tuple(re.findall(r"\w+", clause)))
     world = [p[0] for p in people], {name: p[0] for p in people for name in p}, facts
     assert all(holds(premise, world) for premise in argument.premises)
     assert not holds(argument.conclusion, world)
@@ -153,6 +161,13 @@ def test_running_out_at_any_step_is_no_crash(limit):
 def test_a_countermodel_may_be_too_large_to_show():
     decision = Prover().decide(argue("R(a, b, c, d, e, f)", "P"))
     assert (decision.verdict, decision.countermodel) == ("undetermined", NONE_SMALL_ENOUGH)
+
+
+def test_a_predicate_that_nearly_always_holds_is_told_by_its_exceptions():
+    argument = argue("∀x ∀y (R(x, y) ⊕ (F(x) ∧ F(y)))", "F(a) ∧ ¬F(b) ∧ ¬F(c)", "R(a, a)")
+    words = Prover().decide(argument).countermodel
+    assert "Only this holds: every case of R but R(a, a); F(a)." in words
+    assert_refutes(words, argument)
 
 
 def test_a_remembered_result_is_worded_with_each_arguments_own_names():

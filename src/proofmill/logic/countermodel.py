@@ -11,6 +11,7 @@ from proofmill.logic.smtlib import Encoding, applied
 
 MAX_UNNAMED = 4  # individuals beyond one for each constant
 MAX_FACTS = 2_000  # possible ones, true or false
+_WORTH_SAVING = 3  # facts, by listing those that are false
 
 NONE_SMALL_ENOUGH = "No countermodel was small enough to find and show."
 
@@ -78,8 +79,19 @@ def describe(world: World | None, encoding: Encoding) -> str:
         args = ", ".join(names[individual][0] for individual in individuals)
         return show_name(encoding.predicates[predicate][0]) + (f"({args})" if args else "")
 
+    def holding(predicate: int) -> list[str]:
+        """Z3 often makes a predicate true wherever it can, so the exceptions may be fewer."""
+        name, arity = encoding.predicates[predicate]
+        cases = list(product(range(world.size), repeat=arity))
+        true = [written(predicate, each) for each in cases if (predicate, each) in known]
+        false = [written(predicate, each) for each in cases if (predicate, each) not in known]
+        if len(true) <= len(false) + _WORTH_SAVING:
+            return true
+        return [f"every case of {show_name(name)}" + (f" but {', '.join(false)}" if false else "")]
+
+    known = set(world.facts)
     everyone = ", ".join(" = ".join(aliases) for aliases in names)
-    facts = "; ".join(written(*fact) for fact in world.facts)
+    facts = "; ".join(fact for each in range(len(encoding.predicates)) for fact in holding(each))
     return (
         f"Take a world of {plural(world.size, 'individual')}: {everyone}. "
         + (f"Only this holds: {facts}. " if facts else "No predicate holds of anything. ")
