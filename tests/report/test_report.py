@@ -14,6 +14,7 @@ from proofmill.report.page import build_page
 from proofmill.report.parts import Block, Figure, Item, block
 from proofmill.warehouse.manifest import StageId, StageRun
 from proofmill.warehouse.query import Snapshot
+from tests.support import made_up_results as made_up
 from tests.support.filled_workspace import FilledWorkspace
 from tests.support.project import proofmill
 
@@ -100,6 +101,58 @@ def test_the_page_says_what_it_left_out(sample):
     assert len(page.html.encode()) < sample.file.stat().st_size
     [count] = re.findall(r"(\d+) right answers of aac", page.left_out)
     assert f"leaves out {count} right answers." in page.html
+
+
+def texts_in(item):
+    found = blocks_in(item.opened())
+    return [part for each in found for part in (each.label, *each.content) if isinstance(part, str)]
+
+
+def test_three_labels_modifiers_and_new_scores_are_shown(tmp_path):
+    workspace = FilledWorkspace(tmp_path, {"a": 0})
+    labels = ["True", "False", "Uncertain", "Uncertain"]
+    unread = {"text": "So.", "label_count": 3, "gold_text": "P(a", "origin": "f.jsonl:1"}
+    samples = [unread | {"sample_id": str(n), "label": each} for n, each in enumerate(labels)]
+    workspace.put(("logic.ingest", "folio"), {"logic_samples": samples})
+    workspace.publish(days_ago=1, marts=False)
+    for method, right in {"fol": 1, "fol+vote": 3}.items():
+        cell = {"repeat": 1, "status": "ok"}
+        answers = [
+            cell | {"sample_id": str(n), "label": each, "correct": n < right}
+            for n, each in enumerate(labels)
+        ]
+        calls = [cell | {"item_id": "0", "messages": "[]"} for _ in range(right)]
+        tables = {"logic_answers": answers, "llm_calls": calls}
+        workspace.put(("logic.check", "folio", "a", method), tables)
+    workspace.publish()
+
+    snapshot = Snapshot(workspace.store)
+    section = dict(figures.sections(snapshot))["logic"]
+    _, by_label, modifiers = section.parts
+    assert by_label.numbers.columns == ["", "True", "False", "Uncertain"]
+    assert [each.text for each in by_label.numbers.rows[1][1:]] == ["100.0%", "100.0%", "50.0%"]
+    [row] = modifiers.rows
+    assert [each.text for each in row[:5]] == ["a · fol+vote", "fol", "+0.0", "+50.0", "+2"]
+    assert {"P(a", "f.jsonl:1"} <= set(texts_in(next(iter(section.items))))
+    assert what_changed(snapshot, snapshot.manifest)[0].headline == "2 new scores"
+
+
+def test_a_proof_leads_to_its_replies_and_the_judges_reasons(tmp_path):
+    workspace = FilledWorkspace(tmp_path, {"a": 0})
+    source = made_up.lean_source(1, "A.lean")
+    tables = made_up.lean_cell(source, "a", 0)
+    asked = {
+        "told": f"A.lean::{source['lean_theorems'][0]['theorem']}",
+        "step judged": tables["lean_steps_to_label"][0]["label_id"],
+        "point judged": tables["lean_points_to_label"][0]["label_id"],
+    }
+    call = {"repeat": 1, "status": "ok", "messages": "[]"}
+    tables["llm_calls"] = [call | {"item_id": name, "reply": text} for text, name in asked.items()]
+    workspace.put(("lean.ingest", "analysis"), source)
+    workspace.put(("lean.generate", "analysis", "a", "stepwise"), tables)
+    workspace.publish()
+    [item] = dict(figures.sections(Snapshot(workspace.store)))["lean"].items
+    assert set(asked) <= set(texts_in(item))
 
 
 def test_the_faulty_part_of_a_formula_is_marked():

@@ -105,6 +105,7 @@ def _verification(results: Results, year: int) -> list[Figure]:
         for effect, panel in _EFFECTS.items()
     ]
     caption = "The share of answers that the second look changed or kept, with 95% intervals."
+    caption += " Any others had an unreadable review, or none."
     title = f"What verification changed in {year}"
     return dot_plot(f"verification_{year}", title, caption, points, zoom=True)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from proofmill.lean.label_tables import CORRECT
+from proofmill.lean.label_tables import CORRECT, JUDGE
 from proofmill.report.mathematics import prose
 from proofmill.report.parts import Block, Item, Kind, block, facts, outcome
 from proofmill.report.results import Results, Row
@@ -41,27 +41,32 @@ def items(results: Results) -> Iterator[Item]:
             "file": row["file"],
             "step": tuple(dict.fromkeys(map(_named, labels[key]))),
         }
-        opened = partial(_opened, row, steps[key], labels[key], marks[key])
+        opened = partial(_opened, results, row, steps[key], labels[key], marks[key])
         name = f"{row['file']} {row['theorem']}"
         scored_as = [name, *(f"{name} {each['step']}" for each in steps[key])]
         title = f"{row['theorem']}  ({row['file']})"
         yield Item("/".join(map(str, key)), title, facets, opened, scored_as)
 
 
-def _opened(row: Row, steps: Sequence[Row], labels: Sequence[Row], marks: Sequence[Row]) -> Block:
+def _opened(
+    results: Results, row: Row, steps: Sequence[Row], labels: Sequence[Row], marks: Sequence[Row]
+) -> Block:
+    cell = row["model"], row["method"], row["repeat"]
+    requests = results.exchanges((*cell, f"{row['file']}::{row['theorem']}"))
     return block(
         "group",
         "",
         facts(file=row["file"], status=row["status"], repeat=row["repeat"]),
         prose("Theorem", row["statement"]),
         prose("Proof", row["proof"]),
-        block("table", "Key points", *map(_mark, marks)),
+        block("table", "Key points", *(_mark(results, each) for each in marks)),
         block(
             "columns",
             "",
             block("code", "In Lean", row["source"]),
-            block("group", "Step by step", *_tree(steps, labels)),
+            block("group", "Step by step", *_tree(results, steps, labels)),
         ),
+        block("fold", "Replies and prompts", *requests),
     )
 
 
@@ -89,13 +94,21 @@ def _named(label: Row) -> str:
     return f"{label['labeller']}: {label['category']}"
 
 
-def _mark(row: Row) -> Block:
+def _reasons(results: Results, label: Row) -> Block | None:
+    if label["labeller"] != JUDGE:
+        return None
+    key = label["model"], label["method"], label["repeat"], label["label_id"]
+    return block("fold", "The judge's reasons", *results.exchanges(key))
+
+
+def _mark(results: Results, row: Row) -> Block:
     verdict = f"{row['labeller']}: {row['mark'] or row['status']}"
     kind: Kind = "good" if row["mark"] == "met" else "bad" if row["mark"] else "tag"
-    return block("row", "", prose("", row["point"]), block(kind, "", verdict))
+    point = block("group", "", prose("", row["point"]), _reasons(results, row))
+    return block("row", "", point, block(kind, "", verdict))
 
 
-def _tree(steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
+def _tree(results: Results, steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
     under: defaultdict[int | None, list[Row]] = defaultdict(list)
     above: dict[int | None, tuple[int, ...]] = {}
     for step in steps:
@@ -104,10 +117,10 @@ def _tree(steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
         above[step["step"]] = (*parents, step["step"])[:_DEEPEST]
 
     def grown(step: Row) -> Block:
+        own = [each for each in labels if each["step"] == step["step"]]
         verdicts = [
             block("good" if each["category"] == CORRECT else "bad", "", _named(each))
-            for each in labels
-            if each["step"] == step["step"]
+            for each in own
         ]
         if step["status"] != "ok":
             verdicts.append(block("bad", "", step["status"]))
@@ -118,6 +131,7 @@ def _tree(steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
             prose("", step["explanation"]),
             block("text", "", *verdicts),
             block("fold", "Goals", *goals),
+            *dict.fromkeys(_reasons(results, each) for each in own),
             block("fold", "Summary", prose("", step["summary"])),
             *map(grown, under[step["step"]]),
         )

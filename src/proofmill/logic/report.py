@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from proofmill.logic.modifiers import GOLD
 from proofmill.logic.report_items import items
 from proofmill.logic.schemes import VARIANTS
 from proofmill.report.charts import Estimate, dot_plot, heat_map, wilson
-from proofmill.report.parts import Figure, Section
+from proofmill.report.parts import Entry, Figure, Listing, Section, dollars, link
 from proofmill.report.results import Results, Row, experiments
 from proofmill.warehouse.query import Snapshot
 
@@ -33,22 +34,22 @@ _FAULT_RATES = """
     join kinds using (experiment)
     left join faulty using (experiment, model, method, kind)
 """
-_MODIFIERS = """
+_THREE_LABELS = """
     select
-        experiment, model, method, modifier, success_gain, accuracy_gain, extra_requests,
-        extra_tokens, extra_cost_usd, errors as failed
-    from modifier_effects
+        experiment, model, method, samples.label, avg(correct::int) as accuracy,
+        count(distinct sample_id) as arguments
+    from logic_answers join logic_samples as samples using (experiment, sample_id)
+    where label_count = 3 and status != 'error' group by all
 """
 
 
 def sections(snapshot: Snapshot) -> Iterator[Section]:
     for results in experiments(snapshot, "logic"):
-        figures = (_accuracy, _by_schema, _contraposition, _term_count, _fault_kinds)
-        modifiers = results.listing("Modifiers", _MODIFIERS, "Each against the method without it.")
+        figures = (_accuracy, _by_label, _by_schema, _contraposition, _term_count, _fault_kinds)
         yield Section(
             results.experiment,
             "Does the conclusion follow? A model says so, or translates the argument for Z3.",
-            [*(figure for draw in figures for figure in draw(results)), *modifiers],
+            [*(figure for draw in figures for figure in draw(results)), *_modifiers(results)],
             items(results),
         )
 
@@ -58,8 +59,8 @@ def _overall(row: Row) -> Estimate:
 
 
 def _accuracy(results: Results) -> list[Figure]:
-    points = []
-    for row in results.rows("logic_accuracy"):
+    points, rows = [], results.rows("logic_accuracy")
+    for row in rows:
         success = row["success_rate"], row["success_ci_low"], row["success_ci_high"]
         among = row["conditional_accuracy"], row["conditional_ci_low"], row["conditional_ci_high"]
         points += [
@@ -71,7 +72,20 @@ def _accuracy(results: Results) -> list[Figure]:
         "Right answers among all; usable answers among all; and right answers among the usable. "
         "Bands are 95% intervals."
     )
+    if any(row["method"] == GOLD for row in rows):
+        caption += " The method gold asks no model: Z3 judges the data set's own formulas."
     return dot_plot("accuracy", "Accuracy by model and method", caption, points)
+
+
+def _by_label(results: Results) -> list[Figure]:
+    points = [
+        results.point(
+            row, row["label"], wilson(row["accuracy"], row["arguments"]), label=row["label"]
+        )
+        for row in results.rows(_THREE_LABELS, "label = 'Uncertain', label desc, model, method")
+    ]
+    caption = "Overall accuracy on the arguments that have each label, with 95% intervals."
+    return dot_plot("labels", "Accuracy by label", caption, points)
 
 
 def _by_schema(results: Results) -> list[Figure]:
@@ -117,3 +131,24 @@ def _fault_kinds(results: Results) -> list[Figure]:
         "with 95% intervals."
     )
     return dot_plot("fault_kinds", "Kinds of fault", caption, points, zoom=True)
+
+
+def _modifiers(results: Results) -> list[Listing]:
+    rows = []
+    for row in results.rows("modifier_effects"):
+        cell = f"{row['model']} · {row['method']}" + (" (partial)" if row["errors"] else "")
+        answers = link(results.experiment, model=row["model"], method=row["method"])
+        gains = (row["success_gain"], row["accuracy_gain"])
+        counts = (row["extra_requests"], row["extra_tokens"])
+        rows.append(
+            [
+                Entry(cell),
+                Entry(row["baseline"]),
+                *(Entry("–" if x is None else f"{100 * x:+.1f}", link=answers) for x in gains),
+                *(Entry("–" if count is None else f"{count:+,}") for count in counts),
+                Entry(dollars(row["extra_cost_usd"])),
+            ]
+        )
+    columns = ["", "against", "success rate", "accuracy", "requests", "tokens", "cost"]
+    caption = "What each modifier gains, in percentage points, and what it costs besides."
+    return [Listing("Modifiers", columns, rows, caption, labels=2)] if rows else []

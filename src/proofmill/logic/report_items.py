@@ -7,12 +7,14 @@ from functools import lru_cache, partial
 from typing import Any
 
 from proofmill.logic.jsonfol import Argument, Formula
+from proofmill.logic.modifiers import GOLD
 from proofmill.logic.notation import show
 from proofmill.report.parts import Block, Item, block, facts, outcome
 from proofmill.report.results import AnswerKey, Results, Row
 
 _STEP = re.compile(r"\w+")
 _HOLE = "\x00"
+_FIDELITY = {True: "faithful", False: "unfaithful", None: "too large to compare"}
 
 
 def items(results: Results) -> Iterator[Item]:
@@ -20,6 +22,7 @@ def items(results: Results) -> Iterator[Item]:
     faults: dict[AnswerKey, list[Row]] = {}
     for row in results.rows("logic_faults"):
         faults.setdefault(_key(row), []).append(row)
+    fidelity = {_key(row): _FIDELITY[row["faithful"]] for row in results.rows("logic_translations")}
     for row in results.rows("logic_answers", "sample_id, model, method, repeat"):
         key, sample = _key(row), samples[row["sample_id"]]
         found = faults.get(key, [])
@@ -29,13 +32,15 @@ def items(results: Results) -> Iterator[Item]:
             "outcome": outcome(row["correct"]),
             "status": row["status"],
             "label": sample["label"],
+            "answer": row["predicted"],
             "schema": sample["schema"],
             "variant": sample["variant"],
             "scheme": sample["scheme_id"],
             "terms": sample["term_group"],
+            "translation": fidelity.get(key),
             "fault": tuple(dict.fromkeys(each["kind"] for each in found)),
         }
-        opened = partial(_opened, results, row, sample, found)
+        opened = partial(_opened, results, row, sample, found, fidelity.get(key))
         yield Item("/".join(map(str, key)), sample["text"], facets, opened, [row["sample_id"]])
 
 
@@ -43,8 +48,11 @@ def _key(row: Row) -> AnswerKey:
     return row["model"], row["method"], row["repeat"], row["sample_id"]
 
 
-def _opened(results: Results, row: Row, sample: Row, faults: Sequence[Row]) -> Block:
+def _opened(
+    results: Results, row: Row, sample: Row, faults: Sequence[Row], fidelity: str | None
+) -> Block:
     paths = tuple(each["path"] for each in faults)
+    translation = None if row["method"] == GOLD else row["translation"]
     return block(
         "group",
         "",
@@ -53,15 +61,18 @@ def _opened(results: Results, row: Row, sample: Row, faults: Sequence[Row]) -> B
             answer=row["predicted"],
             verdict=row["verdict"],
             status=row["status"],
+            translation=fidelity,
             scheme=sample["scheme_id"],
             repeat=row["repeat"],
+            origin=sample["origin"],
         ),
         block("text", "Argument", sample["text"]),
         block(
             "columns",
             "",
-            _formulas("Translation", row["translation"], paths),
-            _formulas("Gold formulas", sample["gold"]),
+            _formulas("Translation", translation, paths),
+            _formulas("Gold formulas", sample["gold"])
+            or block("code", "Gold formulas, which cannot be read", sample["gold_text"]),
         ),
         *map(_fault, faults),
         block("text", "Countermodel", row["countermodel"]),

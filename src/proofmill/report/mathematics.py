@@ -67,4 +67,7 @@ def _whitelisted(element: Element) -> Block:
     ]
     text = [unescape(element.text)] if element.text else []
     tag = element.tag if element.tag in _ELEMENTS else "mrow"
+    if tag == "mo" and text == ["|"] and element.get("stretchy") == "false":
+        # A browser would space the bars of |x| as it spaces a relation.
+        attributes += [Block("attribute", side, ("0",)) for side in ("lspace", "rspace")]
     return Block("mathml", tag, (*attributes, *text, *map(_whitelisted, element)))

@@ -8,7 +8,7 @@ from proofmill.comparison.differences import Difference
 from proofmill.comparison.history import History
 from proofmill.errors import UserError, plural
 from proofmill.pipeline.study import installed_measures
-from proofmill.report.parts import Entry, Listing, Tone, link, listing
+from proofmill.report.parts import Entry, Listing, Tone, dollars, link, listing
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.query import Answer, Snapshot
 
@@ -68,6 +68,8 @@ def what_changed(snapshot: Snapshot, run: Manifest) -> tuple[Topic, list[Differe
     )
     table = Listing(title, columns, [_change(each) for each in moved], caption, labels=3)
     headline = ", ".join(counts) or ("No clear change" if moved else "No change")
+    if new and not moved:
+        headline = plural(new, "new score")
     tone: Tone = "bad" if "worse" in verdicts else "good" if counts else ""
     return Topic(title, headline, summary, [table] if moved else [], tone), moved
 
@@ -131,7 +133,8 @@ def what_it_cost(snapshot: Snapshot, run: Manifest) -> Topic:
     title, usage = "What it cost", _rows(snapshot, "llm_calls", _USAGE)
     summary = f"{plural(run.requests_sent, 'request')} sent, {run.cache_hits:,} from the cache"
     if run.finished_at:
-        summary += f", in {_duration((run.finished_at - run.started_at).total_seconds())}"
+        took = _duration((run.finished_at - run.started_at).total_seconds())
+        summary += ", in " + took.replace(" ", "\N{NO-BREAK SPACE}")
     unpriced = [str(row[0]) for row in usage if row[-1] is None]
     summary += f". No price is set for {', '.join(unpriced)}." if unpriced else "."
     rows = [
@@ -139,7 +142,7 @@ def what_it_cost(snapshot: Snapshot, run: Manifest) -> Topic:
             Entry(model),
             *(Entry(f"{count or 0:,}") for count in counts),
             Entry("–" if seconds is None else f"{seconds:.1f} s"),
-            Entry("no price" if cost is None else _dollars(cost)),
+            Entry(dollars(cost)),
         ]
         for model, *counts, seconds, cost in usage
     ]
@@ -147,16 +150,12 @@ def what_it_cost(snapshot: Snapshot, run: Manifest) -> Topic:
     caption = "Every reply behind this report, whichever run paid for it, at today's prices."
     table = Listing("What all the replies cost", columns, rows, caption)
     unknown = run.requests_sent and len(unpriced) == len(usage)
-    headline = "Not priced" if unknown else _dollars(run.cost_usd)
+    headline = "Not priced" if unknown else dollars(run.cost_usd)
     return Topic(title, headline, summary, [table] if rows else [])
 
 
 def _rows(snapshot: Snapshot, table: str, sql: str) -> list[tuple[Any, ...]]:
     return snapshot.query(sql).rows if table in snapshot.tables else []
-
-
-def _dollars(amount: float) -> str:
-    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def _duration(seconds: float) -> str:

@@ -110,6 +110,13 @@ def listing(title: str, answer: Answer, caption: str = "") -> Listing:
     return Listing(title, columns, rows, caption, labels=next(numeric, len(columns)))
 
 
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "no price"
+    digits = 4 if 0 < abs(amount) < 0.1 else 2
+    return f"{'-' if amount < 0 else ''}${abs(amount):,.{digits}f}"
+
+
 def _written(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.3f}"
