@@ -55,7 +55,7 @@ def test_concurrency_key_and_price_run_no_model_or_solver(project, server, monke
 
     project.config["models.a"]["price"] = {"input": 0, "output": 1e6}
     assert sent_by(project, server) == []
-    assert set(project.ran()) == {"models", "mart.llm_usage"}
+    assert set(project.ran()) == {"models", "mart.llm_usage", "mart.modifier_effects"}
     assert project.value("select cost_usd from llm_usage") == 6
 
 
@@ -96,6 +96,7 @@ def test_a_prompt_edit_sends_that_method_alone_and_undoing_it_is_free(project, s
     assert project.ran() == {
         "logic.generate a cot": "prompt cot changed",
         "mart.llm_usage": "input llm_calls changed",
+        "mart.modifier_effects": "input llm_usage changed",
     }
 
     override.write_bytes("\ufeffThink: {{ argument }}\r\n\r\n".encode())
@@ -124,7 +125,8 @@ def test_an_edit_to_the_checker_or_a_mart_runs_that_stage_and_what_follows(
 
     ran = run_after_editing("logic/parsing.py", "gives no single label", "is unreadable")
     assert ran.pop("logic.check a naive") == "code proofmill.logic.parsing changed"
-    assert set(ran) == {f"mart.{path.stem}" for path in SQL.glob("logic/*.sql")}
+    readers = [path for path in SQL.glob("logic/*.sql") if "logic_answers" in path.read_text()]
+    assert set(ran) == {f"mart.{path.stem}" for path in readers} > {"mart.logic_accuracy"}
     assert set(ran.values()) == {"input logic_answers changed"}
 
     ran = run_after_editing("logic/labels.py", "import re\n", "import re  # a helper's edit\n")
