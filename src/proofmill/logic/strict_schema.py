@@ -6,7 +6,7 @@ objects whose every key is required. A model writes keys in the order that they 
 
 from pydantic import JsonValue
 
-_NAME: JsonValue = {"type": "string"}
+_NAME: JsonValue = {"type": "string", "minLength": 1}
 _TERM: JsonValue = {"$ref": "#/$defs/term"}
 _FORMULA: JsonValue = {"$ref": "#/$defs/formula"}
 
