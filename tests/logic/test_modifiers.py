@@ -33,7 +33,7 @@ def objects_in(value):
 
 def test_the_schema_is_strict_and_admits_every_kind_of_formula():
     for part in objects_in(SCHEMA):
-        assert not part.keys() & {"oneOf", "allOf", "prefixItems", "minLength"}
+        assert not part.keys() & {"oneOf", "allOf", "prefixItems"}
         if part.get("type") == "object":
             assert part["required"] == list(part["properties"])
             assert part["additionalProperties"] is False
@@ -41,6 +41,7 @@ def test_the_schema_is_strict_and_admits_every_kind_of_formula():
     every = read_listing("∀x (¬F(x) ∧ P → Q ∨ x = a)\n∴ ∃y (F(y) ⊕ P ↔ Q)")
     assert validator.is_valid(json.loads(every.to_json()))
     assert not validator.is_valid({"premises": [], "conclusion": {"and": []}})
+    assert not validator.is_valid({"premises": [], "conclusion": {"predicate": "", "args": []}})
 
 
 @pytest.mark.slow
