@@ -21,6 +21,7 @@ def resumed(tmp_path_factory, prefect_api):
         "models.tiny": {
             "local": "HuggingFaceTB/SmolLM2-135M-Instruct",
             "context": 300,
+            "threads": 1,  # More would wait on each other wherever the cores are shared.
             "params": {"temperature": 0, "max_tokens": REPLY_TOKENS},
         },
         "finetune.tuned": {
