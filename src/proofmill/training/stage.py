@@ -82,6 +82,7 @@ async def _carry_out(order: Order, session: Session) -> None:
         async for line in process.stdout:
             _show(Progress.model_validate_json(line), session)
     finally:
+        process.stdin.close()
         with suppress(ProcessLookupError):
             process.kill()
         await process.wait()
