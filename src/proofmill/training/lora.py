@@ -99,7 +99,7 @@ class _Learner:
         torch.manual_seed(order.recipe.seed)
         rank = order.recipe.rank
         adapter = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
-        # Left in evaluation mode: without dropout, a resumed run gives the very same weights.
+        # Left in evaluation mode: without dropout, a checkpoint needs no random state.
         self._model = peft.get_peft_model(base, adapter).to(self._device).eval()
         self._trained = [each for each in self._model.parameters() if each.requires_grad]
         self._optimizer = torch.optim.AdamW(self._trained, weight_decay=0, fused=True)
