@@ -52,3 +52,10 @@ def project(tmp_path, server, prefect_api):
         "logic.aac": {"models": ["a"], "methods": ["naive"], "limit": 6},
     }
     return Project(tmp_path / "it's [a] 論理=1", config)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "prefect_api" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)

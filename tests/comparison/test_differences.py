@@ -16,6 +16,7 @@ def pairing(before, after, cluster_size=1):
     return Pairing(Subject("e", "m", "naive", "correct"), side(before), side(after))
 
 
+@pytest.mark.slow
 def test_the_gate_is_quiet_on_noise_and_catches_a_five_point_drop():
     simulation = Simulation(luck=0.5)
     assert simulation.alarms(200, USUAL) <= 0.05

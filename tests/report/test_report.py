@@ -18,6 +18,8 @@ from tests.support import made_up_results as made_up
 from tests.support.filled_workspace import FilledWorkspace
 from tests.support.project import proofmill
 
+pytestmark = pytest.mark.slow
+
 
 def blocks_in(outer):
     yield outer
