@@ -5,34 +5,20 @@
 -- status: ok, error (the judge's request failed), or why its verdict is unreadable.
 -- mark: met, partly or missed. Null unless the status is ok.
 -- unique (experiment, model, method, repeat, file, theorem, position, labeller)
-with labels as (
+with labelled as (
     select
-        items.experiment,
-        items.model,
-        items.method,
-        items.repeat,
-        items.file,
-        items.theorem,
-        items.position,
-        items.label_id,
+        items.*,
         machine.labeller,
         machine.status,
-        machine.labels[1] as mark
+        machine.labels
     from lean_points_to_label as items
     inner join lean_machine_labels as machine using (experiment, model, method, repeat, label_id)
     union all
     select
-        items.experiment,
-        items.model,
-        items.method,
-        items.repeat,
-        items.file,
-        items.theorem,
-        items.position,
-        items.label_id,
+        items.*,
         people.labeller,
         'ok' as status,
-        people.labels[1] as mark
+        people.labels
     from lean_points_to_label as items
     inner join human_labels as people using (label_id)
 )
@@ -48,6 +34,6 @@ select
     label_id,
     labeller,
     status,
-    mark
-from labels
+    labels[1] as mark
+from labelled
 order by all

@@ -4,34 +4,20 @@
 -- status: ok, error (the judge's request failed), or why its verdict is unreadable.
 -- categories: correct, or each fault found. Null unless the status is ok.
 -- unique (experiment, model, method, repeat, file, theorem, step, labeller)
-with labels as (
+with labelled as (
     select
-        items.experiment,
-        items.model,
-        items.method,
-        items.repeat,
-        items.file,
-        items.theorem,
-        items.step,
-        items.label_id,
+        items.*,
         machine.labeller,
         machine.status,
-        machine.labels as categories
+        machine.labels
     from lean_steps_to_label as items
     inner join lean_machine_labels as machine using (experiment, model, method, repeat, label_id)
     union all
     select
-        items.experiment,
-        items.model,
-        items.method,
-        items.repeat,
-        items.file,
-        items.theorem,
-        items.step,
-        items.label_id,
+        items.*,
         people.labeller,
         'ok' as status,
-        people.labels as categories
+        people.labels
     from lean_steps_to_label as items
     inner join human_labels as people using (label_id)
 )
@@ -47,6 +33,6 @@ select
     label_id,
     labeller,
     status,
-    categories
-from labels
+    labels as categories
+from labelled
 order by all

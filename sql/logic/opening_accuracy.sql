@@ -2,25 +2,14 @@
 -- true_share: The share of readable answers that say True. Balanced samples make 0.5 right.
 -- unique (experiment, model, method, opening)
 -- check (columns('accuracy|rate|ci_|_share') between 0 and 1)
-with grouped as (
-    select
-        answers.experiment,
-        answers.model,
-        answers.method,
-        samples.opening,
-        avg((answers.predicted = 'True')::int) as true_share,
-        accuracy_figures(answers.status, answers.correct, answers.sample_id) as figures
-    from logic_answers as answers
-    inner join logic_samples as samples using (experiment, sample_id)
-    group by all
-)
-
 select
-    experiment,
-    model,
-    method,
-    opening,
-    true_share,
-    unnest(figures) -- noqa: AL03
-from grouped
+    answers.experiment,
+    answers.model,
+    answers.method,
+    samples.opening,
+    avg((answers.predicted = 'True')::int) as true_share,
+    unnest(accuracy_figures(answers.status, answers.correct, answers.sample_id)) -- noqa: AL03
+from logic_answers as answers
+inner join logic_samples as samples using (experiment, sample_id)
+group by answers.experiment, answers.model, answers.method, samples.opening
 order by all
