@@ -156,3 +156,13 @@ def test_a_template_that_omits_a_predicate_is_not_used(config):
 def test_a_faulty_config_names_the_key(config, changes, key):
     with pytest.raises(UserError, match=re.escape(f"corpus.json, key {key}: ")):
         load(config(**changes))
+
+
+@pytest.mark.parametrize(
+    "dress", ["```json\n{}\n```", "// AAC\n{}", "/* AAC */ {}", "# AAC\n{}", "{}\n// AAC"]
+)
+def test_a_config_with_other_text_around_it_is_named_as_one(config, dress):
+    path = config()
+    path.write_text(dress.format(path.read_text("utf-8")), "utf-8")
+    with pytest.raises(UserError, match=r"corpus.json: this generator config .* line \d.* fence"):
+        load(path)

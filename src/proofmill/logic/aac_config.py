@@ -83,7 +83,8 @@ class CorpusConfig(BaseModel):
 
 
 def looks_like_config(text: str) -> bool:
-    return text.lstrip().startswith("{") and _MARK.search(text) is not None
+    """Broken JSON counts too, so that it is not taken for a table without columns."""
+    return _MARK.search(text) is not None
 
 
 def read_config(text: str, name: str) -> CorpusConfig:
@@ -96,4 +97,6 @@ def read_config(text: str, name: str) -> CorpusConfig:
         reason = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "missing":
             reason = "it is missing; add it"
+        elif fault["type"] == "json_invalid":
+            reason += ". Save plain JSON, with no code fence, comment or other text"
         raise UserError(f"{where}: this generator config needs mending: {reason}.") from None
