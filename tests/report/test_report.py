@@ -87,7 +87,7 @@ def test_there_is_a_message_before_a_run_and_a_report_without_marts(tmp_path):
 def test_right_answers_are_left_out_first(most, wrong_lost):
     def item(n):
         body = block("code", "Reply", f"{n} " + "論" * 300)
-        return Item(str(n), "", {"outcome": "right" if n % 2 else "wrong"}, lambda: body)
+        return Item(("a", "cot", n), "", {"outcome": "right" if n % 2 else "wrong"}, lambda: body)
 
     packed = pack({"aac": [item(n) for n in range(100)]}, most)
     [(_, kept)] = json.loads(packed.json)["lists"]

@@ -1,22 +1,13 @@
-"""The exam study's figures, and each answer as the report opens it."""
+"""The exam study's figures."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 
 from proofmill.exam.question import SUBJECTS
-from proofmill.report.charts import Point, dot_plot, wilson
-from proofmill.report.parts import (
-    Block,
-    Entry,
-    Figure,
-    Item,
-    Listing,
-    Section,
-    block,
-    facts,
-    outcome,
-)
-from proofmill.report.results import AnswerKey, Results, Row, experiments
+from proofmill.exam.report_items import items
+from proofmill.report.charts import dot_plot
+from proofmill.report.parts import Entry, Figure, Listing, Section
+from proofmill.report.points import Point, wilson
+from proofmill.report.results import Results, Row, experiments
 from proofmill.warehouse.query import Snapshot
 
 _SUBJECT_MINIMUM = 0.4
@@ -30,11 +21,6 @@ _QUESTIONS = """
     select experiment, model, method, year, count(distinct item_id) as questions
     from exam_answers where status != 'error' group by all
 """
-_ANSWERS = """
-    select answers.*, text, form, questions.answer as key, questions.points as worth
-    from exam_answers as answers
-    join exam_questions as questions using (experiment, year, subject, question)
-"""
 
 
 def sections(snapshot: Snapshot) -> Iterator[Section]:
@@ -45,7 +31,7 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
             parts += _results(results, year["year"])
             parts += _verification(results, year["year"])
         summary = "The Japanese bar exam's short-answer test, by its official scoring."
-        yield Section(results.experiment, summary, parts, _items(results))
+        yield Section(results.experiment, summary, parts, items(results))
 
 
 def _rows(results: Results, table: str, year: int) -> list[Row]:
@@ -108,56 +94,3 @@ def _verification(results: Results, year: int) -> list[Figure]:
     caption += " Any others had an unreadable review, or none."
     title = f"What verification changed in {year}"
     return dot_plot(f"verification_{year}", title, caption, points, zoom=True)
-
-
-def _items(results: Results) -> Iterator[Item]:
-    by_question: dict[str, list[Row]] = {}
-    for row in results.rows(_ANSWERS, "year, subject, question, model, method, repeat"):
-        by_question.setdefault(row["item_id"], []).append(row)
-    for item_id, answers in by_question.items():
-        everyone = _every_answer(answers)
-        for row in answers:
-            key = row["model"], row["method"], row["repeat"], item_id
-            facets = {
-                "model": row["model"],
-                "method": row["method"],
-                "outcome": outcome(row["correct"]),
-                **{name: row[name] for name in ("status", "subject", "form", "verification")},
-                "year": str(row["year"]),
-                "repeat": str(row["repeat"]),
-            }
-            opened = partial(_opened, results, key, row, everyone)
-            title = f"{item_id}  {row['text'][:120]}"
-            yield Item("/".join(map(str, key)), title, facets, opened, [item_id])
-
-
-def _opened(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Block:
-    return block(
-        "group",
-        "",
-        facts(
-            key=row["key"] or "voided",
-            answer=row["answer"],
-            points=None if row["points"] is None else f"{row['points']} of {row['worth']}",
-            unverified=row["first_answer"],
-            verification=row["verification"],
-            status=row["status"],
-            repeat=row["repeat"],
-        ),
-        block("columns", "", block("text", "Question", row["text"]), everyone),
-        block("text", "Note", row["detail"]),
-        *results.exchanges(key),
-    )
-
-
-def _every_answer(answers: Sequence[Row]) -> Block:
-    cells: dict[str, list[Block]] = {}
-    for row in answers:
-        text = (row["answer"] or row["status"]) + (f" ({row['points']})" if row["points"] else "")
-        cells.setdefault(f"{row['model']} · {row['method']}", []).append(
-            block(
-                "good" if row["correct"] else "tag" if row["correct"] is None else "bad", "", text
-            )
-        )
-    rows = (block("row", "", cell, *repeats) for cell, repeats in cells.items())
-    return block("table", "Every answer (and its points), by repeat", *rows)

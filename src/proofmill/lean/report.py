@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from proofmill.lean.label_tables import CATEGORIES, MECHANICAL
 from proofmill.lean.report_items import items
-from proofmill.report.charts import dot_plot, wilson
+from proofmill.report.charts import dot_plot
 from proofmill.report.parts import Figure, Section
+from proofmill.report.points import wilson
 from proofmill.report.results import Results, experiments
 from proofmill.warehouse.query import Snapshot
 

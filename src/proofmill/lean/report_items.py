@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 
 from proofmill.lean.label_tables import CORRECT, JUDGE
 from proofmill.report.mathematics import prose
-from proofmill.report.parts import Block, Item, Kind, block, facts, outcome
-from proofmill.report.results import Results, Row
+from proofmill.report.parts import Block, Item, block, facts, outcome, verdict_kind
+from proofmill.report.results import Results, Row, grouped
 
 _PROOFS = """
     select informal_proofs.*, source
@@ -28,14 +29,12 @@ _Key = tuple[str, str, int, str, str]
 
 
 def items(results: Results) -> Iterator[Item]:
-    steps = _by_proof(results.rows(_STEPS, "step"))
-    labels = _by_proof(results.rows(_LABELS, "labeller, category"))
-    marks = _by_proof(results.rows(_MARKS, "position, labeller"))
+    steps = grouped(results.rows(_STEPS, "step"), _key)
+    labels = grouped(results.rows(_LABELS, "labeller, category"), _key)
+    marks = grouped(results.rows(_MARKS, "position, labeller"), _key)
     for row in results.rows(_PROOFS, "file, theorem, model, method, repeat"):
         key = _key(row)
         facets = {
-            "model": row["model"],
-            "method": row["method"],
             "outcome": _outcome(row, labels[key], marks[key]),
             "status": row["status"],
             "file": row["file"],
@@ -45,7 +44,7 @@ def items(results: Results) -> Iterator[Item]:
         name = f"{row['file']} {row['theorem']}"
         scored_as = [name, *(f"{name} {each['step']}" for each in steps[key])]
         title = f"{row['theorem']}  ({row['file']})"
-        yield Item("/".join(map(str, key)), title, facets, opened, scored_as)
+        yield Item(key, title, facets, opened, scored_as)
 
 
 def _opened(
@@ -74,13 +73,6 @@ def _key(row: Row) -> _Key:
     return row["model"], row["method"], row["repeat"], row["file"], row["theorem"]
 
 
-def _by_proof(rows: Sequence[Row]) -> defaultdict[_Key, list[Row]]:
-    found = defaultdict(list)
-    for row in rows:
-        found[_key(row)].append(row)
-    return found
-
-
 def _outcome(proof: Row, labels: Sequence[Row], marks: Sequence[Row]) -> str:
     """Right where a labeller looked and none found a fault."""
     if proof["status"] != "ok":
@@ -103,12 +95,13 @@ def _reasons(results: Results, label: Row) -> Block | None:
 
 def _mark(results: Results, row: Row) -> Block:
     verdict = f"{row['labeller']}: {row['mark'] or row['status']}"
-    kind: Kind = "good" if row["mark"] == "met" else "bad" if row["mark"] else "tag"
+    kind = verdict_kind(row["mark"] == "met" if row["mark"] else None)
     point = block("group", "", prose("", row["point"]), _reasons(results, row))
     return block("row", "", point, block(kind, "", verdict))
 
 
 def _tree(results: Results, steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
+    labels_of = grouped(labels, itemgetter("step"))
     under: defaultdict[int | None, list[Row]] = defaultdict(list)
     above: dict[int | None, tuple[int, ...]] = {}
     for step in steps:
@@ -117,10 +110,9 @@ def _tree(results: Results, steps: Sequence[Row], labels: Sequence[Row]) -> list
         above[step["step"]] = (*parents, step["step"])[:_DEEPEST]
 
     def grown(step: Row) -> Block:
-        own = [each for each in labels if each["step"] == step["step"]]
+        own = labels_of[step["step"]]
         verdicts = [
-            block("good" if each["category"] == CORRECT else "bad", "", _named(each))
-            for each in own
+            block(verdict_kind(each["category"] == CORRECT), "", _named(each)) for each in own
         ]
         if step["status"] != "ok":
             verdicts.append(block("bad", "", step["status"]))

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from proofmill.logic.modifiers import GOLD
 from proofmill.logic.report_items import items
 from proofmill.logic.schemes import VARIANTS
-from proofmill.report.charts import Estimate, dot_plot, heat_map, wilson
+from proofmill.report.charts import dot_plot, heat_map
 from proofmill.report.parts import Entry, Figure, Listing, Section, dollars, link
-from proofmill.report.results import Results, Row, experiments
+from proofmill.report.points import Estimate, wilson
+from proofmill.report.results import Results, Row, cell_name, experiments
 from proofmill.warehouse.query import Snapshot
 
 _VARIANT_NAMES = dict(zip(VARIANTS, ("base", "negation", "complex", "De Morgan"), strict=True))
@@ -136,7 +137,7 @@ def _fault_kinds(results: Results) -> list[Figure]:
 def _modifiers(results: Results) -> list[Listing]:
     rows = []
     for row in results.rows("modifier_effects"):
-        cell = f"{row['model']} · {row['method']}" + (" (partial)" if row["errors"] else "")
+        cell = cell_name(row) + (" (partial)" if row["errors"] else "")
         answers = link(results.experiment, model=row["model"], method=row["method"])
         gains = (row["success_gain"], row["accuracy_gain"])
         counts = (row["extra_requests"], row["extra_tokens"])

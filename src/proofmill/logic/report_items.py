@@ -10,7 +10,7 @@ from proofmill.logic.jsonfol import Argument, Formula
 from proofmill.logic.modifiers import GOLD
 from proofmill.logic.notation import show
 from proofmill.report.parts import Block, Item, block, facts, outcome
-from proofmill.report.results import AnswerKey, Results, Row
+from proofmill.report.results import AnswerKey, Results, Row, grouped
 
 _STEP = re.compile(r"\w+")
 _HOLE = "\x00"
@@ -19,16 +19,12 @@ _FIDELITY = {True: "faithful", False: "unfaithful", None: "too large to compare"
 
 def items(results: Results) -> Iterator[Item]:
     samples = {row["sample_id"]: row for row in results.rows("logic_samples", "sample_id")}
-    faults: dict[AnswerKey, list[Row]] = {}
-    for row in results.rows("logic_faults"):
-        faults.setdefault(_key(row), []).append(row)
+    faults = grouped(results.rows("logic_faults"), _key)
     fidelity = {_key(row): _FIDELITY[row["faithful"]] for row in results.rows("logic_translations")}
     for row in results.rows("logic_answers", "sample_id, model, method, repeat"):
         key, sample = _key(row), samples[row["sample_id"]]
         found = faults.get(key, [])
         facets = {
-            "model": row["model"],
-            "method": row["method"],
             "outcome": outcome(row["correct"]),
             "status": row["status"],
             "label": sample["label"],
@@ -41,7 +37,7 @@ def items(results: Results) -> Iterator[Item]:
             "fault": tuple(dict.fromkeys(each["kind"] for each in found)),
         }
         opened = partial(_opened, results, row, sample, found, fidelity.get(key))
-        yield Item("/".join(map(str, key)), sample["text"], facets, opened, [row["sample_id"]])
+        yield Item(key, sample["text"], facets, opened, [row["sample_id"]])
 
 
 def _key(row: Row) -> AnswerKey:

@@ -8,8 +8,7 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
-from proofmill.report.parts import Block, block
-from proofmill.report.results import clipped
+from proofmill.report.parts import Block, block, clipped
 
 # As in Pandoc, dollars must hug their formula, so that two prices make none.
 _SPAN = re.compile(

@@ -53,12 +53,13 @@ def _queue(lists: Mapping[str, Sequence[Item]]) -> Iterator[tuple[bool, bool, in
 
 
 def _value(item: Item) -> Value:
+    cell = ("model", item.key[0]), ("method", item.key[1])
     facets = tuple(
         (name, values) if isinstance(values, str) else (name, *values)
         for name, values in item.facets.items()
         if values
     )
-    return item.id, item.title, facets, item.opened()
+    return "/".join(map(str, item.key)), item.title, (*cell, *facets), item.opened()
 
 
 def _inert(value: object) -> str:

@@ -103,7 +103,7 @@ def _with_changes(section: Section, moved: Sequence[Difference]) -> Iterator[Ite
             way = "better" if flip.score_b > flip.score_a else "worse"
             changes.setdefault((each.model, each.method, flip.item_id), set()).add(way)
     for item in section.items:
-        cell = item.facets["model"], item.facets["method"]
+        cell = item.key[:2]
         ways = {way for each in item.scored_as for way in changes.get((*cell, each), ())}
         change = {"change": ("moved", *sorted(ways))}
         yield item._replace(facets={**item.facets, **change}) if ways else item

@@ -16,6 +16,8 @@ _WithinText = Literal["mark", "good", "bad", "tag", "literal", "mathml", "attrib
 _Layout = Literal["group", "columns", "fold", "step", "facts", "fact", "table", "row"]
 Kind = _Labelled | _WithinText | _Layout
 
+_MOST_CHARACTERS = 30_000
+
 
 class Entry(NamedTuple):
     """A value in a table."""
@@ -55,10 +57,11 @@ class Block(NamedTuple):
 
 
 class Item(NamedTuple):
-    id: str
+    key: tuple[str, str, *tuple[str | int, ...]]
+    """Its model and method, then whatever tells it from the others of that cell."""
     title: str
     facets: Mapping[str, str | tuple[str, ...] | None]
-    """What it can be filtered by, among them model, method and outcome."""
+    """What it can be filtered by beside its cell, among them outcome."""
     opened: Callable[[], Block]
     """Its body, which is made only if the report has room for it."""
     scored_as: Sequence[str] = ()
@@ -82,6 +85,14 @@ def block(kind: Kind, label: str, *content: str | Block | None) -> Block:
     return Block(kind, label, tuple(kept))
 
 
+def clipped(text: str) -> str:
+    """One runaway reply must not crowd out all the others."""
+    if (over := len(text) - _MOST_CHARACTERS) <= 0:
+        return text
+    half = _MOST_CHARACTERS // 2
+    return f"{text[:half]}\n[… {over:,} characters left out; llm_calls has them …]\n{text[-half:]}"
+
+
 def facts(**values: object) -> Block:
     known = ((name, str(value)) for name, value in values.items() if value is not None)
     return Block("facts", "", tuple(Block("fact", name, (value,)) for name, value in known))
@@ -90,6 +101,10 @@ def facts(**values: object) -> Block:
 def outcome(correct: bool | None) -> str:
     """Items whose outcome is `right` are the first to be left out of a large report."""
     return "failed" if correct is None else "right" if correct else "wrong"
+
+
+def verdict_kind(correct: bool | None) -> Kind:
+    return "tag" if correct is None else "good" if correct else "bad"
 
 
 def link(experiment: str, **filters: object) -> str:

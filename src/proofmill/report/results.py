@@ -2,25 +2,26 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import cycle
-from typing import Any
+from typing import Any, TypeVar
 
 from proofmill.comparison.history import study_of
 from proofmill.pipeline.study import installed_studies
-from proofmill.report.charts import PALETTE, Estimate, Point
-from proofmill.report.parts import Block, Listing, block, link, listing
+from proofmill.report.parts import Block, Listing, block, clipped, link, listing
+from proofmill.report.points import PALETTE, Estimate, Point
 from proofmill.warehouse.manifest import Result
 from proofmill.warehouse.query import Answer, Snapshot
 from proofmill.warehouse.schema import literal
 
+K = TypeVar("K")
 Row = dict[str, Any]
 AnswerKey = tuple[str, str, int, str]
 """Model, method, repeat and item id."""
 
 _WORD = re.compile(r"\w+")
-_MOST_CHARACTERS = 30_000
 _CALLS = """
     select
         experiment, model, method, repeat, item_id, cache_key, purpose, asked_model, messages,
@@ -31,7 +32,7 @@ _CALLS = """
 
 class Results:
     def __init__(self, snapshot: Snapshot, experiment: str, stored: list[Result]) -> None:
-        self.snapshot = snapshot
+        self._snapshot = snapshot
         self._absent = _tables_of(study_of(stored[0].id)) - snapshot.tables.keys()
         self.experiment = experiment
         self._partial = {(each.id.model, each.id.method) for each in stored if each.missing}
@@ -47,16 +48,16 @@ class Results:
         answer = self._query(source, order)
         return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
-    def listing(self, title: str, sql: str, caption: str = "") -> list[Listing]:
+    def listing(self, title: str, sql: str) -> list[Listing]:
         answer = self._query(sql, "all")
-        return [listing(title, answer, caption)] if answer.rows else []
+        return [listing(title, answer)] if answer.rows else []
 
     def point(self, row: Row, panel: str, estimate: Estimate, **filters: object) -> Point:
         """A figure of the row's cell, which leads to its items that pass `filters`."""
         model, method = row["model"], row["method"]
         partial = bool(row.get("errors")) or (model, method) in self._partial
         return Point(
-            f"{model} · {method}" + (" (partial)" if partial else ""),
+            cell_name(row) + (" (partial)" if partial else ""),
             panel,
             *estimate,
             link=link(self.experiment, model=model, method=method, **filters),
@@ -85,7 +86,7 @@ class Results:
         if self._absent.intersection(_WORD.findall(source)):
             return Answer([], [])
         rows = source if source.isidentifier() else f"({source})"
-        return self.snapshot.query(
+        return self._snapshot.query(
             f"select * exclude (experiment) from {rows} "
             f"where experiment = {literal(self.experiment)} order by {order}"
         )
@@ -99,18 +100,21 @@ def experiments(snapshot: Snapshot, study: str) -> Iterator[Results]:
     return (Results(snapshot, name, stored[name]) for name in sorted(stored))
 
 
+def grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> defaultdict[K, list[Row]]:
+    found = defaultdict(list)
+    for row in rows:
+        found[key(row)].append(row)
+    return found
+
+
+def cell_name(row: Row) -> str:
+    return f"{row['model']} · {row['method']}"
+
+
 def _tables_of(name: str) -> set[str]:
     study = installed_studies()[name]
     marts = study.marts.glob("*.sql") if study.marts else ()
     return {"llm_calls", *(each.name for each in study.tables), *(each.stem for each in marts)}
-
-
-def clipped(text: str) -> str:
-    """One runaway reply must not crowd out all the others."""
-    if (over := len(text) - _MOST_CHARACTERS) <= 0:
-        return text
-    half = _MOST_CHARACTERS // 2
-    return f"{text[:half]}\n[… {over:,} characters left out; llm_calls has them …]\n{text[-half:]}"
 
 
 def _prompt(messages: str) -> Block:

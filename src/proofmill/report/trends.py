@@ -6,8 +6,9 @@ from itertools import groupby, islice
 from proofmill.comparison.history import History, study_of
 from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError
-from proofmill.report.charts import Point, trend, wilson
+from proofmill.report.charts import trend
 from proofmill.report.parts import Figure, link
+from proofmill.report.points import Point, wilson
 from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.query import Snapshot

@@ -1,0 +1,61 @@
+"""Each answer of the exam study, as the report opens it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from operator import itemgetter
+
+from proofmill.report.parts import Block, Item, block, facts, outcome, verdict_kind
+from proofmill.report.results import AnswerKey, Results, Row, cell_name, grouped
+
+_ANSWERS = """
+    select answers.*, text, form, questions.answer as key, questions.points as worth
+    from exam_answers as answers
+    join exam_questions as questions using (experiment, year, subject, question)
+"""
+
+
+def items(results: Results) -> Iterator[Item]:
+    rows = results.rows(_ANSWERS, "year, subject, question, model, method, repeat")
+    for item_id, answers in grouped(rows, itemgetter("item_id")).items():
+        everyone = _every_answer(answers)
+        for row in answers:
+            key = row["model"], row["method"], row["repeat"], item_id
+            facets = {
+                "outcome": outcome(row["correct"]),
+                **{name: row[name] for name in ("status", "subject", "form", "verification")},
+                "year": str(row["year"]),
+                "repeat": str(row["repeat"]),
+            }
+            opened = partial(_opened, results, key, row, everyone)
+            title = f"{item_id}  {row['text'][:120]}"
+            yield Item(key, title, facets, opened, [item_id])
+
+
+def _opened(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Block:
+    return block(
+        "group",
+        "",
+        facts(
+            key=row["key"] or "voided",
+            answer=row["answer"],
+            points=None if row["points"] is None else f"{row['points']} of {row['worth']}",
+            unverified=row["first_answer"],
+            verification=row["verification"],
+            status=row["status"],
+            repeat=row["repeat"],
+        ),
+        block("columns", "", block("text", "Question", row["text"]), everyone),
+        block("text", "Note", row["detail"]),
+        *results.exchanges(key),
+    )
+
+
+def _every_answer(answers: Sequence[Row]) -> Block:
+    cells = grouped(answers, cell_name).items()
+    rows = (block("row", "", cell, *map(_answer, repeats)) for cell, repeats in cells)
+    return block("table", "Every answer (and its points), by repeat", *rows)
+
+
+def _answer(row: Row) -> Block:
+    text = (row["answer"] or row["status"]) + (f" ({row['points']})" if row["points"] else "")
+    return block(verdict_kind(row["correct"]), "", text)
