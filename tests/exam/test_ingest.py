@@ -3,9 +3,9 @@ import json
 import pytest
 
 from proofmill.errors import UserError
-from proofmill.exam.dataset import derive_rule, read_dataset
 from proofmill.exam.examples import Example, Index
 from proofmill.exam.ingest import ingest
+from proofmill.exam.question_table import derive_rule, read_dataset
 from proofmill.exam.settings import ExamExperiment
 from proofmill.exam.study import mock_exam
 from proofmill.exam.tables import ASKED, EXAMPLES, QUESTIONS, YEARS

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from proofmill.errors import UserError
-from proofmill.exam.key import read_key
+from proofmill.exam.key import parse_key
 from proofmill.exam.notes import rule_of, voided_by
+from proofmill.exam.pdf import read_pdf
 from proofmill.exam.question import Rule
 from proofmill.reading.sources import SourceFile
 from tests.support.typesetting import Item, Paper, Style, write_key
@@ -34,7 +35,7 @@ def items_of(forms):
 
 def typeset_and_read(folder, items, **style):
     write_key(folder / "k.pdf", Paper("criminal", tuple(items)), Style(**style))
-    return read_key(SourceFile(folder / "k.pdf", "k.pdf"))
+    return parse_key(read_pdf(SourceFile(folder / "k.pdf", "k.pdf")))
 
 
 @settings(max_examples=30)
@@ -70,7 +71,7 @@ def test_faults_name_the_question(tmp_path, change, message):
     items[2] = replace(items[2], **change)
     write_key(tmp_path / "k.pdf", Paper("civil", tuple(items), total=19), Style())
     with pytest.raises(UserError, match=f"k.pdf, question 3: {message}"):
-        read_key(SourceFile(tmp_path / "k.pdf", "k.pdf"))
+        parse_key(read_pdf(SourceFile(tmp_path / "k.pdf", "k.pdf")))
 
 
 @pytest.mark.parametrize(
@@ -106,7 +107,7 @@ def test_a_footnote_voids_only_if_it_says_nothing_else():
 def test_the_ministrys_keys(reference_data, name, year, subject):
     folder = reference_data / "exam"
     rows = map(json.loads, (folder / "answer-keys.jsonl").read_text("utf-8").splitlines())
-    key = read_key(SourceFile(folder / name, name))
+    key = parse_key(read_pdf(SourceFile(folder / name, name)))
     assert [(e.number, list(e.slots), e.answer, e.points, e.rule) for e in key.entries] == [
         (
             row["question"],

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofmill.exam.dataset import derive_rule, read_dataset
 from proofmill.exam.question import Rule
+from proofmill.exam.question_table import derive_rule, read_dataset
 from proofmill.exam.scoring import paper_rule, score
 from proofmill.reading.sources import SourceFile
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from proofmill.lean.extraction import extract_file
-from proofmill.lean.proofs import NO_GOALS, TERM, Premise
+from proofmill.lean.proofs import NO_GOALS, Premise
 from proofmill.reading.sources import SourceFile
 
 pytestmark = pytest.mark.slow
@@ -28,7 +28,7 @@ def theorems(lean):
 def outline(theorem, parent=None):
     """The tactics in order, each followed by the list of those under it, if it has any."""
     lines = []
-    for step in theorem.under(parent):
+    for step in (step for step in theorem.steps if step.parent_step == parent):
         lines.append(step.tactic)
         if below := outline(theorem, step.step):
             lines.append(below)
@@ -143,7 +143,7 @@ def test_a_focus_dot_shows_only_its_own_goal(theorems):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [("by_calc", "calc_step"), ("by_conv", "conv"), ("as_term", TERM)]
+    ("name", "kind"), [("by_calc", "calc_step"), ("by_conv", "conv"), ("as_term", "term")]
 )
 def test_premises_are_found_where_lean_records_no_tactic(theorems, name, kind):
     using = [
@@ -225,6 +225,12 @@ def test_a_faulty_theorem_is_recorded_with_what_lean_said(theorems, name):
 def test_a_fault_spoils_no_other_theorem(theorems):
     assert {name for name, each in theorems.items() if each.status != "ok"} == set(FAULTS)
     assert outline(theorems["after_the_faults"]) == ["rfl"]
+
+
+def test_a_theorem_that_only_uses_an_admitted_one_is_ok(theorems):
+    theorem = theorems["uses_admitted"]
+    assert theorem.status == "ok"
+    assert [premise.name for premise in theorem.steps[0].premises] == ["admitted"]
 
 
 STRAYS = """\

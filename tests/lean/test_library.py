@@ -2,7 +2,7 @@ import pytest
 
 from proofmill.errors import UserError
 from proofmill.lean.examples import Library
-from proofmill.lean.translation import library_files
+from proofmill.lean.translation_stage import library_files
 
 OWN = """\
 [[tactic]]

@@ -21,6 +21,7 @@ THEOREM = Theorem(file="A.lean", name="t", statement="", source="", steps=(STEP,
         ("Since n ≥ n₀, I apply a bound, i.e. |aₙ| < ε. Even so, it is simple.", ""),
         (r"For $n \ge n_0$ in $\mathbb{N}$, \(|a_n| < \varepsilon\) $\text{a b c}$.", ""),
         ("Case **B** is *a* fact: the n-th term's < ε, as x + y shows.", ""),
+        ("By hz, we are done.", ""),  # Mathematicians name their hypotheses too.
         ("Let $k$ be large.", "misinformation"),
         ("We get δ > 0.", "misinformation"),
         ("So 0 < z.", "misinformation"),

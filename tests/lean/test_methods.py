@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from proofmill.config.settings import Model
 from proofmill.lean.examples import Library
 from proofmill.lean.goals import described, view
-from proofmill.lean.methods import Translator
 from proofmill.lean.proofs import Premise, Step, Theorem
 from proofmill.lean.prose import Prose, read_prose, split_proof
-from proofmill.lean.translation import PROMPTS, library_files
+from proofmill.lean.translation_stage import PROMPTS, library_files
+from proofmill.lean.translator import Translator
 from proofmill.llm.asking import Asker
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.identity import resolve

@@ -9,7 +9,6 @@ import pytest
 
 from proofmill.lean.examples import FALLBACK, Library
 from proofmill.lean.extraction import extract_file
-from proofmill.lean.proofs import TERM
 from proofmill.reading.sources import SourceFile
 from tests.support.library_states import CORE, refreshed
 
@@ -65,7 +64,7 @@ def test_core_examples_show_the_states_that_lean_gives(lean):
 
 def test_the_library_has_forty_entries_and_a_fallback_and_names_no_kind_twice():
     assert len(ENTRIES) > 40
-    assert {FALLBACK, TERM, "linarith", "by_contra"} <= set(KINDS)
+    assert {FALLBACK, "term", "linarith", "by_contra"} <= set(KINDS)
     assert [kind for kind, count in KINDS.items() if count > 1] == []
 
 

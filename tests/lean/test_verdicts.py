@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from proofmill import lean
-from proofmill.lean.judge import fenced
 from proofmill.lean.label_tables import FAULTS
+from proofmill.lean.quoting import fenced
 from proofmill.lean.verdicts import categories_in, mark_in, points_in
 
 

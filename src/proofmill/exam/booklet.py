@@ -7,9 +7,8 @@ from itertools import pairwise
 from statistics import median
 
 from proofmill.exam.paragraphs import PrintedLine, paragraphs
-from proofmill.exam.pdf import FETCH_AGAIN, Document, Line, PaperError, compact, read_pdf
+from proofmill.exam.pdf import FETCH_AGAIN, Document, Line, PaperError, compact
 from proofmill.exam.question import Subject
-from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
 SUBJECT_NAMES: dict[str, Subject] = {"憲法": "constitution", "民法": "civil", "刑法": "criminal"}
@@ -44,10 +43,6 @@ class Booklet:
     subject: Subject
     questions: tuple[BookletQuestion, ...]
     mock: bool
-
-
-def read_booklet(file: SourceFile) -> Booklet:
-    return parse_booklet(read_pdf(file))
 
 
 def booklet_subject(document: Document) -> Subject | None:

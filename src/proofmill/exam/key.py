@@ -7,18 +7,9 @@ from dataclasses import dataclass, field
 from proofmill.exam.booklet import SUBJECT_NAMES
 from proofmill.exam.grid import Cell, is_number, read_grid, text_of, title_of
 from proofmill.exam.notes import rule_of, voided_by
-from proofmill.exam.pdf import (
-    FETCH_AGAIN,
-    Document,
-    Line,
-    PaperError,
-    Word,
-    compact,
-    read_pdf,
-)
+from proofmill.exam.pdf import FETCH_AGAIN, Document, Line, PaperError, Word, compact
 from proofmill.exam.question import Rule, Subject
 from proofmill.exam.years import years_in
-from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
 _WORD_LIMIT = 3_000
@@ -46,10 +37,6 @@ class Key:
     """The full marks (満点), where it states them."""
     years: tuple[int, ...]
     """Those printed above the table. The Ministry prints none."""
-
-
-def read_key(file: SourceFile) -> Key:
-    return parse_key(read_pdf(file))
 
 
 def key_subject(document: Document) -> Subject | None:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from proofmill.errors import Problem, UserError
-from proofmill.exam.dataset import read_dataset
 from proofmill.exam.papers import read_papers
 from proofmill.exam.question import Question
+from proofmill.exam.question_table import read_dataset
 from proofmill.reading.sources import SourceFile
 
 _MOST_PROBLEMS_QUOTED = 8

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from proofmill.lean.proofs import NO_GOALS, Premise
+from proofmill.lean.quoting import capped, clipped, one_line
 
 MOST_GOALS = 4
 MOST_HYPOTHESES = 12
@@ -16,7 +17,6 @@ LONGEST_FORMULA = 300
 LONGEST_TACTIC = 600
 LONGEST_DOC = 120
 LONGEST_GIST = 160
-CUT = "[…]"
 
 _NAME = re.compile(r"[\w'✝]+")
 
@@ -72,21 +72,9 @@ def described(premise: Premise) -> str:
     return line
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def clipped(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[:longest].rstrip()} {CUT}"
-
-
 def gist(message: str) -> str:
     """The start of a message from Lean, whose sentences run over several lines."""
     return clipped(one_line(message), LONGEST_GIST)
-
-
-def capped(lines: Sequence[str], most: int) -> list[str]:
-    return [*lines[:most], *([f"[… {len(lines) - most} more]"] if len(lines) > most else [])]
 
 
 def _goals(state: str) -> list[_Goal]:

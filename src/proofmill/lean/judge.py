@@ -1,12 +1,12 @@
 """Asks the judge. Its replies are read by later stages, so a better reader asks nothing again."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
 from pydantic import JsonValue
 
 from proofmill.lean.label_tables import DRAWN, JUDGE_REPLIES, POINT_ITEMS, REFERENCES, STEP_ITEMS
+from proofmill.lean.quoting import fenced
 from proofmill.llm.asking import Asker, Outcome, together
 from proofmill.llm.reply import Ask, Reply
 from proofmill.pipeline.job import Job, Tables
@@ -48,12 +48,6 @@ async def draw_points(job: Job, asker: Asker) -> Tables:
     references = {f"{row['file']}::{row['theorem']}": row for row in job.rows(REFERENCES)}
     outcomes = await asker.each(references, answer)
     return {DRAWN: [{**outcome.item, **_reply(outcome)} for outcome in outcomes]}
-
-
-def fenced(text: str) -> str:
-    """`text` within a fence that nothing in it can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"
 
 
 def _reply(outcome: Outcome[Any, Reply]) -> dict[str, str | None]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from proofmill.errors import Problem, suggest
 from proofmill.lean.label_tables import KEY_POINTS, REFERENCES
 from proofmill.lean.tables import EXTRACTED, THEOREMS, TO_TRANSLATE
+from proofmill.pipeline.bad_records import BadRecord, skip_if_bad
 from proofmill.pipeline.job import Job, Tables
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
@@ -25,10 +26,6 @@ _COLUMNS: dict[str, Sequence[str]] = {
 }
 _REQUIRED = [("theorem", "points"), ("theorem", "point"), ("theorem", "reference")]
 _MOST_SUGGESTIONS = 20  # Each one compares a name with all the theorems.
-
-
-class _BadRecord(Exception):
-    pass
 
 
 @dataclass
@@ -68,15 +65,12 @@ def read_key_points(
         records, unread = read_records(file, _COLUMNS, _REQUIRED)
         problems += unread
         for record in records:
-            try:
+            with skip_if_bad(file, record, problems):
                 key = index.find(_text(record.fields, "theorem"), _text(record.fields, "file"))
                 repeated = _add(given[key], record.fields)
-            except _BadRecord as fault:
-                problems.append(Problem(file.name, record.place, str(fault)))
-                continue
-            if repeated:
-                message = f"repeats a key point of '{key[1]}', which counts once."
-                problems.append(Problem(file.name, record.place, message, warning=True))
+                if repeated:
+                    message = f"repeats a key point of '{key[1]}', which counts once."
+                    problems.append(Problem(file.name, record.place, message, warning=True))
     return dict(given), problems
 
 
@@ -85,9 +79,9 @@ def _add(given: Given, fields: Mapping[str, object]) -> bool:
     points = [*_listed(fields.get("points")), *filter(None, [_text(fields, "point")])]
     reference, writer = _text(fields, "reference"), _text(fields, "written_by")
     if not points and not reference:
-        raise _BadRecord("has neither a key point nor a reference proof. Give one.")
+        raise BadRecord("has neither a key point nor a reference proof. Give one.")
     if reference and given.reference not in ("", reference):
-        raise _BadRecord("gives its theorem a second reference proof. Keep one.")
+        raise BadRecord("gives its theorem a second reference proof. Keep one.")
     given.reference = reference or given.reference
     expected = len(given.points) + len(points)
     for point in points:
@@ -98,7 +92,7 @@ def _add(given: Given, fields: Mapping[str, object]) -> bool:
 def _text(fields: Mapping[str, object], column: str) -> str:
     value = fields.get(column)
     if value is not None and not isinstance(value, str):
-        raise _BadRecord(f"its {column} is not text. Put it in quotes.")
+        raise BadRecord(f"its {column} is not text. Put it in quotes.")
     return (value or "").strip()
 
 
@@ -109,7 +103,7 @@ def _listed(value: object) -> list[str]:
     if value is None:
         return []
     if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
-        raise _BadRecord('its points are not a list of texts. Write ["one point", "another"].')
+        raise BadRecord('its points are not a list of texts. Write ["one point", "another"].')
     return [each.strip() for each in value if each.strip()]
 
 
@@ -132,17 +126,17 @@ class _Theorems:
     def find(self, name: str, file: str) -> Key:
         """`file` may be empty, or the last parts of a path."""
         if not name:
-            raise _BadRecord("names no theorem. Give its full name in every row.")
+            raise BadRecord("names no theorem. Give its full name in every row.")
         if name not in self._files:
-            raise _BadRecord(f"there is no theorem '{name[:200]}'. {self._hint(name[:200])}")
+            raise BadRecord(f"there is no theorem '{name[:200]}'. {self._hint(name[:200])}")
         files = self._files[name]
         path = file.replace("\\", "/").removeprefix("./")
         ending = [each for each in files if not path or each.endswith(f"/{path}")]
         matching = [path] if path in files else ending
         if not matching:
-            raise _BadRecord(f"'{name}' is not in '{file[:200]}'. {suggest(path[:200], files)}")
+            raise BadRecord(f"'{name}' is not in '{file[:200]}'. {suggest(path[:200], files)}")
         if len(matching) > 1:
-            raise _BadRecord(
+            raise BadRecord(
                 f"'{name}' is in both {matching[0]} and {matching[1]}. Say which under `file`."
             )
         return matching[0], name

@@ -126,3 +126,14 @@ HUMAN_LABELS = Table(
     ),
     key=("labeller", "label_id"),
 )
+
+LABEL_TABLES = (
+    KEY_POINTS,
+    REFERENCES,
+    DRAWN,
+    STEP_ITEMS,
+    POINT_ITEMS,
+    JUDGE_REPLIES,
+    MACHINE_LABELS,
+    HUMAN_LABELS,
+)

@@ -2,10 +2,10 @@
 
 import re
 
-from proofmill.lean.goals import one_line
-from proofmill.lean.methods import Translation
 from proofmill.lean.proofs import Theorem
 from proofmill.lean.prose import Prose
+from proofmill.lean.quoting import fenced, one_line
+from proofmill.lean.translator import Translation
 
 _SHORTFALLS = {
     "truncated": "Cut off at the model's token limit.",
@@ -25,12 +25,12 @@ _BLOCK_OPENER = re.compile(r"^( {0,3})(?=```|~~~|#)", re.M)
 
 
 def section(theorem: Theorem, translation: Translation | None) -> str:
-    blocks = [f"## {inert(one_line(theorem.name))}", _fenced(theorem.statement, "lean")]
+    blocks = [f"## {inert(one_line(theorem.name))}", fenced(theorem.statement.strip(), "lean")]
     if translation is None:
         cause = "uses `sorry`" if theorem.status == "sorry" else "has an error"
         blocks.append(f"*Not translated: it {cause}.*")
         if theorem.message:
-            blocks.append(_fenced(theorem.message, "text"))
+            blocks.append(fenced(theorem.message.strip(), "text"))
     else:
         blocks += _labelled("Theorem", translation.statement)
         blocks += _labelled("Proof", translation.proof)
@@ -48,8 +48,3 @@ def _labelled(label: str, prose: Prose) -> list[str]:
     if prose.status != "ok":
         parts.append(f"*{_SHORTFALLS[prose.status]}*")
     return [f"**{label}.** {' '.join(parts)}"] if parts else []
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence}{language}\n{text.strip()}\n{fence}"

@@ -1,165 +1,17 @@
-"""The generate stage: the ways of turning a Lean proof into prose."""
+"""The generate stage: every theorem through the `Translator`, and the results as rows."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
-from uuid import uuid4
+from collections.abc import Iterable, Mapping
 
 from proofmill.lean.examples import Library
-from proofmill.lean.goals import LONGEST_TACTIC, capped, clipped, described, one_line, view
-from proofmill.lean.proofs import Step, Theorem
-from proofmill.lean.prose import FAILED, Prose, read_prose, split_proof, worst
+from proofmill.lean.proofs import Theorem
+from proofmill.lean.prose import FAILED
 from proofmill.lean.tables import EXPLANATIONS, PROOFS, TO_TRANSLATE
-from proofmill.llm.asking import Asker, together
-from proofmill.llm.prompts import Prompts
-from proofmill.llm.reply import Ask, Message, RequestFailed
-
-if TYPE_CHECKING:
-    from proofmill.pipeline.job import Job, Tables
-
-FAITHFUL = 0.4
-"""The temperature at which Lean is translated."""
-FLUENT = 1.0
-"""The temperature at which English is summarized."""
-MOST_DEFINITIONS = 6
-LONGEST_UNSUMMARIZED = 2000
-_TURN = uuid4().hex
-"""Parts a prompt into turns. It is random, so that no text of a proof or a reply can."""
+from proofmill.lean.translator import Translation, Translator
+from proofmill.llm.asking import Asker
+from proofmill.pipeline.job import Job, Tables
 
 
-@dataclass
-class Translation:
-    statement: Prose = FAILED
-    proof: Prose = FAILED
-    steps: dict[int, Prose] = field(default_factory=dict)
-    summaries: dict[int, Prose] = field(default_factory=dict)
-
-    @property
-    def status(self) -> str:
-        return worst(self.statement.status, self.proof.status)
-
-
-@dataclass(frozen=True)
-class Translator:
-    method: str
-    prompts: Prompts
-    library: Library
-
-    async def translate(self, theorem: Theorem, ask: Ask) -> Translation:
-        if self.method == "direct":
-            whole = await self._say(ask, "proof", FAITHFUL, "lean_direct", source=theorem.source)
-            return Translation(*split_proof(whole))
-
-        statement, *explanations = await together(
-            [self._state(theorem, ask), *(self._explain(step, ask) for step in theorem.steps)]
-        )
-        numbers = (step.step for step in theorem.steps)
-        result = Translation(statement, steps=dict(zip(numbers, explanations, strict=True)))
-        # A summary with a hole would be paid for now, and again once the hole is filled.
-        if FAILED in (statement, *explanations):
-            return result
-
-        notes = {step.step: _note(step, result.steps[step.step]) for step in theorem.steps}
-        if self.method != "flat":
-            result.summaries = await self._fold(theorem.steps, notes, ask)
-        if FAILED not in result.summaries.values():
-            result.proof = await self._say(
-                ask,
-                "proof",
-                FLUENT,
-                "lean_proof",
-                statement=statement.usable or theorem.statement,
-                notes=list(notes.values()) or [one_line(theorem.source)],
-            )
-        return result
-
-    async def _state(self, theorem: Theorem, ask: Ask) -> Prose:
-        definitions = capped([described(each) for each in theorem.definitions], MOST_DEFINITIONS)
-        return await self._say(
-            ask,
-            "statement",
-            FAITHFUL,
-            "lean_statement",
-            statement=theorem.statement,
-            definitions=definitions,
-        )
-
-    async def _explain(self, step: Step, ask: Ask) -> Prose:
-        premises = [described(each) for each in step.premises]
-        shown = view(step.tactic, step.goals_before, step.goals_after, premises)
-        if self.method == "templated":
-            template = self.library.template(step.kind, closes=shown.closes)
-            return await self._say(
-                ask, "step", FAITHFUL, "lean_template", step=shown, template=template
-            )
-        examples = self.library.shots(step.kind, closes=shown.closes)
-        return await self._say(ask, "step", FAITHFUL, "lean_step", step=shown, examples=examples)
-
-    async def _fold(
-        self, steps: Sequence[Step], notes: dict[int, str], ask: Ask
-    ) -> dict[int, Prose]:
-        """Fold each subtree's notes into that of its root, until only the top level is left."""
-        children: defaultdict[int | None, list[int]] = defaultdict(list)
-        for step in steps:
-            children[step.parent_step].append(step.step)
-        summaries: dict[int, Prose] = {}
-
-        async def fold(root: int) -> None:
-            below = [notes.pop(child) for child in children[root]]
-            summary = None
-            if len(below) > 1 or children[root][0] in children:
-                summaries[root] = await self._say(
-                    ask, "summary", FLUENT, "lean_part", opening=notes[root], notes=below
-                )
-                summary = summaries[root].usable
-            joined = clipped(" ".join([notes[root], *below]), LONGEST_UNSUMMARIZED)
-            notes[root] = one_line(summary or joined)
-
-        for roots in _lowest_first(steps):
-            await together(map(fold, roots))
-            if any(summaries.get(root) == FAILED for root in roots):
-                break
-        return summaries
-
-    async def _say(
-        self, ask: Ask, purpose: str, temperature: float, prompt: str, /, **values: object
-    ) -> Prose:
-        messages = _dialogue(self.prompts.render(prompt, turn=_TURN, **values))
-        try:
-            reply = await ask(messages, purpose=purpose, defaults={"temperature": temperature})
-        except RequestFailed:
-            return FAILED
-        return read_prose(reply)
-
-
-def _dialogue(prompt: str) -> list[Message]:
-    """Examples as earlier turns: given them in one message, small models answer them all again."""
-    turns = [turn.strip() for turn in prompt.split(_TURN)]
-    return [
-        {"role": "user" if (len(turns) - number) % 2 else "assistant", "content": turn}
-        for number, turn in enumerate(turns)
-    ]
-
-
-def _note(step: Step, explanation: Prose) -> str:
-    return one_line(explanation.usable or clipped(step.tactic, LONGEST_TACTIC))
-
-
-def _lowest_first(steps: Sequence[Step]) -> list[list[int]]:
-    """The steps that have children, grouped by the height of their subtrees."""
-    heights: dict[int, int] = {}
-    for step in reversed(steps):
-        if (parent := step.parent_step) is not None:
-            heights[parent] = max(heights.get(parent, 0), heights.get(step.step, 0) + 1)
-    levels: list[list[int]] = [[] for _ in range(max(heights.values(), default=0))]
-    for step in steps:
-        if step.step in heights:
-            levels[heights[step.step] - 1].append(step.step)
-    return levels
-
-
-async def generate(job: "Job", asker: Asker, *, method: str, repeats: int) -> "Tables":
+async def generate(job: Job, asker: Asker, *, method: str, repeats: int) -> Tables:
     translator = Translator(method, job.prompts, Library(job.files))
     theorems = map(Theorem.model_validate_json, job.read(TO_TRANSLATE)["json"])
     outcomes = await asker.each(

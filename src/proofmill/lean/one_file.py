@@ -12,11 +12,11 @@ from proofmill.config.loading import load_config
 from proofmill.errors import Problem, UserError, plural, suggest
 from proofmill.lean.examples import Library
 from proofmill.lean.extraction import extract_file
-from proofmill.lean.methods import Translation, Translator
 from proofmill.lean.proofs import Theorem
 from proofmill.lean.settings import TIMEOUT, LeanExperiment
 from proofmill.lean.toolchain import prepare
-from proofmill.lean.translation import METHODS, PROMPTS, library_files
+from proofmill.lean.translation_stage import METHODS, PROMPTS, library_files
+from proofmill.lean.translator import Translation, Translator
 from proofmill.llm.asking import Asker
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.identity import ResolvedModel, current_period, resolve

@@ -1,13 +1,10 @@
 """A theorem and its proof, as extraction gives them and as the methods read them."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 NO_GOALS = "no goals"
-TERM = "term"
-"""The kind of a step that is a proof term, and no tactic."""
 
 
 class _Frozen(BaseModel):
@@ -31,7 +28,7 @@ class Step(_Frozen):
     tactic: str
     """As written. The proofs that hang under it are left out, each shown as `…`."""
     kind: str
-    """Its leading keyword, such as `rw`, `have` or `·`."""
+    """Its leading keyword, such as `rw`, `have` or `·`; `term` for a proof term."""
     goals_before: str
     """As Lean prints them, with a blank line between goals."""
     goals_after: str
@@ -58,6 +55,3 @@ class Theorem(_Frozen):
     @property
     def id(self) -> str:
         return f"{self.file}::{self.name}"
-
-    def under(self, parent: int | None) -> Iterator[Step]:
-        return (step for step in self.steps if step.parent_step == parent)

@@ -10,6 +10,7 @@ from proofmill.errors import Problem
 from proofmill.lean.label_ids import STEP_PREFIX
 from proofmill.lean.label_tables import CATEGORIES, CORRECT, POINT_ITEMS, STEP_ITEMS
 from proofmill.lean.labels import Labels
+from proofmill.pipeline.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
@@ -31,10 +32,6 @@ _COLUMNS: dict[str, Sequence[str]] = {
     **dict.fromkeys((*CATEGORIES, "mark"), ()),
 }
 _REQUIRED = [("id", *CATEGORIES), ("id", "mark")]
-
-
-class _BadRow(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -107,7 +104,7 @@ def read_sheet(file: SourceFile, known: Collection[str]) -> tuple[Labels, int, l
     for record in records:
         cells = {name: _cell(record.fields.get(name)) for name in _COLUMNS}
         label_id = cells["id"]
-        try:
+        with skip_if_bad(file, record, problems):
             is_step = "mark" not in record.fields or (
                 CORRECT in record.fields and label_id.startswith(STEP_PREFIX)
             )
@@ -116,16 +113,16 @@ def read_sheet(file: SourceFile, known: Collection[str]) -> tuple[Labels, int, l
                 unmarked += 1
                 continue
             if label_id not in known or is_step != label_id.startswith(STEP_PREFIX):
-                raise _BadRow(
+                raise BadRecord(
                     f"no {'step' if is_step else 'key point'} in this workspace has the id "
                     f"'{label_id[:40]}'. Copy the row's id from `proofmill label export`."
                 )
             first = places.setdefault(label_id, record.place)
             if labels.setdefault(label_id, label) != label:
                 disputed.add(label_id)
-                raise _BadRow(f"has the id of {first} with other marks. Keep one; neither counts.")
-        except _BadRow as fault:
-            problems.append(Problem(file.name, record.place, str(fault)))
+                raise BadRecord(
+                    f"has the id of {first} with other marks. Keep one; neither counts."
+                )
     return {key: labels[key] for key in labels if key not in disputed}, unmarked, problems
 
 
@@ -137,19 +134,19 @@ def _cell(value: object) -> str:
 def _categories(cells: Mapping[str, str]) -> list[str]:
     for name in CATEGORIES:
         if cells[name] not in _TICKED and cells[name] not in _BLANK:
-            raise _BadRow(
+            raise BadRecord(
                 f"has '{cells[name][:40]}' under {name}. Write x, 1 or ○ for yes, and nothing "
                 f"for no.{_lost_symbol(cells[name])}"
             )
     ticked = [name for name in CATEGORIES if cells[name] in _TICKED]
     if CORRECT in ticked and len(ticked) > 1:
-        raise _BadRow(f"is marked both correct and {ticked[1]}. A correct step has no fault.")
+        raise BadRecord(f"is marked both correct and {ticked[1]}. A correct step has no fault.")
     return ticked
 
 
 def _mark(cell: str) -> list[str]:
     if cell and cell not in _MARKS:
-        raise _BadRow(
+        raise BadRecord(
             f"has the mark '{cell[:40]}'. Write met, partly or missed, or else ○, △ or ×."
             + _lost_symbol(cell)
         )

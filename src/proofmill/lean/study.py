@@ -1,17 +1,19 @@
 """The Lean study as the pipeline sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError
 from proofmill.files import file_digest
-from proofmill.lean import evaluation
+from proofmill.lean.evaluation_stages import evaluation_stages, key_point_stages, shared_stages
+from proofmill.lean.headlines import HEADLINES
+from proofmill.lean.label_tables import LABEL_TABLES
 from proofmill.lean.lake import SAMPLES, LakeProject, project_of
 from proofmill.lean.settings import LeanExperiment
 from proofmill.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, STEPS, THEOREMS, TO_TRANSLATE
 from proofmill.lean.toolchain import EXTRACTOR, lean_version
-from proofmill.lean.translation import METHODS, translation_stage
+from proofmill.lean.translation_stage import METHODS, translation_stage
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import SQL, Blueprint, Study
 from proofmill.reading.json_items import looks_like_json
@@ -60,32 +62,31 @@ def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
         settings={"limit": blueprint.settings.limit},
     )
     yield ingest
-    key_points = evaluation.key_point_stages(blueprint, ingest)
+    key_points = key_point_stages(blueprint, ingest)
     yield from key_points
     for model, method in blueprint.cells():
         translation = translation_stage(blueprint, ingest, model, method)
         yield translation
-        yield from evaluation.evaluation_stages(blueprint, ingest, translation, key_points)
+        yield from evaluation_stages(blueprint, ingest, translation, key_points)
 
 
 def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
-    extractor = file_digest(EXTRACTOR)
     projects: dict[Path, LakeProject] = {}
+    # The built-in samples take seconds, and lie outside the folder that a cluster shares.
+    worker_tools = f"{__name__}:tools" if blueprint.settings.source else None
     for file in _sources(blueprint):
         stage_id = blueprint.id("extract", shard=file.name)
         if _is_lean(file):
-            tools = {"lean": lean_version(file.path), "extractor": extractor}
-            if project := project_of(file.path):
-                tools |= projects.setdefault(project.root, project).state(file)
             yield Stage(
                 stage_id,
                 "proofmill.lean.ingest:extract_lean",
                 outputs=[EXTRACTED],
                 files=[file],
                 settings={"timeout": float(blueprint.settings.timeout)},
-                tools=tools,
+                tools=_lean_tools(file, projects),
                 prepare="proofmill.lean.toolchain:prepare",
                 memory=_MEMORY_FOR_LEAN,
+                worker_tools=worker_tools,
             )
         else:
             yield Stage(
@@ -94,7 +95,21 @@ def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
                 outputs=[EXTRACTED],
                 files=[file],
                 memory=_MEMORY_PER_TRACE_BYTE * file.path.stat().st_size,
+                worker_tools=worker_tools,
             )
+
+
+def tools(files: Sequence[SourceFile]) -> dict[str, str]:
+    [file] = files
+    return _lean_tools(file, {}) if _is_lean(file) else {}
+
+
+def _lean_tools(file: SourceFile, projects: dict[Path, LakeProject]) -> dict[str, str]:
+    """`projects` lets the files of one project share what is read of it."""
+    found = {"lean": lean_version(file.path), "extractor": file_digest(EXTRACTOR)}
+    if project := project_of(file.path):
+        found |= projects.setdefault(project.root, project).state(file)
+    return found
 
 
 def _sources(blueprint: Blueprint[LeanExperiment]) -> list[SourceFile]:
@@ -121,16 +136,16 @@ STUDY = Study(
     settings=LeanExperiment,
     methods=tuple(METHODS),
     stages=stages,
-    tables=[EXTRACTED, THEOREMS, STEPS, TO_TRANSLATE, EXPLANATIONS, PROOFS, *evaluation.TABLES],
+    tables=[EXTRACTED, THEOREMS, STEPS, TO_TRANSLATE, EXPLANATIONS, PROOFS, *LABEL_TABLES],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "lean",
-    headlines=evaluation.HEADLINES,
+    headlines=HEADLINES,
     measures=[
         Measure("step_explained", _EXPLAINED),
         Measure("step_correct", _STEP_CORRECT, per="labeller"),
         Measure("key_points", _KEY_POINTS, per="labeller"),
     ],
-    shared_stages=evaluation.shared_stages,
+    shared_stages=shared_stages,
     report="proofmill.lean.report:sections",
     starter=_STARTER,
     checkup="proofmill.lean.checkup:check_lean",

@@ -12,6 +12,7 @@ from proofmill.logic.jsonfol import Malformed
 from proofmill.logic.listing import read_listing, write_listing
 from proofmill.logic.rows import LONGEST_ARGUMENT
 from proofmill.logic.samples import LABELS, UNCERTAIN, Sample, new_sample
+from proofmill.pipeline.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
@@ -22,10 +23,6 @@ _LABELS = {folded(label): label for label in LABELS} | {"unknown": UNCERTAIN}
 _OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b", re.I)
 
 _Fields = Mapping[str, object]
-
-
-class _BadRecord(Exception):
-    pass
 
 
 def looks_like_folio(file: SourceFile, text: str | None) -> bool:
@@ -42,10 +39,8 @@ def read_folio(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem
     records, problems = read_records(file, _COLUMNS, _REQUIRED)
     placed = []
     for record in records:
-        try:
+        with skip_if_bad(file, record, problems):
             placed.append((record.place, _sample(record.fields, f"{file.name}, {record.place}")))
-        except _BadRecord as fault:
-            problems.append(Problem(file.name, record.place, str(fault)))
     if not records and not problems:
         problems.append(Problem(file.name, "", "holds no argument. Add FOLIO's records."))
     return placed, problems
@@ -55,13 +50,13 @@ def _sample(fields: _Fields, origin: str) -> Sample:
     premises, conclusion = _lines(fields, "premises"), " ".join(_lines(fields, "conclusion"))
     if not premises or not conclusion:
         empty = "conclusion" if premises else "premises"
-        raise _BadRecord(f"'{empty}' is empty. Fill it in, or remove the record.")
+        raise BadRecord(f"'{empty}' is empty. Fill it in, or remove the record.")
     text = "\n".join([*premises, f"Conclusion: {conclusion}"])
     if len(text) > LONGEST_ARGUMENT:
-        raise _BadRecord(f"the argument is over {LONGEST_ARGUMENT:,} characters long. Shorten it.")
+        raise BadRecord(f"the argument is over {LONGEST_ARGUMENT:,} characters long. Shorten it.")
     spelling = str(fields["label"])
     if not (label := _LABELS.get(folded(spelling))):
-        raise _BadRecord(f"{spelling[:40]!r} is not a label. Write True, False or Uncertain.")
+        raise BadRecord(f"{spelling[:40]!r} is not a label. Write True, False or Uncertain.")
     written = _written_formulas(fields)
     sample = new_sample(text, label, formulas=_as_jsonfol(written))
     return replace(sample, label_count=len(LABELS), gold_text=written, origin=origin)
@@ -86,7 +81,7 @@ def _lines(fields: _Fields, column: str) -> list[str]:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = "\n".join(value)
     if not isinstance(value, str):
-        raise _BadRecord(f"'{column}' is not text. Write a string, or a list of strings.")
+        raise BadRecord(f"'{column}' is not text. Write a string, or a list of strings.")
     if value.encode(errors="replace").decode() != value:
-        raise _BadRecord(f"'{column}' holds half of a Unicode character. Retype it.")
+        raise BadRecord(f"'{column}' holds half of a Unicode character. Retype it.")
     return [line.strip() for line in value.splitlines() if line.strip()]

@@ -35,6 +35,9 @@ theorem unfinished (p q : Prop) (hp : p) : p ∧ q := by
 theorem admitted (n : Nat) : n < 0 := by
   sorry
 
+theorem uses_admitted : 1 < 0 := by
+  exact admitted 1
+
 theorem wrong_statement : Nat.no_such_thing = 1 := by rfl
 
 theorem unreadable_tactic (n : Nat) : n ≤ n + 1 := by

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from proofmill.lean.settings import LeanExperiment
 from proofmill.lean.tables import EXPLANATIONS, PROOFS, TO_TRANSLATE
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import Blueprint
 from proofmill.reading.sources import SourceFile, find_sources
-
-if TYPE_CHECKING:
-    from proofmill.lean.settings import LeanExperiment
 
 PROMPTS = {
     "stepwise": ("lean_step", "lean_statement", "lean_part", "lean_proof"),
@@ -22,7 +19,7 @@ METHODS = tuple(PROMPTS)
 
 
 def translation_stage(
-    blueprint: "Blueprint[LeanExperiment]", ingest: Stage, model: str, method: str
+    blueprint: Blueprint[LeanExperiment], ingest: Stage, model: str, method: str
 ) -> Stage:
     return Stage(
         blueprint.id("generate", model, method),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from proofmill.errors import Problem
 from proofmill.exam.question import Question, Rule, Subject
 from proofmill.exam.years import year_in
+from proofmill.pipeline.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded, whole_number
@@ -35,10 +36,6 @@ _MOST_SLOTS = 20
 _PRECEDENTS = {(3, 3): (2, 1), (4, 3): (3, 2), (5, 4): (4, 2)}
 
 
-class _BadRow(Exception):
-    pass
-
-
 def derive_rule(text: str, slots: int, points: int) -> Rule:
     """The rule that the official keys give to a question of this form."""
     wording = "".join(folded(text).split())
@@ -58,18 +55,14 @@ def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
     rows_seen: Counter[tuple[int, Subject]] = Counter()
     for record in records:
         fields = record.fields
-        try:
+        with skip_if_bad(file, record, problems):
             year, subject = paper = _year(fields["year"]), _subject(fields["type"])
             rows_seen[paper] += 1  # Before the other checks, so that a bad row shifts no number.
             numbered = fields.get("number") not in (None, "")
             number = _positive(fields, "number") if numbered else rows_seen[paper]
             text, answer = _text(fields["question"]), _answer(fields["answer"])
             points = _positive(fields, "point")
-        except _BadRow as fault:
-            problems.append(Problem(file.name, record.place, str(fault)))
-            continue
-        questions.append(
-            Question(
+            question = Question(
                 year=year,
                 subject=subject,
                 question=number,
@@ -82,7 +75,7 @@ def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
                 file=file.name,
                 mock=False,
             )
-        )
+            questions.append(question)
     return list(_with_slots(questions)), problems
 
 
@@ -95,9 +88,9 @@ def _with_slots(questions: Iterable[Question]) -> Iterator[Question]:
         yield replace(each, slots=tuple(range(first, first + len(each.answer))))
 
 
-def _bad(column: str, value: object, mend: str) -> _BadRow:
+def _bad(column: str, value: object, mend: str) -> BadRecord:
     found = "empty" if value in (None, "") else repr(str(value)[:40])
-    return _BadRow(f"'{column}' is {found}. Write {mend}.")
+    return BadRecord(f"'{column}' is {found}. Write {mend}.")
 
 
 def _year(value: object) -> int:

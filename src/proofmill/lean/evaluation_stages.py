@@ -1,4 +1,4 @@
-"""The stages that evaluate translations, and their headline tables."""
+"""Declares the stages that evaluate translations."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,69 +17,12 @@ from proofmill.lean.label_tables import (
 from proofmill.lean.settings import LeanExperiment
 from proofmill.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, THEOREMS, TO_TRANSLATE
 from proofmill.pipeline.stage import Stage
-from proofmill.pipeline.study import RECORD_SUFFIXES, Blueprint, Headline
+from proofmill.pipeline.study import RECORD_SUFFIXES, Blueprint
 from proofmill.reading.sources import SourceFile, find_sources
 from proofmill.warehouse.manifest import StageId
 
-TABLES = (
-    KEY_POINTS,
-    REFERENCES,
-    DRAWN,
-    STEP_ITEMS,
-    POINT_ITEMS,
-    JUDGE_REPLIES,
-    MACHINE_LABELS,
-    HUMAN_LABELS,
-)
-
 _BUILT_IN_POINTS = SourceFile(
     Path(__file__).with_name("samples") / "key_points.jsonl", "the built-in key points"
-)
-
-_CATEGORIES = """
-    select
-        experiment, model, method, labeller, labelled as n,
-        max(share) filter (category = 'correct') as correct,
-        max(share) filter (category = 'misinformation') as misinf,
-        max(share) filter (category = 'insufficient') as insuff,
-        max(share) filter (category = 'unnecessary') as unnec,
-        max(share) filter (category = 'irrelevant') as irrel,
-        max(share) filter (category = 'untranslated') as untrans
-    from step_error_categories
-    group by all
-    order by all
-"""
-
-_UNLABELLED = """
-    select distinct experiment, model, method, labeller, labelled, unreadable, errors
-    from step_error_categories
-    where unreadable + errors > 0
-    order by all
-"""
-
-_UNEXPLAINED = """
-    select experiment, model, method, status, count(*) as steps
-    from step_explanations
-    where status != 'ok'
-    group by all
-    order by all
-"""
-
-_SCORES = """
-    select
-        experiment, model, method, labeller, scored, unscored,
-        score_mean as mean, score_median as median, score_min as least, score_max as most
-    from key_point_summary
-"""
-
-HEADLINES = (
-    Headline(
-        "step_error_categories: shares of n steps (mechanical checks see only some faults)",
-        _CATEGORIES,
-    ),
-    Headline("step_error_categories: verdicts that are in no share", _UNLABELLED),
-    Headline("step_explanations: steps with no whole explanation, in no share", _UNEXPLAINED),
-    Headline("key_point_summary: how much of its key points a proof makes", _SCORES),
 )
 
 
@@ -129,7 +72,7 @@ def evaluation_stages(
     points = [stage[KEY_POINTS] for stage in key_points if KEY_POINTS in stage.outputs]
     check = Stage(
         blueprint.id("check", *cell),
-        "proofmill.lean.items:check",
+        "proofmill.lean.check:check",
         outputs=[STEP_ITEMS, POINT_ITEMS, MACHINE_LABELS],
         inputs=[ingest[TO_TRANSLATE], translation[EXPLANATIONS], translation[PROOFS], *points],
     )
