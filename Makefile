@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test chromium test-train quick lint format docs pins
+.PHONY: run test chromium test-train quick bench lint format docs pins
 
 run: .venv/installed  ## Run this checkout's own workspace
 	$(BIN)/proofmill run
@@ -19,6 +19,9 @@ test-train: .venv/installed-train  ## Really train and serve a model; this insta
 
 quick: .venv/installed-dev  ## The tests that start no service
 	$(BIN)/pytest -n 2 -q -m "not slow"
+
+bench: .venv/installed-dev .venv-peers/installed  ## Speed beside the peers; ARGS=--help lists options
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -55,4 +58,10 @@ $(BIN)/python:
 .venv/installed-train: .venv/installed-dev
 	@echo "Installing the training libraries into .venv"
 	@$(INSTALL) -e '.[dev,train]'
+	@touch $@
+
+.venv-peers/installed: benchmarks/peers/requirements.txt | $(BIN)/python
+	@echo "Installing the benchmarks' peers into .venv-peers"
+	@$(BIN)/python -m venv --clear .venv-peers
+	@.venv-peers/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@

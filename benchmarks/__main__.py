@@ -1,0 +1,92 @@
+"""Measures Proofmill against its targets and its peers. docs/performance.md has the method.
+
+It prints Markdown, and exits with 1 if a target is not shown to hold, or 2 if a run was invalid.
+"""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib.metadata import distributions, version
+from pathlib import Path
+
+from benchmarks import nights, request_costs, solver_speed, start_up
+from benchmarks.arena import SMALLEST, Arena
+from benchmarks.measuring import InvalidRunError, Usage
+from benchmarks.scripted_endpoint import scripted_endpoint
+from benchmarks.targets import targets_table, usage_table
+
+BENCHMARKS = {
+    "cold": request_costs.cold,
+    "further": request_costs.further,
+    "rerun": request_costs.rerun,
+    "latency": request_costs.latency,
+    "solver": solver_speed.solver,
+    "commands": start_up.commands,
+    "scale": request_costs.scale,
+    "nights": nights.nights,
+}
+_NEED_PEERS = {"cold", "further", "rerun"}
+_PEER_PACKAGES = ("lm_eval", "inspect_ai", "openai")
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS), help="rows to measure")
+    add("--size", type=int, default=14_200, help="requests in a run (%(default)s)")
+    add("--nights", type=int, default=365, help="runs in the warehouse (%(default)s)")
+    add("--limit", type=int, default=180, help="seconds that a peer's run gets (%(default)s)")
+    add("--peers", type=Path, default=".venv-peers", help="the peers' environment (%(default)s)")
+    options = parser.parse_args()
+    if sys.platform != "linux":
+        parser.error("the CPU time of orphaned processes can be counted only on Linux")
+    if options.size < SMALLEST or options.nights <= nights.WEEK:
+        parser.error(f"--size must be at least {SMALLEST}, and --nights over {nights.WEEK}")
+    if _NEED_PEERS & set(options.only) and not (options.peers / "bin/lm-eval").exists():
+        parser.error(f"the peers are not in {options.peers}. `make bench` installs them")
+    return options
+
+
+def setting(peers: Path) -> str:
+    installed = distributions(path=[str(path) for path in peers.glob("lib/*/site-packages")])
+    software = [f"Python {platform.python_version()}", f"proofmill {version('proofmill')}"]
+    software += sorted(f"{d.name} {d.version}" for d in installed if d.name in _PEER_PACKAGES)
+    return f"{len(os.sched_getaffinity(0))} cores ({platform.machine()}); {', '.join(software)}."
+
+
+def runs(arena: Arena) -> Iterator[tuple[str, str, Usage, Usage]]:
+    """Each run, beside Proofmill's of the same kind."""
+    ours = arena.proofmill
+    for (who, size), run in sorted(arena.cold_runs.items(), key=lambda item: item[0][1]):
+        stopped = f", stopped at {run.tally.requests:,}" if run.usage.timed_out else ""
+        yield f"{size:,}, cold{stopped}", who.name, run.usage, arena.cold(ours, size)
+    for who, usage in arena.cached_runs.items():
+        yield f"{arena.size:,}, cached", who.name, usage, arena.cached_runs[ours]
+
+
+def main() -> int:
+    options, rows, invalid = read_options(), [], False
+    peers = options.peers.absolute()
+    with tempfile.TemporaryDirectory() as scratch, scripted_endpoint() as endpoint:
+        sizes = {"size": options.size, "nights": options.nights, "limit": options.limit}
+        arena = Arena(Path(scratch), endpoint, peers, **sizes)
+        for name in options.only:
+            try:
+                rows += BENCHMARKS[name](arena)
+            except InvalidRunError as error:
+                print(f"INVALID: {name}: {error}\n")
+                invalid = True
+        print(setting(peers), targets_table(rows), sep="\n\n")
+        if arena.cold_runs:
+            print(f"\n{usage_table(runs(arena))}")
+        if "cold" in options.only and not invalid:
+            extra = arena.first_run_extra()
+            print(f"\nProofmill's first run on a machine takes {extra:.1f} s more CPU.")
+    return 2 if invalid else int(any(row.verdict != "yes" for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
