@@ -1,6 +1,6 @@
 """The Lean study as the pipeline sees it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from proofmill.comparison.scores import Measure
@@ -71,22 +71,23 @@ def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
 
 
 def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
+    extractor = file_digest(EXTRACTOR)
     projects: dict[Path, LakeProject] = {}
-    # The built-in samples take seconds, and lie outside the folder that a cluster shares.
-    worker_tools = f"{__name__}:tools" if blueprint.settings.source else None
     for file in _sources(blueprint):
         stage_id = blueprint.id("extract", shard=file.name)
         if _is_lean(file):
+            tools = {"lean": lean_version(file.path), "extractor": extractor}
+            if project := project_of(file.path):
+                tools |= projects.setdefault(project.root, project).state(file)
             yield Stage(
                 stage_id,
                 "proofmill.lean.ingest:extract_lean",
                 outputs=[EXTRACTED],
                 files=[file],
                 settings={"timeout": float(blueprint.settings.timeout)},
-                tools=_lean_tools(file, projects),
+                tools=tools,
                 prepare="proofmill.lean.toolchain:prepare",
                 memory=_MEMORY_FOR_LEAN,
-                worker_tools=worker_tools,
             )
         else:
             yield Stage(
@@ -95,21 +96,7 @@ def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
                 outputs=[EXTRACTED],
                 files=[file],
                 memory=_MEMORY_PER_TRACE_BYTE * file.path.stat().st_size,
-                worker_tools=worker_tools,
             )
-
-
-def tools(files: Sequence[SourceFile]) -> dict[str, str]:
-    [file] = files
-    return _lean_tools(file, {}) if _is_lean(file) else {}
-
-
-def _lean_tools(file: SourceFile, projects: dict[Path, LakeProject]) -> dict[str, str]:
-    """`projects` lets the files of one project share what is read of it."""
-    found = {"lean": lean_version(file.path), "extractor": file_digest(EXTRACTOR)}
-    if project := project_of(file.path):
-        found |= projects.setdefault(project.root, project).state(file)
-    return found
 
 
 def _sources(blueprint: Blueprint[LeanExperiment]) -> list[SourceFile]:
