@@ -45,13 +45,29 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
+class Cluster(Settings):
+    scheduler: str
+    """The Dask scheduler's address, such as `tcp://127.0.0.1:8786`."""
+
+    @field_validator("scheduler")
+    @classmethod
+    def _whole_address(cls, address: str) -> str:
+        match = re.fullmatch(r"(?:tcp|tls)://(?:[\w.-]+|\[[\w:.]+\]):([0-9]{1,5})", address.strip())
+        if not (match and 0 < int(match[1]) < 1 << 16):
+            raise ValueError("write tcp://HOST:PORT or tls://HOST:PORT, as the scheduler prints it")
+        return match[0]
+
+
 class Nightly(Settings):
-    """The keys at the top of the file, above every section."""
+    """The keys that hold for the whole run. They stand above every section."""
 
     budget: Amount | None = None
     """USD that one run may spend. `run --budget` overrides it."""
     gate: bool = False
     """Exit with 1 if a run is significantly worse than the results before it."""
+    cluster: Cluster | None = None
+    """A table of its own, `[cluster]`. With it, Lean, Z3 and PDFs are worked on by a Dask
+    cluster."""
 
 
 class Price(Settings):

@@ -4,7 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from pydantic import TypeAdapter
+
 from proofmill.errors import Problem
+from proofmill.exam.paper_tables import READINGS
+from proofmill.exam.papers import Reading, ReadPdf, read_paper
 from proofmill.exam.passing import pass_mark
 from proofmill.exam.question import Question
 from proofmill.exam.sources import load_questions, refusal
@@ -16,6 +20,13 @@ from proofmill.reading.values import folded
 
 # What differs when one question is printed in two years, or in a booklet and in a table.
 _INCIDENTAL = re.compile(r"\(解答欄[^()]{0,80}\)|no\.?[0-9]+|[\W〇]")
+_READING = TypeAdapter(Reading)
+
+
+def read(job: Job) -> Tables:
+    """Each of many PDFs is read by a stage of its own, ahead of `ingest`."""
+    [pdf] = job.files
+    return {READINGS: [{"file": pdf.name, "json": _READING.dump_json(read_paper(pdf)).decode()}]}
 
 
 def ingest(
@@ -28,7 +39,7 @@ def ingest(
     mock: bool,
     needs_examples: bool,
 ) -> Tables:
-    questions, problems = load_questions(job.files)
+    questions, problems = load_questions(_with_readings(job))
     if mock:
         questions = [replace(each, mock=True) for each in questions]
     years = _test_years(questions, test_years, problems)
@@ -74,6 +85,16 @@ def training_questions(
         "Add an earlier year, or change test_years.",
         problems,
     )
+
+
+def _with_readings(job: Job) -> list[SourceFile]:
+    readings = dict(job.columns(READINGS, "file", "json")) if READINGS in job.inputs else {}
+    return [
+        ReadPdf(file.path, file.name, _READING.validate_json(readings[file.name]))
+        if file.name in readings
+        else file
+        for file in job.files
+    ]
 
 
 def _test_years(

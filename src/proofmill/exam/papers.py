@@ -15,6 +15,22 @@ from proofmill.reading.sources import SourceFile
 _SAME_EXAM = "Check that both are of the same year, and complete."
 
 
+@dataclass(frozen=True)
+class Reading:
+    """What one PDF holds, whatever the others do."""
+
+    sitting: tuple[int, Subject] | None
+    """Its year and subject, unless a fault hides them."""
+    found: Booklet | Key | Problem
+
+
+@dataclass(frozen=True)
+class ReadPdf(SourceFile):
+    """A PDF that an earlier stage has read."""
+
+    reading: Reading
+
+
 @dataclass
 class _Sitting:
     """What was found of one subject in one year."""
@@ -23,18 +39,25 @@ class _Sitting:
     keys: list[Key] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
+    def add(self, found: Booklet | Key | Problem) -> None:
+        if isinstance(found, Booklet):
+            self.booklets.append(found)
+        elif isinstance(found, Key):
+            self.keys.append(found)
+        else:
+            self.problems.append(found)
+
 
 def read_papers(files: Sequence[SourceFile]) -> tuple[list[Question], list[Problem]]:
     """The questions of every year and subject that is free of faults, and the faults."""
     sittings: dict[tuple[int, Subject], _Sitting] = defaultdict(_Sitting)
     problems: list[Problem] = []
     for file in files:
-        try:
-            _add(file, sittings)
-        except PaperError as error:
-            problems.append(error.problem)
-        except UserError as error:
-            problems.append(Problem(file.name, "", str(error)))
+        reading = file.reading if isinstance(file, ReadPdf) else read_paper(file)
+        if reading.sitting:
+            sittings[reading.sitting].add(reading.found)
+        elif isinstance(reading.found, Problem):
+            problems.append(reading.found)
     questions: list[Question] = []
     for year, subject in sorted(sittings, key=lambda at: (at[0], SUBJECTS.index(at[1]))):
         sitting = sittings[year, subject]
@@ -45,23 +68,23 @@ def read_papers(files: Sequence[SourceFile]) -> tuple[list[Question], list[Probl
     return questions, problems
 
 
-def _add(file: SourceFile, sittings: dict[tuple[int, Subject], _Sitting]) -> None:
-    document = read_pdf(file)
-    of_key = key_subject(document)
-    subject = of_key or booklet_subject(document)
-    if subject is None:
-        raise UserError(
-            "is neither a short-answer booklet nor an answer key of 憲法, 民法 or 刑法 alone. "
-            "Move it out of the source."
-        )
-    sitting = sittings[year_of(file), subject]
+def read_paper(file: SourceFile) -> Reading:
+    sitting = None
     try:
-        if of_key:
-            sitting.keys.append(parse_key(document))
-        else:
-            sitting.booklets.append(parse_booklet(document))
+        document = read_pdf(file)
+        of_key = key_subject(document)
+        subject = of_key or booklet_subject(document)
+        if subject is None:
+            raise UserError(
+                "is neither a short-answer booklet nor an answer key of 憲法, 民法 or 刑法 alone. "
+                "Move it out of the source."
+            )
+        sitting = year_of(file), subject
+        return Reading(sitting, parse_key(document) if of_key else parse_booklet(document))
     except PaperError as error:
-        sitting.problems.append(error.problem)
+        return Reading(sitting, error.problem)
+    except UserError as error:
+        return Reading(None, Problem(file.name, "", str(error)))
 
 
 def _faults(sitting: _Sitting, year: int) -> Iterator[Problem]:

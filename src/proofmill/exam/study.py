@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from proofmill.comparison.scores import Measure
+from proofmill.exam.paper_tables import READINGS
 from proofmill.exam.settings import METHODS, TRAINING_PROMPTS, ExamExperiment
 from proofmill.exam.tables import ANSWERS, ASKED, EXAMPLES, QUESTIONS, REPLIES, YEARS
 from proofmill.pipeline.added_methods import added_method_stage
@@ -17,6 +18,8 @@ from proofmill.reading.sources import SourceFile, find_sources
 from proofmill.warehouse.manifest import StageId
 
 _SUFFIXES = (".pdf", *RECORD_SUFFIXES)
+_MOST_PDFS_A_STAGE = 12  # Two years.
+_MEMORY_FOR_A_PDF = 300_000_000
 _PROMPTS = {
     "zero_shot": ["exam_zero_shot"],
     "few_shot": ["exam_few_shot"],
@@ -68,12 +71,16 @@ _POINTS_SHARE = """
 
 
 def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
-    settings = blueprint.settings
+    settings, own = blueprint.settings, blueprint.sources(*_SUFFIXES)
+    pdfs = [file for file in own if file.path.suffix.lower() == ".pdf"]
+    reads = [_read(blueprint, pdf) for pdf in pdfs] if len(pdfs) > _MOST_PDFS_A_STAGE else []
+    yield from reads
     ingest = Stage(
         blueprint.id("ingest"),
         "proofmill.exam.ingest:ingest",
         outputs=[QUESTIONS, YEARS, ASKED, EXAMPLES],
-        files=blueprint.sources(*_SUFFIXES) or mock_exam(),
+        inputs=[stage[READINGS] for stage in reads],
+        files=own or mock_exam(),
         settings={
             **settings.model_dump(mode="json", include={"test_years", "limit", "pass_marks"}),
             "seed": settings.seed if settings.limit else 0,
@@ -83,6 +90,7 @@ def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
             ),
         },
         tools=_pdf_tools(),
+        memory=_MEMORY_FOR_A_PDF if pdfs and not reads else 0,
     )
     yield ingest
     for model, method in blueprint.cells():
@@ -95,6 +103,17 @@ def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
             inputs=[ingest[QUESTIONS], generate[REPLIES]],
             settings={"scoring": settings.scoring, "verified": method.endswith("+verify")},
         )
+
+
+def _read(blueprint: Blueprint[ExamExperiment], pdf: SourceFile) -> Stage:
+    return Stage(
+        blueprint.id("read", shard=pdf.name),
+        "proofmill.exam.ingest:read",
+        outputs=[READINGS],
+        files=[pdf],
+        tools=_pdf_tools(),
+        memory=_MEMORY_FOR_A_PDF,
+    )
 
 
 def _generate(
@@ -152,7 +171,7 @@ STUDY = Study(
     settings=ExamExperiment,
     methods=METHODS,
     stages=stages,
-    tables=[QUESTIONS, YEARS, ASKED, EXAMPLES, REPLIES, ANSWERS],
+    tables=[READINGS, QUESTIONS, YEARS, ASKED, EXAMPLES, REPLIES, ANSWERS],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "exam",
     headlines=[

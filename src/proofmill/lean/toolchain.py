@@ -14,7 +14,7 @@ from pathlib import Path
 from proofmill.errors import UserError
 from proofmill.files import digest, file_digest, move_into_place, write_atomically
 from proofmill.lean.commands import Ended, UnfinishedError, run
-from proofmill.lean.lake import pinned, project_of
+from proofmill.lean.lake import LakeProject, pinned, project_of
 from proofmill.progress import Reporter
 from proofmill.reading.sources import SourceFile
 from proofmill.toolchain.home import home
@@ -143,20 +143,29 @@ def lean_version(path: Path) -> str:
     return digest([choice, *map(_stamp, (lean, elan / "settings.toml", elan / "toolchains"))])
 
 
+def tools_for(file: SourceFile, project: LakeProject | None) -> dict[str, str]:
+    """All that decides a file's extraction, but for its text and Proofmill's Python code."""
+    tools = {"lean": lean_version(file.path), "extractor": file_digest(EXTRACTOR)}
+    return tools | project.state(file) if project else tools
+
+
 def working_folder(path: Path) -> Path:
     project = project_of(path)
     return project.root if project else path.parent
 
 
-async def prepare(files: Sequence[SourceFile], reporter: Reporter) -> None:
-    """Install and compile what these Lean files need."""
+async def prepare(files: Sequence[SourceFile], reporter: Reporter) -> dict[str, str]:
+    """Install and compile what these Lean files need, and give the tools that are then at hand."""
     attempts = _attempts(asyncio.get_running_loop())
+    tools: dict[str, str] = {}
     for file in files:
         project = project_of(file.path)
         key = (project, lean_version(file.path), _own_lean(), home())
         if key not in attempts:
             attempts[key] = asyncio.create_task(_prepare(file.path, reporter))
         await attempts[key]
+        tools |= tools_for(file, project)
+    return tools
 
 
 @lru_cache(maxsize=1)

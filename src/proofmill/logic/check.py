@@ -1,9 +1,10 @@
 """The check stage: reads each reply's label, or has Z3 judge its translation."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import NamedTuple
 
 from proofmill.logic.jsonfol import Argument, Malformed
 from proofmill.logic.parsing import parse_reply
@@ -17,36 +18,46 @@ Reading = dict[str, str | None]
 _THREE_LABELS = {"entailed": VALID, "contradicted": INVALID, "undetermined": UNCERTAIN}
 
 
+class _Sample(NamedTuple):
+    sample_id: str
+    label: str
+    label_count: int
+
+
 def check(job: Job, *, method: str) -> Tables:
-    samples = {sample["sample_id"]: sample for sample in job.rows(SAMPLES)}
-    prover, rows = Prover(), []
-    for (repeat, sample_id), draws in groupby(job.rows(REPLIES), itemgetter("repeat", "sample_id")):
-        sample = samples[sample_id]
-        readings = [
-            _read(prover, draw["reply"], method, sample["label_count"])
-            if draw["status"] == "ok"
-            else _unread(draw["status"], draw["reply"])
-            for draw in draws
-        ]
-        rows.append(_answer(sample, repeat, _elect(readings)))
-    return {ANSWERS: rows}
+    return {ANSWERS: _answers(job, method)}
 
 
 def check_gold(job: Job) -> Tables:
     """The data set's own formulas, judged as a model's translation would be."""
     prover, rows = Prover(), []
-    for sample in job.rows(SAMPLES):
+    for gold, gold_text, *rest in job.columns(SAMPLES, "gold", "gold_text", *_Sample._fields):
+        sample = _Sample(*rest)
         reading: Reading = {"status": "unparsed", "detail": "the source gives no formulas"}
-        if formulas := sample["gold"] or sample["gold_text"]:
-            notation = "jsonfol" if sample["gold"] else "fol"
-            reading = _read(prover, formulas, notation, sample["label_count"])
+        if formulas := gold or gold_text:
+            reading = _read(prover, formulas, "jsonfol" if gold else "fol", sample.label_count)
         rows.append({"model": "dataset", **_answer(sample, 1, reading)})
     return {ANSWERS: rows}
 
 
-def _answer(sample: dict[str, Any], repeat: int, reading: Reading) -> dict[str, object]:
-    correct = None if reading["status"] == "error" else reading.get("predicted") == sample["label"]
-    return {"repeat": repeat, "sample_id": sample["sample_id"], "correct": correct, **reading}
+def _answers(job: Job, method: str) -> Iterator[dict[str, object]]:
+    samples = {row[0]: _Sample(*row) for row in job.columns(SAMPLES, *_Sample._fields)}
+    replies = job.columns(REPLIES, "repeat", "sample_id", "status", "reply")
+    prover = Prover()
+    for (repeat, sample_id), draws in groupby(replies, itemgetter(0, 1)):
+        sample = samples[sample_id]
+        readings = [
+            _read(prover, reply, method, sample.label_count)
+            if status == "ok"
+            else _unread(status, reply)
+            for _, _, status, reply in draws
+        ]
+        yield _answer(sample, repeat, _elect(readings))
+
+
+def _answer(sample: _Sample, repeat: int, reading: Reading) -> dict[str, object]:
+    correct = None if reading["status"] == "error" else reading.get("predicted") == sample.label
+    return {"repeat": repeat, "sample_id": sample.sample_id, "correct": correct, **reading}
 
 
 def _elect(readings: list[Reading]) -> Reading:

@@ -1,9 +1,5 @@
-"""The stage that locates faults, and its tables."""
+"""The tables of the stage that locates faults."""
 
-from proofmill.logic.settings import LogicExperiment
-from proofmill.logic.tables import ANSWERS, SAMPLES
-from proofmill.pipeline.stage import Stage
-from proofmill.pipeline.study import Blueprint
 from proofmill.warehouse.schema import BOOLEAN, CELL, CELL_KEY, INTEGER, REPEAT, TEXT, Column, Table
 
 _ANSWER = (*CELL, REPEAT, Column("sample_id", TEXT, "A hash of the argument's text."))
@@ -37,13 +33,3 @@ TRANSLATIONS = Table(
 )
 
 TABLES = (FAULTS, TRANSLATIONS)
-
-
-def fault_stage(blueprint: Blueprint[LogicExperiment], ingest: Stage, check: Stage) -> Stage:
-    return Stage(
-        blueprint.id("locate", check.id.model, check.id.method),
-        "proofmill.logic.locate:locate",
-        outputs=TABLES,
-        inputs=[ingest[SAMPLES], check[ANSWERS]],
-        tools=check.tools,
-    )

@@ -8,7 +8,7 @@ from proofmill.pipeline.job import Job, Tables
 
 
 def locate(job: Job) -> Tables:
-    golds = dict(job.read(SAMPLES).select("sample_id", "gold").iter_rows())
+    golds = dict(job.columns(SAMPLES, "sample_id", "gold"))
     answers = job.read(ANSWERS).select(*TRANSLATIONS.key, "translation")
     locator = Locator()
     faults, translations = [], []

@@ -1,6 +1,7 @@
 """The logic study as the pipeline sees it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from pydantic import JsonValue
 
 from proofmill.comparison.scores import Measure
 from proofmill.logic.fault_tables import TABLES as FAULT_TABLES
-from proofmill.logic.fault_tables import fault_stage
 from proofmill.logic.modifiers import GOLD, METHODS, TRANSLATING, read_method
 from proofmill.logic.settings import LogicExperiment
 from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
@@ -20,6 +20,7 @@ from proofmill.reading.sources import find_sources
 from proofmill.warehouse.manifest import StageId
 
 _TUNED_PROMPT = "jsonfol_tuned"
+_MEMORY_FOR_A_SHARD = 300_000_000
 
 _STARTER = """\
 # Does the conclusion follow? The model says so itself (naive, cot), or translates the argument
@@ -77,13 +78,13 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
     )
     yield ingest
     if GOLD in settings.methods:
-        yield Stage(
+        gold = Stage(
             blueprint.id("check", method=GOLD),
             "proofmill.logic.check:check_gold",
             outputs=[ANSWERS],
             inputs=[ingest[SAMPLES]],
-            tools=_solver(),
         )
+        yield _with_z3(gold)
     for model, method in blueprint.cells():
         if method == GOLD:
             continue
@@ -94,18 +95,31 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
             # An added method's name says how its reply is read.
             plain = next((each for each in TRANSLATING if method.startswith(f"{each}_")), "naive")
             generate = added_method_stage(blueprint, model, method, ingest[SAMPLES], REPLIES)
-        check = Stage(
-            blueprint.id("check", model, method),
-            "proofmill.logic.check:check",
-            outputs=[ANSWERS],
-            inputs=[ingest[SAMPLES], generate[REPLIES]],
-            settings={"method": plain},
-            tools=_solver() if plain in TRANSLATING else {},
-        )
         yield generate
-        yield check
-        if plain in TRANSLATING:
-            yield fault_stage(blueprint, ingest, check)
+        yield from _check_stages(blueprint, ingest, generate, plain)
+
+
+def _check_stages(
+    blueprint: Blueprint[LogicExperiment], ingest: Stage, generate: Stage, plain: str
+) -> list[Stage]:
+    cell = generate.id.model, generate.id.method
+    check = Stage(
+        blueprint.id("check", *cell),
+        "proofmill.logic.check:check",
+        outputs=[ANSWERS],
+        inputs=[ingest[SAMPLES], generate[REPLIES]],
+        settings={"method": plain},
+    )
+    if plain not in TRANSLATING:
+        return [check]
+    check = _with_z3(check)
+    locate = Stage(
+        blueprint.id("locate", *cell),
+        "proofmill.logic.locate:locate",
+        outputs=FAULT_TABLES,
+        inputs=[ingest[SAMPLES], check[ANSWERS]],
+    )
+    return [check, _with_z3(locate)]
 
 
 def _generate_stage(
@@ -136,8 +150,10 @@ def _generate_stage(
     )
 
 
-def _solver() -> dict[str, str]:
-    return {"z3": version("z3-solver")}
+def _with_z3(stage: Stage) -> Stage:
+    """Solving is slow enough to be split, and to be sent to a cluster. Reading labels is not."""
+    tools = {"z3-solver": version("z3-solver")}
+    return replace(stage, tools=tools, memory=_MEMORY_FOR_A_SHARD, split_by="sample_id")
 
 
 def training_set(blueprint: Blueprint[LogicExperiment], stage_id: StageId, format: str) -> Stage:

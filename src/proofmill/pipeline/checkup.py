@@ -1,5 +1,6 @@
 """Looks at what a run will need. It installs nothing, downloads nothing and asks no model."""
 
+import asyncio
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,12 +11,14 @@ from pkgutil import resolve_name
 from proofmill.config.loading import load_config
 from proofmill.errors import UserError, plural
 from proofmill.llm.cache import ReplyCache
+from proofmill.pipeline.cluster import open_cluster
 from proofmill.pipeline.finding import Finding
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.model_checkup import check_models
 from proofmill.pipeline.study import installed_studies
 from proofmill.pipeline.tuning import INSTALL_TRAINING, missing_libraries
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace
+from proofmill.progress import Reporter
 from proofmill.toolchain.home import home
 
 _LEAST_SPACE = 100e6
@@ -46,6 +49,8 @@ def _check_config(workspace: Workspace) -> Iterator[Finding]:
     yield from check_models(config, workspace.root, workspace.reporter)
     if config.finetunes:
         yield _check_training()
+    if cluster := config.nightly.cluster:
+        yield asyncio.run(_check_cluster(cluster.scheduler))
 
 
 def _check_experiments(graph: Graph) -> Iterator[Finding]:
@@ -69,6 +74,22 @@ def _check_training() -> Finding:
         text = f"It needs {', '.join(missing)}. Run: {INSTALL_TRAINING}"
         return Finding("problem", "training", text)
     return Finding("ok", "training", "The train extra is installed.")
+
+
+async def _check_cluster(scheduler: str) -> Finding:
+    try:
+        cluster = open_cluster(scheduler, Reporter())
+        try:
+            threads = await cluster.threads()
+        finally:
+            await cluster.close()
+    except UserError as error:
+        return Finding("problem", "cluster", str(error))
+    if not threads:
+        text = f"It has no worker, so a run would wait. Start one with `dask worker {scheduler}`."
+        return Finding("warning", "cluster", text)
+    counts = plural(len(threads), "worker"), plural(sum(threads.values()), "thread")
+    return Finding("ok", "cluster", f"It has {' with '.join(counts)}.")
 
 
 def _check_cache(workspace: Workspace) -> Finding:

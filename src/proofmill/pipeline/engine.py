@@ -13,12 +13,13 @@ from proofmill.llm.asking import Asker, together
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.tables import LLM_CALLS
+from proofmill.pipeline import shards
 from proofmill.pipeline.graph import Graph
-from proofmill.pipeline.job import Job, Produced, compute
+from proofmill.pipeline.job import Job, Produced
 from proofmill.pipeline.ledger import INPUT_FAILED, Ledger, Step, Work, id_of
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.tuning import Session, folder_of
-from proofmill.pipeline.workers import Workers
+from proofmill.pipeline.workers import LocalWorkers, Workers
 from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Meter
 from proofmill.warehouse.manifest import StageId, StageRun
@@ -51,7 +52,8 @@ class Engine:
         self._graph = graph
         self._ledger = ledger
         self._gateway = gateway
-        self._workers = Workers()
+        self._local = LocalWorkers(workspace.reporter)
+        self._cluster: Workers | None = None
         self.bad_input = False
         self.requests_missing = 0
 
@@ -72,7 +74,9 @@ class Engine:
         try:
             await together(in_turn(stage) for stage in stages)
         finally:
-            self._workers.close()
+            await self._local.close()
+            if self._cluster:
+                await self._cluster.close()
 
     def _rivals_for_the_cpu(self, stage: Stage) -> list[Stage]:
         """Trainings go one by one, and before local models: sharing cores slows both many times."""
@@ -116,17 +120,29 @@ class Engine:
             return Produced(await asyncio.to_thread(step.build, store, inputs))
 
         job = Job(step.id, store.folder, inputs, step.outputs, step.files, Prompts(step.prompts))
-        if step.prepare:
-            await pkgutil.resolve_name(step.prepare)(step.files, self._reporter)
+        workers = self._workers_for(step)
+        await workers.prepare(step)
         if step.trains:
             with self._metered(work) as meter:
                 return await self._train(step, work, job, meter)
         if step.models:
             with self._metered(work) as meter:
                 return await self._generate(step, work, job, meter)
-        async with self._workers.room_for(step.memory):
+        if step.split_by and shards.count(inputs) > 1:
+            with self._metered(work) as meter:
+                return await self._compute_in_shards(step, step.split_by, work, job, meter)
+        async with workers.room.taken(step.memory):
             with self._metered(work):
-                return await self._workers.call(compute, step.function, job, step.settings)
+                return await workers.compute(step, job, work.ingredients)
+
+    def _workers_for(self, stage: Stage) -> Workers:
+        cluster = self._graph.config.nightly.cluster
+        if not (cluster and stage.suits_a_cluster):
+            return self._local
+        from proofmill.pipeline.cluster import open_cluster
+
+        self._cluster = self._cluster or open_cluster(cluster.scheduler, self._reporter)
+        return self._cluster
 
     @contextmanager
     def _metered(self, work: Work) -> Iterator[Meter]:
@@ -136,6 +152,22 @@ class Engine:
             yield meter
         finally:
             meter.finished = time.monotonic()
+
+    async def _compute_in_shards(
+        self, stage: Stage, column: str, work: Work, job: Job, meter: Meter
+    ) -> Produced:
+        workers = self._workers_for(stage)
+
+        async def compute(shard: Job) -> Produced:
+            async with workers.room.taken(stage.memory):
+                produced = await workers.compute(stage, shard, work.ingredients)
+            meter.sent = meter.done = meter.done + 1
+            return produced
+
+        with shards.scratch_folder(job.warehouse) as folder:
+            jobs = await asyncio.to_thread(job.split, column, folder)
+            meter.unit, meter.total = "shards", len(jobs)
+            return await asyncio.to_thread(job.join, await together(map(compute, jobs)), folder)
 
     async def _train(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
         [tuned], workspace = work.models, self._workspace

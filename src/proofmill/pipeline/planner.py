@@ -85,7 +85,7 @@ class _Planner:
             if not planned.reused and isinstance(select, Mart):
                 self._unsettled_tables.add(select.name)
             self._plan.stages.append(planned)
-        self._plan.errors += (run.error for run in ledger.runs.values() if run.error)
+        self._plan.errors += dict.fromkeys(run.error for run in ledger.runs.values() if run.error)
         return self._plan
 
     async def _assess(self, step: Step, *, rehearse: bool) -> PlannedStage:

@@ -102,7 +102,8 @@ class Run:
 
     def publish(self) -> None:
         summary, runs = self.summary, self.ledger.runs.values()
-        summary.errors = [*self.graph.faults.values(), *(run.error for run in runs if run.error)]
+        errors = [*self.graph.faults.values(), *(run.error for run in runs if run.error)]
+        summary.errors = list(dict.fromkeys(errors))  # One cause may fail many stages.
         tables = [table for table in self.ledger.tables.values() if not table.internal]
         catalog = self.workspace.store.save_catalog(tables)
         whole: RunStatus = "partial" if any(run.missing for run in runs) else "complete"

@@ -1,76 +1,78 @@
-"""Worker processes for the stages that are bound by the CPU."""
+"""This machine's worker processes, for the stages that ask no model."""
 
 import asyncio
 import os
+import pkgutil
 import signal
 import threading
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol
 
 import loky
 
-T = TypeVar("T")
+from proofmill.pipeline.fingerprint import Ingredients
+from proofmill.pipeline.job import Job, Produced, compute
+from proofmill.pipeline.room import Room
+from proofmill.pipeline.stage import Stage
+from proofmill.progress import Reporter
 
 _MOST_WORKERS = 8
 
 
-class Workers:
+class Workers(Protocol):
+    """Where a job is computed: here, or on a cluster."""
+
+    room: Room
+
+    async def prepare(self, stage: Stage) -> None: ...
+
+    async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced: ...
+
+    async def close(self) -> None: ...
+
+
+class LocalWorkers:
     """Started on first use. Unlike `multiprocessing`, loky never re-runs the user's script."""
 
-    def __init__(self) -> None:
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
         self._pool: Any = None
         self._count = min(loky.cpu_count(), _MOST_WORKERS)
-        self._memory = _usable_memory()
-        self._claims: list[int] = []
-        self._freed = asyncio.Condition()
+        self.room = Room(self._count, _total_memory())
 
-    @asynccontextmanager
-    async def room_for(self, memory: int) -> AsyncIterator[None]:
-        """Wait for a free worker and that much memory. One stage may always run alone."""
+    async def prepare(self, stage: Stage) -> None:
+        if stage.prepare:
+            await pkgutil.resolve_name(stage.prepare)(stage.files, self._reporter)
 
-        def fits() -> bool:
-            return len(self._claims) < self._count and sum(self._claims) + memory <= self._memory
-
-        async with self._freed:
-            await self._freed.wait_for(lambda: not self._claims or fits())
-            self._claims.append(memory)
-        try:
-            yield
-        finally:
-            self._claims.remove(memory)
-            async with self._freed:
-                self._freed.notify(self._count)
-
-    async def call(self, function: Callable[..., T], *arguments: object) -> T:
+    async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced:
         if self._pool is None:
             self._pool = loky.ProcessPoolExecutor(
                 self._count, initializer=_follow_parent, initargs=(os.getpid(),)
             )
         pool = self._pool
         try:
+            future = pool.submit(compute, stage.function, job, stage.settings)
             # Shielded, since loky's shutdown stumbles over futures that are already cancelled.
-            result: T = await asyncio.shield(asyncio.wrap_future(pool.submit(function, *arguments)))
+            produced: Produced = await asyncio.shield(asyncio.wrap_future(future))
         except loky.BrokenProcessPool:
             if self._pool is pool:
                 self._pool = None  # A retry gets fresh processes.
             raise
-        return result
+        return produced
 
-    def close(self) -> None:
+    async def close(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
 
 
-def _usable_memory() -> int:
-    """Three quarters of the machine's memory, or of its container's."""
+def _total_memory() -> int:
+    """The machine's memory, or its container's."""
     total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     limit = Path("/sys/fs/cgroup/memory.max")
     if limit.exists() and (text := limit.read_text().strip()).isdigit():
         total = min(total, int(text))
-    return total * 3 // 4
+    return total
 
 
 def _follow_parent(parent: int) -> None:

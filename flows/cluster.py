@@ -1,0 +1,165 @@
+"""A Dask cluster as a run's workers.
+
+Each stage's Prefect task stays in this process, and sends its jobs as plain Dask tasks. With
+`DaskTaskRunner` the workers would run the Prefect tasks, and would need the server and its key.
+"""
+
+import asyncio
+import logging
+import pickle
+import uuid
+import warnings
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from distributed import KilledWorker
+from distributed.versions import VersionMismatchWarning
+from prefect_dask import PrefectDaskClient
+
+from proofmill.errors import UserError, plural
+from proofmill.pipeline.dask_task import run_order
+from proofmill.pipeline.fingerprint import Ingredients
+from proofmill.pipeline.job import Job, Produced
+from proofmill.pipeline.order import INSTALL_THE_SAME, SHARE_THE_FOLDER, Order, UnfitWorker
+from proofmill.pipeline.room import Room
+from proofmill.pipeline.stage import Stage
+from proofmill.progress import Reporter
+from proofmill.warehouse.store import Store
+
+CONNECT_SECONDS = 10
+_ANSWER_SECONDS = 60
+_POLL_SECONDS = 1
+_JOBS_PER_THREAD = 2  # One runs, and the next is at hand.
+
+# What matters is said in one message; Dask's own remarks would only clutter the terminal.
+logging.getLogger("distributed").setLevel(logging.CRITICAL)
+logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+warnings.filterwarnings("ignore", category=VersionMismatchWarning)
+
+
+class DaskCluster:
+    """After a fault of the cluster itself, every job fails at once, with the same message."""
+
+    def __init__(self, scheduler: str, reporter: Reporter) -> None:
+        self.room = Room(1)
+        self._scheduler = scheduler
+        self._reporter = reporter
+        self._client: Any = None
+        self._connecting = asyncio.Lock()
+        self._watching: asyncio.Task[None] | None = None
+        self._fault: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+
+    async def threads(self) -> dict[str, int]:
+        try:
+            async with self._connecting:
+                if self._client is None and not self._fault.done():
+                    self._client = await PrefectDaskClient(
+                        self._scheduler,
+                        asynchronous=True,
+                        set_as_default=False,
+                        timeout=CONNECT_SECONDS,
+                    )
+            return dict(await asyncio.wait_for(self._client.nthreads(), _ANSWER_SECONDS))
+        except Exception as error:  # Dask fails in any way on a wrong port or certificate.
+            self._give_up(self._silence(error))
+
+    async def prepare(self, stage: Stage) -> None:
+        """Each worker installs what the stage needs, so here it is enough to connect."""
+        if self._watching is None:
+            await self.threads()
+            self._watching = self._watching or asyncio.create_task(self._watch())
+
+    async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced:
+        order = pickle.dumps(Order.of(stage, job, ingredients))
+        try:
+            worker, answer = await self._submit(stage, order)
+        except KilledWorker:
+            raise UserError(
+                f"{stage.id}: several workers died while they held it, perhaps for lack of memory. "
+                "See their logs, and start them with fewer threads."
+            ) from None
+        if isinstance(answer, str):
+            raise RuntimeError(f"its process on the worker {worker} ended early: {answer.strip()}")
+        outcome: Produced | Exception = pickle.loads(answer)
+        if isinstance(outcome, UnfitWorker):
+            self._give_up(f"The worker {worker} {outcome}")
+        if isinstance(outcome, Exception):
+            raise outcome
+        if not all(Store(job.warehouse).path(*file).exists() for file in outcome.files.items()):
+            self._give_up(f"The worker {worker} wrote to a folder of its own. {SHARE_THE_FOLDER}")
+        return outcome
+
+    async def close(self) -> None:
+        if self._watching:
+            self._watching.cancel()
+        if self._client:  # The scheduler then cancels whatever this client has left.
+            with suppress(OSError):
+                await asyncio.wait_for(self._client.close(), CONNECT_SECONDS)
+
+    async def _submit(self, stage: Stage, order: bytes) -> tuple[str, bytes | str]:
+        if self._fault.done():
+            raise UserError(self._fault.result())
+        key = f"{stage.id.stage}-{uuid.uuid4().hex}"
+        answer = asyncio.ensure_future(self._answer(key, order, stage.memory))
+        try:
+            either: list[asyncio.Future[Any]] = [answer, self._fault]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if not answer.done():
+                raise UserError(self._fault.result())
+            return answer.result()
+        finally:
+            answer.cancel()
+
+    async def _answer(self, key: str, order: bytes, memory: int) -> tuple[str, bytes | str]:
+        try:
+            future = self._client.submit(run_order, key, order, memory, key=key)
+            try:
+                answer: tuple[str, bytes | str] = await future
+            finally:
+                future.release()  # Which cancels it, if it has not ended.
+        except KilledWorker:
+            raise
+        except Exception as error:
+            if self._client.status != "running" or isinstance(error, CancelledError):
+                self._give_up(self._silence(error))
+            cause = error.__cause__ or error
+            self._give_up(
+                f"The cluster cannot run Proofmill's work ({cause!r}). {INSTALL_THE_SAME}"
+            )
+        return answer
+
+    async def _watch(self) -> None:
+        """Keep as many jobs in flight as the workers can use, and tell when workers leave."""
+        before: dict[str, int] | None = None
+        with suppress(UserError):  # The jobs raise it.
+            while True:
+                now = await self.threads()
+                await self.room.resize(_JOBS_PER_THREAD * sum(now.values()))
+                self._tell(before, now)
+                before = now
+                await asyncio.sleep(_POLL_SECONDS)
+
+    def _tell(self, before: dict[str, int] | None, now: dict[str, int]) -> None:
+        cluster = f"The cluster at {self._scheduler}"
+        if not now and before != now:
+            self._reporter.warn(
+                f"{cluster} has no worker, so the run waits. Start one with "
+                f"`dask worker {self._scheduler}`, or stop with Ctrl-C."
+            )
+        elif now and not before:
+            self._reporter.note(f"{cluster} has {plural(len(now), 'worker')}.")
+        elif before and (gone := before.keys() - now.keys()):
+            self._reporter.warn(f"{cluster} lost {', '.join(sorted(gone))}; the others take over.")
+
+    def _silence(self, error: Exception) -> str:
+        cause = str(error) or "timed out"
+        return (
+            f"The Dask scheduler at {self._scheduler} does not answer ({cause}). "
+            "Start it, mend cluster.scheduler, or remove [cluster] to work on this machine."
+        )
+
+    def _give_up(self, message: str) -> NoReturn:
+        if not self._fault.done():
+            self._fault.set_result(message)
+        raise UserError(self._fault.result()) from None

@@ -1,0 +1,49 @@
+"""What runs inside a Dask worker: it hands each order to a process of its own.
+
+A Dask worker lives long, and runs tasks in threads that nothing can stop. A fresh process has the
+code that is on disk today, shares no interpreter, gives its memory back, and can be ended.
+"""
+
+import asyncio
+import math
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from distributed import Worker, get_worker
+
+from proofmill.pipeline.room import Room
+from proofmill.toolchain.processes import Service
+
+_CHILD = "import sys; from proofmill.pipeline.order import answer; answer(*sys.argv[1:])"
+_POLL_SECONDS = 0.05
+_MOST_CHARACTERS_QUOTED = 500
+
+
+async def run_order(key: str, order: bytes, memory: int) -> tuple[str, bytes | str]:
+    """The worker's address, with the pickled outcome or else the last words of the process."""
+    worker = get_worker()
+
+    def is_wanted() -> bool:
+        task = worker.state.tasks.get(key)
+        return task is not None and task.state != "cancelled"
+
+    async with _room_on(worker).taken(memory):
+        with TemporaryDirectory(prefix="proofmill-order-") as folder:
+            given, outcome, log = (Path(folder, name) for name in ("order", "outcome", "log"))
+            given.write_bytes(order)
+            command: list[str | Path] = [sys.executable, "-P", "-c", _CHILD, given, outcome]
+            with Service(command, os.environ, log) as child:
+                while child.running and is_wanted():
+                    await asyncio.sleep(_POLL_SECONDS)
+            if outcome.exists():
+                return worker.address, outcome.read_bytes()
+            return worker.address, log.read_text("utf-8", "replace")[-_MOST_CHARACTERS_QUOTED:]
+
+
+@cache
+def _room_on(worker: Worker) -> Room:
+    """Dask counts only the worker's own memory, not its children's."""
+    return Room(worker.state.nthreads, worker.memory_manager.memory_limit or math.inf)

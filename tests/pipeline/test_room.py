@@ -1,0 +1,32 @@
+import asyncio
+
+import pytest
+
+from proofmill.pipeline.room import Room
+
+
+def peaks_of(room, memory, meanwhile=None):
+    running, peaks = set(), []
+
+    async def stage(name):
+        async with room.taken(memory):
+            running.add(name)
+            await asyncio.sleep(0.01)
+            peaks.append(len(running))
+            running.remove(name)
+
+    async def stages():
+        await asyncio.gather(*map(stage, range(9)), *([meanwhile()] if meanwhile else []))
+
+    asyncio.run(stages())
+    return len(peaks), max(peaks)
+
+
+@pytest.mark.parametrize(("memory", "side_by_side"), [(0, 4), (4, 2), (99, 1)])
+def test_stages_run_side_by_side_as_far_as_cpus_and_memory_go(memory, side_by_side):
+    assert peaks_of(Room(4, memory=14), memory) == (9, side_by_side)
+
+
+def test_stages_that_wait_begin_when_workers_join():
+    room = Room(1)
+    assert peaks_of(room, 0, lambda: room.resize(9)) == (9, 9)
