@@ -20,7 +20,7 @@ from proofmill.warehouse.schema import Table
 
 Paths = Mapping[Table, Sequence[Path]]
 
-ROWS = 5_000  # Seconds of Z3's time, beside which a shard's own cost is small.
+ROWS = 10_000  # Seconds of Z3's time, beside which a shard's own cost is small.
 _ABANDONED_SECONDS = 24 * 60 * 60
 
 
