@@ -6,15 +6,23 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from benchmarks.contenders import Contender, Inspect, LmEval, Peer, Proofmill, SdkLoop
+from benchmarks.contenders import (
+    Contender,
+    Inspect,
+    LmEval,
+    LmEvalLibrary,
+    Peer,
+    Proofmill,
+    SdkLoop,
+)
 from benchmarks.measuring import Command, InvalidRunError, Usage, measure, median_usage
 from benchmarks.scripted_endpoint import Endpoint, Tally
 from benchmarks.workload import Workload, write_workload
 
 SMALLEST = 142  # One pair of twins for each scheme
 _HANG_SECONDS = 1_800
-_CACHED_RUNS = 3
-_LONG_SECONDS = 20  # A run this long is steady enough to be measured once.
+_CACHED_RUNS = 5
+_LONG_SECONDS = 5  # A run this long is steady enough to be measured once.
 _TIMED_COMMANDS = 9
 
 
@@ -33,8 +41,8 @@ class Arena:
         self.endpoint, self.size, self.nights = endpoint, size, nights
         self._scratch, self._limit = scratch, limit
         self.proofmill = Proofmill(home=self.new_folder())
-        self.lm_eval, self.inspect, self.sdk_loop = (
-            peer(peers / "bin") for peer in (LmEval, Inspect, SdkLoop)
+        self.lm_eval, self.lm_eval_library, self.inspect, self.sdk_loop = (
+            peer(peers / "bin") for peer in (LmEval, LmEvalLibrary, Inspect, SdkLoop)
         )
         self.cold_runs: dict[tuple[Contender, int], ColdRun] = {}
         self.cached_runs: dict[Contender, Usage] = {}

@@ -85,7 +85,7 @@ class LmEval(Peer):
 
     def prepare(self, folder: Path, workload: Workload, url: str) -> Command:
         task = self._copy_in(folder, workload, "lm_eval_task.yaml")
-        model = f"model={MODEL},base_url={url}/chat/completions,num_concurrent={CONCURRENCY}"
+        model = self._model_args(url)
         return [
             *(self.programs / "lm-eval", "run", "--tasks", task),
             *("--model", "local-chat-completions", "--model_args", model, "--apply_chat_template"),
@@ -98,6 +98,18 @@ class LmEval(Peer):
 
     def environment(self, folder: Path) -> dict[str, str]:
         return super().environment(folder) | {"TQDM_DISABLE": "1"}
+
+    def _model_args(self, url: str) -> str:
+        return f"model={MODEL},base_url={url}/chat/completions,num_concurrent={CONCURRENCY}"
+
+
+class LmEvalLibrary(LmEval):
+    name = "lm-evaluation-harness as a library"
+
+    def prepare(self, folder: Path, workload: Workload, url: str) -> Command:
+        script = self._copy_in(folder, workload, "lm_eval_library.py")
+        shutil.copy(_PEER_FILES / "lm_eval_task.yaml", folder)
+        return [self.programs / "python", script, self._model_args(url)]
 
 
 class Inspect(Peer):

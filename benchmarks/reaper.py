@@ -13,7 +13,7 @@ import os
 import resource
 import sys
 import threading
-from time import perf_counter, sleep
+from time import perf_counter, sleep, thread_time
 
 import psutil
 
@@ -32,9 +32,10 @@ class Watcher(threading.Thread):
         self.timed_out = False
 
     def run(self) -> None:
-        while (started := perf_counter()) < self._deadline:
+        while perf_counter() < self._deadline:
+            started = thread_time()
             self.peak_bytes = max(self.peak_bytes, sum(map(_pss, _descendants())))
-            sleep(max(_LEAST_PAUSE, _PAUSE_PER_WORK * (perf_counter() - started)))
+            sleep(max(_LEAST_PAUSE, _PAUSE_PER_WORK * (thread_time() - started)))
         self.timed_out = True
         while True:
             _kill_descendants()

@@ -16,25 +16,26 @@ _LINEAR_ENOUGH = 1.25
 
 def cold(arena: Arena) -> Iterator[Row]:
     ours = arena.cold(arena.proofmill, arena.size)
-    for peer, target in ((arena.lm_eval, 1), (arena.sdk_loop, 1), (arena.inspect, 0.2)):
+    targets = {arena.lm_eval: 1, arena.lm_eval_library: 1, arena.sdk_loop: 1, arena.inspect: 0.2}
+    for peer, target in targets.items():
         theirs = arena.cold(peer, arena.size)
         yield cpu_row(f"A cold run, CPU, against {peer.name}", ours, theirs, "at most", target)
 
 
 def further(arena: Arena) -> Iterator[Row]:
-    ours, theirs = (_slope(arena, each, arena.size) for each in (arena.proofmill, arena.lm_eval))
-    stopped = arena.cold(arena.lm_eval, arena.size)
-    measure = f"CPU for each further request, against {arena.lm_eval.name}"
-    values = f"{ours * 1000:.2f} ms against {at_least(stopped)}{theirs * 1000:.2f} ms"
-    yield Row(measure, values, ours / theirs, "under", 1, stopped.timed_out)
-    yield Row("The same, as aimed at", values, ours / theirs, "at most", 0.7, stopped.timed_out)
+    peer = arena.lm_eval_library  # Its smaller fixed cost leaves less noise in the slope.
+    ours, theirs = (_slope(arena, each, arena.size) for each in (arena.proofmill, peer))
+    full = arena.cold(peer, arena.size)
+    measure = f"CPU for each further request, against {peer.name}"
+    values = f"{ours * 1000:.2f} ms against {at_least(full)}{theirs * 1000:.2f} ms"
+    yield Row(measure, values, ours / theirs, "under", 1, full.timed_out)
+    yield Row("The same, as aimed at", values, ours / theirs, "at most", 0.7, full.timed_out)
 
 
 def rerun(arena: Arena) -> Iterator[Row]:
     ours = arena.cached(arena.proofmill)
-    peers = {
-        peer.name: run for peer in (arena.lm_eval, arena.inspect) if (run := arena.cached(peer))
-    }
+    caching = (arena.lm_eval, arena.lm_eval_library, arena.inspect)
+    peers = {peer.name: run for peer in caching if (run := arena.cached(peer))}
     if not peers:
         raise InvalidRunError("No peer filled its cache in time. Raise --limit.")
     fastest = min(peers, key=lambda name: peers[name].cpu)
