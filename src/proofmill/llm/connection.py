@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterator, Mapping
+from functools import cached_property
 from ipaddress import ip_address
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -17,64 +18,76 @@ T = TypeVar("T")
 
 _CONNECT_SECONDS = 15
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
+_JSON = {
+    "accept": "application/json",
+    "accept-encoding": "gzip, deflate",
+    "content-type": "application/json",
+}
 _NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 
 
 class Connection:
     def __init__(self, base_url: str, key: str | None, slots: int, timeout: float) -> None:
         self._base_url = base_url
-        self._key = key
+        self._chat_url = httpx2.URL(f"{base_url}/chat/completions")
         self._timeout = timeout
-        self._client = openai.AsyncOpenAI(
-            base_url=base_url,
-            api_key="replaced before sending",
-            max_retries=0,
+        self._headers = {"user-agent": "proofmill"}
+        if key:
+            self._headers["authorization"] = f"Bearer {key}"
+        self._http = openai.DefaultAioHttpClient(
+            limits=httpx2.Limits(max_connections=slots, max_keepalive_connections=slots),
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=openai.DefaultAioHttpClient(
-                limits=httpx2.Limits(max_connections=slots, max_keepalive_connections=slots),
-                verify=httpx2.create_ssl_context(),
-                trust_env=not is_loopback(base_url),
-                follow_redirects=False,
-                event_hooks={"request": [self._set_headers]},
-            ),
+            verify=httpx2.create_ssl_context(),
+            trust_env=not is_loopback(base_url),
+            follow_redirects=False,
         )
 
-    async def post(self, payload: Mapping[str, object]) -> Response:
+    async def chat(self, payload: Mapping[str, object]) -> Response:
+        """Straight through the SDK's HTTP client: even its plain `post` takes thrice the CPU."""
         content = json.dumps(payload).encode("ascii")
-        # The typed `create` checks and copies every message, at thrice the CPU time.
-        outcome = await self.attempt(
-            lambda client: client.post(
-                "/chat/completions", cast_to=httpx2.Response, content=content
-            )
-        )
+        headers = _JSON | self._headers
+        request = httpx2.Request("POST", self._chat_url, headers=headers, content=content)
+        outcome = await self._outcome_of(self._http.send(request))
         return outcome if isinstance(outcome, Response) else _read(outcome)
 
     async def attempt(self, call: Callable[[openai.AsyncOpenAI], Awaitable[T]]) -> T | Response:
-        """What `call` returns, or else the response that tells how it failed."""
+        """What `call` gets from the SDK, or else the response that tells how it failed."""
+        return await self._outcome_of(call(self._sdk))
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def _outcome_of(self, exchange: Awaitable[T]) -> T | Response:
         try:
             async with asyncio.timeout(self._timeout):
-                return await call(self._client)
+                return await exchange
         except openai.APIStatusError as error:
             return _read(error.response)
         except TimeoutError:
             return Response(None, f"no reply within the timeout of {self._timeout:g} s")
-        except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError) as error:
+        except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
             causes = list(_causes(error))
             connected = not any(isinstance(cause, _NEVER_CONNECTED) for cause in causes)
             what = "lost the connection to" if connected else "cannot connect to"
             why = str(causes[-1]) or type(causes[-1]).__name__
             return Response(None, f"{what} {self._base_url} ({why})", connected=connected)
 
-    async def aclose(self) -> None:
-        await self._client.close()
+    @cached_property
+    def _sdk(self) -> openai.AsyncOpenAI:
+        self._http.event_hooks = {"request": [self._set_headers]}
+        return openai.AsyncOpenAI(
+            base_url=self._base_url,
+            api_key="replaced before sending",
+            max_retries=0,
+            timeout=self._http.timeout,
+            http_client=self._http,
+        )
 
     async def _set_headers(self, request: httpx2.Request) -> None:
         # The SDK adds headers from OPENAI_* variables, which are not meant for other servers.
         for name in set(request.headers) - _PLAIN_HEADERS:
             del request.headers[name]
-        request.headers["user-agent"] = "proofmill"
-        if self._key:
-            request.headers["authorization"] = f"Bearer {self._key}"
+        request.headers.update(self._headers)
 
 
 def is_loopback(url: str) -> bool:

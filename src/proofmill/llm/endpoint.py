@@ -96,7 +96,7 @@ class Endpoint:
         self.requests_sent += 1
         while True:
             started = time.perf_counter()
-            response = await self._connection.post(payload)
+            response = await self._connection.chat(payload)
             self._ever_connected |= response.connected
             if answer := self._answer_in(response, time.perf_counter() - started, tokens):
                 return answer
