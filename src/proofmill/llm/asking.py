@@ -15,7 +15,9 @@ from proofmill.llm.gateway import Gateway
 from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.reply import Ask, Message, Reply, RequestFailed, user
 from proofmill.llm.request import Request
+from proofmill.llm.tables import LLM_CALLS
 from proofmill.progress import Meter
+from proofmill.warehouse.frames import RowBuffer
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -37,7 +39,10 @@ class Outcome(Generic[Item, T]):
 
 async def together(awaitables: Iterable[Awaitable[T]]) -> list[T]:
     """Await all at once. A failed request lets the others finish, since they are paid for."""
-    tasks = [asyncio.ensure_future(each) for each in awaitables]
+    waiting = list(awaitables)
+    if len(waiting) == 1:
+        return [await waiting[0]]
+    tasks = [asyncio.ensure_future(each) for each in waiting]
     try:
         return await asyncio.gather(*tasks)
     except BaseException as error:
@@ -56,7 +61,7 @@ class Asker:
         self._models = {model.name: model for model in models}
         self._default = models[0]
         self._meter = meter
-        self.calls: list[dict[str, object]] = []
+        self.calls = RowBuffer(LLM_CALLS)
         self.errors: list[str] = []
 
     async def each(
@@ -126,12 +131,11 @@ class Asker:
             "period": asked.period,
             "cache_key": request.key,
         }
-        self.calls.append(call)
         try:
             reply = await self.fetch(request, item_id, purpose)
         except RequestFailed as error:
             self.errors.append(str(error))
-            call.update(status="error", error=str(error))
+            self.calls.append(call | {"status": "error", "error": str(error)})
             raise
         call.update(
             status=reply.status,
@@ -142,4 +146,5 @@ class Asker:
             output_tokens=reply.output_tokens,
             seconds=reply.seconds,
         )
+        self.calls.append(call)
         return reply

@@ -8,4 +8,4 @@ from proofmill.pipeline.job import Job, Tables
 def ingest(job: Job, *, per_scheme: int | None, limit: int | None, seed: int) -> Tables:
     samples, problems = load_samples(job.files, per_scheme=per_scheme, limit=limit, seed=seed)
     job.report(problems)
-    return {SAMPLES: [{**vars(sample), "gold": sample.formulas} for sample in samples]}
+    return {SAMPLES: ({**vars(sample), "gold": sample.formulas} for sample in samples)}

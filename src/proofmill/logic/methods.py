@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 from proofmill.llm.asking import Asker, together
 from proofmill.llm.reply import Ask, Message, Reply, user
@@ -10,6 +10,11 @@ from proofmill.logic.samples import LABELS
 from proofmill.logic.strict_schema import RESPONSE_FORMAT
 from proofmill.logic.tables import REPLIES, SAMPLES
 from proofmill.pipeline.job import Job, Tables
+
+
+class _Question(NamedTuple):
+    text: str
+    label_count: int
 
 
 async def _ask_once(ask: Ask, messages: list[Message], _label_count: int) -> Reply:
@@ -30,17 +35,19 @@ async def generate(
     """The first try of the first draw is the plain method's request, so it is paid for once."""
     defaults = {"response_format": RESPONSE_FORMAT} if schema else None
 
-    async def draw(sample: dict[str, Any], ask: Ask, number: int) -> Reply:
-        label_count = sample["label_count"]
+    async def draw(question: _Question, ask: Ask, number: int) -> Reply:
+        text, label_count = question
         name = three_label_prompt if label_count == len(LABELS) else prompt
-        messages = user(job.prompts.render(name, argument=sample["text"]))
+        messages = user(job.prompts.render(name, argument=text))
         return await converse(partial(ask, defaults=defaults, sample=number), messages, label_count)
 
-    async def answer(sample: dict[str, Any], ask: Ask) -> list[Reply]:
-        return await together(draw(sample, ask, number) for number in range(votes))
+    async def answer(question: _Question, ask: Ask) -> list[Reply]:
+        return await together(draw(question, ask, number) for number in range(votes))
 
-    samples = {sample["sample_id"]: sample for sample in job.rows(SAMPLES)}
-    rows = [
+    samples = job.read(SAMPLES).select("sample_id", *_Question._fields).iter_rows()
+    questions = {sample_id: _Question(*rest) for sample_id, *rest in samples}
+    outcomes = await asker.each(questions, answer, range(1, repeats + 1))
+    rows = (
         {
             "repeat": outcome.repeat,
             "sample_id": outcome.item_id,
@@ -48,7 +55,7 @@ async def generate(
             "status": reply.status if reply else "error",
             "reply": reply.text if reply else outcome.error,
         }
-        for outcome in await asker.each(samples, answer, range(1, repeats + 1))
+        for outcome in outcomes
         for number, reply in (enumerate(outcome.value) if outcome.value else [(0, None)])
-    ]
+    )
     return {REPLIES: rows}

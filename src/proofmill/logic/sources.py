@@ -19,7 +19,7 @@ GENERATED_PER_SCHEME = 20
 _NO_SCHEMES = "FOLIO has no schemes, so per_scheme keeps all its records. Use limit to take fewer."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Found:
     sample: Sample
     file: str
@@ -70,7 +70,9 @@ def _read(file: SourceFile, pairs: int, seed: int) -> tuple[list[_Found], list[P
     if text is not None and looks_like_config(text):
         makers, problems = config_makers(read_config(text, file.name), file.name)
         return _generated(makers, file.name, pairs, seed), problems
-    placed, problems = read_folio(file) if looks_like_folio(file, text) else read_rows(file)
+    read = read_folio if looks_like_folio(file, text) else read_rows
+    del text  # It may be hundreds of megabytes, and is read again.
+    placed, problems = read(file)
     return [_Found(sample, file.name, place) for place, sample in placed], problems
 
 
