@@ -1,8 +1,9 @@
 """Samples from a table: released AAC records, or a user's own texts and labels."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from proofmill.errors import Problem
 from proofmill.logic.gold_recovery import recover_gold
@@ -32,6 +33,7 @@ _LABEL_MEND = "Write true or false (or valid/invalid, yes/no, 1/0)."
 _ANNOUNCEMENT = re.compile(r"\bargument\b[^.:?]{0,100}:")
 _FIRST_SENTENCE = re.compile(r"[^.]* [a-z]{3,}\.(?= )")
 _ARTICLE = re.compile(r" an? ")
+_KNOWN_NAMES = {"scheme_id": SCHEMES, "schema": SCHEMAS, "variant": VARIANTS, "domain": ()}
 
 _Fields = Mapping[str, object]
 
@@ -96,10 +98,10 @@ def _described(text: str, label: str, fields: _Fields, opening: str | None = Non
     return new_sample(
         _within_limit(text),
         label,
-        scheme_id=_name(fields, "scheme_id", SCHEMES),
-        schema=_name(fields, "schema", SCHEMAS),
-        variant=_name(fields, "variant", VARIANTS),
-        domain=_name(fields, "domain", ()),
+        scheme_id=_name(fields, "scheme_id"),
+        schema=_name(fields, "schema"),
+        variant=_name(fields, "variant"),
+        domain=_name(fields, "domain"),
         opening=opening,
     )
 
@@ -130,14 +132,19 @@ def _label(value: object) -> str:
     raise _BadRow(f"{fault}. {_LABEL_MEND}")
 
 
-def _name(fields: _Fields, column: str, known: Iterable[str]) -> str | None:
+def _name(fields: _Fields, column: str) -> str | None:
     """An optional name, in AAC's spelling where it is one of AAC's."""
     value = fields.get(column)
     if value is None or not str(value).strip():
         return None
     name = str(value) if isinstance(value, int | float) else _words(fields, column)
+    return _usual_spelling(name, column)
+
+
+@lru_cache(maxsize=1024)
+def _usual_spelling(name: str, column: str) -> str:
     key = _loosely(name)
-    return next((each for each in known if _loosely(each) == key), name)
+    return next((each for each in _KNOWN_NAMES[column] if _loosely(each) == key), name)
 
 
 def _loosely(name: str) -> str:

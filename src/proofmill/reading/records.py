@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from proofmill.errors import Problem, UserError, plural
 from proofmill.reading.delimited import Table, find_table
@@ -40,7 +40,7 @@ def read_records(
         if not isinstance(item, dict):
             message = item.message if isinstance(item, Fault) else "is not a JSON object."
             problems.append(Problem(file.name, place, message))
-        elif complaint := layout.complaint(list(item)):
+        elif complaint := layout.complaint(tuple(item)):
             problems.append(Problem(file.name, place, complaint))
             wrong_columns = wrong_columns or problems[-1]
         else:
@@ -59,6 +59,7 @@ class _Layout:
         alternatives = [list(names) for names in required if not isinstance(names, str)]
         self._alternatives = alternatives or [[str(name) for name in required]]
         self.name = cache(self._name)
+        self.complaint = lru_cache(self._complaint)
 
     def _name(self, written: str) -> str:
         return self._known.get(_key(written), folded(written))
@@ -72,7 +73,7 @@ class _Layout:
         names = set(map(self._name, header))
         return not self._missing(names), len(names.intersection(self._known.values()))
 
-    def complaint(self, header: Sequence[str]) -> str | None:
+    def _complaint(self, header: tuple[str, ...]) -> str | None:
         names = Counter(self.name(written) for written in header)
         if missing := self._missing(names):
             found = _listed(header[:_MOST_NAMES_SHOWN]) or "nothing"
@@ -104,7 +105,7 @@ def _items(file: SourceFile, layout: _Layout) -> Iterable[tuple[str, object]]:
     table = find_table(text, layout.score)
     if table is None:
         raise UserError(f"{file.name}: has no header. Name the columns in its first row.")
-    if complaint := layout.complaint([name for name in table.header if name.strip()]):
+    if complaint := layout.complaint(tuple(name for name in table.header if name.strip())):
         if '\n{"' in text:  # JSON Lines, of which the first is broken
             return json_items(text)
         raise UserError(f"{file.name}, line {table.header_line}: {complaint}")
@@ -145,7 +146,7 @@ def _parquet_items(file: SourceFile, layout: _Layout) -> Iterator[tuple[str, obj
         frame = pl.read_parquet(file.path, glob=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise UserError(f"{file.name}: is a damaged Parquet file. Export it again.") from error
-    if complaint := layout.complaint(frame.columns):
+    if complaint := layout.complaint(tuple(frame.columns)):
         raise UserError(f"{file.name}: {complaint}")
     for number, row in enumerate(frame.iter_rows(named=True), 1):
         yield f"row {number}", row
