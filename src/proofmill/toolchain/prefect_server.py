@@ -29,12 +29,15 @@ _FOR_ONE_RUN = {
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
 }
 _ALWAYS = {
-    "PREFECT__SERVER_FINAL": "1",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    # Otherwise every installed integration is imported, only to see that nothing has changed.
+    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
     # Whole seconds only: Prefect rounds a fraction down to 0, and then spins.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
 }
 _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "PYTHONPATH")
+# Its start makes a million objects that all stay, and collecting among them wastes a second.
+_UVICORN = "import gc, uvicorn; gc.set_threshold(100_000); uvicorn.main()"
 _START_SECONDS = 300
 _USUAL_PORT = 4200
 
@@ -93,7 +96,7 @@ def private_server(port: int, settings: dict[str, str]) -> Iterator[str]:
     folder = home() / "prefect"
     folder.mkdir(parents=True, exist_ok=True)
     api_url = f"http://127.0.0.1:{port}/api"
-    command = [sys.executable, "-P", "-m", "uvicorn", "--factory"]
+    command = [sys.executable, "-P", "-c", _UVICORN, "--factory"]
     command += ["prefect.server.api.server:create_app", "--host", "127.0.0.1", "--port", str(port)]
     command += ["--log-level", "warning"]
     log = folder / "logs" / f"server-{port}.log"
