@@ -8,7 +8,7 @@ from dataclasses import replace
 from proofmill.errors import Problem
 from proofmill.exam.question import Question, Rule, Subject
 from proofmill.exam.years import year_in
-from proofmill.pipeline.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded, whole_number

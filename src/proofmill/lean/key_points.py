@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from proofmill.errors import Problem, suggest
 from proofmill.lean.label_tables import KEY_POINTS, REFERENCES
 from proofmill.lean.tables import EXTRACTED, THEOREMS, TO_TRANSLATE
-from proofmill.pipeline.bad_records import BadRecord, skip_if_bad
 from proofmill.pipeline.job import Job, Tables
+from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 

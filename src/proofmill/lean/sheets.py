@@ -10,7 +10,7 @@ from proofmill.errors import Problem
 from proofmill.lean.label_ids import STEP_PREFIX
 from proofmill.lean.label_tables import CATEGORIES, CORRECT, POINT_ITEMS, STEP_ITEMS
 from proofmill.lean.labels import Labels
-from proofmill.pipeline.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded

@@ -12,7 +12,7 @@ from proofmill.logic.jsonfol import Malformed
 from proofmill.logic.listing import read_listing, write_listing
 from proofmill.logic.rows import LONGEST_ARGUMENT
 from proofmill.logic.samples import LABELS, UNCERTAIN, Sample, new_sample
-from proofmill.pipeline.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded

@@ -9,6 +9,7 @@ from proofmill.errors import Problem
 from proofmill.logic.gold_recovery import recover_gold
 from proofmill.logic.samples import INVALID, VALID, Sample, Twins, new_sample, with_twin
 from proofmill.logic.schemes import SCHEMAS, SCHEMES, VARIANTS
+from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded, whole_number
@@ -38,10 +39,6 @@ _KNOWN_NAMES = {"scheme_id": SCHEMES, "schema": SCHEMAS, "variant": VARIANTS, "d
 _Fields = Mapping[str, object]
 
 
-class _BadRow(Exception):
-    pass
-
-
 def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]]:
     """Each sample with its place in the file, and a problem for each row that gave none."""
     records, problems = read_records(file, _COLUMNS, [("text", "label"), _AAC_COLUMNS])
@@ -49,11 +46,9 @@ def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]
     for record in records:
         fields = record.fields
         is_released = all(column in fields for column in _AAC_COLUMNS)
-        try:
+        with skip_if_bad(file, record, problems):
             samples = _released_twins(fields) if is_released else [_own_sample(fields)]
             placed += [(record.place, sample) for sample in samples]
-        except _BadRow as fault:
-            problems.append(Problem(file.name, record.place, str(fault)))
     if not records and not problems:
         problems.append(Problem(file.name, "", "holds no argument. Add rows of text and label."))
     return placed, problems
@@ -66,12 +61,12 @@ def _own_sample(fields: _Fields) -> Sample:
 def _released_twins(fields: _Fields) -> Twins:
     premise, conclusion, tail, inverse = (_words(fields, column) for column in _AAC_COLUMNS)
     if not f" {conclusion}".endswith(f" {tail}"):
-        raise _BadRow(
+        raise BadRecord(
             f"the conclusion does not end in {tail[:80]!r}, so it has no invalid twin. "
             "Make 'split_extended' the conclusion's last words."
         )
     if tail == inverse:
-        raise _BadRow("'split_inversed' is the same as 'split_extended'. Negate it.")
+        raise BadRecord("'split_inversed' is the same as 'split_extended'. Negate it.")
     text = f"{premise} {conclusion}"
     valid = _described(text, VALID, fields, _opening(premise))
     flipped = conclusion.removesuffix(tail) + inverse
@@ -108,18 +103,18 @@ def _described(text: str, label: str, fields: _Fields, opening: str | None = Non
 
 def _within_limit(text: str) -> str:
     if len(text) > LONGEST_ARGUMENT:
-        raise _BadRow(f"the argument is over {LONGEST_ARGUMENT:,} characters long. Shorten it.")
+        raise BadRecord(f"the argument is over {LONGEST_ARGUMENT:,} characters long. Shorten it.")
     return text
 
 
 def _words(fields: _Fields, column: str) -> str:
     value = fields[column]
     if value is None or (isinstance(value, str) and not value.strip()):
-        raise _BadRow(f"'{column}' is empty. Fill it in, or remove the row.")
+        raise BadRecord(f"'{column}' is empty. Fill it in, or remove the row.")
     if not isinstance(value, str):
-        raise _BadRow(f"'{column}' is not text. Write it as one string.")
+        raise BadRecord(f"'{column}' is not text. Write it as one string.")
     if value.encode(errors="replace").decode() != value:
-        raise _BadRow(f"'{column}' holds half of a Unicode character. Retype it.")
+        raise BadRecord(f"'{column}' holds half of a Unicode character. Retype it.")
     return value.strip()
 
 
@@ -129,7 +124,7 @@ def _label(value: object) -> str:
     if label := _LABELS.get(spelling if number is None else number):
         return label
     fault = f"{str(value)[:40]!r} is not a label" if spelling else "the label is empty"
-    raise _BadRow(f"{fault}. {_LABEL_MEND}")
+    raise BadRecord(f"{fault}. {_LABEL_MEND}")
 
 
 def _name(fields: _Fields, column: str) -> str | None:
