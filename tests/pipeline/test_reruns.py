@@ -110,7 +110,7 @@ def test_an_edit_to_the_checker_or_a_mart_runs_that_stage_and_what_follows(
 ):
     package = tmp_path / "edited" / "proofmill"
     shutil.copytree(Path(proofmill.__file__).parent, package)
-    shutil.copytree(SQL, package / "sql")
+    shutil.copytree(SQL, package / "sql", dirs_exist_ok=True)
 
     def run_after_editing(name, old, new):
         text = (package / name).read_text()
@@ -155,7 +155,10 @@ def test_failed_requests_are_counted_apart_and_asked_again(project, server):
     assert project.rows("select n from history.logic_accuracy order by run_id") == [(4,), (6,)]
 
 
-def test_a_refresh_period_holds_until_its_cell_completes(project, server, monkeypatch):
+@pytest.fixture
+def clock(monkeypatch):
+    """It starts an hour before the end of a week."""
+
     class Clock(datetime):
         today = datetime(2026, 12, 27, 23, tzinfo=UTC)
 
@@ -164,12 +167,16 @@ def test_a_refresh_period_holds_until_its_cell_completes(project, server, monkey
             return cls.today
 
     monkeypatch.setattr(periods, "datetime", Clock)
+    return Clock
+
+
+def test_a_refresh_period_holds_until_its_cell_completes(project, server, clock):
     project.config["models.a"]["refresh"] = "weekly"
     serial = itertools.count()
     server.script = lambda body: failure(422) if next(serial) == 0 else "True"
     project.run(status=1)
 
-    Clock.today += timedelta(hours=2)
+    clock.today += timedelta(hours=2)
     assert len(sent_by(project, server)) == 1
     assert project.value("select distinct period from llm_calls") == "2026-W52"
     assert len(sent_by(project, server)) == 6
@@ -181,8 +188,22 @@ def test_a_refresh_period_holds_until_its_cell_completes(project, server, monkey
     project.run(status=1)
     project.config["logic.aac"]["repeats"] = 1
     server.script = lambda body: "True"
-    Clock.today += timedelta(weeks=1)
+    clock.today += timedelta(weeks=1)
     assert len(sent_by(project, server)) == 6
+
+
+def test_a_request_that_always_fails_does_not_stop_the_refresh(project, server, clock):
+    def period_after(*arguments):
+        project.run(*arguments, status=1)
+        return project.value("select distinct period from llm_calls")
+
+    project.config["models.a"]["refresh"] = "weekly"
+    server.script = lambda body: failure(422) if body == server.requests[0] else "True"
+    assert [period_after(), period_after()] == ["2026-W52"] * 2
+
+    clock.today += timedelta(hours=2)
+    assert period_after("--offline") == "2026-W52"
+    assert [period_after(), period_after()] == ["2026-W52", "2026-W53"]
 
 
 def test_force_asks_again_only_what_was_turned_away(project, server):

@@ -1,67 +1,41 @@
-"""Which stages are stale, why, and which results a run would publish."""
+"""What each step of one run came to, and so which results are published or withheld."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from proofmill.files import digest
-from proofmill.llm.identity import ResolvedModel, resolve
-from proofmill.pipeline.fingerprint import Fingerprinter, Ingredients, Inputs, what_changed
+from proofmill.pipeline.fingerprint import Inputs
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.periods import Periods
 from proofmill.pipeline.stage import Stage
-from proofmill.pipeline.tuning import REPORT_FILE, folder_of, starting_point, tuned_model
+from proofmill.pipeline.staleness import Settled, Staleness, Step, Work, id_of
 from proofmill.pipeline.withholding import withheld_by
 from proofmill.pipeline.workspace import Workspace
 from proofmill.warehouse.checks import FAILURES, Check, Failure
-from proofmill.warehouse.manifest import Result, StageId, StageRecord, StageRun
+from proofmill.warehouse.manifest import Result, StageId, StageRun
 from proofmill.warehouse.marts import Mart
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.selects import Select
 
-Step = Stage | Select
+__all__ = ["INPUT_FAILED", "Ledger", "Step", "Work", "id_of"]
 
 INPUT_FAILED = "an input failed"
-
-
-def id_of(step: Step) -> StageId:
-    if isinstance(step, Stage):
-        return step.id
-    return StageId(stage=f"{'mart' if isinstance(step, Mart) else 'check'}.{step.name}")
-
-
-@dataclass(frozen=True)
-class Work:
-    """A stale step whose inputs are all there."""
-
-    step: Step
-    id: StageId
-    inputs: Inputs
-    models: list[ResolvedModel]
-    ingredients: Ingredients
-    fingerprint: str
-    reason: str
 
 
 class Ledger:
     def __init__(
         self, workspace: Workspace, graph: Graph, *, force: bool = False, planning: bool = False
     ) -> None:
-        self._force = force
-        self._workspace = workspace
         self._store = workspace.store
         self._graph = graph
-        self._fingerprinter = Fingerprinter()
-        self._identities: dict[str, ResolvedModel] = {}
-        self._tuned: dict[str, ResolvedModel] = {}
         self.periods = Periods(self._store.folder / "periods.json", read_only=planning)
         last_run = self._store.newest_published()
         self.previous = {each.id: each for each in last_run.results} if last_run else {}
+        self._staleness = Staleness(workspace, graph, self.periods, self.previous, force=force)
         self._results: dict[StageId, Result] = {}
         self._failed_experiments = set(graph.faults)
         self._failed_checks: list[tuple[Check, Failure]] = []
         self._marts = {each.name: each for each in graph.selects if isinstance(each, Mart)}
         self._last_catalog = self._store.catalog(last_run)
-        self._made: dict[str, StageRun] = {}
         self._described: dict[StageId, Table] = {}
         self.runs = {
             id_of(each): StageRun(id=id_of(each), reused=False, reason=each.fault)
@@ -88,34 +62,11 @@ class Ledger:
 
     def assess(self, step: Step) -> Work | None:
         """Reuse the step's stored result if there is one; otherwise say what must be done."""
-        stage_id, inputs = id_of(step), self._inputs(step)
-        models, ingredients = self._ingredients(step, inputs)
-        fingerprint = digest([stage_id.model_dump(), ingredients])[:32]
-
-        previous = self.previous.get(stage_id)
-        record = self._store.stage_record(fingerprint)
-        if record is None:
-            before = previous and self._store.stage_record(previous.fingerprint)
-            reason = (
-                what_changed(before.ingredients, ingredients) if before else "no earlier result"
-            )
-        elif made := self._made.get(fingerprint):  # In this run, before a check failed.
-            self._accept(step, record.result, made)
-            return None
-        elif record.result.missing:
-            reason = f"partial last time: {record.result.missing:,} missing"
-        elif not self._is_sound(record.result) or self._lacks_weights(step):
-            reason = "its stored output is missing or damaged"
-        elif self._force:
-            reason = "forced"
-        elif self.periods.release(stage_id):
-            return self.assess(step)  # It is complete for a period that may since have passed.
-        else:
-            same = previous is not None and previous.fingerprint == fingerprint
-            reason = "nothing changed" if same else "an earlier run stored this result"
-            self._accept(step, record.result, StageRun(id=stage_id, reused=True, reason=reason))
-            return None
-        return Work(step, stage_id, inputs, models, ingredients, fingerprint, reason)
+        found = self._staleness.assess(step, self._inputs(step))
+        if isinstance(found, Work):
+            return found
+        self._accept(step, found)
+        return None
 
     def reuse_stored(self) -> bool:
         """Reuse all that can be, and say whether that was everything."""
@@ -144,16 +95,7 @@ class Ledger:
             self._withhold()
 
     def record(self, work: Work, files: dict[str, str], missing: int, seconds: float) -> None:
-        if isinstance(work.step, Stage):
-            self._fingerprinter.check_unchanged(work.step.files)
-        result = Result(id=work.id, fingerprint=work.fingerprint, files=files, missing=missing)
-        self._store.save_stage_record(StageRecord(result=result, ingredients=work.ingredients))
-        if not missing:
-            self.periods.release(work.id)
-        self._made[work.fingerprint] = run = StageRun(
-            id=work.id, reused=False, reason=work.reason, seconds=seconds, missing=missing
-        )
-        self._accept(work.step, result, run)
+        self._accept(work.step, self._staleness.record(work, files, missing, seconds))
 
     def assume(self, work: Work, files: dict[str, str]) -> None:
         """Go on as if `work` had given these files, and store nothing."""
@@ -194,7 +136,8 @@ class Ledger:
         ]
         return sorted(fresh + kept, key=lambda result: str(result.id))
 
-    def _accept(self, step: Step, result: Result, run: StageRun) -> None:
+    def _accept(self, step: Step, settled: Settled) -> None:
+        result, run = settled
         self.runs[result.id] = run
         if FAILURES in result.files:
             failure = Failure.load(self._store, result.files[FAILURES])
@@ -231,33 +174,3 @@ class Ledger:
             tables[name]: [each.files[name] for each in results if name in each.files]
             for name in step.reads
         }
-
-    def _ingredients(self, step: Step, inputs: Inputs) -> tuple[list[ResolvedModel], Ingredients]:
-        if not isinstance(step, Stage):
-            return [], self._fingerprinter.of_select(step, inputs)
-        if not step.trains:
-            models = [self._model(name, step.id) for name in dict.fromkeys(step.models)]
-            return models, self._fingerprinter.of_stage(step, inputs, models)
-        base = self._model(step.trains, step.id)
-        ingredients = self._fingerprinter.of_training(step, inputs, starting_point(base))
-        self._tuned[step.trains] = tuned_model(base, ingredients, self._workspace.cache_dir)
-        return [self._tuned[step.trains]], ingredients
-
-    def _lacks_weights(self, step: Step) -> bool:
-        if not (isinstance(step, Stage) and step.trains):
-            return False
-        return not (folder_of(self._tuned[step.trains]) / REPORT_FILE).exists()
-
-    def _model(self, name: str, stage: StageId) -> ResolvedModel:
-        settings = self._graph.config.models[name]
-        if name not in self._identities:
-            workspace = self._workspace
-            self._identities[name] = resolve(
-                name, settings, workspace.root, workspace.cache_dir, None
-            )
-        trained = name in self._tuned and stage != self._graph.trainings[name].id
-        model = self._tuned[name] if trained else self._identities[name]
-        return replace(model, period=self.periods.of(stage, settings.refresh))
-
-    def _is_sound(self, result: Result) -> bool:
-        return all(self._store.is_sound(table, content) for table, content in result.files.items())

@@ -1,6 +1,7 @@
 """Refresh periods that stay fixed from a cell's start until it completes.
 
 Otherwise a cell that was cut short on Sunday would pay for all its answers again on Monday.
+A cell that gets no further is let go, or one request that always fails would stop its refresh.
 """
 
 import json
@@ -19,7 +20,8 @@ class Periods:
         self._read_only = read_only
         self._path = path
         self._now = datetime.now(UTC)
-        self._open: dict[str, dict[str, str]]
+        self._asking: set[StageId] = set()
+        self._open: dict[str, dict[Refresh, str]]
         try:
             self._open = json.loads(path.read_bytes())
         except (FileNotFoundError, ValueError):
@@ -30,7 +32,9 @@ class Periods:
         return held.get(refresh) or current_period(refresh, self._now)
 
     def hold(self, stage: StageId, models: Iterable[ResolvedModel]) -> None:
-        held: dict[str, str] = {
+        """Fix the periods of a stage that is about to send its requests."""
+        self._asking.add(stage)
+        held: dict[Refresh, str] = {
             model.settings.refresh: model.period for model in models if model.period
         }
         if held and held != self._open.get(str(stage)):
@@ -43,6 +47,13 @@ class Periods:
             return False
         self._save()
         return True
+
+    def give_up(self, stage: StageId) -> None:
+        """The stage got no further. If it did ask, and its period has passed, end the hold."""
+        held = self._open.get(str(stage), {})
+        passed = any(period != current_period(each, self._now) for each, period in held.items())
+        if passed and stage in self._asking:
+            self.release(stage)
 
     def _save(self) -> None:
         if not self._read_only:
