@@ -5,10 +5,10 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from proofmill.cli.options import printable
+from proofmill.cli.pace import Pace
 from proofmill.progress import Meter, Reporter
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _MOST_ROWS = 20
 
 class LogReporter(Reporter):
     def __init__(self) -> None:
-        self.meters: list[Meter] = []
+        self._paces: list[Pace] = []
         self._lock = threading.Lock()
 
     def note(self, message: str) -> None:
@@ -31,20 +31,22 @@ class LogReporter(Reporter):
 
     def watch(self, meter: Meter) -> None:
         with self._lock:
-            self.meters.append(meter)
+            self._paces.append(Pace(meter))
 
-    def retire_finished(self) -> None:
-        with self._lock:
-            ended = [(meter, meter.finished) for meter in self.meters if meter.finished]
-            self.meters = [meter for meter in self.meters if all(meter is not m for m, _ in ended)]
-        for meter, finished in ended:
-            counts = f"{_counts(meter)}, " if meter.total else ""
-            self.note(f"{meter.label}: {counts}{finished - meter.started:.1f} s ({meter.reason})")
+    def update(self) -> None:
+        """Look at each meter, and log those that have finished."""
+        for pace in list(self._paces):
+            pace.observe()
+            if finished := (meter := pace.meter).finished:
+                with self._lock:
+                    self._paces.remove(pace)
+                counts = f"{_counts(meter)}, " if meter.total else ""
+                seconds = finished - meter.started
+                self.note(f"{meter.label}: {counts}{seconds:.1f} s ({meter.reason})")
 
     def log_unfinished(self) -> None:
-        for meter in list(self.meters):
-            state = f"{_counts(meter)}, {_pace(meter)}" if meter.total else "running"
-            self.note(f"{meter.label}: {state}")
+        for pace in list(self._paces):
+            self.note(f"{pace.meter.label}: {_state(pace)}")
 
     def table(self) -> "RenderableType":
         from rich.progress_bar import ProgressBar
@@ -52,11 +54,11 @@ class LogReporter(Reporter):
         from rich.text import Text
 
         grid = Table.grid(padding=(0, 1))
-        for meter in self.meters[:_MOST_ROWS]:
-            state = f"{_counts(meter)}, {_pace(meter)}" if meter.total else "running"
+        for pace in self._paces[:_MOST_ROWS]:
+            meter = pace.meter
             bar = ProgressBar(total=meter.total or None, completed=meter.done, width=12)
-            grid.add_row(Text(printable(meter.label)), bar, Text(state))
-        if (more := len(self.meters) - _MOST_ROWS) > 0:
+            grid.add_row(Text(printable(meter.label)), bar, Text(_state(pace)))
+        if (more := len(self._paces) - _MOST_ROWS) > 0:
             grid.add_row(f"and {more} more")
         return grid
 
@@ -70,7 +72,7 @@ def showing_progress() -> Iterator[Reporter]:
     def tick() -> None:
         logged = time.monotonic()
         while not over.wait(0.2):
-            reporter.retire_finished()
+            reporter.update()
             if not on_terminal and time.monotonic() - logged > _LOG_SECONDS:
                 logged = time.monotonic()
                 reporter.log_unfinished()
@@ -90,7 +92,7 @@ def showing_progress() -> Iterator[Reporter]:
     finally:
         over.set()
         ticker.join()
-        reporter.retire_finished()
+        reporter.update()
 
 
 def _counts(meter: Meter) -> str:
@@ -99,11 +101,5 @@ def _counts(meter: Meter) -> str:
     return f"{meter.done:,}/{meter.total:,} done, {meter.cached:,} cached, {meter.failed:,} failed"
 
 
-def _pace(meter: Meter) -> str:
-    """Cache hits take no time, so the rate and the time left go by the requests sent."""
-    answered = meter.sent + meter.cached
-    if not (meter.sent and meter.done):
-        return "waiting"
-    rate = meter.sent / (time.monotonic() - meter.started)
-    requests_left = (meter.total - meter.done) * answered / meter.done
-    return f"{rate:.1f}/s, {timedelta(seconds=round(requests_left / rate))} left"
+def _state(pace: Pace) -> str:
+    return f"{_counts(pace.meter)}, {pace}" if pace.meter.total else "running"
