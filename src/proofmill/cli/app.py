@@ -1,5 +1,7 @@
 """The `proofmill` command."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -26,6 +28,8 @@ from proofmill.cli import (
 )
 from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     help="Measure how well language models reason: ingest, ask, check, and query in SQL.",
@@ -74,6 +78,7 @@ def _options(
 
 
 def main() -> None:
+    _spare_the_collector()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -83,6 +88,12 @@ def main() -> None:
     except (UserError, OSError) as error:
         print(f"error: {printable(_explain(error))}", file=sys.stderr)
         sys.exit(2)
+
+
+def _spare_the_collector() -> None:
+    """Most objects here are modules and classes, which are never garbage: look for it rarely."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Or all are searched once more on the way out.
 
 
 def _explain(error: Exception) -> str:

@@ -130,8 +130,6 @@ def prune(
 
     workspace = open_workspace()
     with workspace.locked():
-        if keep_runs or older_than is not None:
-            keep_runs = _with_the_baseline(workspace, keep_runs or 1)
         pruning = plan_pruning(workspace.store, keep_runs, older_than)
         rows = [(kind, len(paths), _size(paths)) for kind, paths in pruning.files.items() if paths]
         unused: dict[str, int] = {}
@@ -154,18 +152,6 @@ def prune(
             with _replies(workspace) as stored:
                 stored.remove(unused)
     say(f"Removed these, and kept {plural(len(pruning.kept_runs), 'run')}.")
-
-
-def _with_the_baseline(workspace: "Workspace", keep_runs: int) -> int:
-    """How many runs to keep. After partial nights, the gate looks further back than the last."""
-    from proofmill.comparison.history import History
-
-    if (baseline := History(workspace.store, {}).oldest_baseline()) is None:
-        return keep_runs
-    needed = sum(run.run_id >= baseline.run_id for run in workspace.store.manifests())
-    if needed > keep_runs:
-        say(f"The runs from {baseline.run_id} on stay, since the gate compares with that one.")
-    return max(needed, keep_runs)
 
 
 def _replies(workspace: "Workspace") -> "closing[ReplyCache]":

@@ -38,8 +38,13 @@ def compare(
     With no names, the latest results are compared with those before them.
     """
     from proofmill.comparison.differences import regressions
+    from proofmill.comparison.naming import compare_named
+    from proofmill.pipeline.study import installed_measures
 
-    differences = _differences(a, b, only or [])
+    if a is not None and b is None:
+        raise UserError("Give two runs, models or methods, such as `compare naive cot`, or none.")
+    names = None if a is None or b is None else (a, b)
+    differences = compare_named(open_workspace().store, installed_measures(), names, only or ())
     if style in (Format.json, Format.csv):
         print_answer(_in_full(differences, with_flips=style is Format.json), style)
     elif differences:
@@ -58,24 +63,6 @@ def say_regressions(worse: list["Difference"]) -> None:
             f"{each.mean_a:.3f} for {each.a} "
             f"({plural(each.n, 'item')}, adjusted p {each.p_holm:.2g})."
         )
-
-
-def _differences(a: str | None, b: str | None, only: list[str]) -> list["Difference"]:
-    from proofmill.comparison.history import History
-    from proofmill.comparison.naming import compare_named, experiments_named
-    from proofmill.pipeline.study import installed_measures
-
-    if a is not None and b is None:
-        raise UserError("Give two runs, models or methods, such as `compare naive cot`, or none.")
-    store, measures = open_workspace().store, installed_measures()
-    latest = store.newest_published()
-    if latest is None:
-        raise UserError("There are no results to compare yet. Start with `proofmill run`.")
-    experiments = experiments_named(History(store, measures), only) if only else None
-    history = History(store, measures, experiments)
-    if a is None or b is None:
-        return history.changes(latest)
-    return compare_named(history, latest, a, b)
 
 
 def _in_full(differences: list["Difference"], *, with_flips: bool) -> "Answer":

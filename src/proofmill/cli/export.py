@@ -78,7 +78,10 @@ def export(
     folder: Folder = None,
 ) -> None:
     """Write a table, a query's rows or the figures for other tools."""
-    snapshot = open_workspace().snapshot()
+    workspace = open_workspace()
+    if output:
+        workspace.check_output(output)
+    snapshot = workspace.snapshot()
     if what == "figures":
         _export_figures(snapshot, output or Path("figures"), style or FileFormat.svg)
         return
@@ -145,14 +148,6 @@ def _export_rows(
 
 
 def _write_parquet(snapshot: "Snapshot", query: str, file: Path | None) -> int:
-    from proofmill.warehouse.schema import literal
-    from proofmill.warehouse.statements import without_semicolon
-
     if file is None or (file.exists() and not file.is_file()):
         raise UserError("Parquet is written only to a file. Name one with --output.")
-    target = file.resolve()
-    with temporary_file(target.parent) as temporary:
-        rows = f"from (\n{without_semicolon(query)}\n)"
-        copied = snapshot.query(f"copy ({rows}) to {literal(temporary)} (format parquet)")
-        move_into_place(temporary, target)
-    return int(copied.rows[0][0])
+    return snapshot.write_parquet(query, file.resolve())

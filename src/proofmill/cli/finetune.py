@@ -32,7 +32,9 @@ def _export(name: str, file: Path) -> None:
     from proofmill.training.export import training_lines
 
     with showing_progress() as reporter:
-        lines, problems = training_lines(open_workspace(reporter), name)
+        workspace = open_workspace(reporter)
+        workspace.check_output(file)
+        lines, problems = training_lines(workspace, name)
     write_output(file, "".join(lines))
     for problem in problems:
         say(f"{'warning' if problem.warning else 'error'}: {problem}")

@@ -19,6 +19,8 @@ def report(
     if output.is_dir():
         raise UserError(f"--output: {output} is a folder. Name a file, such as report.html.")
     workspace = open_workspace()
+    workspace.check_output(output)
+
     from proofmill.report.page import build_page
 
     page = build_page(workspace.snapshot(), workspace.root.name)

@@ -1,12 +1,8 @@
 """`proofmill schedule`."""
 
-import hashlib
+import gc
 import importlib
-import os
-import re
-import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -17,7 +13,7 @@ import typer
 from proofmill.cli.live import showing_progress
 from proofmill.cli.options import Folder, Only, open_workspace, say
 from proofmill.cli.run import print_summary
-from proofmill.errors import UserError, suggest
+from proofmill.errors import UserError
 
 if TYPE_CHECKING:
     from proofmill.pipeline.run import Options, Summary
@@ -44,18 +40,19 @@ def schedule(
     """Run on a cron schedule, as a Prefect deployment, until stopped."""
     from proofmill.pipeline.graph import Graph
     from proofmill.pipeline.run import Options, Run
+    from proofmill.pipeline.scheduling import deployment_name, sole_schedule, time_zone
     from proofmill.toolchain.prefect_server import scheduling_server
 
     if (when is None) == (cron is None):
         raise UserError('Give one schedule, such as `proofmill schedule "0 2 * * *"`.')
-    cron, zone = when or cron or "", _time_zone(timezone)
+    cron, zone = when or cron or "", time_zone(timezone)
     workspace, options = open_workspace(), Options(only or (), budget=budget)
     # What would stop tonight's run is better heard now.
     for fault in Run(workspace, Graph(workspace, options.only), options).graph.faults.values():
         workspace.reporter.warn(fault)
     flows = importlib.import_module("proofmill.flows.schedule")
     flows.next_firings(cron, zone)
-    name = _deployment_name(workspace.root)
+    name = deployment_name(workspace.root)
 
     def announce() -> None:
         print(f'Serving proofmill/{name} at "{cron}", time zone {zone}.')
@@ -67,7 +64,7 @@ def schedule(
     run_once = partial(_run_once, workspace.root, options)
     with (
         suppress(KeyboardInterrupt),
-        _sole_schedule(name),
+        sole_schedule(name),
         scheduling_server(port, workspace.reporter) as server,
     ):
         flows.serve(run_once, server, name=name, cron=cron, timezone=zone, on_ready=announce)
@@ -85,42 +82,7 @@ def _run_once(root: Path, options: "Options") -> "Summary":
     except (UserError, OSError) as error:
         say(f"error: {error}")
         raise
+    finally:
+        gc.collect()  # It seldom runs by itself, and a night's garbage would wait for weeks.
     print_summary(summary)
     return summary
-
-
-def _time_zone(given: str | None) -> str:
-    from zoneinfo import available_timezones
-
-    from tzlocal import get_localzone_name
-
-    known = available_timezones()
-    if given is None:
-        with suppress(LookupError, ValueError):
-            if (local := get_localzone_name()) in known:
-                return local
-        raise UserError("This machine's time zone has no name. Give one: --timezone Asia/Tokyo.")
-    if given not in known:
-        raise UserError(f"--timezone: there is no time zone '{given}'. {suggest(given, known)}")
-    return given
-
-
-def _deployment_name(root: Path) -> str:
-    """Folders of one name, on one machine or on several, may share a server."""
-    place = hashlib.sha256(os.fsencode(f"{socket.gethostname()}:{root}")).hexdigest()
-    return "-".join([*re.findall(r"\w+", root.name[:40]), place[:8]])
-
-
-@contextmanager
-def _sole_schedule(name: str) -> Iterator[None]:
-    """A second schedule of a workspace would silently replace the first one's deployment."""
-    from filelock import FileLock, Timeout
-
-    from proofmill.toolchain.home import home
-
-    try:
-        held = FileLock(home() / "prefect" / "schedules" / f"{name}.lock").acquire(timeout=0)
-    except Timeout:
-        raise UserError("This workspace already has a schedule running. Stop it first.") from None
-    with held:
-        yield

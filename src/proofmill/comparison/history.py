@@ -31,9 +31,9 @@ class History:
         self._experiments = experiments
         self._scores: dict[str, dict[Subject, Scores]] = {}
 
-    def runs(self, before: Manifest | None = None) -> Iterator[Manifest]:
-        """The newest first."""
-        for run in self._store.manifests():
+    def runs(self, before: Manifest | None = None, starting: str = "") -> Iterator[Manifest]:
+        """The newest first. Their ids begin with `starting`."""
+        for run in self._store.manifests(starting):
             if run.catalog and (before is None or run.run_id < before.run_id):
                 yield run
 

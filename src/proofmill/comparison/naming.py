@@ -1,18 +1,35 @@
 """Tells from two names whether runs, models or methods are meant, and compares those."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from proofmill.comparison.differences import Difference
 from proofmill.comparison.history import History, Part, study_of
+from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError, plural, suggest
 from proofmill.warehouse.manifest import Manifest
+from proofmill.warehouse.store import Store
 
 _RUN_WORDS = ("latest", "previous")
 _PARTS: tuple[Part, ...] = ("model", "method")
 _LIST_RUNS = '`proofmill sql "from runs"` lists the runs.'
 
 
-def experiments_named(history: History, only: Sequence[str]) -> set[str]:
+def compare_named(
+    store: Store,
+    measures: Mapping[str, Sequence[Measure]],
+    names: tuple[str, str] | None,
+    only: Sequence[str],
+) -> list[Difference]:
+    """With no `names`, the latest results are set against those before them."""
+    latest = store.newest_published()
+    if latest is None:
+        raise UserError("There are no results to compare yet. Start with `proofmill run`.")
+    experiments = _experiments_named(History(store, measures), only) if only else None
+    history = History(store, measures, experiments)
+    return _compare_pair(history, latest, *names) if names else history.changes(latest)
+
+
+def _experiments_named(history: History, only: Sequence[str]) -> set[str]:
     """Experiments of any run, and not just the config's, since old runs can be compared too."""
     stages = (each.id for run in history.runs() for each in history.cell_results(run))
     studies = {stage.experiment: study_of(stage) for stage in stages if stage.experiment}
@@ -27,7 +44,7 @@ def experiments_named(history: History, only: Sequence[str]) -> set[str]:
     }
 
 
-def compare_named(history: History, latest: Manifest, a: str, b: str) -> list[Difference]:
+def _compare_pair(history: History, latest: Manifest, a: str, b: str) -> list[Difference]:
     stages = [each.id for each in history.cell_results(latest)]
     known = {part: {getattr(stage, part) for stage in stages} - {None} for part in _PARTS}
 
@@ -82,4 +99,4 @@ def _run(history: History, latest: Manifest, name: str) -> Manifest:
 
 
 def _runs_starting(history: History, prefix: str) -> list[Manifest]:
-    return [run for run in history.runs() if prefix and run.run_id.startswith(prefix)]
+    return list(history.runs(starting=prefix)) if prefix else []

@@ -52,11 +52,7 @@ def _scan(module: str) -> tuple[str, set[str]]:
 
 
 def _imports(source: str, package: str) -> Iterator[tuple[str, str | None]]:
-    for text in _IMPORT.findall(source):
-        try:
-            statement = ast.parse(text).body[0]
-        except SyntaxError:
-            continue  # A line of prose that begins with "import".
+    for statement in map(_parse, _IMPORT.findall(source)):
         if isinstance(statement, ast.Import):
             yield from ((alias.name, None) for alias in statement.names)
         elif isinstance(statement, ast.ImportFrom):
@@ -66,14 +62,31 @@ def _imports(source: str, package: str) -> Iterator[tuple[str, str | None]]:
 
 
 @cache
+def _parse(text: str) -> ast.stmt | None:
+    """Most import lines stand in many files."""
+    try:
+        return ast.parse(text).body[0]
+    except SyntaxError:
+        return None  # A line of prose that begins with "import".
+
+
+@cache
 def _locate(module: str) -> Path | None:
-    top, *rest = module.split(".")
-    spec = importlib.util.find_spec(top)
-    if spec is None:
-        return None
-    if rest:
-        bases = [Path(folder, *rest) for folder in spec.submodule_search_locations or ()]
-        paths = [path for base in bases for path in (base.with_suffix(".py"), base / "__init__.py")]
+    parent, _, name = module.rpartition(".")
+    if parent:
+        files = (f"{name}.py", f"{name}/__init__.py")
+        paths = [folder / file for folder in _folders(parent) for file in files]
     else:
-        paths = [Path(spec.origin)] if spec.origin else []
+        spec = importlib.util.find_spec(name)
+        paths = [Path(spec.origin)] if spec and spec.origin else []
     return next((path for path in paths if path.suffix == ".py" and path.is_file()), None)
+
+
+@cache
+def _folders(package: str) -> list[Path]:
+    """Where the package's modules lie. A plain module has no such place."""
+    parent, _, name = package.rpartition(".")
+    if parent:
+        return [folder / name for folder in _folders(parent) if (folder / name).is_dir()]
+    spec = importlib.util.find_spec(name)
+    return [Path(folder) for folder in (spec and spec.submodule_search_locations) or ()]

@@ -1,8 +1,9 @@
 """Fingerprints: a digest for each named thing that decides a stage's result."""
 
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
+
+import duckdb
 
 from proofmill.errors import UserError
 from proofmill.files import digest, file_digest
@@ -23,7 +24,6 @@ class Fingerprinter:
     def __init__(self) -> None:
         self._code = CodeIndex()
         self._files: dict[Path, str] = {}
-        self._duckdb = version("duckdb")
 
     def of_stage(
         self, stage: Stage, inputs: Inputs, models: Sequence[ResolvedModel]
@@ -51,7 +51,7 @@ class Fingerprinter:
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},
             query={select.file: [select.sql, select.macros]},
-            tool={"duckdb": self._duckdb},
+            tool={"duckdb": duckdb.__version__},
             code=self._code.digests(type(select).__module__),
         )
 

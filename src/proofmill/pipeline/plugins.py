@@ -1,7 +1,8 @@
 """The entry points through which other packages add studies and methods."""
 
+from collections.abc import Callable
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from typing import NoReturn
 
 from proofmill.errors import UserError
@@ -9,13 +10,18 @@ from proofmill.errors import UserError
 
 def study_points() -> list[EntryPoint]:
     """Proofmill's own come first, since the first to claim a name keeps it."""
-    points = entry_points(group="proofmill.studies")
+    points = _selector()(group="proofmill.studies")
     return sorted(points, key=lambda point: (not point.module.startswith("proofmill."), point.name))
 
 
-@cache
 def method_points(study: str) -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=f"proofmill.methods.{study}")}
+    return {point.name: point for point in _selector()(group=f"proofmill.methods.{study}")}
+
+
+@cache
+def _selector() -> Callable[..., EntryPoints]:
+    """Reading every package's metadata is slow, so it is done once for all groups."""
+    return entry_points().select
 
 
 def load(point: EntryPoint) -> object:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 
+from proofmill.comparison.history import History
 from proofmill.errors import UserError
 from proofmill.files import TEMPORARY_SUFFIX
 from proofmill.llm.cache import ReplyCache
@@ -39,7 +40,7 @@ def plan_pruning(store: Store, keep_runs: int | None, older_than_days: float | N
     damaged = sorted(path for path in store.damaged.glob("*") if path.is_file())
     runs = list(store.manifests())
     newest = next((run for run in runs if run.catalog), None)
-    old = _old_runs(runs, keep_runs, older_than_days) - {newest.run_id if newest else ""}
+    old = _old_runs(store, runs, keep_runs, older_than_days) - {newest.run_id if newest else ""}
     kept = [run for run in runs if run.run_id not in old]
     # What was stored since then is the work of a plan or an unfinished run, for the next to reuse.
     settled = _start_of(newest) if newest else 0
@@ -90,11 +91,22 @@ def unused_replies(
     }
 
 
-def _old_runs(runs: Sequence[Manifest], keep: int | None, days: float | None) -> set[str]:
+def _old_runs(
+    store: Store, runs: Sequence[Manifest], keep: int | None, days: float | None
+) -> set[str]:
     if keep is None and days is None:
         return set()
     before = time.time() - (days or 0) * _DAY
-    return {run.run_id for run in runs[keep or 1 :] if _start_of(run) < before}
+    keep = keep or 1
+    # After partial nights, the gate looks further back than the last run.
+    if baseline := History(store, {}).oldest_baseline():
+        needed = sum(run.run_id >= baseline.run_id for run in runs)
+        if needed > keep:
+            keep = needed
+            store.reporter.note(
+                f"The runs from {baseline.run_id} on stay, since the gate compares with that one."
+            )
+    return {run.run_id for run in runs[keep:] if _start_of(run) < before}
 
 
 def _last_run_of(experiment: str, published: Sequence[Manifest]) -> Manifest:

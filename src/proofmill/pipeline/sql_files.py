@@ -14,10 +14,10 @@ from proofmill.errors import UserError, suggest
 from proofmill.pipeline.study import SQL, Study, installed_studies
 from proofmill.pipeline.tables import CORE_TABLES
 from proofmill.reading.text import read_text
+from proofmill.warehouse.analysis import analyze
 from proofmill.warehouse.checks import Check
 from proofmill.warehouse.marts import Mart
-from proofmill.warehouse.query import connect
-from proofmill.warehouse.selects import Select, analyze
+from proofmill.warehouse.selects import Select
 from proofmill.warehouse.views import RUN_TABLES
 
 S = TypeVar("S", bound=Select)
@@ -33,16 +33,15 @@ class SqlFiles:
         self.faults: dict[str, str] = {}
         """A message for each faulty file."""
         marts: dict[str, Mart] = {}
-        with connect() as self._parser:
-            for path in _built_in(studies):
-                marts[path.stem] = self._load(Mart, path, f"sql/{path.parent.name}", own=False)
-            for path in _files(root / "sql"):
-                if fault := self._name_fault(path.stem.lower(), marts):
-                    file = f"sql/{path.name}"
-                    self.faults[file] = f"{file}: {fault}. Rename the file."
-                else:
-                    marts[path.stem.lower()] = self._load(Mart, path, "sql")
-            checks = [self._load(Check, path, "sql/checks") for path in _files(root / "sql/checks")]
+        for path in _built_in(studies):
+            marts[path.stem] = self._load(Mart, path, f"sql/{path.parent.name}", own=False)
+        for path in _files(root / "sql"):
+            if fault := _name_fault(path.stem.lower(), marts):
+                file = f"sql/{path.name}"
+                self.faults[file] = f"{file}: {fault}. Rename the file."
+            else:
+                marts[path.stem.lower()] = self._load(Mart, path, "sql")
+        checks = [self._load(Check, path, "sql/checks") for path in _files(root / "sql/checks")]
         known = [*tables, *marts]
         ordered = _in_order({name: _linked(mart, known) for name, mart in marts.items()})
         self.selects: list[Select] = [*ordered, *(_linked(check, known) for check in checks)]
@@ -53,27 +52,28 @@ class SqlFiles:
         name, file = path.stem.lower() if kind is Mart else path.stem, f"{folder}/{path.name}"
         try:
             sql = read_text(path, file, _LARGEST_FILE)
-            reads, calls = analyze(self._parser, sql, file)
+            reads, calls = analyze(sql, file)
         except UserError as error:
             return kind(name, file, fault=str(error))
         macros = tuple(text for macro, text in self._macros.items() if macro in calls)
         return kind(name, file, sql, tuple(sorted(reads)), macros, own)
 
-    def _name_fault(self, name: str, marts: Mapping[str, Mart]) -> str | None:
-        if not _TABLE_NAME.fullmatch(name):
-            return (
-                "a table's name is a letter from a to z, then up to 62 such letters, digits or "
-                "underscores"
-            )
-        if name in _built_in_names():
-            return f"'{name}' is a built-in table"
-        if name in marts:
-            return f"{marts[name].file} gives the same table, since letter case does not count"
-        try:
-            analyze(self._parser, f"from {name}", name)
-        except UserError:
-            return f"'{name}' is a reserved word in SQL"
-        return None
+
+def _name_fault(name: str, marts: Mapping[str, Mart]) -> str | None:
+    if not _TABLE_NAME.fullmatch(name):
+        return (
+            "a table's name is a letter from a to z, then up to 62 such letters, digits or "
+            "underscores"
+        )
+    if name in _built_in_names():
+        return f"'{name}' is a built-in table"
+    if name in marts:
+        return f"{marts[name].file} gives the same table, since letter case does not count"
+    try:
+        analyze(f"from {name}", name)
+    except UserError:
+        return f"'{name}' is a reserved word in SQL"
+    return None
 
 
 def _files(folder: Path) -> list[Path]:

@@ -59,6 +59,19 @@ class Workspace:
         finally:
             self._lock.release()
 
+    def check_output(self, path: Path) -> None:
+        """Refuse to let a command's output take the place of what cannot be made again."""
+        target = path.resolve()
+        if target == self.config_file.resolve() or path.name.lower() == CONFIG_NAME:
+            what = "a workspace's config"
+        elif target.is_relative_to(self.cache_dir.resolve()):
+            what = "in the cache of replies"
+        elif self.store.owns(path):
+            what = "part of the warehouse"
+        else:
+            return
+        raise UserError(f"{path} is {what}, so nothing was written. Name another place.")
+
     def snapshot(self) -> Snapshot:
         """The newest tables. It never waits for a run."""
         newest = next(self.store.manifests(), None)

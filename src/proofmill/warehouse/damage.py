@@ -15,10 +15,10 @@ _RESTORE = "Restore it from a backup, or prune the older runs."
 
 def verify_warehouse(store: Store) -> Iterator[str]:
     """A line for each fault. Damaged files are moved aside, since one breaks its table's views."""
-    listed = set(store.runs.glob("*.json"))
+    listed = set(store.manifest_names())
     runs = list(store.manifests())
-    for path in sorted(listed - set(store.runs.glob("*.json"))):
-        yield f"{path} is damaged, so that run has left the history."
+    for name in sorted(listed - set(store.manifest_names())):
+        yield f"{store.runs / name} is damaged, so that run has left the history."
     newest = next((run for run in runs if run.catalog), None)
     if newest and not store.catalog(newest):
         yield f"The list of tables in {store.catalogs} is missing or damaged. {_RUN_AGAIN}"

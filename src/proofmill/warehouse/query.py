@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from proofmill.errors import UserError, suggest
+from proofmill.files import move_into_place, temporary_file
 from proofmill.warehouse.manifest import Manifest
+from proofmill.warehouse.schema import literal
+from proofmill.warehouse.statements import without_semicolon
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import (
     RUN_TABLES,
@@ -82,6 +86,14 @@ class Snapshot:
                 while not answer.done():
                     self._database.interrupt()
                     wait([answer], timeout=0.05)
+
+    def write_parquet(self, sql: str, target: Path) -> int:
+        """Write the query's rows without holding them in memory, and count them."""
+        with temporary_file(target.parent) as temporary:
+            rows = f"from (\n{without_semicolon(sql)}\n)"
+            copied = self.query(f"copy ({rows}) to {literal(temporary)} (format parquet)")
+            move_into_place(temporary, target)
+        return int(copied.rows[0][0])
 
     def _answer(self, sql: str, parameters: Sequence[object]) -> Answer:
         self._make_views(sql.lower())

@@ -9,6 +9,10 @@ become visible by one rename, of its manifest. So readers need no lock.
     catalogs/DIGEST.json   names, types and comments of all tables
     runs/RUN_ID.json       manifests
     damaged/               files that failed their check
+    labels/                people's labels
+    periods.json           the refresh periods of unfinished cells
+    proofmill.duckdb       views for the user's tools, and in `views` their digest
+    lock                   held by a run
 """
 
 import errno
@@ -29,6 +33,10 @@ from proofmill.warehouse.manifest import Manifest, Result, StageRecord, now
 from proofmill.warehouse.schema import Table, identifier, literal
 
 FORMAT = 1
+_OWN_NAMES = (
+    *("format", "data", "stages", "catalogs", "runs", "damaged", "labels", "periods.json"),
+    *("proofmill.duckdb", "proofmill.duckdb.wal", "views", "lock"),
+)
 _DIGEST_LENGTH = 32
 _EMPTY = "empty-"
 _RUN_ID = "%Y%m%d-%H%M%S-%f"
@@ -55,11 +63,16 @@ class Store:
         if not (marker := self.folder / "format").exists():
             write_atomically(marker, f"{FORMAT}\n")
 
+    def owns(self, path: Path) -> bool:
+        """Whether `path` is part of the layout. A user may keep other files beside it."""
+        target = path.resolve()
+        return any(target.is_relative_to((self.folder / name).resolve()) for name in _OWN_NAMES)
+
     def table_folder(self, table: str) -> Path:
-        return self.folder / "data" / table
+        return self.folder.joinpath("data", table)
 
     def path(self, table: str, content: str) -> Path:
-        return self.table_folder(table) / f"{content}.parquet"
+        return self.folder.joinpath("data", table, f"{content}.parquet")
 
     def add(self, table: str, write: Callable[[Path], object]) -> str:
         """Store the Parquet file that `write` makes, and return its digest."""
@@ -153,9 +166,15 @@ class Store:
             write_atomically(path, text)
         return content
 
-    def manifests(self) -> Iterator[Manifest]:
-        """Every run, the newest first."""
-        for path in sorted(self.runs.glob("*.json"), reverse=True):
+    def manifest_names(self) -> list[str]:
+        """The oldest first. Not paths: a year's are slow to make, and most callers want one."""
+        names = os.listdir(self.runs) if self.runs.is_dir() else []  # noqa: PTH208
+        return sorted(name for name in names if name.endswith(".json"))
+
+    def manifests(self, starting: str = "") -> Iterator[Manifest]:
+        """Every run whose id begins with `starting`, the newest first."""
+        names = (name for name in reversed(self.manifest_names()) if name.startswith(starting))
+        for path in map(self.runs.joinpath, names):
             try:
                 yield Manifest.model_validate_json(path.read_bytes())
             except ValidationError:

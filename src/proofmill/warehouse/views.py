@@ -63,7 +63,7 @@ def view_statements(table: Table, select: str, *, history: bool) -> Iterator[str
 
 
 def _select_runs(store: Store, table: Table) -> str:
-    if not any(store.runs.glob("*.json")):
+    if not store.manifest_names():
         nulls = (f"null::{each.type} as {identifier(each.name)}" for each in table.columns)
         return f"select {', '.join(nulls)} limit 0"
     if table is RUNS:
@@ -79,8 +79,10 @@ def _lacks_run_id(table: Table) -> bool:
 
 
 def _as_stored(table: Table) -> Table:
+    if not table.own:
+        return table
     marked = (replace(each, name=each.name + TYPE_MARK + each.type) for each in table.columns)
-    return replace(table, columns=tuple(marked)) if table.own else table
+    return replace(table, columns=tuple(marked))
 
 
 def _columns(table: Table) -> str:
