@@ -1,7 +1,7 @@
 """Runs a workspace. Prefect is started only if some stage is stale."""
 
-import asyncio
 import importlib
+from types import ModuleType
 
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.run import Options, Run, Summary
@@ -17,11 +17,14 @@ def run_workspace(workspace: Workspace, options: Options) -> Summary:
             if run.ledger.reuse_stored():
                 run.publish()
             else:
-                with prefect_server(workspace.reporter) as server:
-                    # By name: `flows/` lies beside `src/`, where a type checker cannot follow.
-                    flows = importlib.import_module("proofmill.flows.pipeline")
-                    flows.run_flow(run, server)
+                with prefect_server(workspace.reporter, meanwhile=_flows) as server:
+                    _flows().run_flow(run, server)
     return run.summary
+
+
+def _flows() -> ModuleType:
+    """By name: `flows/` lies beside `src/`, where a type checker cannot follow."""
+    return importlib.import_module("proofmill.flows.pipeline")
 
 
 def update_marts(workspace: Workspace) -> None:
@@ -29,6 +32,8 @@ def update_marts(workspace: Workspace) -> None:
 
     It is recorded as a run. The work is too brief to be worth starting Prefect for.
     """
+    import asyncio
+
     from proofmill.pipeline.engine import directly
 
     graph = Graph(workspace, only=None)

@@ -81,9 +81,9 @@ def test_a_source_edited_after_it_was_hashed_is_not_stored_under_that_hash(proje
     source = project.write("own.csv", OWN)
     project.config["logic.aac"]["source"] = "own.csv"
 
-    def edit_then_start(reporter):
+    def edit_then_start(reporter, meanwhile):
         source.write_text(OWN.rpartition("Some")[0])
-        return prefect_server(reporter)
+        return prefect_server(reporter, meanwhile)
 
     with monkeypatch.context() as patch:
         patch.setattr(running, "prefect_server", edit_then_start)

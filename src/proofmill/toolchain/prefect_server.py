@@ -3,7 +3,7 @@
 import os
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -49,12 +49,15 @@ class PrefectServer:
 
 
 @contextmanager
-def prefect_server(reporter: Reporter) -> Iterator[PrefectServer]:
+def prefect_server(
+    reporter: Reporter, meanwhile: Callable[[], object] | None = None
+) -> Iterator[PrefectServer]:
+    """A private server takes seconds to start, in which `meanwhile` is called."""
     if url := os.environ.get("PREFECT_API_URL"):
         yield PrefectServer(url, private=False)
         return
     reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
-    with private_server(free_port(), _FOR_ONE_RUN) as url:
+    with _private_server(free_port(), _FOR_ONE_RUN, meanwhile) as url:
         yield PrefectServer(url, private=True)
 
 
@@ -78,7 +81,7 @@ def scheduling_server(port: int | None, reporter: Reporter) -> Iterator[PrefectS
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://127.0.0.1:{port}",
     }
     reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
-    with private_server(port, settings) as url:
+    with _private_server(port, settings) as url:
         yield PrefectServer(url, private=True)
 
 
@@ -91,7 +94,9 @@ def _is_free(port: int) -> bool:
 
 
 @contextmanager
-def private_server(port: int, settings: dict[str, str]) -> Iterator[str]:
+def _private_server(
+    port: int, settings: dict[str, str], meanwhile: Callable[[], object] | None = None
+) -> Iterator[str]:
     """Prefect's own temporary server is not used: it outlives a killed run, and ends noisily."""
     folder = home() / "prefect"
     folder.mkdir(parents=True, exist_ok=True)
@@ -112,6 +117,8 @@ def private_server(port: int, settings: dict[str, str]) -> Iterator[str]:
                 "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(not current),
             }
             service = stack.enter_context(Service(command, env, log))
+            if meanwhile:
+                meanwhile()
             service.wait_until_ready(f"{api_url}/health", _START_SECONDS)
             migrated.touch()
         yield api_url
