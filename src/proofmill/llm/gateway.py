@@ -87,10 +87,7 @@ class Gateway:
         step = (request.model.name, meter.label, purpose)
         try:
             if reply := await self._known(request):
-                self._budget.learn(request, step, reply)
-                self.cache_hits += 1
-                meter.cached += 1
-                return reply
+                return self._count_hit(request, reply, meter, step)
             if self.offline:
                 raise RequestFailed(_NOT_CACHED)
             task = asyncio.create_task(self._send_and_store(request, meter, step))
@@ -102,6 +99,12 @@ class Gateway:
 
     def stored(self, request: Request) -> Reply | None:
         return self._cache.get(request.key)
+
+    def _count_hit(self, request: Request, reply: Reply, meter: Meter, step: Hashable) -> Reply:
+        self._budget.learn(request, step, reply)
+        self.cache_hits += 1
+        meter.cached += 1
+        return reply
 
     async def _known(self, request: Request) -> Reply | None:
         """The reply if it is stored or on its way. None means that no flight has its key."""
@@ -130,10 +133,7 @@ class Gateway:
         name = request.model.name
         try:
             if await self._batches.awaited_earlier(request) and (reply := self.stored(request)):
-                self._budget.learn(request, step, reply)
-                self.cache_hits += 1
-                meter.cached += 1
-                return reply
+                return self._count_hit(request, reply, meter, step)
             reply = await self._send(request, step)
         except OverBudget as error:
             if str(error) not in self.stopped.values():
