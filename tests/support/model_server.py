@@ -65,8 +65,9 @@ class ModelServer:
     An exception in the script gives a 418 response, and is raised again on leaving the block.
     """
 
-    def __init__(self, script):
+    def __init__(self, script, tls=None):
         self.script = script
+        self._tls = tls
         self.requests = []
         self.headers = []
         self.paths = []
@@ -76,7 +77,8 @@ class ModelServer:
 
     def __enter__(self):
         listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        scheme = "https" if self._tls else "http"
+        self.url = f"{scheme}://127.0.0.1:{listener.getsockname()[1]}/v1"
         self._ready = threading.Event()
         self._thread = threading.Thread(
             target=lambda: asyncio.run(self._serve(listener)), daemon=True
@@ -100,7 +102,7 @@ class ModelServer:
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05
         )
         await runner.setup()
-        await web.SockSite(runner, listener, backlog=4096).start()
+        await web.SockSite(runner, listener, backlog=4096, ssl_context=self._tls).start()
         self._ready.set()
         await self._closing.wait()
         await runner.cleanup()

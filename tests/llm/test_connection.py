@@ -1,0 +1,63 @@
+import asyncio
+import gzip
+import ssl
+from contextlib import aclosing
+
+import httpx2
+import pytest
+import trustme
+
+from proofmill.llm.connection import Connection
+from tests.support.model_server import ModelServer, failure
+
+PAYLOAD = {"model": "m", "messages": [{"role": "user", "content": "hi"}]}
+
+
+def over(url, exchange=lambda connection: connection.chat(PAYLOAD), key=None):
+    async def once():
+        async with aclosing(Connection(url, key, 1, 30)) as connection:
+            return await exchange(connection)
+
+    return asyncio.run(once())
+
+
+@pytest.fixture
+def secure(tmp_path):
+    """A server whose certificate comes from an authority of its own, kept in ca.pem."""
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with ModelServer(lambda body: "secret", tls) as server:
+        yield server
+
+
+def test_an_authority_named_in_the_environment_is_trusted(secure, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    assert "secret" in over(secure.url).body
+
+
+def test_nothing_is_sent_to_a_server_with_an_unknown_certificate(secure):
+    response = over(secure.url, key="sk-1")
+    assert (response.status, response.connected, secure.paths) == (None, False, [])
+    assert "certificate" in response.body
+
+
+@pytest.mark.parametrize(("body", "status"), [(gzip.compress(b"whole"), 200), (b"broken", None)])
+def test_a_compressed_body_is_unpacked_or_counts_as_lost(body, status):
+    with ModelServer(lambda _: failure(200, body, {"Content-Encoding": "gzip"})) as server:
+        response = over(server.url)
+    assert response.status == status
+    assert (response.body == "whole") == (status == 200)
+
+
+def test_the_sdk_sends_only_the_named_key(monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "ambient")
+
+    def post(sdk):
+        return sdk.post("/chat/completions", cast_to=httpx2.Response, body=PAYLOAD)
+
+    with ModelServer(lambda body: "ok") as server:
+        over(server.url, lambda connection: connection.attempt(post), key="sk-1")
+    [headers] = server.headers
+    assert headers["Authorization"] == "Bearer sk-1"
+    assert "ambient" not in repr(headers)
