@@ -6,19 +6,21 @@ Each stage's Prefect task stays in this process, and sends its jobs as plain Das
 
 import asyncio
 import logging
+import operator
 import pickle
+import pkgutil
 import uuid
 import warnings
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from dask.task_spec import Task
 from distributed import KilledWorker
 from distributed.versions import VersionMismatchWarning
-from prefect_dask import PrefectDaskClient
+from prefect_dask.client import PrefectDaskClient
 
 from proofmill.errors import UserError, plural
-from proofmill.pipeline.dask_task import run_order
 from proofmill.pipeline.fingerprint import Ingredients
 from proofmill.pipeline.job import Job, Produced
 from proofmill.pipeline.order import INSTALL_THE_SAME, SHARE_THE_FOLDER, Order, UnfitWorker
@@ -54,7 +56,7 @@ class DaskCluster:
         try:
             async with self._connecting:
                 if self._client is None and not self._fault.done():
-                    self._client = await PrefectDaskClient(
+                    self._client = await PrefectDaskClient(  # type: ignore[no-untyped-call]
                         self._scheduler,
                         asynchronous=True,
                         set_as_default=False,
@@ -113,7 +115,9 @@ class DaskCluster:
 
     async def _answer(self, key: str, order: bytes, memory: int) -> tuple[str, bytes | str]:
         try:
-            future = self._client.submit(run_order, key, order, memory, key=key)
+            # Found by name as it runs: a worker that cannot unpickle a task dies of it.
+            function = Task(None, pkgutil.resolve_name, "proofmill.pipeline.dask_task:run_order")
+            future = self._client.submit(operator.call, function, key, order, memory, key=key)
             try:
                 answer: tuple[str, bytes | str] = await future
             finally:
@@ -123,10 +127,7 @@ class DaskCluster:
         except Exception as error:
             if self._client.status != "running" or isinstance(error, CancelledError):
                 self._give_up(self._silence(error))
-            cause = error.__cause__ or error
-            self._give_up(
-                f"The cluster cannot run Proofmill's work ({cause!r}). {INSTALL_THE_SAME}"
-            )
+            self._give_up(f"A worker cannot run Proofmill ({error!r}). {INSTALL_THE_SAME}")
         return answer
 
     async def _watch(self) -> None:

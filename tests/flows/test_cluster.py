@@ -167,8 +167,14 @@ def test_an_unfit_worker_is_named_once_and_nothing_of_it_is_stored(project, clus
     other = tmp_path / "other"
     shutil.copytree(PACKAGE, other / "proofmill")
     shutil.copytree(SQL, other / "proofmill/sql", dirs_exist_ok=True)
-    cluster.add_worker(PYTHONPATH=str(other))
+    worker = cluster.add_worker(PYTHONPATH=str(other))
     with_z3(project, cluster.address)
+
+    (other / "proofmill").rename(other / "away")
+    (other / "proofmill.py").write_text("raise ImportError('not installed')")
+    [error] = errors_in(project.run(status=2).err)
+    assert "A worker cannot run Proofmill" in error and worker.poll() is None
+    (other / "away").rename(other / "proofmill")
 
     # Both change under a worker that is already running.
     with (other / "proofmill/logic/solver.py").open("a") as file:

@@ -30,3 +30,20 @@ def test_stages_run_side_by_side_as_far_as_cpus_and_memory_go(memory, side_by_si
 def test_stages_that_wait_begin_when_workers_join():
     room = Room(1)
     assert peaks_of(room, 0, lambda: room.resize(9)) == (9, 9)
+
+
+def test_a_stage_that_is_cancelled_as_its_turn_comes_passes_the_turn_on():
+    async def stages():
+        room = Room(1)
+
+        async def stage():
+            async with room.taken(0):
+                return "ran"
+
+        async with room.taken(0):
+            first, second = asyncio.create_task(stage()), asyncio.create_task(stage())
+            await asyncio.sleep(0)
+        first.cancel()
+        return await asyncio.wait_for(second, 30)
+
+    assert asyncio.run(stages()) == "ran"

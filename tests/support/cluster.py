@@ -37,7 +37,8 @@ class Cluster:
 
     def __exit__(self, *_):
         for process in self.processes:
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
             process.wait()
 
     def add_worker(self, threads=1, **env):

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from distributed import Worker, get_worker
+from distributed import Reschedule, Status, Worker, get_worker
 
 from proofmill.pipeline.room import Room
 from proofmill.toolchain.processes import Service
@@ -22,25 +22,34 @@ _POLL_SECONDS = 0.05
 _MOST_CHARACTERS_QUOTED = 500
 
 
-async def run_order(key: str, order: bytes, memory: int) -> tuple[str, bytes | str]:
+def run_order(key: str, order: bytes, memory: int) -> tuple[str, bytes | str]:
     """The worker's address, with the pickled outcome or else the last words of the process."""
     worker = get_worker()
+    # The worker's state may be read only on its event loop.
+    loop = worker.loop.asyncio_loop  # type: ignore[attr-defined]
+    answer = asyncio.run_coroutine_threadsafe(_in_a_process(worker, key, order, memory), loop)
+    return worker.address, answer.result()
 
-    def is_wanted() -> bool:
-        task = worker.state.tasks.get(key)
-        return task is not None and task.state != "cancelled"
 
+async def _in_a_process(worker: Worker, key: str, order: bytes, memory: int) -> bytes | str:
     async with _room_on(worker).taken(memory):
         with TemporaryDirectory(prefix="proofmill-order-") as folder:
             given, outcome, log = (Path(folder, name) for name in ("order", "outcome", "log"))
             given.write_bytes(order)
             command: list[str | Path] = [sys.executable, "-P", "-c", _CHILD, given, outcome]
             with Service(command, os.environ, log) as child:
-                while child.running and is_wanted():
+                while child.running:
+                    if not _is_wanted(worker, key):
+                        raise Reschedule
                     await asyncio.sleep(_POLL_SECONDS)
             if outcome.exists():
-                return worker.address, outcome.read_bytes()
-            return worker.address, log.read_text("utf-8", "replace")[-_MOST_CHARACTERS_QUOTED:]
+                return outcome.read_bytes()
+            return log.read_text("utf-8", "replace")[-_MOST_CHARACTERS_QUOTED:]
+
+
+def _is_wanted(worker: Worker, key: str) -> bool:
+    task = worker.state.tasks.get(key)
+    return task is not None and task.state != "cancelled" and worker.status != Status.closing
 
 
 @cache

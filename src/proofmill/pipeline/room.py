@@ -21,7 +21,11 @@ class Room:
             return len(self._claims) < self._places and sum(self._claims) + memory <= self._memory
 
         async with self._freed:
-            await self._freed.wait_for(lambda: not self._claims or fits())
+            try:
+                await self._freed.wait_for(lambda: not self._claims or fits())
+            except asyncio.CancelledError:
+                self._freed.notify()  # It may just have been given the turn.
+                raise
             self._claims.append(memory)
         try:
             yield
