@@ -38,7 +38,7 @@ def read_options() -> argparse.Namespace:
     add("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS), help="rows to measure")
     add("--size", type=int, default=14_200, help="requests in a run (%(default)s)")
     add("--nights", type=int, default=365, help="runs in the warehouse (%(default)s)")
-    add("--limit", type=int, default=180, help="seconds that a peer's run gets (%(default)s)")
+    add("--limit", type=int, default=150, help="seconds that a peer's run gets (%(default)s)")
     add("--peers", type=Path, default=".venv-peers", help="the peers' environment (%(default)s)")
     options = parser.parse_args()
     if sys.platform != "linux":
