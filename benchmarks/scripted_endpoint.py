@@ -47,7 +47,11 @@ class _Script:
         self._in_flight = 0
 
     async def chat(self, request: web.Request) -> web.Response:
-        body, tally, arrived = await request.json(), self._tally, perf_counter()
+        try:
+            body = await request.json()
+        except ConnectionResetError:  # A peer was stopped at its time limit.
+            raise web.HTTPBadRequest from None
+        tally, arrived = self._tally, perf_counter()
         number = fingerprint(body["model"], body["messages"])
         tally.first_request = tally.first_request or arrived
         tally.requests += 1
