@@ -23,9 +23,9 @@ from prefect_dask.client import PrefectDaskClient
 from proofmill.errors import UserError, plural
 from proofmill.pipeline.fingerprint import Ingredients
 from proofmill.pipeline.job import Job, Produced
-from proofmill.pipeline.order import INSTALL_THE_SAME, SHARE_THE_FOLDER, Order, UnfitWorker
-from proofmill.pipeline.room import Room
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.workers.order import INSTALL_THE_SAME, SHARE_THE_FOLDER, Order, UnfitWorker
+from proofmill.pipeline.workers.room import Room
 from proofmill.progress import Reporter
 from proofmill.warehouse.store import Store
 
@@ -116,7 +116,9 @@ class DaskCluster:
     async def _answer(self, key: str, order: bytes, memory: int) -> tuple[str, bytes | str]:
         try:
             # Found by name as it runs: a worker that cannot unpickle a task dies of it.
-            function = Task(None, pkgutil.resolve_name, "proofmill.pipeline.dask_task:run_order")
+            function = Task(
+                None, pkgutil.resolve_name, "proofmill.pipeline.workers.dask_task:run_order"
+            )
             future = self._client.submit(operator.call, function, key, order, memory, key=key)
             try:
                 answer: tuple[str, bytes | str] = await future

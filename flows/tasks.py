@@ -11,8 +11,8 @@ from prefect.client.schemas.objects import State
 from proofmill.errors import UserError
 from proofmill.pipeline.engine import Produce
 from proofmill.pipeline.job import Produced
-from proofmill.pipeline.ledger import Work
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.staleness import Work
 from proofmill.warehouse.manifest import StageId
 
 

@@ -43,7 +43,7 @@ def small_shards(monkeypatch):
 
 @pytest.mark.parametrize(("items", "repeats", "count"), [(0, 1, 1), (10, 1, 1), (6, 2, 2)])
 def test_the_longest_input_decides_the_count(tmp_path, items, repeats, count):
-    assert shards.count(job_of(tmp_path, items, repeats).inputs) == count
+    assert shards.count(job_of(tmp_path, items, repeats)) == count
 
 
 @pytest.mark.parametrize(("items", "repeats"), [(40, 2), (2, 30)], ids=["even", "empty shards"])
@@ -52,12 +52,13 @@ def test_joined_shards_are_the_bytes_of_the_whole(tmp_path, items, repeats):
     whole = sizes(replace(job, problems=[]))
 
     with shards.scratch_folder(job.warehouse) as folder:
-        assert job.join([sizes(each) for each in job.split("id", folder)], folder) == whole
+        parts = [sizes(each) for each in shards.split(job, "id", folder)]
+        assert shards.join(job, parts, folder) == whole
     assert not folder.exists()
 
 
 def test_an_item_goes_to_the_same_shard_in_every_version(tmp_path):
-    jobs = job_of(tmp_path, 6, 5).split("id", tmp_path)
+    jobs = shards.split(job_of(tmp_path, 6, 5), "id", tmp_path)
     assert [list(each.read(ITEMS)["size"]) for each in jobs] == [[2, 3, 5], [0, 1, 4], []]
 
 

@@ -11,12 +11,12 @@ from pkgutil import resolve_name
 from proofmill.config.loading import load_config
 from proofmill.errors import UserError, plural
 from proofmill.llm.cache import ReplyCache
-from proofmill.pipeline.cluster import open_cluster
 from proofmill.pipeline.finding import Finding
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.model_checkup import check_models
 from proofmill.pipeline.study import installed_studies
 from proofmill.pipeline.tuning import INSTALL_TRAINING, missing_libraries
+from proofmill.pipeline.workers.cluster import open_cluster
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace
 from proofmill.progress import Reporter
 from proofmill.toolchain.home import home

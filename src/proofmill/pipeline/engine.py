@@ -16,10 +16,12 @@ from proofmill.llm.tables import LLM_CALLS
 from proofmill.pipeline import shards
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.job import Job, Produced
-from proofmill.pipeline.ledger import INPUT_FAILED, Ledger, Step, Work, id_of
+from proofmill.pipeline.ledger import INPUT_FAILED, Ledger
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.staleness import Step, Work, id_of
 from proofmill.pipeline.tuning import Session, folder_of
-from proofmill.pipeline.workers import LocalWorkers, Workers
+from proofmill.pipeline.workers.cluster import open_cluster, suits_a_cluster
+from proofmill.pipeline.workers.local import LocalWorkers, Workers
 from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Meter
 from proofmill.warehouse.manifest import StageId, StageRun
@@ -128,7 +130,7 @@ class Engine:
         if step.models:
             with self._metered(work) as meter:
                 return await self._generate(step, work, job, meter)
-        if step.split_by and shards.count(inputs) > 1:
+        if step.split_by and shards.count(job) > 1:
             with self._metered(work) as meter:
                 return await self._compute_in_shards(step, step.split_by, work, job, meter)
         async with workers.room.taken(step.memory):
@@ -137,10 +139,8 @@ class Engine:
 
     def _workers_for(self, stage: Stage) -> Workers:
         cluster = self._graph.config.nightly.cluster
-        if not (cluster and stage.suits_a_cluster):
+        if not (cluster and suits_a_cluster(stage)):
             return self._local
-        from proofmill.pipeline.cluster import open_cluster
-
         self._cluster = self._cluster or open_cluster(cluster.scheduler, self._reporter)
         return self._cluster
 
@@ -165,9 +165,10 @@ class Engine:
             return produced
 
         with shards.scratch_folder(job.warehouse) as folder:
-            jobs = await asyncio.to_thread(job.split, column, folder)
+            jobs = await asyncio.to_thread(shards.split, job, column, folder)
             meter.unit, meter.total = "shards", len(jobs)
-            return await asyncio.to_thread(job.join, await together(map(compute, jobs)), folder)
+            parts = await together(map(compute, jobs))
+            return await asyncio.to_thread(shards.join, job, parts, folder)
 
     async def _train(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
         [tuned], workspace = work.models, self._workspace

@@ -28,7 +28,9 @@ class Fingerprinter:
     def of_stage(
         self, stage: Stage, inputs: Inputs, models: Sequence[ResolvedModel]
     ) -> Ingredients:
-        module = stage.function.partition(":")[0]
+        code = {"entry": stage.function, **self._code.digests(stage.function.partition(":")[0])}
+        if stage.split_by:
+            code |= {"split": stage.split_by, **self._code.digests("proofmill.pipeline.shards")}
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},
             file={file.name: self._file(file) for file in stage.files},
@@ -36,7 +38,7 @@ class Fingerprinter:
             setting=stage.settings,
             model={model.name: model.fingerprint() for model in models},
             tool=stage.tools,
-            code={"entry": stage.function, **self._code.digests(module)},
+            code=code,
         )
 
     def of_training(self, stage: Stage, inputs: Inputs, base: object) -> Ingredients:

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,6 @@ import polars as pl
 from proofmill.errors import Problem
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.tables import LLM_CALLS
-from proofmill.pipeline import shards
 from proofmill.pipeline.tables import INPUT_PROBLEMS
 from proofmill.reading.sources import SourceFile
 from proofmill.warehouse.frames import Rows, read_frame, store_rows
@@ -69,20 +68,6 @@ class Job:
             for table, rows in tables.items()
         }
         return Produced(files, self.missing)
-
-    def split(self, column: str, folder: Path) -> list["Job"]:
-        """A job for each shard. They read and write in `folder` alone."""
-        inputs = shards.split(self.inputs, column, folder)
-        return [replace(self, warehouse=folder, inputs=each, problems=[]) for each in inputs]
-
-    def join(self, parts: Sequence[Produced], folder: Path) -> Produced:
-        """Store what the jobs of `split` gave, as this job's result."""
-        scratch, tables = Store(folder), {}
-        for table in (*self.outputs, INPUT_PROBLEMS):
-            if contents := [part.files[table.name] for part in parts if table.name in part.files]:
-                tables[table] = read_frame(table, [scratch.path(table.name, c) for c in contents])
-        self.missing += sum(part.missing for part in parts)
-        return self.store(tables)
 
 
 def _must_be_unique(table: Table) -> bool:

@@ -16,8 +16,6 @@ from proofmill.warehouse.marts import Mart
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.selects import Select
 
-__all__ = ["INPUT_FAILED", "Ledger", "Step", "Work", "id_of"]
-
 INPUT_FAILED = "an input failed"
 
 

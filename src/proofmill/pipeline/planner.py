@@ -20,10 +20,11 @@ from proofmill.llm.tables import LLM_CALLS
 from proofmill.pipeline.engine import Engine, directly, failure_message
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.job import Job, compute
-from proofmill.pipeline.ledger import Ledger, Step, Work, id_of
+from proofmill.pipeline.ledger import Ledger
 from proofmill.pipeline.plan import Plan, PlannedStage
 from proofmill.pipeline.run import Options, budget_of
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.staleness import Step, Work, id_of
 from proofmill.pipeline.workspace import Workspace
 from proofmill.warehouse.marts import Mart
 from proofmill.warehouse.query import Snapshot

@@ -1,7 +1,7 @@
-"""Splits a stage's input tables into shards, by a rule that depends on the input alone.
+"""Splits a job into shards, by a rule that depends on the input alone.
 
 A result may depend on which rows are computed together, as Z3's countermodels do. So neither the
-cores nor the cluster have a say, and `job.py` imports this file, which puts it in fingerprints.
+cores nor the cluster have a say, and this file is a part of the stage's fingerprint.
 """
 
 import math
@@ -9,32 +9,37 @@ import shutil
 import time
 import uuid
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
+from proofmill.pipeline.job import Job, Produced
+from proofmill.pipeline.tables import INPUT_PROBLEMS
 from proofmill.warehouse.frames import read_frame
 from proofmill.warehouse.schema import Table
-
-Paths = Mapping[Table, Sequence[Path]]
+from proofmill.warehouse.store import Store
 
 ROWS = 10_000  # Seconds of Z3's time, beside which a shard's own cost is small.
 _ABANDONED_SECONDS = 24 * 60 * 60
 
 
-def count(inputs: Paths) -> int:
+def count(job: Job) -> int:
     """By the longest input. Only the files' footers are read."""
-    longest = max(sum(map(_rows_in, paths)) for paths in inputs.values())
+    longest = max(sum(map(_rows_in, paths)) for paths in job.inputs.values())
     return max(math.ceil(longest / ROWS), 1)
 
 
-def split(inputs: Paths, column: str, folder: Path) -> list[Paths]:
-    """Rows of any table with one value in `column` go to one shard, and keep their order."""
-    shards: list[dict[Table, list[Path]]] = [{} for _ in range(count(inputs))]
-    for table, paths in inputs.items():
-        frame = read_frame(table, paths)
+def split(job: Job, column: str, folder: Path) -> list[Job]:
+    """A job for each shard, which reads and writes in `folder` alone.
+
+    Rows of any table with one value in `column` go to one shard, and keep their order.
+    """
+    shards: list[dict[Table, list[Path]]] = [{} for _ in range(count(job))]
+    for table in job.inputs:
+        frame = job.read(table)
         # Polars' own hash may change with its version.
         hashes = pl.Series([zlib.crc32(each.encode()) for each in frame[column]], dtype=pl.Int64)
         parts = frame.with_columns(_shard=hashes % len(shards)).partition_by(
@@ -45,7 +50,16 @@ def split(inputs: Paths, column: str, folder: Path) -> list[Paths]:
             with path.open("wb") as file:
                 parts.get((number,), frame.clear()).write_parquet(file)
             shard[table] = [path]
-    return list(shards)
+    return [replace(job, warehouse=folder, inputs=inputs, problems=[]) for inputs in shards]
+
+
+def join(job: Job, parts: Sequence[Produced], folder: Path) -> Produced:
+    """Store what the jobs of `split` gave, as the result of the whole."""
+    scratch, tables = Store(folder), {}
+    for table in (*job.outputs, INPUT_PROBLEMS):
+        if contents := [part.files[table.name] for part in parts if table.name in part.files]:
+            tables[table] = read_frame(table, [scratch.path(table.name, each) for each in contents])
+    return replace(job, missing=sum(part.missing for part in parts)).store(tables)
 
 
 @contextmanager

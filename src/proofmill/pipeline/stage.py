@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import JsonValue
@@ -10,8 +9,6 @@ from pydantic import JsonValue
 from proofmill.reading.sources import SourceFile
 from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.schema import Table
-
-_PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +33,15 @@ class Stage:
     prepare: str | None = None
     """`module:name` of `async (files, reporter)`, awaited first, to install what is needed.
 
-    It returns `tools` as it finds them. Without it, each of `tools` must be a Python package.
+    For a cluster, it returns `tools` as it finds them; otherwise each must be a Python package.
     """
     memory: int = 0
-    """Bytes that a heavy stage may need. Stages run side by side only as far as memory goes."""
+    """Bytes that a heavy stage may need. Stages run side by side only as far as memory goes.
+
+    Above 0, the stage goes to the cluster, if there is one.
+    """
     split_by: str | None = None
     """A text column of every input. Large inputs are split by it, and the outputs are joined."""
-
-    @property
-    def suits_a_cluster(self) -> bool:
-        """Heavy stages do, unless they read built-in samples, which no shared folder holds."""
-        return self.memory > 0 and not any(_PACKAGE in file.path.parents for file in self.files)
 
     def __getitem__(self, table: Table) -> "Output":
         """One of this stage's tables, to give as another's input."""

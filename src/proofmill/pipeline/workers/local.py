@@ -13,11 +13,12 @@ import loky
 
 from proofmill.pipeline.fingerprint import Ingredients
 from proofmill.pipeline.job import Job, Produced, compute
-from proofmill.pipeline.room import Room
 from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.workers.room import Room
 from proofmill.progress import Reporter
 
 _MOST_WORKERS = 8
+_IDLE_SECONDS = 30  # Then a worker ends, so as not to hold memory through hours of requests.
 
 
 class Workers(Protocol):
@@ -48,7 +49,10 @@ class LocalWorkers:
     async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced:
         if self._pool is None:
             self._pool = loky.ProcessPoolExecutor(
-                self._count, initializer=_follow_parent, initargs=(os.getpid(),)
+                self._count,
+                timeout=_IDLE_SECONDS,
+                initializer=_follow_parent,
+                initargs=(os.getpid(),),
             )
         pool = self._pool
         try:

@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 
 from distributed import Reschedule, Status, Worker, get_worker
 
-from proofmill.pipeline.room import Room
+from proofmill.pipeline.workers.room import Room
 from proofmill.toolchain.processes import Service
 
-_CHILD = "import sys; from proofmill.pipeline.order import answer; answer(*sys.argv[1:])"
+_CHILD = "import sys; from proofmill.pipeline.workers.order import answer; answer(*sys.argv[1:])"
 _POLL_SECONDS = 0.05
 _MOST_CHARACTERS_QUOTED = 500
 

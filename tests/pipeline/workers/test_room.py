@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from proofmill.pipeline.room import Room
+from proofmill.pipeline.workers.room import Room
 
 
 def peaks_of(room, memory, meanwhile=None):

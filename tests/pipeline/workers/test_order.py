@@ -9,7 +9,8 @@ from proofmill.llm.prompts import Prompts
 from proofmill.pipeline.fingerprint import Fingerprinter
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.job import Job, Produced
-from proofmill.pipeline.order import Order, UnfitWorker, answer
+from proofmill.pipeline.workers.cluster import suits_a_cluster
+from proofmill.pipeline.workers.order import Order, UnfitWorker, answer
 from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Reporter
 from tests.support.project import Project
@@ -33,7 +34,7 @@ def workspace(tmp_path):
 
 
 def order_in(project):
-    [stage] = (each for each in stages_of(project) if each.suits_a_cluster)
+    [stage] = (each for each in stages_of(project) if suits_a_cluster(each))
     job = Job(stage.id, project.root / "warehouse", {}, stage.outputs, stage.files, Prompts({}))
     return Order.of(stage, job, Fingerprinter().of_stage(stage, {}, []))
 
@@ -71,7 +72,7 @@ def test_built_in_samples_and_labels_stay_on_this_machine(workspace):
     del workspace.config["lean.mine"]["source"]
     workspace.config["exam.mock"] = {"models": ["a"], "methods": ["zero_shot"]}
     workspace.config["logic.aac"] = {"models": ["a"], "methods": ["naive", "jsonfol"]}
-    assert [str(each.id) for each in stages_of(workspace) if each.suits_a_cluster] == [
+    assert [str(each.id) for each in stages_of(workspace) if suits_a_cluster(each)] == [
         "logic.check aac/a/jsonfol",
         "logic.locate aac/a/jsonfol",
     ]

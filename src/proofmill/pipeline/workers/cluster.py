@@ -2,17 +2,26 @@
 
 import pkgutil
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Protocol
 
 from proofmill.errors import UserError
-from proofmill.pipeline.workers import Workers
+from proofmill.pipeline.stage import Stage
+from proofmill.pipeline.workers.local import Workers
 from proofmill.pipeline.workspace import CONFIG_NAME
 from proofmill.progress import Reporter
+
+_PACKAGE = Path(__file__).parents[2]
 
 
 class Cluster(Workers, Protocol):
     async def threads(self) -> dict[str, int]:
         """How many jobs each worker takes at a time, by its address."""
+
+
+def suits_a_cluster(stage: Stage) -> bool:
+    """Heavy stages do, unless they read built-in samples, which no shared folder holds."""
+    return stage.memory > 0 and not any(_PACKAGE in file.path.parents for file in stage.files)
 
 
 def open_cluster(scheduler: str, reporter: Reporter) -> Cluster:

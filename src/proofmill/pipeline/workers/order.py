@@ -61,10 +61,10 @@ class Order:
 
     def _check_ingredients(self) -> None:
         stage = self.stage
+        tools = None
         if stage.prepare:
             tools = asyncio.run(pkgutil.resolve_name(stage.prepare)(stage.files, Reporter()))
-        else:
-            tools = {package: version(package) for package in stage.tools}
+        tools = tools or {package: version(package) for package in stage.tools}
         found = Fingerprinter().of_stage(replace(stage, tools=tools), {}, []) | _libraries()
         differing = sorted({name for name, _ in found.items() ^ self.expected.items()})
         if files := [name for name in differing if name.startswith("file ")]:
