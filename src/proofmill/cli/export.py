@@ -13,26 +13,10 @@ from proofmill.cli.options import Folder, open_workspace, say, write_output
 from proofmill.cli.render import as_markdown, print_text
 from proofmill.errors import UserError, plural, suggest
 from proofmill.files import move_into_place, temporary_file
+from proofmill.lean.pairs import PAIRS
 
 if TYPE_CHECKING:
     from proofmill.warehouse.query import Answer, Snapshot
-
-_PAIRS = """
-    select
-        'theorem' as level, experiment, model, method, repeat, file, theorem,
-        null::bigint as step, source as formal, proof as informal,
-        formal_statement, statement as informal_statement,
-        null::varchar as goals_before, null::varchar as goals_after
-    from informal_proofs join lean_theorems using (experiment, file, theorem)
-    where informal_proofs.status = 'ok'
-    union all by name
-    select
-        'step' as level, experiment, model, method, repeat, file, theorem,
-        step, tactic as formal, explanation as informal, goals_before, goals_after
-    from step_explanations join lean_steps using (experiment, file, theorem, step)
-    where step_explanations.status = 'ok'
-    order by experiment, model, method, repeat, file, theorem, step nulls first
-"""
 
 
 class FileFormat(StrEnum):
@@ -90,7 +74,7 @@ def export(
     if what == "pairs":
         if "informal_proofs" not in snapshot.tables:
             raise UserError("There are no pairs yet. Run a [lean.NAME] experiment first.")
-        _export_rows(snapshot, _PAIRS, file, style or FileFormat.jsonl, "pair")
+        _export_rows(snapshot, PAIRS, file, style or FileFormat.jsonl, "pair")
     elif file and style is None:
         raise UserError(
             f"{file}: its suffix tells no format. End it in .csv, .jsonl, .parquet, .md or .tex, "

@@ -25,19 +25,21 @@ def informalize(
 ) -> None:
     """Print a Lean file's theorems and proofs in English, as Markdown."""
     from proofmill.lean.markdown import section
-    from proofmill.lean.one_file import Desk
+    from proofmill.lean.one_file import FileTranslator
     from proofmill.pipeline.workspace import CONFIG_NAME
     from proofmill.toolchain.home import home
 
     with showing_progress() as reporter:
         if Path(CONFIG_NAME).exists():
             workspace = open_workspace(reporter)
-            desk = Desk(workspace.config_file, workspace.root, workspace.cache_dir, reporter)
+            translator = FileTranslator(
+                workspace.config_file, workspace.root, workspace.cache_dir, reporter
+            )
         else:
-            desk = Desk(
+            translator = FileTranslator(
                 Path(__file__).with_name("starter.toml"), home(), home() / "cache", reporter
             )
-        results = desk.informalize(file, model, method, theorem)
+        results = translator.informalize(file, model, method, theorem)
     print(printable("\n\n".join(section(*result) for result in results)))
     if any(translation and translation.status == "error" for _, translation in results):
         raise typer.Exit(1)

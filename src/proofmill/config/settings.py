@@ -113,7 +113,7 @@ class Model(Settings):
     """Request fields that are never sent, such as a method's default `temperature`."""
     refresh: Refresh = "never"
     """Ask again each UTC day or ISO week, to catch drift. A cell with failed requests stays in its
-    period until it completes."""
+    period until it completes, or until a run after that period gets it no further."""
 
     concurrency: Annotated[Count, Field(le=4096)] | None = None
     """Requests in flight, over all experiments. Left out: 16, or 1 for a `local` model."""

@@ -7,12 +7,11 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from proofmill.errors import Problem
-from proofmill.exam.paper_tables import READINGS
 from proofmill.exam.papers import Reading, ReadPdf, read_paper
 from proofmill.exam.passing import pass_mark
 from proofmill.exam.question import Question
 from proofmill.exam.sources import load_questions, refusal
-from proofmill.exam.tables import ASKED, EXAMPLES, QUESTIONS, YEARS, item_id
+from proofmill.exam.tables import ASKED, EXAMPLES, QUESTIONS, READINGS, YEARS, item_id
 from proofmill.files import digest
 from proofmill.pipeline.job import Job, Tables
 from proofmill.reading.sources import SourceFile

@@ -7,9 +7,8 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from proofmill.comparison.scores import Measure
-from proofmill.exam.paper_tables import READINGS
 from proofmill.exam.settings import METHODS, TRAINING_PROMPTS, ExamExperiment
-from proofmill.exam.tables import ANSWERS, ASKED, EXAMPLES, QUESTIONS, REPLIES, YEARS
+from proofmill.exam.tables import ANSWERS, ASKED, EXAMPLES, QUESTIONS, READINGS, REPLIES, YEARS
 from proofmill.pipeline.added_methods import added_method_stage
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study

@@ -123,3 +123,15 @@ ANSWERS = Table(
 
 def item_id(year: int, subject: str, question: int) -> str:
     return f"{year}-{subject}-{question}"
+
+
+READINGS = Table(
+    "exam_readings",
+    "One row per PDF of a source that has many.",
+    (
+        Column("file", TEXT, "The PDF."),
+        Column("json", TEXT, "Its booklet, its answer key or its fault."),
+    ),
+    key=("file",),
+    internal=True,
+)

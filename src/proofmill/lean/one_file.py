@@ -27,7 +27,7 @@ from proofmill.progress import Meter, Reporter
 from proofmill.reading.sources import SourceFile, find_sources
 
 
-class Desk:
+class FileTranslator:
     """The config's first Lean experiment gives the default model, the examples and the timeout."""
 
     def __init__(self, config_file: Path, root: Path, cache_dir: Path, reporter: Reporter) -> None:

@@ -5,14 +5,13 @@ from pathlib import Path
 
 from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError
-from proofmill.files import file_digest
 from proofmill.lean.evaluation_stages import evaluation_stages, key_point_stages, shared_stages
 from proofmill.lean.headlines import HEADLINES
 from proofmill.lean.label_tables import LABEL_TABLES
 from proofmill.lean.lake import SAMPLES, LakeProject, project_of
 from proofmill.lean.settings import LeanExperiment
 from proofmill.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, STEPS, THEOREMS, TO_TRANSLATE
-from proofmill.lean.toolchain import EXTRACTOR, lean_version
+from proofmill.lean.toolchain import tools_for
 from proofmill.lean.translation_stage import METHODS, translation_stage
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import SQL, Blueprint, Study
@@ -71,21 +70,19 @@ def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
 
 
 def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
-    extractor = file_digest(EXTRACTOR)
     projects: dict[Path, LakeProject] = {}
     for file in _sources(blueprint):
         stage_id = blueprint.id("extract", shard=file.name)
         if _is_lean(file):
-            tools = {"lean": lean_version(file.path), "extractor": extractor}
             if project := project_of(file.path):
-                tools |= projects.setdefault(project.root, project).state(file)
+                project = projects.setdefault(project.root, project)  # It remembers what it read.
             yield Stage(
                 stage_id,
                 "proofmill.lean.ingest:extract_lean",
                 outputs=[EXTRACTED],
                 files=[file],
                 settings={"timeout": float(blueprint.settings.timeout)},
-                tools=tools,
+                tools=tools_for(file, project),
                 prepare="proofmill.lean.toolchain:prepare",
                 memory=_MEMORY_FOR_LEAN,
             )

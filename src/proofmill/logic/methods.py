@@ -44,7 +44,7 @@ async def generate(
     async def answer(question: _Question, ask: Ask) -> list[Reply]:
         return await together(draw(question, ask, number) for number in range(votes))
 
-    samples = job.read(SAMPLES).select("sample_id", *_Question._fields).iter_rows()
+    samples = job.columns(SAMPLES, "sample_id", *_Question._fields)
     questions = {sample_id: _Question(*rest) for sample_id, *rest in samples}
     outcomes = await asker.each(questions, answer, range(1, repeats + 1))
     rows = (
