@@ -33,6 +33,8 @@ CONNECT_SECONDS = 10
 _ANSWER_SECONDS = 60
 _POLL_SECONDS = 1
 _JOBS_PER_THREAD = 2  # One runs, and the next is at hand.
+# Found by name as it runs: a worker that cannot unpickle a task dies of it.
+_RUN_ORDER = "proofmill.pipeline.workers.dask_task:run_order"
 
 # What matters is said in one message; Dask's own remarks would only clutter the terminal.
 logging.getLogger("distributed").setLevel(logging.CRITICAL)
@@ -115,10 +117,7 @@ class DaskCluster:
 
     async def _answer(self, key: str, order: bytes, memory: int) -> tuple[str, bytes | str]:
         try:
-            # Found by name as it runs: a worker that cannot unpickle a task dies of it.
-            function = Task(
-                None, pkgutil.resolve_name, "proofmill.pipeline.workers.dask_task:run_order"
-            )
+            function = Task(None, pkgutil.resolve_name, _RUN_ORDER)
             future = self._client.submit(operator.call, function, key, order, memory, key=key)
             try:
                 answer: tuple[str, bytes | str] = await future
