@@ -5,7 +5,7 @@ import pkgutil
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from functools import partial
 
 from proofmill.errors import UserError, plural
@@ -98,7 +98,9 @@ class Engine:
             return
         started = time.monotonic()
         try:
-            files, missing = await execute(work, partial(self._produce, work))
+            async with self._turn_of(step):
+                started = time.monotonic()
+                files, missing = await execute(work, partial(self._produce, work))
             ledger.record(work, files, missing, round(time.monotonic() - started, 3))
         except OSError:
             raise  # Such as a full disk, which no other stage would escape.
@@ -111,6 +113,12 @@ class Engine:
                     id=stage_id, reused=False, reason=work.reason, seconds=seconds, error=message
                 )
             )
+
+    def _turn_of(self, step: Step) -> AbstractAsyncContextManager[None]:
+        """A stage waits for its worker before it becomes a task, since there may be thousands."""
+        if isinstance(step, Select) or step.trains or step.models or step.split_by:
+            return nullcontext()
+        return self._workers_for(step).room.taken(step.memory)
 
     async def _produce(self, work: Work) -> Produced:
         step, store = work.step, self._store
@@ -130,12 +138,10 @@ class Engine:
         if step.models:
             with self._metered(work) as meter:
                 return await self._generate(step, work, job, meter)
-        if step.split_by and shards.count(job) > 1:
-            with self._metered(work) as meter:
-                return await self._compute_in_shards(step, step.split_by, work, job, meter)
-        async with workers.room.taken(step.memory):
-            with self._metered(work):
-                return await workers.compute(step, job, work.ingredients)
+        if step.split_by:
+            return await self._compute_in_shards(step, step.split_by, work, job)
+        with self._metered(work):
+            return await workers.compute(step, job, work.ingredients)
 
     def _workers_for(self, stage: Stage) -> Workers:
         cluster = self._graph.config.nightly.cluster
@@ -153,10 +159,12 @@ class Engine:
         finally:
             meter.finished = time.monotonic()
 
-    async def _compute_in_shards(
-        self, stage: Stage, column: str, work: Work, job: Job, meter: Meter
-    ) -> Produced:
+    async def _compute_in_shards(self, stage: Stage, column: str, work: Work, job: Job) -> Produced:
         workers = self._workers_for(stage)
+        if shards.count(job) == 1:
+            async with workers.room.taken(stage.memory):
+                with self._metered(work):
+                    return await workers.compute(stage, job, work.ingredients)
 
         async def compute(shard: Job) -> Produced:
             async with workers.room.taken(stage.memory):
@@ -164,7 +172,7 @@ class Engine:
             meter.sent = meter.done = meter.done + 1
             return produced
 
-        with shards.scratch_folder(job.warehouse) as folder:
+        with self._metered(work) as meter, shards.scratch_folder(job.warehouse) as folder:
             jobs = await asyncio.to_thread(shards.split, job, column, folder)
             meter.unit, meter.total = "shards", len(jobs)
             parts = await together(map(compute, jobs))
