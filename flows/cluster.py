@@ -16,7 +16,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from dask.task_spec import Task
-from distributed import KilledWorker
+from distributed import KilledWorker, Security
 from distributed.versions import VersionMismatchWarning
 from prefect_dask.client import PrefectDaskClient
 
@@ -43,9 +43,14 @@ warnings.filterwarnings("ignore", category=VersionMismatchWarning)
 
 
 class DaskCluster:
-    """After a fault of the cluster itself, every job fails at once, with the same message."""
+    """After a fault of the cluster itself, every job fails at once, with the same message.
+
+    An unfit worker fails only the experiment's jobs, since others may need other files and tools.
+    """
 
     def __init__(self, scheduler: str, reporter: Reporter) -> None:
+        if scheduler.startswith("tls://"):
+            _check_certificates()
         self.room = Room(1)
         self._scheduler = scheduler
         self._reporter = reporter
@@ -53,6 +58,7 @@ class DaskCluster:
         self._connecting = asyncio.Lock()
         self._watching: asyncio.Task[None] | None = None
         self._fault: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._unfit_for: dict[str | None, str] = {}
 
     async def threads(self) -> dict[str, int]:
         try:
@@ -75,6 +81,8 @@ class DaskCluster:
             self._watching = self._watching or asyncio.create_task(self._watch())
 
     async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced:
+        if fault := self._unfit_for.get(stage.id.experiment):
+            raise UserError(fault)
         order = pickle.dumps(Order.of(stage, job, ingredients))
         try:
             worker, answer = await self._submit(stage, order)
@@ -87,7 +95,7 @@ class DaskCluster:
             raise RuntimeError(f"its process on the worker {worker} ended early: {answer.strip()}")
         outcome: Produced | Exception = pickle.loads(answer)
         if isinstance(outcome, UnfitWorker):
-            self._give_up(f"The worker {worker} {outcome}")
+            self._fail_experiment(stage, f"The worker {worker} {outcome}")
         if isinstance(outcome, Exception):
             raise outcome
         if not all(Store(job.warehouse).path(*file).exists() for file in outcome.files.items()):
@@ -161,7 +169,23 @@ class DaskCluster:
             "Start it, mend cluster.scheduler, or remove [cluster] to work on this machine."
         )
 
+    def _fail_experiment(self, stage: Stage, message: str) -> NoReturn:
+        raise UserError(self._unfit_for.setdefault(stage.id.experiment, message))
+
     def _give_up(self, message: str) -> NoReturn:
         if not self._fault.done():
             self._fault.set_result(message)
         raise UserError(self._fault.result()) from None
+
+
+def _check_certificates() -> None:
+    try:
+        if Security().get_connection_args("client")["ssl_context"]:  # type: ignore[no-untyped-call]
+            return
+        fault = "none are set"
+    except (OSError, ValueError) as error:
+        fault = str(error)
+    raise UserError(
+        f"A tls:// scheduler needs certificates ({fault}). Name them in Dask's settings "
+        "distributed.comm.tls.ca-file, .client.cert and .client.key."
+    )

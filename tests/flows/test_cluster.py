@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import trustme
 
 import proofmill
 from proofmill.lean.lake import SAMPLES
@@ -187,6 +188,22 @@ def test_an_unfit_worker_is_named_once_and_nothing_of_it_is_stored(project, clus
     assert not Store(project.root / "warehouse").data_files("logic_answers")
 
 
+def test_a_toolchain_that_the_worker_lacks_fails_only_its_experiment(project, cluster):
+    cluster.add_worker()
+    project.write("old/lakefile.toml", 'name = "old"\n')
+    project.write("old/lean-toolchain", "leanprover/lean4:v4.1.0\n")
+    for name in "ABCD":
+        project.write(f"old/{name}.lean", "theorem one : 1 = 1 := rfl\n")
+    del project.config["logic.aac"]
+    project.config["lean.old"] = {"source": "old", "models": ["a"]}
+    with_z3(project, cluster.address)
+
+    [error] = errors_in(project.run(status=2).err)
+
+    assert "is not ready" in error and "pins Lean 4.1.0" in error
+    assert project.value("select count(*) from logic_answers") == 6 + 7
+
+
 def test_bad_input_reads_as_it_does_here_and_a_lost_scheduler_ends_the_run(
     project, cluster, impatient
 ):
@@ -202,6 +219,25 @@ def test_bad_input_reads_as_it_does_here_and_a_lost_scheduler_ends_the_run(
         pool.submit(lambda: (eventually(lambda: jobs_of(worker)), cluster.scheduler.kill()))
         [error] = errors_in(project.run("--only", "logic", status=2).err)
     assert f"scheduler at {cluster.address} does not answer" in error
+
+
+def test_tls_needs_certificates_and_works_with_them(project, tmp_path):
+    authority, ours = trustme.CA(), tmp_path / "ours.pem"
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(ours)
+    settings = {"DASK_DISTRIBUTED__COMM__TLS__CA_FILE": str(tmp_path / "ca.pem")} | {
+        f"DASK_DISTRIBUTED__COMM__TLS__{role}__CERT": str(ours)
+        for role in ("SCHEDULER", "WORKER", "CLIENT")
+    }
+    with Cluster(tmp_path, "tls", settings) as cluster:
+        cluster.add_worker()
+        with_z3(project, cluster.address)
+        [error] = errors_in(project.run(status=2).err)
+        assert "distributed.comm.tls.ca-file" in error
+        assert "problem  cluster: A tls://" in project.call("doctor").out
+
+        finished = project.spawn("run", env=settings)
+        assert finished.status == 0 and "has 1 worker" in finished.err
 
 
 def test_only_heavy_stages_need_the_cluster_and_it_is_in_no_fingerprint(

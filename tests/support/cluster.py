@@ -25,12 +25,15 @@ def eventually(find, seconds=120):
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, protocol="tcp", env=None):
         self.folder = folder
+        self._env = env or {}
         self.processes = []
         port = free_port()
-        self.address = f"tcp://127.0.0.1:{port}"
-        self.scheduler = self._start("Scheduler at", "scheduler", "--port", str(port))
+        self.address = f"{protocol}://127.0.0.1:{port}"
+        self.scheduler = self._start(
+            "Scheduler at", "scheduler", "--port", str(port), "--protocol", protocol
+        )
 
     def __enter__(self):
         return self
@@ -52,7 +55,7 @@ class Cluster:
             process = psutil.Popen(
                 [DASK, *arguments, *LOOPBACK],
                 cwd=self.folder,
-                env={**os.environ, "TMPDIR": str(self.folder), **env},
+                env={**os.environ, "TMPDIR": str(self.folder), **self._env, **env},
                 stdout=output,
                 stderr=subprocess.STDOUT,
             )

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from proofmill.errors import UserError
 from proofmill.llm.prompts import Prompts
 from proofmill.pipeline.fingerprint import Fingerprinter
 from proofmill.pipeline.graph import Graph
@@ -56,7 +57,6 @@ def test_a_fit_worker_is_told_nothing_of_the_models(workspace, tmp_path, monkeyp
     ("change", "message"),
     [
         (lambda project, _: shutil.rmtree(project.root), "cannot see"),
-        (lambda project, _: project.write("One.lean", ""), "sees another file One.lean"),
         (lambda _, order: order.expected.update({"tool lean": "older"}), "in: tool lean."),
     ],
 )
@@ -66,6 +66,14 @@ def test_an_unfit_worker_computes_nothing(workspace, tmp_path, change, message):
     outcome = outcome_of(order, tmp_path)
     assert isinstance(outcome, UnfitWorker) and message in str(outcome)
     assert not (workspace.root / "warehouse/data").exists()
+
+
+def test_a_file_that_was_edited_meanwhile_is_no_fault_of_the_worker(workspace, tmp_path):
+    order = order_in(workspace)
+    workspace.write("One.lean", "")
+    outcome = outcome_of(order, tmp_path)
+    assert type(outcome) is UserError
+    assert str(outcome).startswith("One.lean: it changed while it was being read")
 
 
 def test_built_in_samples_and_labels_stay_on_this_machine(workspace):

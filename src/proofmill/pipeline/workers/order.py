@@ -41,15 +41,14 @@ class Order:
         return cls(replace(stage, inputs=()), job, own | _libraries())
 
     def carry_out(self) -> Produced:
+        self._check_folder()
         try:
-            self._check_folder()
-            self._check_ingredients()
-        except UnfitWorker:
-            raise
+            found = self._ingredients_here()
         except UserError as error:
             raise UnfitWorker(f"is not ready. {error}") from None
         except ImportError as error:
             raise UnfitWorker(f"lacks a package ({error}). {INSTALL_THE_SAME}") from None
+        self._check_ingredients(found)
         return compute(self.stage.function, self.job, self.stage.settings)
 
     def _check_folder(self) -> None:
@@ -59,16 +58,21 @@ class Order:
             if not path.exists():
                 raise UnfitWorker(f"cannot see {path}. {SHARE_THE_FOLDER}")
 
-    def _check_ingredients(self) -> None:
+    def _ingredients_here(self) -> Ingredients:
         stage = self.stage
         tools = None
         if stage.prepare:
             tools = asyncio.run(pkgutil.resolve_name(stage.prepare)(stage.files, Reporter()))
         tools = tools or {package: version(package) for package in stage.tools}
-        found = Fingerprinter().of_stage(replace(stage, tools=tools), {}, []) | _libraries()
+        return Fingerprinter().of_stage(replace(stage, tools=tools), {}, []) | _libraries()
+
+    def _check_ingredients(self, found: Ingredients) -> None:
         differing = sorted({name for name, _ in found.items() ^ self.expected.items()})
         if files := [name for name in differing if name.startswith("file ")]:
-            raise UnfitWorker(f"sees another {files[0]}. {SHARE_THE_FOLDER} Then run again.")
+            raise UserError(
+                f"{files[0].removeprefix('file ')}: it changed while it was being read, or a "
+                "worker has another copy of it. Run again, with one copy that all machines share."
+            )
         if differing:
             named = ", ".join(differing[:_MOST_DIFFERENCES_NAMED])
             raise UnfitWorker(f"differs from this machine in: {named}. {INSTALL_THE_SAME}")
