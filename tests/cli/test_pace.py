@@ -32,3 +32,11 @@ def test_the_time_left_is_shown_early_and_is_never_far_off(steps):
 
 def test_a_stage_that_has_sent_nothing_is_waiting():
     assert str(Pace(Meter("cell", total=9, done=3, cached=3))) == "waiting"
+
+
+def test_shards_run_before_the_first_is_done():
+    assert str(Pace(Meter("cell", unit="shards", total=2))) == "running"
+
+
+def test_a_slow_rate_is_told_by_the_minute():
+    assert str(Pace(Meter("cell", total=9, sent=1, started=time.monotonic() - 120))) == "0.5/min"

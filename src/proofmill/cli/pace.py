@@ -22,12 +22,13 @@ class Pace:
     def __str__(self) -> str:
         meter = self.meter
         if not meter.sent:
-            return "waiting"
+            return "running" if meter.unit else "waiting"
         rate = meter.sent / (time.monotonic() - meter.started)
+        speed = f"{rate:.1f}/s" if rate >= 1 else f"{rate * 60:.2g}/min"
         if (per_item := self._requests_per_item()) is None:
-            return f"{rate:.1f}/s"
+            return speed
         left = timedelta(seconds=round((meter.total - meter.done) * per_item / rate))
-        return f"{rate:.1f}/s, {left} left"
+        return f"{speed}, {left} left"
 
     def _requests_per_item(self) -> float | None:
         """None until it is known, since items under way have made requests too.
