@@ -50,6 +50,22 @@ def test_a_compressed_body_is_unpacked_or_counts_as_lost(body, status):
     assert (response.body == "whole") == (status == 200)
 
 
+def test_a_response_that_the_client_stumbles_over_counts_as_lost():
+    async def respond(reader, writer):
+        await reader.readuntil(b"}]}")
+        writer.write("HTTP/1.1 503 Non prêt\r\nContent-Length: 0\r\n\r\n".encode("latin-1"))
+        writer.close()
+
+    async def once():
+        async with await asyncio.start_server(respond, "127.0.0.1") as server:
+            url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+            async with aclosing(Connection(url, None, 1, 30)) as connection:
+                return await connection.chat(PAYLOAD)
+
+    response = asyncio.run(once())
+    assert (response.status, response.connected) == (None, True)
+
+
 def test_the_sdk_sends_only_the_named_key(monkeypatch):
     monkeypatch.setenv("OPENAI_ORG_ID", "ambient")
 

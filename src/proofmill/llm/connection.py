@@ -47,7 +47,7 @@ class Connection:
         content = json.dumps(payload).encode("ascii")
         headers = _JSON | self._headers
         request = httpx2.Request("POST", self._chat_url, headers=headers, content=content)
-        outcome = await self._outcome_of(self._http.send(request))
+        outcome = await self._outcome_of(self._send(request))
         return outcome if isinstance(outcome, Response) else _read(outcome)
 
     async def attempt(self, call: Callable[[openai.AsyncOpenAI], Awaitable[T]]) -> T | Response:
@@ -56,6 +56,12 @@ class Connection:
 
     async def aclose(self) -> None:
         await self._http.aclose()
+
+    async def _send(self, request: httpx2.Request) -> httpx2.Response:
+        try:
+            return await self._http.send(request)
+        except Exception as error:  # As in the SDK: an odd response may raise anything.
+            raise openai.APIConnectionError(request=request) from error
 
     async def _outcome_of(self, exchange: Awaitable[T]) -> T | Response:
         try:
