@@ -3,10 +3,11 @@
 import pkgutil
 from typing import TYPE_CHECKING
 
+from proofmill.comparison.scores import Measure
 from proofmill.config.settings import Experiment
 from proofmill.llm.reply import Ask, Reply
 from proofmill.pipeline.stage import Stage
-from proofmill.pipeline.study import Blueprint, Study
+from proofmill.pipeline.study import Blueprint, Headline, Study
 from proofmill.warehouse.schema import CELL, EXPERIMENT, REPEAT, Column, Table
 
 if TYPE_CHECKING:
@@ -22,7 +23,9 @@ __all__ = [
     "Blueprint",
     "Column",
     "Experiment",
+    "Headline",
     "Job",
+    "Measure",
     "Reply",
     "Stage",
     "Study",

@@ -24,6 +24,16 @@ async def terse(text, ask):
 def plain(text, ask):
     return "True"
 """
+SCORED = """
+from dataclasses import replace
+from proofmill.extend import Headline, Measure
+
+STUDY = replace(
+    STUDY,
+    headlines=[Headline("Sums that were right", "from sum_accuracy")],
+    measures=[Measure("right_sum", "select *, item_id cluster, correct score from sum_answers")],
+)
+"""
 
 
 def install(site, points):
@@ -71,6 +81,20 @@ def test_the_example_is_under_100_lines_and_imports_only_the_public_module():
     assert len(lines) < 100
     imported = {line.split()[1] for line in lines if line.startswith(("from ", "import "))}
     assert imported == {"pathlib", "proofmill.extend"}
+
+
+@pytest.mark.slow
+def test_a_study_may_have_headlines_and_measures(site, tmp_path, server, prefect_api):
+    with (site / "sums/__init__.py").open("a") as source:
+        source.write(SCORED)
+    config = {
+        "models.a": endpoint(server),
+        "models.b": endpoint(server, "other"),
+        "sums.small": {"models": ["a", "b"], "methods": ["direct"], "limit": 4},
+    }
+    project = Project(tmp_path / "workspace", config)
+    assert "Sums that were right" in project.spawn("run").out
+    assert "right_sum" in project.spawn("compare", "a", "b").out
 
 
 @pytest.mark.slow
