@@ -23,6 +23,14 @@ class Problem:
     message: str
     warning: bool = False
 
+    @classmethod
+    def of_file(cls, file: str, error: UserError) -> "Problem":
+        """A whole file that cannot be read. The error may begin with the file and a place."""
+        if not str(error).startswith(file):
+            return cls(file, "", str(error))
+        place, _, message = str(error).removeprefix(file).partition(": ")
+        return cls(file, place.removeprefix(", "), message)
+
     def __str__(self) -> str:
         where = ", ".join(part for part in (self.file, self.place) if part)
         return f"{where}: {self.message}" if where else self.message

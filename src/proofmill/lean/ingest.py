@@ -50,9 +50,7 @@ def ingest(job: Job, limit: int | None) -> Tables:
 
 
 def _unreadable(job: Job, error: UserError) -> Tables:
-    name = job.files[0].name
-    place, _, message = str(error).removeprefix(name).partition(": ")
-    job.report([Problem(name, place.removeprefix(", "), message)])
+    job.report([Problem.of_file(job.files[0].name, error)])
     if isinstance(error, ExtractionError) and error.retry:
         job.missing += 1
     return {EXTRACTED: []}

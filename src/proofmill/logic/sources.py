@@ -42,7 +42,7 @@ def load_samples(
         try:
             more, faults = _read(file, pairs, seed)
         except UserError as error:
-            more, faults = [], [_as_problem(error, file)]
+            more, faults = [], [Problem.of_file(file.name, error)]
         found += more
         problems += faults
 
@@ -90,13 +90,6 @@ def _generated(makers: Mapping[str, Maker], name: str, pairs: int, seed: int) ->
         for turn, twins in enumerate(draw_twins(make, scheme_id, pairs, seed))
         for sample in twins
     ]
-
-
-def _as_problem(error: UserError, file: SourceFile) -> Problem:
-    if not str(error).startswith(file.name):
-        return Problem(file.name, "", str(error))
-    place, _, message = str(error).removeprefix(file.name).partition(": ")
-    return Problem(file.name, place.removeprefix(", "), message)
 
 
 def _distinct(found: list[_Found]) -> tuple[list[_Found], list[Problem]]:
