@@ -8,6 +8,7 @@ become visible by one rename, of its manifest. So readers need no lock.
     stages/FINGERPRINT.json
     catalogs/DIGEST.json   names, types and comments of all tables
     runs/RUN_ID.json       manifests
+    shards/                scratch files of stages that are computed in parts
     damaged/               files that failed their check
     labels/                people's labels
     periods.json           the refresh periods of unfinished cells
@@ -35,7 +36,7 @@ from proofmill.warehouse.schema import Table, identifier, literal
 FORMAT = 1
 _OWN_NAMES = (
     *("format", "data", "stages", "catalogs", "runs", "damaged", "labels", "periods.json"),
-    *("proofmill.duckdb", "proofmill.duckdb.wal", "views", "lock"),
+    *("proofmill.duckdb", "proofmill.duckdb.wal", "views", "lock", "shards"),
 )
 _DIGEST_LENGTH = 32
 _EMPTY = "empty-"
