@@ -109,7 +109,7 @@ def test_a_bad_entry_is_named(tuning, keys, message):
 def test_without_the_extra_the_message_gives_the_command(tuning, prefect_api, monkeypatch):
     monkeypatch.setitem(sys.modules, "peft", None)
     tuning.config["logic.aac"]["train_per_scheme"] = 1
-    assert "pip install 'proofmill[train]'" in tuning.run(status=2).err
+    assert "pip install '.[train]'" in tuning.run(status=2).err
 
 
 @pytest.mark.slow

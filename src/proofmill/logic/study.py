@@ -26,7 +26,7 @@ _STARTER = """\
 # Does the conclusion follow? The model says so itself (naive, cot), or translates the argument
 # for Z3 (jsonfol). With no source, arguments are generated.
 [logic.aac]
-# source = "data/aac/*.jsonl"
+# source = "data/aac"  # `proofmill fetch aac` downloads it
 models = ["tiny"]
 methods = ["naive", "cot", "jsonfol"]
 per_scheme = 20

@@ -20,7 +20,7 @@ from proofmill.warehouse.manifest import StageId
 REPORT_FILE = "report.json"
 """Written last into a tuned model's folder, so it marks the model as whole."""
 
-INSTALL_TRAINING = "pip install 'proofmill[train]'"
+INSTALL_TRAINING = "pip install '.[train]' in Proofmill's folder"
 
 _SERVING_ONLY = ("quantize", "template")
 
