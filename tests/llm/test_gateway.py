@@ -84,6 +84,24 @@ def test_a_request_that_nobody_waits_for_frees_its_slot(bench):
     assert bench.play(scenario).text == "ok"
 
 
+def test_replies_that_have_arrived_are_stored_even_if_the_run_ends_at_that_instant(bench):
+    requests = [bench.request(str(n), price={"input": 0, "output": 1e6}) for n in range(8)]
+
+    async def scenario():
+        askers = [asyncio.create_task(bench.fetch(each)) for each in requests]
+        while not bench.gateway.cost_usd:
+            await asyncio.sleep(0)
+        for task in asyncio.all_tasks() - {asyncio.current_task()}:
+            task.cancel()
+        await asyncio.wait(askers)
+
+    bench.script("1234")  # One token, and so one dollar.
+    bench.play(scenario)
+    paid = bench.gateway.cost_usd
+    bench.run(*requests)
+    assert bench.gateway.cache_hits == paid > 0
+
+
 def test_cost_counts_only_this_runs_priced_replies(bench):
     bench.script("12345678")
     requests = [bench.request("1234", price={"input": 2, "output": 8}), bench.request(name="free")]

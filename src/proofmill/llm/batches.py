@@ -1,7 +1,7 @@
 """Gathers waiting requests into waves of batches, and picks up those of earlier runs."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 1.0
 
-Keep = Callable[[ResolvedModel, str, Answer], None]
+Keep = Callable[[ResolvedModel, str, Answer], Awaitable[None]]
 Results = dict[str, Reply | Response]
 
 
@@ -198,10 +198,9 @@ class Batches:
             results[key] = response = responses.get(key) or Response(None, ending_of(batch))
             body = api.key.removed_from(response.body)
             if response.status == 200 and (reply := read_reply(body, None)):
-                self._keep(job.model, key, Answer(reply, body))
+                await self._keep(job.model, key, Answer(reply, body))
                 self._budget.settle(hold, reply)
                 results[key] = reply
-                await asyncio.sleep(0)  # Storing thousands must not hold up other models.
         self._journal.remove(job.order)
         return results
 

@@ -99,10 +99,12 @@ class ReplyCache:
             self._reporter.warn(f"{self._folder}: reply {key[:12]} is damaged; asking again.")
         return reply
 
-    def put(self, entry: Entry) -> None:
-        packed = zlib.compress(json.dumps(entry.model_dump()).encode("ascii"))
-        with self._explained("write to"):
-            self._store.set(entry.key, packed)
+    def put(self, *entries: Entry) -> None:
+        """All in one transaction, or none."""
+        packed = {entry.key: _pack(entry) for entry in entries}
+        with self._explained("write to"), self._store.transact():
+            for key, value in packed.items():
+                self._store.set(key, value)
 
     def add(self, entry: Entry) -> bool:
         """Store `entry` unless its key has a sound reply, and say whether it was stored."""
@@ -174,6 +176,10 @@ class ReplyCache:
                 f"Cannot {action} the reply cache in {self._folder} "
                 f"({str(error) or 'timed out'}). {mend}, then run again."
             ) from error
+
+
+def _pack(entry: Entry) -> bytes:
+    return zlib.compress(json.dumps(entry.model_dump()).encode("ascii"))
 
 
 def _unpack(key: str, packed: bytes) -> Entry | None:

@@ -60,6 +60,7 @@ class Gateway:
         self._endpoints = Endpoints(root, cache_dir, models, reporter)
         self._batches = Batches(cache_dir, self._budget, self._keep, reporter)
         self._faults: dict[str, str] = {}
+        self._arrived: list[Entry] = []
         self._write_fault: str | None = None
         self._resources = AsyncExitStack()
 
@@ -157,10 +158,10 @@ class Gateway:
                 raise
             return await self._batches.send(request, hold)
         answer = await self._endpoints.send(request, self._budget, step)
-        self._keep(request.model, request.key, answer)
+        await self._keep(request.model, request.key, answer)
         return answer.reply
 
-    def _keep(self, model: ResolvedModel, key: str, answer: Answer) -> None:
+    async def _keep(self, model: ResolvedModel, key: str, answer: Answer) -> None:
         if answer.body is None:
             return
         self._charge(model, answer.reply)
@@ -172,13 +173,23 @@ class Gateway:
             identity=model.identity,
             context=answer.context,
         )
+        self._arrived.append(entry)
         try:
-            self._cache.put(entry)
+            await asyncio.sleep(0)  # Replies that came together share a transaction.
+        finally:
+            self._store_arrived()  # Even if the run is being interrupted.
+        if self._write_fault:
+            raise UserError(self._write_fault)
+
+    def _store_arrived(self) -> None:
+        entries, self._arrived = self._arrived, []
+        try:
+            if entries:
+                self._cache.put(*entries)
         except UserError as error:
             # Any further reply would be paid for and lost.
             self._write_fault = str(error)
             self._endpoints.stop_all(self._write_fault)
-            raise
 
     def _charge(self, model: ResolvedModel, reply: Reply) -> None:
         price = model.settings.price
