@@ -34,40 +34,50 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    """Started on first use. Unlike `multiprocessing`, loky never re-runs the user's script."""
+    """Unlike `multiprocessing`, loky never re-runs the user's script.
+
+    A pool starts all its processes at once, and each takes most of a second to import. So every
+    process is a pool of its own, started only when the others are busy.
+    """
 
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
-        self._pool: Any = None
-        self._count = min(loky.cpu_count(), _MOST_WORKERS)
-        self.room = Room(self._count, _total_memory())
+        self._started: list[Any] = []
+        self._idle: list[Any] = []
+        self.room = Room(min(loky.cpu_count(), _MOST_WORKERS), _total_memory())
 
     async def prepare(self, stage: Stage) -> None:
         if stage.prepare:
             await pkgutil.resolve_name(stage.prepare)(stage.files, self._reporter)
 
     async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced:
-        if self._pool is None:
-            self._pool = loky.ProcessPoolExecutor(
-                self._count,
-                timeout=_IDLE_SECONDS,
-                initializer=_follow_parent,
-                initargs=(os.getpid(),),
-            )
-        pool = self._pool
+        if not (stage.id.experiment or stage.id.model):
+            # Shared stages only copy a few rows, which is not worth a process.
+            return await asyncio.to_thread(compute, stage.function, job, stage.settings)
+        worker = self._idle.pop() if self._idle else self._start()
         try:
-            future = pool.submit(compute, stage.function, job, stage.settings)
+            future = worker.submit(compute, stage.function, job, stage.settings)
             # Shielded, since loky's shutdown stumbles over futures that are already cancelled.
             produced: Produced = await asyncio.shield(asyncio.wrap_future(future))
         except loky.BrokenProcessPool:
-            if self._pool is pool:
-                self._pool = None  # A retry gets fresh processes.
+            raise  # A retry gets another process.
+        except Exception:
+            self._idle.append(worker)
             raise
+        self._idle.append(worker)
         return produced
 
     async def close(self) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(kill_workers=True)
+        self._idle.clear()
+        while self._started:
+            self._started.pop().shutdown(kill_workers=True)
+
+    def _start(self) -> Any:
+        worker = loky.ProcessPoolExecutor(
+            1, timeout=_IDLE_SECONDS, initializer=_follow_parent, initargs=(os.getpid(),)
+        )
+        self._started.append(worker)
+        return worker
 
 
 def _total_memory() -> int:
