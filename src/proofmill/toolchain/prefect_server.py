@@ -37,7 +37,10 @@ _ALWAYS = {
 }
 _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "PYTHONPATH")
 # Its start makes a million objects that all stay, and collecting among them wastes a second.
-_UVICORN = "import gc, uvicorn; gc.set_threshold(100_000); uvicorn.main()"
+_UVICORN = (
+    "import gc; gc.disable(); import prefect.server.api.server, uvicorn; "
+    "gc.freeze(); gc.set_threshold(100_000); gc.enable(); uvicorn.main()"
+)
 _START_SECONDS = 300
 _USUAL_PORT = 4200
 
