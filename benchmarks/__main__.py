@@ -60,9 +60,9 @@ def setting(peers: Path) -> str:
 def runs(arena: Arena) -> Iterator[tuple[str, str, Usage, Usage]]:
     """Each run, beside Proofmill's of the same kind."""
     ours = arena.proofmill
-    for (who, size), run in sorted(arena.cold_runs.items(), key=lambda item: item[0][1]):
+    for (who, size), [*_, run] in sorted(arena.cold_runs.items(), key=lambda item: item[0][1]):
         stopped = f", stopped at {run.tally.requests:,}" if run.usage.timed_out else ""
-        yield f"{size:,}, cold{stopped}", who.name, run.usage, arena.cold(ours, size)
+        yield f"{size:,}, cold{stopped}", who.name, arena.cold(who, size), arena.cold(ours, size)
     for who, usage in arena.cached_runs.items():
         yield f"{arena.size:,}, cached", who.name, usage, arena.cached_runs[ours]
 

@@ -2,6 +2,8 @@
 
 import sys
 import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -21,6 +23,8 @@ from benchmarks.workload import Workload, write_workload
 
 SMALLEST = 142  # One pair of twins for each scheme
 _HANG_SECONDS = 1_800
+_COLD_RUNS = 3
+_LONG_COLD_SECONDS = 60
 _CACHED_RUNS = 5
 _LONG_SECONDS = 5  # A run this long is steady enough to be measured once.
 _TIMED_COMMANDS = 9
@@ -44,7 +48,7 @@ class Arena:
         self.lm_eval, self.lm_eval_library, self.inspect, self.sdk_loop = (
             peer(peers / "bin") for peer in (LmEval, LmEvalLibrary, Inspect, SdkLoop)
         )
-        self.cold_runs: dict[tuple[Contender, int], ColdRun] = {}
+        self.cold_runs: dict[tuple[Contender, int], list[ColdRun]] = defaultdict(list)
         self.cached_runs: dict[Contender, Usage] = {}
         self.workload = cache(self._write_workload)
         self.warm_up = cache(self._warm_up)
@@ -53,11 +57,19 @@ class Arena:
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
     def cold(self, contender: Contender, size: int) -> Usage:
-        """A run with nothing cached."""
-        if (contender, size) not in self.cold_runs:
-            self.warm_up(contender)
-            self.cold_runs[contender, size] = self.run(contender, size, self.endpoint)
-        return self.cold_runs[contender, size].usage
+        """The median of runs with nothing cached."""
+        self.take_turns([contender], size)
+        return median_usage(run.usage for run in self.cold_runs[contender, size])
+
+    def take_turns(self, contenders: Sequence[Contender], size: int) -> None:
+        """Make the cold runs round by round, so that a slow minute of the machine hits all."""
+        for done in range(_COLD_RUNS):
+            for contender in contenders:
+                runs = self.cold_runs[contender, size]
+                long = any(r.usage.timed_out or r.usage.wall > _LONG_COLD_SECONDS for r in runs)
+                if len(runs) == done and not long:
+                    self.warm_up(contender)
+                    runs.append(self.run(contender, size, self.endpoint))
 
     def cached(self, contender: Contender) -> Usage | None:
         """The cold run's command again. None if that left no whole cache."""
@@ -104,7 +116,7 @@ class Arena:
         return run
 
     def _run_again(self, contender: Contender) -> Usage:
-        cold = self.cold_runs[contender, self.size]
+        cold = self.cold_runs[contender, self.size][-1]
         usage, tally = self._measure(contender, cold.command, cold.folder, self.endpoint)
         if tally.requests:
             raise InvalidRunError(f"{contender.name} sent {tally.requests} requests when cached.")

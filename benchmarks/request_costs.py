@@ -15,8 +15,9 @@ _LINEAR_ENOUGH = 1.25
 
 
 def cold(arena: Arena) -> Iterator[Row]:
-    ours = arena.cold(arena.proofmill, arena.size)
     targets = {arena.lm_eval: 1, arena.lm_eval_library: 1, arena.sdk_loop: 1, arena.inspect: 0.2}
+    arena.take_turns([arena.proofmill, *targets], arena.size)
+    ours = arena.cold(arena.proofmill, arena.size)
     for peer, target in targets.items():
         theirs = arena.cold(peer, arena.size)
         yield cpu_row(f"A cold run, CPU, against {peer.name}", ours, theirs, "at most", target)

@@ -10,7 +10,7 @@ from tests.support.project import COMMAND
 
 def commands(arena: Arena) -> Iterator[Row]:
     arena.cold(arena.proofmill, arena.size)
-    folder = arena.cold_runs[arena.proofmill, arena.size].folder
+    folder = arena.cold_runs[arena.proofmill, arena.size][-1].folder
     bare = arena.wall_seconds([sys.executable, "-c", "pass"], folder)
     for measure, arguments, ceiling in (
         ("`--help`", ["--help"], 0.3),
