@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import json
 import ssl
 from contextlib import aclosing
 
@@ -42,12 +43,23 @@ def test_nothing_is_sent_to_a_server_with_an_unknown_certificate(secure):
     assert "certificate" in response.body
 
 
-@pytest.mark.parametrize(("body", "status"), [(gzip.compress(b"whole"), 200), (b"broken", None)])
+@pytest.mark.parametrize(
+    ("body", "status"), [(gzip.compress(b"whole"), 200), (b"broken", None)], ids=["whole", "broken"]
+)
 def test_a_compressed_body_is_unpacked_or_counts_as_lost(body, status):
     with ModelServer(lambda _: failure(200, body, {"Content-Encoding": "gzip"})) as server:
         response = over(server.url)
     assert response.status == status
     assert (response.body == "whole") == (status == 200)
+
+
+def test_a_request_names_its_host_and_its_length():
+    with ModelServer(lambda body: "ok") as server:
+        over(server.url)
+    [headers] = server.headers
+    assert server.url == f"http://{headers['Host']}/v1"
+    assert headers["Content-Length"] == str(len(json.dumps(PAYLOAD)))
+    assert "Transfer-Encoding" not in headers
 
 
 def test_a_response_that_the_client_stumbles_over_counts_as_lost():

@@ -15,7 +15,16 @@ from proofmill.llm.request import Request
 from tests.support.model_server import HANG, completion, failure
 
 
-@pytest.mark.parametrize("answer", ["yes", "", completion(None), completion("y", "length")])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "yes",
+        "",
+        pytest.param("long " * 20_000 + ".", id="long"),
+        completion(None),
+        completion("y", "length"),
+    ],
+)
 def test_a_reply_is_sent_for_once_and_keeps_its_latency(bench, answer):
     bench.script(answer)
     first = bench.ask()

@@ -30,6 +30,7 @@ from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_COLLECTIONS_BETWEEN_DEEPER_ONES = 30
 
 app = typer.Typer(
     help="Measure how well language models reason: ingest, ask, check, and query in SQL.",
@@ -92,7 +93,7 @@ def main() -> None:
 
 def _spare_the_collector() -> None:
     """Most objects here are modules and classes, which are never garbage: look for it rarely."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_DEEPER_ONES)
     atexit.register(gc.freeze)  # Or all are searched once more on the way out.
 
 

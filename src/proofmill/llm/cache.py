@@ -179,7 +179,11 @@ class ReplyCache:
 
 
 def _pack(entry: Entry) -> bytes:
-    return zlib.compress(json.dumps(entry.model_dump()).encode("ascii"))
+    text = json.dumps(entry.model_dump()).encode("ascii")
+    # Tables no larger than the text needs: to clear zlib's usual 256 kB is most of the work.
+    bits = min(max(len(text).bit_length() + 1, 9), zlib.MAX_WBITS)
+    packer = zlib.compressobj(wbits=bits, memLevel=bits - 7)
+    return packer.compress(text) + packer.flush()
 
 
 def _unpack(key: str, packed: bytes) -> Entry | None:

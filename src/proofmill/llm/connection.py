@@ -34,6 +34,7 @@ class Connection:
         self._headers = {"user-agent": "proofmill"}
         if key:
             self._headers["authorization"] = f"Bearer {key}"
+        self._chat_headers = httpx2.Headers(_JSON | self._headers)
         self._http = openai.DefaultAioHttpClient(
             limits=httpx2.Limits(max_connections=slots, max_keepalive_connections=slots),
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
@@ -44,9 +45,10 @@ class Connection:
 
     async def chat(self, payload: Mapping[str, object]) -> Response:
         """Straight through the SDK's HTTP client: even its plain `post` takes thrice the CPU."""
-        content = json.dumps(payload).encode("ascii")
-        headers = _JSON | self._headers
-        request = httpx2.Request("POST", self._chat_url, headers=headers, content=content)
+        # Given as a stream, the body spares httpx2 the headers that aiohttp works out anyway.
+        body = httpx2.ByteStream(json.dumps(payload).encode("ascii"))
+        request = httpx2.Request("POST", self._chat_url, headers=self._chat_headers, stream=body)
+        request.read()
         outcome = await self._outcome_of(self._send(request))
         return outcome if isinstance(outcome, Response) else _read(outcome)
 

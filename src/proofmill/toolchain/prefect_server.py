@@ -32,6 +32,7 @@ _ALWAYS = {
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     # Otherwise every installed integration is imported, only to see that nothing has changed.
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
+    "PY_KEY_VALUE_DISABLE_BEARTYPE": "true",  # Type checks that a library compiles on import.
     # Whole seconds only: Prefect rounds a fraction down to 0, and then spins.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
 }
