@@ -57,14 +57,19 @@ def setting(peers: Path) -> str:
     return f"{len(os.sched_getaffinity(0))} cores ({platform.machine()}); {', '.join(software)}."
 
 
-def runs(arena: Arena) -> Iterator[tuple[str, str, Usage, Usage]]:
-    """Each run, beside Proofmill's of the same kind."""
+def runs(arena: Arena) -> Iterator[tuple[str, str, list[Usage], Usage]]:
+    """Each kind of run with all its tries, beside Proofmill's best of that kind."""
     ours = arena.proofmill
     for (who, size), [*_, run] in sorted(arena.cold_runs.items(), key=lambda item: item[0][1]):
         stopped = f", stopped at {run.tally.requests:,}" if run.usage.timed_out else ""
-        yield f"{size:,}, cold{stopped}", who.name, arena.cold(who, size), arena.cold(ours, size)
+        yield (
+            f"{size:,}, cold{stopped}",
+            who.name,
+            arena.every_cold(who, size),
+            arena.cold(ours, size),
+        )
     for who, usage in arena.cached_runs.items():
-        yield f"{arena.size:,}, cached", who.name, usage, arena.cached_runs[ours]
+        yield f"{arena.size:,}, cached", who.name, [usage], arena.cached_runs[ours]
 
 
 def main() -> int:

@@ -23,7 +23,7 @@ from benchmarks.workload import Workload, write_workload
 
 SMALLEST = 142  # One pair of twins for each scheme
 _HANG_SECONDS = 1_800
-_COLD_RUNS = 3
+_COLD_RUNS = 5
 _LONG_COLD_SECONDS = 60
 _CACHED_RUNS = 5
 _LONG_SECONDS = 5  # A run this long is steady enough to be measured once.
@@ -57,9 +57,12 @@ class Arena:
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
     def cold(self, contender: Contender, size: int) -> Usage:
-        """The median of runs with nothing cached."""
+        """The run with nothing cached that took least CPU, since a busy host only ever adds."""
+        return min(self.every_cold(contender, size), key=lambda usage: usage.cpu)
+
+    def every_cold(self, contender: Contender, size: int) -> list[Usage]:
         self.take_turns([contender], size)
-        return median_usage(run.usage for run in self.cold_runs[contender, size])
+        return [run.usage for run in self.cold_runs[contender, size]]
 
     def take_turns(self, contenders: Sequence[Contender], size: int) -> None:
         """Make the cold runs round by round, so that a slow minute of the machine hits all."""

@@ -1,6 +1,7 @@
 """The rows that send the workload: against the peers, to a slow endpoint, and at ten times."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from statistics import mean
 
 from benchmarks.arena import Arena
 from benchmarks.contenders import Contender
@@ -25,7 +26,7 @@ def cold(arena: Arena) -> Iterator[Row]:
 
 def further(arena: Arena) -> Iterator[Row]:
     peer = arena.lm_eval_library  # Its smaller fixed cost leaves less noise in the slope.
-    ours, theirs = (_slope(arena, each, arena.size) for each in (arena.proofmill, peer))
+    ours, theirs = (_slope(arena, each, arena.size, min) for each in (arena.proofmill, peer))
     full = arena.cold(peer, arena.size)
     measure = f"CPU for each further request, against {peer.name}"
     values = f"{ours * 1000:.2f} ms against {at_least(full)}{theirs * 1000:.2f} ms"
@@ -58,7 +59,8 @@ def latency(arena: Arena) -> Iterator[Row]:
 def scale(arena: Arena) -> Iterator[Row]:
     """Slopes are compared, since the fixed cost would flatter a large run's average."""
     size = arena.size * _STEP
-    before, after = (_slope(arena, arena.proofmill, each) for each in (arena.size, size))
+    # Means: a long run cannot fall into one quiet spell, as the best of the short ones does.
+    before, after = (_slope(arena, arena.proofmill, each, mean) for each in (arena.size, size))
     measure = f"{size:,} requests: CPU for each further one, against that up to {arena.size:,}"
     values = f"{after * 1000:.2f} ms against {before * 1000:.2f} ms"
     yield Row(measure, values, after / before, "at most", _LINEAR_ENOUGH)
@@ -66,13 +68,18 @@ def scale(arena: Arena) -> Iterator[Row]:
     yield ceiling_row(f"{size:,} requests: peak memory", peak / 1e9, 1, "GB")
 
 
-def _slope(arena: Arena, contender: Contender, size: int) -> float:
+def _slope(
+    arena: Arena, contender: Contender, size: int, typical: Callable[[list[float]], float]
+) -> float:
     """CPU seconds for each request beyond the first tenth."""
     fewer = size // _STEP
-    small, large = arena.cold(contender, fewer), arena.cold(contender, size)
-    if small.timed_out or large.cpu <= small.cpu:
+    small, large = (
+        typical([usage.cpu for usage in arena.every_cold(contender, each)])
+        for each in (fewer, size)
+    )
+    if arena.cold(contender, fewer).timed_out or large <= small:
         raise InvalidRunError(
             f"{contender.name} took no more CPU for {size:,} requests than for {fewer:,}, "
             "or finished neither. Raise --size or --limit."
         )
-    return (large.cpu - small.cpu) / (size - fewer)
+    return (large - small) / (size - fewer)

@@ -55,18 +55,20 @@ def targets_table(rows: Iterable[Row]) -> str:
     return _markdown(["Measure", "Measured", "Ratio", "Target", "Holds"], map(cells, rows))
 
 
-def usage_table(runs: Iterable[tuple[str, str, Usage, Usage]]) -> str:
-    """Each run is its name, its contender, its usage and the usage that it is a ratio to."""
+def usage_table(runs: Iterable[tuple[str, str, list[Usage], Usage]]) -> str:
+    """Each run is its name, its contender, its tries and the usage that it is a ratio to."""
 
-    def cells(run: str, who: str, usage: Usage, base: Usage) -> list[str]:
+    def cells(run: str, who: str, tries: list[Usage], base: Usage) -> list[str]:
+        usage = min(tries, key=lambda each: each.cpu)
+        every_try = ", ".join(f"{each.cpu:.1f}" for each in tries) if len(tries) > 1 else ""
         figures = [
             f"{usage.cpu:.1f} s (×{usage.cpu / base.cpu:.2f})",
             f"{usage.wall:.1f} s (×{usage.wall / base.wall:.2f})",
             f"{usage.peak_bytes / 1e6:.0f} MB (×{usage.peak_bytes / base.peak_bytes:.2f})",
         ]
-        return [run, who, *(at_least(usage) + figure for figure in figures)]
+        return [run, who, *(at_least(usage) + figure for figure in figures), every_try]
 
-    header = ["Run", "Contender", "CPU", "Wall time", "Peak memory"]
+    header = ["Run", "Contender", "CPU", "Wall time", "Peak memory", "CPU of each try"]
     return _markdown(header, (cells(*run) for run in runs))
 
 
