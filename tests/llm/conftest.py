@@ -4,6 +4,7 @@ import pytest
 
 from proofmill.config.settings import Model
 from proofmill.llm import pacing
+from proofmill.llm.cell import Call, Cell
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.identity import resolve
 from proofmill.llm.reply import RequestFailed, user
@@ -39,7 +40,9 @@ class Bench(Reporter):
     def play(self, scenario):
         async def within_gateway():
             self.meter = Meter("test")
+            self.cell, self.failed = Cell(self.meter), 0
             self.gateway = Gateway(self.folder, self.folder, self.models, self, **self.options)
+            self.spending = self.gateway.spending
             async with asyncio.timeout(120), self.gateway:
                 return await scenario()
 
@@ -47,8 +50,9 @@ class Bench(Reporter):
 
     async def fetch(self, request):
         try:
-            return await self.gateway.fetch(request, self.meter)
+            return await self.gateway.fetch(Call(request, self.cell, prompt_of(vars(request))))
         except RequestFailed as error:
+            self.failed += 1
             return error
 
     def run(self, *requests):

@@ -65,8 +65,8 @@ def interrupt(bench, asked, after="retrieve"):
 
 def test_answers_find_their_requests_cost_half_and_serve_plain_runs_too(bench, server):
     assert texts(bench.run(*requests(bench, price=PRICE))) == ANSWERS
-    assert bench.gateway.cost_usd == pytest.approx(3 * (1 + 4 * 2) / 1000 / 2)
-    assert (bench.gateway.requests_sent, server.sizes, journal(bench)) == (3, [3], [])
+    assert bench.spending.cost_usd == pytest.approx(3 * (1 + 4 * 2) / 1000 / 2)
+    assert (bench.spending.requests_sent, server.sizes, journal(bench)) == (3, [3], [])
     assert texts(bench.run(*requests(bench, batch=False))) == ANSWERS
     assert not server.requests
 
@@ -99,7 +99,7 @@ def test_cells_share_a_wave_for_each_step_of_a_method(bench, server):
 @pytest.mark.parametrize("limit", ["MOST_REQUESTS", "MOST_BYTES"])
 def test_a_file_holds_one_model_and_keeps_to_the_limits(bench, server, monkeypatch, limit):
     asked = [*requests(bench), *requests(bench, "a", name="n")]
-    line = len(batch_files.request_line(asked[0]))
+    line = len(batch_files.request_line(asked[0]).text)
     monkeypatch.setattr(batch_files, limit, 2 if limit == "MOST_REQUESTS" else 2 * line)
     assert texts(bench.run(*asked)) == [*ANSWERS, "re: a"]
     assert sorted(server.sizes) == [1, 1, 2]

@@ -40,7 +40,7 @@ def test_two_models_end_just_under_one_cap_and_the_next_run_goes_on(bench, cap, 
     results = bench.run(*asked)
     paid = bills(bench.server)
     assert cap - 3 * max(paid) < sum(paid) <= cap
-    assert bench.gateway.cost_usd == pytest.approx(sum(paid))
+    assert bench.spending.cost_usd == pytest.approx(sum(paid))
     assert sum(isinstance(result, OverBudget) for result in results) == 140 - len(paid)
     assert len(bench.warnings) == 1
     assert bench.server.peak_in_flight > 1
@@ -66,9 +66,9 @@ def test_replies_without_usage_are_charged_by_estimate(bench):
 
 
 def test_failed_requests_give_their_share_back(bench):
-    bench.script(*[failure(400)] * 10, "ok")
+    bench.script(*[failure(400)] * 8, "ok")
     bench.options = {"budget": 2}
-    assert sum(isinstance(each, Reply) for each in bench.run(*requests(bench, 12))) == 2
+    assert sum(isinstance(each, Reply) for each in bench.run(*requests(bench, 10))) == 2
 
 
 def test_offline_needs_no_key_and_starts_no_server(bench, monkeypatch):

@@ -28,7 +28,7 @@ def test_an_entry_of_the_first_format_stays_readable(bench):
     }
     with diskcache.Cache(bench.folder / "replies") as store:
         store[entry["key"]] = zlib.compress(json.dumps(entry).encode())
-    assert bench.ask() == Reply("a", "truncated", input_tokens=9, seconds=1.5)
+    assert bench.ask() == Reply("a", "truncated", input_tokens=9, seconds=1.5, served_model="m")
 
 
 @pytest.mark.parametrize("damage", ["substr(value, 1, 40)", "'text'", "null", "x''"])
@@ -69,7 +69,7 @@ def test_large_replies_stay_in_the_database_and_nothing_is_evicted(bench):
 
 @pytest.mark.parametrize(
     ("file", "content", "mend"),
-    [("format", "2", "Upgrade"), ("format", "", "Remove"), ("cache.db", "junk" * 99, "backup")],
+    [("format", "2", "Upgrade"), ("format", "", "Remove"), ("cache.db", "junk" * 99, "export")],
 )
 def test_an_unreadable_cache_is_refused_and_left_alone(bench, file, content, mend):
     path = bench.folder / "replies" / file
@@ -82,7 +82,8 @@ def test_an_unreadable_cache_is_refused_and_left_alone(bench, file, content, men
 
 
 def test_a_full_disk_ends_the_sending(bench):
-    ReplyCache(bench.folder, bench).close()
+    with closing(ReplyCache(bench.folder, bench)) as cache:
+        cache.put()
     # diskcache applies such a setting as a pragma, and SQLite then reports a full disk.
     execute(bench, "insert into Settings values ('sqlite_max_page_count', 20)")
     bench.script("".join(str(number**3) for number in range(50_000)))

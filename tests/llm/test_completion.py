@@ -4,12 +4,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofmill.llm.completion import read_reply
+from proofmill.config.settings import Model
+from proofmill.llm.entry import Entry
+from proofmill.llm.identity import ResolvedModel
+from proofmill.llm.request import Request
+
+MODEL = Model(base_url="http://127.0.0.1:1/v1", model="m", params={"max_tokens": 99})
+USAGE = {"prompt_tokens": 3, "completion_tokens": 2}
 
 
-def read(message, finish="stop", usage=None, context=None):
-    body = {"choices": [{"message": message, "finish_reason": finish}], "usage": usage}
-    return read_reply(json.dumps(body), 1.0, context)
+def reply_in(body, context=None):
+    entry = Entry(key="", body=body, seconds=1, identity=None, context=context)
+    return entry.reply(Request(ResolvedModel("m", MODEL, None), []))
+
+
+def read(message, finish="stop", usage=USAGE, context=None, **choice):
+    body = {"choices": [{"message": message, "finish_reason": finish, **choice}], "usage": usage}
+    return reply_in(json.dumps(body), context)
 
 
 @pytest.mark.parametrize(
@@ -44,11 +55,40 @@ def test_reasoning_is_kept_apart_from_the_answer(message, text, reasoning):
         ({"content": [{"type": "refusal", "refusal": "No."}]}, "stop", "refused", "No."),
         (None, "content_filter", "refused", ""),
         ({"content": "a", "refusal": ""}, None, "ok", "a"),
+        ({"content": "a"}, "EOS", "ok", "a"),
+        ({"content": "a"}, "MAX_TOKENS", "truncated", "a"),
+        ({"content": "a"}, "content_filter: RECITATION", "refused", "a"),
     ],
 )
 def test_status(message, finish, status, text):
     reply = read(message, finish)
     assert (reply.status, reply.text, reply.finish_reason) == (status, text, finish)
+
+
+@pytest.mark.parametrize("usage", [None, USAGE | {"completion_tokens": 99}])
+def test_without_a_finish_reason_it_takes_a_count_below_the_cap_to_be_whole(usage):
+    assert read({"content": "a"}, None, usage).status == "truncated"
+
+
+def test_a_routers_stop_does_not_hide_the_providers_own_reason():
+    assert read({"content": "a"}, native_finish_reason="anything").status == "ok"
+    assert read({"content": "a"}, native_finish_reason="model_length").status == "truncated"
+    assert (
+        read({"content": "a"}, provider_specific_fields={"native_finish_reason": "abort"}) is None
+    )
+
+
+@pytest.mark.parametrize(
+    ("extra", "cost"),
+    [
+        ({"cost": 0}, 0),
+        ({"cost": {"total_cost": 0.5}}, 0.5),
+        ({"cost": 0.5, "is_byok": True, "cost_details": {"upstream_inference_cost": 10}}, 10.5),
+        *(({"cost": junk}, None) for junk in ("1", -1, True, float("nan"))),
+    ],
+)
+def test_a_stated_cost(extra, cost):
+    assert read({"content": "a"}, usage=USAGE | extra).cost_usd == cost
 
 
 @pytest.mark.parametrize(
@@ -86,7 +126,7 @@ def test_outgrowing_a_known_context_is_truncation(context, status):
     ],
 )
 def test_a_body_without_a_reply(body):
-    assert read_reply(body, 1.0) is None
+    assert reply_in(body) is None
 
 
 NAMES = st.sampled_from(["content", "type", "text", "thinking", "refusal", "prompt_tokens"])

@@ -3,9 +3,9 @@ import socket
 
 import pytest
 
-from proofmill.llm import endpoint
-from proofmill.llm.connection import is_loopback
+from proofmill.llm import retries
 from proofmill.llm.reply import Reply, RequestFailed
+from proofmill.llm.transport import is_loopback
 from tests.support.model_server import BROKEN_JSON, HANG, RESET, ModelServer, failure, prompt_of
 
 KEY = "sk-test-0123456789abcdef"
@@ -43,12 +43,12 @@ def test_concurrency_is_reached_and_never_passed(bench, slots):
 
 
 @pytest.mark.parametrize(
-    "fault", [failure(500), failure(408), failure(200), failure(502, b"\xff<"), RESET, BROKEN_JSON]
+    "fault", [failure(500), failure(408), failure(200), failure(500, b"\xff<"), RESET, BROKEN_JSON]
 )
 def test_passing_faults_are_tried_again_up_to_retries(bench, fault):
     bench.script(fault, fault, "ok")
     assert bench.ask("a", retries=2).text == "ok"
-    assert bench.gateway.requests_sent == 1
+    assert bench.spending.requests_sent == 1
     bench.script(fault)
     assert isinstance(bench.ask("b", retries=2), RequestFailed)
     assert len(bench.server.requests) == 6
@@ -71,33 +71,54 @@ def test_no_retries_means_one_try_even_when_rate_limited(bench):
 
 
 def test_a_rate_limit_that_never_lifts_stops_the_model(bench, monkeypatch):
-    monkeypatch.setattr(endpoint, "RATE_LIMIT_SECONDS", 3)
+    monkeypatch.setattr(retries, "PATIENCE_SECONDS", 0.05)
     bench.script(RATE_LIMITED)
     bench.run(*many(bench, 5, concurrency=1))
-    assert len(bench.server.requests) == 4
+    assert {prompt_of(body) for body in bench.server.requests} == {"0"}
     assert "did not lift" in bench.gateway.stopped["m"]
+
+
+def test_an_outage_that_never_ends_stops_the_model(bench, monkeypatch):
+    monkeypatch.setattr(retries, "PATIENCE_SECONDS", 0.05)
+    bench.script(failure(503))
+    bench.run(*many(bench, 5))
+    assert "outage went on" in bench.gateway.stopped["m"]
+
+
+def test_a_prompt_that_draws_a_server_error_gives_its_slot_to_the_others(bench):
+    bench.server.script = lambda body: failure(503) if prompt_of(body) == "0" else "ok"
+    poisoned, *others = bench.run(*many(bench, 5, concurrency=1, retries=1))
+    assert ("HTTP 503" in str(poisoned), {each.text for each in others}) == (True, {"ok"})
+    assert not bench.gateway.stopped
+
+
+def test_one_error_that_reads_like_the_accounts_stops_nothing(bench):
+    echo = failure(400, {"error": "Cannot parse: 'Her account was suspended.'"})
+    bench.server.script = lambda body: echo if int(prompt_of(body)) % 2 == 0 else "ok"
+    results = bench.run(*many(bench, 20, concurrency=1))
+    assert sum(isinstance(each, Reply) for each in results) == 10
 
 
 def test_a_stop_is_reported_once_and_other_models_go_on(bench):
     bench.server.script = lambda body: failure(401) if body["model"] == "m" else "ok"
     *lost, kept = bench.run(*many(bench, 30, concurrency=1), bench.request(name="other"))
     assert kept.text == "ok"
-    assert len(bench.server.requests) == bench.gateway.requests_sent == 2
+    assert len(bench.server.requests) == bench.spending.requests_sent == 2
     assert bench.warnings == [bench.gateway.stopped["m"]] == list({str(error) for error in lost})
-    assert (bench.meter.sent, bench.meter.failed) == (1, 30)
+    assert (bench.meter.sent, bench.failed) == (1, 30)
 
 
 def test_a_stop_wakes_requests_that_wait_as_the_server_asked(bench):
     bench.script(failure(429, headers={"retry-after": "800"}), failure(500), failure(402))
     bench.run(*many(bench, 5, concurrency=2))
-    assert (bench.meter.failed, len(bench.server.requests)) == (5, 3)
+    assert (bench.failed, len(bench.server.requests)) == (5, 3)
 
 
 @pytest.mark.parametrize("limit", ["requests_per_minute", "tokens_per_minute"])
 def test_a_rate_holds_requests_back_and_a_stop_wakes_them(bench, limit):
     bench.script(failure(401))
     bench.run(*many(bench, 5, **{limit: 1}))
-    assert (bench.meter.failed, len(bench.server.requests)) == (5, 1)
+    assert (bench.failed, len(bench.server.requests)) == (5, 1)
 
 
 def test_a_server_that_is_not_running_stops_the_model(bench):
@@ -109,30 +130,17 @@ def test_a_server_that_is_not_running_stops_the_model(bench):
     assert f"cannot connect to {url}" in warning
 
 
-def test_only_an_unbroken_run_of_failures_stops_the_model(bench):
-    bench.server.script = lambda body: "ok" if prompt_of(body) == "15" else failure(500)
-    bench.run(*many(bench, 50, concurrency=1, retries=0))
-    assert len(bench.server.requests) == 15 + 1 + 16
-    assert "16 requests in a row" in bench.gateway.stopped["m"]
+@pytest.mark.parametrize("status", [400, 500])
+def test_only_an_unbroken_run_of_failures_stops_the_cell(bench, status):
+    bench.server.script = lambda body: failure(status) if int(prompt_of(body)) % 4 else "ok"
+    results = bench.run(*many(bench, 200, concurrency=1, retries=0))
+    assert sum(isinstance(each, Reply) for each in results) == 50
 
-
-def test_a_bad_request_is_skipped_alone(bench):
-    bench.script(*[failure(400)] * 20, "ok")
-    assert bench.run(*many(bench, 21, concurrency=1))[-1].text == "ok"
-    assert len(bench.server.requests) == 21
-
-
-@pytest.mark.parametrize(
-    ("code", "reply"),
-    [
-        ("context_length_exceeded", Reply("", "too_long")),
-        ("content_filter", Reply("No.", "refused")),
-    ],
-)
-def test_a_prompt_turned_away_is_an_outcome_and_is_not_cached(bench, code, reply):
-    bench.script(failure(400, {"error": {"code": code, "message": "No."}}), "ok")
-    assert bench.ask() == reply
-    assert bench.ask().text == "ok"
+    bench.server.requests.clear()
+    bench.server.script = lambda body: "ok" if len(bench.server.requests) < 99 else failure(status)
+    results = bench.run(*many(bench, 200, name="n", concurrency=1, retries=0))
+    assert len(bench.server.requests) == 98 + 10
+    assert "This cell was stopped" in str(results[-1])
 
 
 def test_only_the_named_key_is_sent(bench, monkeypatch):

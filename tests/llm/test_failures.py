@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from proofmill.llm.failures import Response, classify
 
@@ -11,7 +13,7 @@ def error(message="x", **fields):
 
 def judge(status, body="", headers=None):
     text = body if isinstance(body, str) else json.dumps(body)
-    return classify(Response(status, text, headers or {}), ["temperature", "max_tokens"])
+    return classify(Response(status, text, headers or {}), {"temperature": 0, "max_tokens": 1000})
 
 
 def gemini_quota(quota):
@@ -20,16 +22,31 @@ def gemini_quota(quota):
 
 
 @pytest.mark.parametrize(
-    ("status", "body", "action"),
+    ("status", "body", "kind"),
     [
-        *((status, "", "retry") for status in (None, 200, 408, 409, 500, 503, 529)),
-        *((status, "", "stop") for status in (301, 401, 402, 403, 404, 405)),
-        *((status, "", "skip") for status in (400, 413, 422)),
+        *((status, "", "lost") for status in (None, 200)),
+        *((status, "", "server_error") for status in (408, 409, 500)),
+        *((status, "", "unavailable") for status in (502, 503, 504, 529)),
+        *((status, "", "stop") for status in (301, 401, 402, 404, 405)),
+        *((status, "", "rejected") for status in (400, 403, 413, 422)),
+        (200, "<html>Sign in to the network</html>", "server_error"),
+        (200, {"choices": [], "usage": {"prompt_tokens": 5, "completion_tokens": 5}}, "aborted"),
+        (429, error("Tokens per day (TPD) used up. Please try again in 4m2.5s."), "rate_limit"),
+        (429, error("Tokens per day (TPD) used up. Please try again in 1h4m."), "stop"),
+        (403, error("Blocked, as against our usage policies."), "rejected"),
+        (403, error("This organization has been disabled by the content policy team."), "stop"),
+        (403, error("Flagged by moderation.", flagged_input="My account is banned."), "refused"),
+        (400, error("The monthly token limit was reached."), "rejected"),
+        (400, error("Bad output.", failed_generation="invalid_api_key"), "unparsed"),
+        (400, error("Maximum context length is 1000 tokens; you sent 1500."), "too_long"),
+        (400, error("Maximum context length is 4096: 4000 in, 1000 for completion."), "too_long"),
+        (400, error("Maximum context length is 1,024: 90 in, 1,000 for completion."), "stop"),
+        (400, error("The model is only supported in v1/responses."), "stop"),
         (429, error(code="rate_limit_exceeded"), "rate_limit"),
         (429, gemini_quota("GenerateRequestsPerMinutePerProject"), "rate_limit"),
         (429, gemini_quota("GenerateRequestsPerDayPerProject"), "stop"),
         (429, error("Rate limit reached on requests per day (RPD)"), "stop"),
-        (429, error("Request too large for m on tokens per min"), "skip"),
+        (429, error("Request too large for m on tokens per min"), "rejected"),
         (429, error(type="insufficient_quota"), "stop"),
         (429, error(code="credit_balance_exhausted"), "stop"),
         (429, error(code="project_spend_limit_exceeded"), "stop"),
@@ -49,11 +66,11 @@ def gemini_quota(quota):
         (400, [error("The input token count exceeds the maximum number of tokens")], "too_long"),
         (400, error(code="content_policy_violation"), "refused"),
         (400, error(code="content_filter"), "refused"),
-        (400, error("Invalid value for 'messages'", param="messages"), "skip"),
+        (400, error("Invalid value for 'messages'", param="messages"), "rejected"),
     ],
 )
-def test_action(status, body, action):
-    assert judge(status, body).action == action
+def test_kind(status, body, kind):
+    assert judge(status, body).kind == kind
 
 
 @pytest.mark.parametrize(
@@ -66,7 +83,7 @@ def test_action(status, body, action):
 )
 def test_a_rejected_parameter_is_named_in_the_mend(body, name):
     failure = judge(400, body)
-    assert failure.action == "stop"
+    assert failure.kind == "stop"
     assert f'omit = ["{name}"]' in failure.mend
 
 
@@ -77,6 +94,9 @@ def test_a_rejected_parameter_is_named_in_the_mend(body, name):
         ({"retry-after": "1.5"}, "", 1.5),
         ({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, "", 0),
         ({}, gemini_quota("PerMinute"), 7),
+        ({}, error("Please try again in 1m30.5s. See the docs."), 90.5),
+        ({}, error("Please retry after 20 seconds."), 20),
+        ({}, error("Try again in a moment."), None),
         *(({"retry-after": junk}, "", None) for junk in ("soon", "nan", "inf", "-1")),
     ],
 )
@@ -86,4 +106,18 @@ def test_the_servers_wait(headers, body, wait):
 
 @pytest.mark.parametrize("after", ["901", "Fri, 01 Jan 2999 00:00:00 GMT"])
 def test_a_very_long_wait_stops_the_model(after):
-    assert judge(429, "", {"retry-after": after}).action == "stop"
+    assert judge(429, "", {"retry-after": after}).kind == "stop"
+
+
+NAMES = st.sampled_from(["error", "message", "code", "param", "metadata", "raw", "usage", "detail"])
+JSON = st.recursive(
+    st.none() | st.floats() | st.integers() | NAMES | st.text(st.characters(), max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3),
+    max_leaves=10,
+)
+
+
+@given(st.sampled_from([200, 400, 403, 429, 500]), JSON)
+def test_any_body_gives_a_failure_that_can_be_stored(status, body):
+    detail = judge(status, json.dumps(body)).detail
+    assert f"HTTP {status}" in detail.encode().decode()

@@ -31,7 +31,11 @@ def test_a_reply_is_sent_for_once_and_keeps_its_latency(bench, answer):
     assert bench.ask(concurrency=2, api_key_env="NOT_SET_ANYWHERE") == first
     assert first.seconds > 0
     assert len(bench.server.requests) == 1
-    assert (bench.gateway.requests_sent, bench.gateway.cache_hits, bench.meter.cached) == (0, 1, 1)
+    assert (bench.spending.requests_sent, bench.spending.cache_hits, bench.meter.cached) == (
+        0,
+        1,
+        1,
+    )
 
 
 def test_models_and_repeats_never_share_a_reply(bench):
@@ -45,7 +49,7 @@ def test_models_and_repeats_never_share_a_reply(bench):
 def test_equal_requests_share_one_failure_and_then_one_reply(bench):
     bench.script(failure(400), "ok")
     assert all(isinstance(error, RequestFailed) for error in bench.run(*[bench.request()] * 5))
-    assert bench.meter.failed == 5
+    assert bench.failed == 5
     assert [reply.text for reply in bench.run(*[bench.request()] * 5)] == ["ok"] * 5
     assert (len(bench.server.requests), bench.meter.sent, bench.meter.cached) == (2, 1, 4)
 
@@ -98,7 +102,7 @@ def test_replies_that_have_arrived_are_stored_even_if_the_run_ends_at_that_insta
 
     async def scenario():
         askers = [asyncio.create_task(bench.fetch(each)) for each in requests]
-        while not bench.gateway.cost_usd:
+        while not bench.meter.sent:
             await asyncio.sleep(0)
         for task in asyncio.all_tasks() - {asyncio.current_task()}:
             task.cancel()
@@ -106,19 +110,19 @@ def test_replies_that_have_arrived_are_stored_even_if_the_run_ends_at_that_insta
 
     bench.script("1234")  # One token, and so one dollar.
     bench.play(scenario)
-    paid = bench.gateway.cost_usd
+    paid = bench.spending.cost_usd - bench.spending.estimated_usd
     bench.run(*requests)
-    assert bench.gateway.cache_hits == paid > 0
+    assert bench.spending.cache_hits == paid > 0
 
 
 def test_cost_counts_only_this_runs_priced_replies(bench):
     bench.script("12345678")
     requests = [bench.request("1234", price={"input": 2, "output": 8}), bench.request(name="free")]
     bench.run(*requests, *requests)
-    assert bench.gateway.cost_usd == pytest.approx((1 * 2 + 2 * 8) / 1e6)
-    assert bench.gateway.unpriced == {"free"}
+    assert bench.spending.cost_usd == pytest.approx((1 * 2 + 2 * 8) / 1e6)
+    assert bench.spending.unpriced == {"free"}
     bench.run(*requests)
-    assert (bench.gateway.cost_usd, bench.gateway.unpriced) == (0, set())
+    assert (bench.spending.cost_usd, bench.spending.unpriced) == (0, set())
 
 
 def test_a_models_fault_matters_only_when_a_request_is_needed(bench):
@@ -166,7 +170,7 @@ def test_a_local_model_is_held_to_its_context_and_started_only_on_a_miss(bench, 
     short, long, huge = bench.run(local("a"), local("a" * 30), local("huge"))
     assert (short.status, long.status, huge.status) == ("ok", "truncated", "too_long")
     assert [body["model"] for body in bench.server.requests] == ["served"] * 2
-    assert not bench.gateway.unpriced
+    assert not bench.spending.unpriced
     assert bench.run(local("a"), local("a" * 30)) == [short, long]
     assert embedded == ["made", "closed"]
 

@@ -50,7 +50,7 @@ def test_what_can_change_a_reply_changes_the_key(change):
     [
         {"name": "renamed"},
         {"concurrency": 3, "timeout": 1, "retries": 0, "requests_per_minute": 5},
-        {"api_key_env": "KEY", "price": {"input": 1, "output": 2}},
+        {"api_key_env": "KEY", "headers": {"X-Team": "a"}, "query": {"api-version": "1"}},
         {"base_url": URL + "/"},
     ],
 )

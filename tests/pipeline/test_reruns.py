@@ -46,7 +46,7 @@ def test_an_unchanged_run_sends_nothing_stores_nothing_and_needs_no_prefect(proj
     ]
 
 
-def test_concurrency_key_and_price_run_no_model_or_solver(project, server, monkeypatch):
+def test_concurrency_key_and_price_send_nothing_and_run_no_solver(project, server, monkeypatch):
     project.run()
     monkeypatch.setenv("NEW_KEY", "secret")
     project.config["models.a"] |= {"concurrency": 3, "api_key_env": "NEW_KEY", "timeout": 9}
@@ -55,7 +55,8 @@ def test_concurrency_key_and_price_run_no_model_or_solver(project, server, monke
 
     project.config["models.a"]["price"] = {"input": 0, "output": 1e6}
     assert sent_by(project, server) == []
-    assert set(project.ran()) == {"models", "mart.llm_usage", "mart.modifier_effects"}
+    repriced = {"models", "logic.generate a naive", "mart.llm_usage", "mart.modifier_effects"}
+    assert set(project.ran()) == repriced
     assert project.value("select cost_usd from llm_usage") == 6
 
 

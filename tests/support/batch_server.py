@@ -1,10 +1,11 @@
 """A stand-in for the Files and Batch APIs, beside the scripted chat server."""
 
 import json
+import math
 import time
 from collections import defaultdict
 
-from tests.support.model_server import RESET, ModelServer, Response, failure
+from tests.support.model_server import RESET, ModelServer, Response, failure, prompt_of, tokens_in
 
 LOST = object()
 """Carry the call out, and then drop the connection."""
@@ -14,12 +15,16 @@ class BatchServer(ModelServer):
     """A batch ends as `ending` when it is next retrieved, unless `ending` is None.
 
     `faults[call]` lists what the next calls of that name get in place of their response.
+    A batch that would bring the queue over `queue_limit` tokens ends with the fields `when_full`.
     """
 
     def __init__(self, script):
         super().__init__(script)
         self.ending = "completed"
         self.most_answered = None
+        self.queue_limit = math.inf
+        self.when_full = {}
+        self._overflowing = set()
         self.faults = defaultdict(list)
         self.files = {}
         self.batches = []
@@ -83,6 +88,10 @@ class BatchServer(ModelServer):
     async def _create(self, fields):
         batch = {"id": f"batch_{len(self.batches)}", "object": "batch", "status": "validating"}
         self.batches.append({**batch, **fields, "created_at": int(time.time())})
+        queued = (each for each in self.batches if each["status"] in ("validating", "in_progress"))
+        prompts = (prompt_of(line["body"]) for each in queued for line in self.lines(each))
+        if self.queue_limit < math.inf and sum(map(tokens_in, prompts)) > self.queue_limit:
+            self._overflowing.add(batch["id"])
         return self.batches[-1]
 
     async def _list(self, after):
@@ -96,6 +105,8 @@ class BatchServer(ModelServer):
         batch = next((batch for batch in self.batches if batch["id"] == batch_id), None)
         if batch is None:
             return failure(404)
+        if batch_id in self._overflowing:
+            batch |= self.when_full
         if batch["status"] in ("validating", "in_progress"):
             batch["status"] = self.ending or "in_progress"
             if self.ending == "failed":

@@ -71,6 +71,7 @@ class ModelServer:
         self.requests = []
         self.headers = []
         self.paths = []
+        self.queries = []
         self.peak_in_flight = 0
         self._in_flight = 0
         self._script_errors = []
@@ -97,7 +98,7 @@ class ModelServer:
         self._loop = asyncio.get_running_loop()
         self._closing = asyncio.Event()
         app = web.Application(client_max_size=2**28)
-        app.router.add_route("*", "/{path:.*}", self._handle)
+        app.router.add_route("*", "/{path:.*}", self._receive)
         runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05
         )
@@ -106,6 +107,10 @@ class ModelServer:
         self._ready.set()
         await self._closing.wait()
         await runner.cleanup()
+
+    async def _receive(self, request):
+        self.queries.append(dict(request.query))
+        return await self._handle(request)
 
     async def _handle(self, request):
         self.paths.append(request.path)

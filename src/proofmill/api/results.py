@@ -45,7 +45,9 @@ class Run:
         if run.requests_missing:
             errors.append(f"{plural(run.requests_missing, 'request')} had no reply.")
         elif run.status == "partial":
-            errors.append("Some items are missing; the table stage_runs says where.")
+            errors.append(
+                "Some items are missing; the tables stage_runs and input_problems say where."
+            )
         if summary.regressions:
             found = plural(len(summary.regressions), "significant regression")
             errors.append(f"The gate found {found}; see `proofmill compare`.")

@@ -91,7 +91,7 @@ def export(
     tally = export_replies(workspace.cache_dir, file, workspace.reporter)
     left_out = f"; {tally.left_out:,} left out" if tally.left_out else ""
     print(printable(f"Wrote {_counted(tally.moved)} to {file}{left_out}."))
-    raise typer.Exit(1 if tally.left_out else 0)
+    raise typer.Exit(1 if tally.left_out or tally.damaged_database else 0)
 
 
 @cache.command("import")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from proofmill.cli.live import showing_progress
-from proofmill.cli.options import Folder, Only, open_workspace, say
+from proofmill.cli.options import Folder, Only, open_workspace, printable, say
 from proofmill.cli.render import print_table
 from proofmill.errors import plural
 
@@ -39,7 +39,7 @@ def plan(
     else:
         columns = ["stage", "state", "requests", "cost_usd", "reason"]
         print_table(Answer(columns, [_row(stage) for stage in planned.stages]))
-        print(f"\n{_closing_lines(planned)}")
+        print(f"\n{printable(_closing_lines(planned))}")
     for error in dict.fromkeys(planned.errors):
         say(f"error: {error}")
     raise typer.Exit(2 if planned.errors else 0)
@@ -74,6 +74,19 @@ def _closing_lines(plan: "Plan") -> str:
     lines = [f"{line}, about ${plan.cost_usd:,.4f}." if plan.cost_usd else f"{line}."]
     if plan.unpriced:
         lines.append(f"No price is set for {', '.join(plan.unpriced)}, so its cost is left out.")
+    if plan.guessed:
+        lines.append(
+            f"The cost of {', '.join(plan.guessed)} rests on a guess: no earlier reply shows how "
+            "much it writes, and a reasoning model may write a hundred times more than is assumed. "
+            "Try it with a `limit` first, or set a budget."
+        )
+    for model, counts in plan.same_as.items():
+        address = max(counts, key=counts.__getitem__)
+        lines.append(
+            f"The cache has replies to {plural(counts[address], 'request')} of '{model}' under "
+            f"{address}. If that is the same model, keep them: add "
+            f"same_as = {json.dumps([address], ensure_ascii=False)} to [models.{model}]."
+        )
     if plan.budget_usd is not None and plan.cost_usd > plan.budget_usd:
         lines.append(f"That is over the budget of ${plan.budget_usd:g}, so a run would stop short.")
     return "\n".join(lines)

@@ -87,8 +87,10 @@ def _closing_line(summary: "Summary") -> str:
     )
     if run.cost_usd:
         line += f", ${run.cost_usd:,.4f}"
+    if summary.estimated_usd:
+        line += f" (${summary.estimated_usd:,.4f} of it estimated, for tries without token counts)"
     if summary.unpriced:
-        line += f" (not counting {', '.join(summary.unpriced)}: no price or no token counts)"
+        line += f" (not counting {', '.join(summary.unpriced)}: no price)"
     if run.requests_missing:
         line += f". The next run asks again for the {run.requests_missing:,} without a reply"
     return f"{line}."

@@ -66,6 +66,7 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
             document.fail([key], f"unknown {kind}. {mend}")
 
     models = dict(document.entries("models", Model))
+    _check_routes(document, models)
     finetunes = dict(document.entries("finetune", Finetune))
     models |= {name: _tuned(document, name, each, models) for name, each in finetunes.items()}
     config = Config(document.validate([], top, Nightly), models, finetunes, {}, {})
@@ -96,6 +97,20 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
             message = f"unknown format '{finetune.format}'. {suggest(finetune.format, formats)}"
             document.fail(["finetune", name, "format"], message)
     return config
+
+
+def _check_routes(document: "_Document", models: Mapping[str, Model]) -> None:
+    """Headers and queries are no part of a cache key, yet a gateway may pick the model by them."""
+    first: dict[tuple[str, str | None], str] = {}
+    for name, model in models.items():
+        if model.base_url and not model.cache_as:
+            other = first.setdefault((model.base_url, model.model), name)
+            if (model.headers, model.query) != (models[other].headers, models[other].query):
+                message = (
+                    f"only its headers or query differ from those of [models.{other}], so the two "
+                    "would share replies. Give it a `cache_as` of its own."
+                )
+                document.fail(["models", name], message)
 
 
 def _tuned(document: "_Document", name: str, finetune: Finetune, models: dict[str, Model]) -> Model:

@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -28,6 +29,19 @@ def _without_repeats(values: list[T]) -> list[T]:
     return list(dict.fromkeys(values))
 
 
+def _variable_name(name: str) -> str:
+    # The value is never quoted back, since it may well be the key.
+    looks_like_key = len(name) > 30 and not name.isupper()
+    if looks_like_key or not re.fullmatch(r"[A-Za-z_]\w*", name):
+        raise ValueError("give the name of an environment variable, not the key itself")
+    return name
+
+
+def _without_path_to_chat(url: str) -> str:
+    return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+
+Variable = Annotated[str, AfterValidator(_variable_name)]
 OneOrMore = Annotated[
     list[T], BeforeValidator(_as_list), Field(min_length=1), AfterValidator(_without_repeats)
 ]
@@ -35,9 +49,12 @@ Refresh = Literal["never", "daily", "weekly"]
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
-_BATCH_DISCOUNT = 0.5
 _SET_BY_PROOFMILL = ("model", "messages", "stream", "stream_options")
-_ENDPOINT_KEYS = ("base_url", "model", "api_key_env", "cache_as", "batch")
+_ENDPOINT_KEYS = (
+    *("base_url", "model", "api_key_env", "cache_as", "same_as", "batch", "finish_reasons"),
+    *("headers", "headers_env", "query", "query_env"),
+)
+_SECRET_NAME = re.compile(r"authorization|(^|[-_]|api)(key|token|secret|password)$", re.IGNORECASE)
 _LOCAL_KEYS = ("revision", "context", "quantize", "template", "threads")
 
 
@@ -75,9 +92,10 @@ class Price(Settings):
     """USD per million input tokens."""
     output: Amount
     """USD per million output tokens, reasoning included."""
-
-    def of(self, input_tokens: int, output_tokens: int) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+    cached_input: Amount | None = None
+    """For input that the provider's prompt cache supplies. Left out: `input`."""
+    cache_write: Amount | None = None
+    """For input that is written to that cache. Left out: `input`."""
 
 
 class Model(Settings):
@@ -87,10 +105,25 @@ class Model(Settings):
     """The endpoint's address, usually ending in `/v1`."""
     model: str | None = None
     """The model's name on that server."""
-    api_key_env: str | None = None
+    api_key_env: Variable | None = None
     """The environment variable that holds the API key. Left out, no key is sent."""
     cache_as: str | None = None
     """Stands for `base_url` in cache keys, for a server whose address changes."""
+    same_as: OneOrMore[str] = Field(default_factory=list)
+    """Earlier values of `base_url` or `cache_as`, whose stored replies count as this model's."""
+    headers: dict[str, str] = Field(default_factory=dict)
+    """More HTTP headers for every request."""
+    headers_env: dict[str, Variable] = Field(default_factory=dict)
+    """Secret headers, each with the environment variable that holds its value."""
+    query: dict[str, str] = Field(default_factory=dict)
+    """Query parameters for every request, such as `api-version`."""
+    query_env: dict[str, Variable] = Field(default_factory=dict)
+    """Secret query parameters, each with the environment variable that holds its value."""
+    finish_reasons: dict[str, Literal["stop", "length", "content_filter"]] = Field(
+        default_factory=dict
+    )
+    """The server's own finish reasons, each with the usual one that it means, as in
+    `{ done = "stop" }`. `null` stands for none at all."""
 
     local: str | None = None
     """A Hugging Face id, `owner/repo/file.gguf`, a folder of safetensors or a GGUF file."""
@@ -124,7 +157,8 @@ class Model(Settings):
     timeout: Annotated[Amount, Field(gt=0)] = 600
     """Seconds to wait for one reply."""
     retries: Annotated[int, Field(ge=0)] = 8
-    """Further tries after a server error, a lost connection or a timeout."""
+    """Further tries after a server error or a lost connection. A timeout or an aborted reply gets
+    at most two. With 0, not even a rate limit or an outage is waited out."""
     price: Price | None = None
     """USD per million tokens, as `{ input = 2.0, output = 8.0 }`."""
     batch: bool = False
@@ -134,11 +168,6 @@ class Model(Settings):
     def slots(self) -> int:
         return self.concurrency or (1 if self.local else 16)
 
-    def cost(self, input_tokens: int, output_tokens: int) -> float:
-        """USD for one reply, or 0 without a price."""
-        full = self.price.of(input_tokens, output_tokens) if self.price else 0
-        return full * _BATCH_DISCOUNT if self.batch else full
-
     @field_validator("base_url")
     @classmethod
     def _plain_address(cls, url: str) -> str:
@@ -146,17 +175,37 @@ class Model(Settings):
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("write a whole address, such as http://127.0.0.1:8000/v1")
         if parts.username or parts.password or parts.query:
-            raise ValueError("keep keys and queries out of the address; use api_key_env")
-        return parts.geturl().rstrip("/").removesuffix("/chat/completions")
+            raise ValueError("keep keys and queries out of the address; use api_key_env or query")
+        return _without_path_to_chat(parts.geturl())
 
-    @field_validator("api_key_env")
+    @field_validator("same_as")
     @classmethod
-    def _variable_name(cls, name: str) -> str:
-        # The value is never quoted back, since it may well be the key.
-        looks_like_key = len(name) > 30 and not name.isupper()
-        if looks_like_key or not re.fullmatch(r"[A-Za-z_]\w*", name):
-            raise ValueError("give the name of an environment variable, not the key itself")
-        return name
+    def _as_base_url_has_them(cls, names: list[str]) -> list[str]:
+        return [_without_path_to_chat(name) if "://" in name else name for name in names]
+
+    @field_validator("headers", "headers_env")
+    @classmethod
+    def _sendable(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not (
+                re.fullmatch(r"[A-Za-z0-9_-]+", name) and value.isascii() and value.isprintable()
+            ):
+                raise ValueError(f"write the header '{name}' and its value in ASCII, on one line")
+            if name.lower() in ("host", "content-length", "content-type", "transfer-encoding"):
+                raise ValueError(f"'{name}' is set by Proofmill; remove it")
+        return headers
+
+    @field_validator("headers", "query")
+    @classmethod
+    def _no_secrets(cls, fields: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        if name := next(filter(_SECRET_NAME.search, fields), None):
+            raise ValueError(f"'{name}' is a secret; name its variable in {info.field_name}_env")
+        return fields
+
+    @field_validator("finish_reasons")
+    @classmethod
+    def _lower_case(cls, reasons: dict[str, str]) -> dict[str, str]:
+        return {word.lower(): meaning for word, meaning in reasons.items()}
 
     @field_validator("params")
     @classmethod

@@ -10,19 +10,20 @@ from openai import AsyncOpenAI
 from openai.types import Batch
 
 from proofmill.config.settings import Model
-from proofmill.llm.api_key import ApiKey
 from proofmill.llm.batch_files import responses_in
 from proofmill.llm.batch_journal import Journal, Order
+from proofmill.llm.batch_queue import raise_if_full
 from proofmill.llm.connection import Connection
-from proofmill.llm.endpoint import ModelStopped
+from proofmill.llm.credentials import Credentials
 from proofmill.llm.failures import Failure, Response, classify
 from proofmill.llm.pacing import backoff
+from proofmill.llm.stops import ModelStopped
 
 T = TypeVar("T")
 
 FIRST_POLL = 0.25
 LONGEST_POLL = 60.0
-# A server may still be acting on a creation whose response was lost.
+# A server may take this long to show a new batch, or to act on a creation whose response was lost.
 SECONDS_TO_APPEAR = 30.0
 # Some twenty minutes of faults, since a wait of hours will meet a few.
 _RETRIES_WHILE_WAITING = 200
@@ -32,14 +33,14 @@ _TOKEN: Final = "proofmill"
 
 
 class BatchApi:
-    """Every method raises `ModelStopped` when further tries cannot help."""
+    """Every method raises `ModelStopped` when further tries cannot help, or `QueueFull`."""
 
     def __init__(self, settings: Model, journal: Journal) -> None:
-        self.key = ApiKey(settings.api_key_env)
+        self.credentials = Credentials(settings)
         self._retries = settings.retries
         self._journal = journal
         self._connection = Connection(
-            settings.base_url or "", self.key.value, settings.slots, settings.timeout
+            settings.base_url or "", self.credentials, settings.slots, settings.timeout
         )
 
     async def create(self, order: Order, content: bytes) -> Batch:
@@ -57,7 +58,7 @@ class BatchApi:
             )
             return _checked(batch)
 
-        order.file_id = await self._insist(upload, self._retries)
+        order.file_id = await self._retry(upload, self._retries)
         failures = 0
         while True:
             order.ordered_at = time.time()
@@ -69,6 +70,7 @@ class BatchApi:
             turned_down = not outcome.connected or 400 <= (outcome.status or 0) < 500
             if turned_down:
                 self._journal.remove(order)
+                raise_if_full(outcome.body)
             elif batch := await self.find(order):
                 return batch
             failures += 1
@@ -77,7 +79,7 @@ class BatchApi:
     async def find(self, order: Order) -> Batch | None:
         """The order's batch. If it was never created, the order is struck from the journal."""
         if order.batch_id:
-            return await self._retrieve(order.batch_id, self._retries)
+            return await self._retrieve(order, order.batch_id, self._retries)
 
         async def search(client: AsyncOpenAI) -> Batch | None:
             async for batch in client.batches.list(limit=100):
@@ -89,23 +91,25 @@ class BatchApi:
             return None
 
         deadline = min(order.ordered_at, time.time()) + SECONDS_TO_APPEAR
-        while not (batch := await self._insist(search, self._retries)):
+        while not (batch := await self._retry(search, self._retries)):
             if time.time() >= deadline:
                 self._journal.remove(order)
                 return None
             await asyncio.sleep(SECONDS_TO_APPEAR / 10)
         return self._recorded(order, batch)
 
-    async def wait(self, batch: Batch) -> Batch:
+    async def wait(self, order: Order, batch: Batch) -> Batch:
         pause = FIRST_POLL
         while not has_ended(batch):
             await asyncio.sleep(pause)
             pause = min(LONGEST_POLL, pause * 1.3)
-            batch = await self._retrieve(batch.id, _RETRIES_WHILE_WAITING)
+            batch = await self._retrieve(order, batch.id, _RETRIES_WHILE_WAITING)
         return batch
 
     async def results(self, batch: Batch) -> dict[str, Response]:
         """By request key. Expired and cancelled batches hold paid answers too."""
+        if batch.status == "failed":
+            raise_if_full(_errors_of(batch))
         found: dict[str, Response] = {}
         for file_id in filter(None, (batch.error_file_id, batch.output_file_id)):
             found |= await self._download(file_id)
@@ -119,11 +123,18 @@ class BatchApi:
         self._journal.save(order)
         return batch
 
-    async def _retrieve(self, batch_id: str, retries: int) -> Batch:
+    async def _retrieve(self, order: Order, batch_id: str, retries: int) -> Batch:
         async def retrieve(client: AsyncOpenAI) -> Batch:
             return _checked(await client.batches.retrieve(batch_id))
 
-        return await self._insist(retrieve, retries)
+        while time.time() - order.ordered_at < SECONDS_TO_APPEAR:
+            outcome = await self._attempt(retrieve)
+            if not isinstance(outcome, Response):
+                return outcome
+            if outcome.status != 404:
+                break
+            await asyncio.sleep(SECONDS_TO_APPEAR / 30)
+        return await self._retry(retrieve, retries)
 
     async def _download(self, file_id: str) -> dict[str, Response]:
         async def download(client: AsyncOpenAI) -> dict[str, Response]:
@@ -133,9 +144,9 @@ class BatchApi:
                 raise TypeError("not a batch's results")  # Such as a proxy's error page.
             return responses
 
-        return await self._insist(download, _RETRIES_WHILE_WAITING)
+        return await self._retry(download, _RETRIES_WHILE_WAITING)
 
-    async def _insist(self, call: Callable[[AsyncOpenAI], Awaitable[T]], retries: int) -> T:
+    async def _retry(self, call: Callable[[AsyncOpenAI], Awaitable[T]], retries: int) -> T:
         failures = 0
         while isinstance(outcome := await self._attempt(call), Response):
             failures += 1
@@ -150,12 +161,12 @@ class BatchApi:
             return Response(None, "the server's response is not in the Batch API's format")
 
     async def _wait_or_give_up(self, response: Response, failures: int, retries: int) -> None:
-        failure = classify(response, ())
+        failure = classify(response, {})
         if response.status in (404, 405):
             mend = "Check that this server has a Batch API, and that the key is the same account's."
             failure = Failure("stop", failure.detail, mend)
-        if failure.action not in ("retry", "rate_limit") or failures > retries:
-            raise ModelStopped(self.key.safe_message(failure))
+        if not failure.may_pass or failures > retries:
+            raise ModelStopped(self.credentials.safe_message(failure))
         await asyncio.sleep(backoff(failures, failure.wait))
 
 
@@ -164,9 +175,13 @@ def has_ended(batch: Batch) -> bool:
 
 
 def ending_of(batch: Batch) -> str:
-    errors = (batch.errors and batch.errors.data) or []
-    why = f": {errors[0].message or errors[0].code}" if errors else ""
+    why = f": {errors}" if (errors := _errors_of(batch)) else ""
     return f"batch {batch.id} ended as {batch.status}, with no answer to this request{why}"
+
+
+def _errors_of(batch: Batch) -> str:
+    errors = (batch.errors and batch.errors.data) or []
+    return " ".join(filter(None, (errors[0].message, errors[0].code))) if errors else ""
 
 
 def _checked(batch: Batch) -> Batch:

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from proofmill.llm.completion import as_object, parse_json
 from proofmill.llm.failures import Response
+from proofmill.llm.loose_json import as_object, parse_json
+from proofmill.llm.pacing import guess_input_tokens
 from proofmill.llm.request import Request
 
 CHAT_PATH = "/v1/chat/completions"
@@ -12,23 +14,29 @@ MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
 
 
-def request_line(request: Request) -> bytes:
+class Line(NamedTuple):
+    text: bytes
+    tokens: int
+    """A guess at the prompt's length, which is what a provider's queue counts."""
+
+
+def request_line(request: Request) -> Line:
     messages = list(request.messages)
     body = {"model": request.model.settings.model, "messages": messages, **request.params}
     line = {"custom_id": request.key, "method": "POST", "url": CHAT_PATH, "body": body}
-    return json.dumps(line).encode("ascii") + b"\n"
+    return Line(json.dumps(line).encode("ascii") + b"\n", guess_input_tokens(messages))
 
 
-def split(lines: Mapping[str, bytes]) -> Iterator[dict[str, bytes]]:
-    """Parts that each fit in one file."""
-    part: dict[str, bytes] = {}
-    size = 0
+def split(lines: Mapping[str, Line], most_tokens: float) -> Iterator[dict[str, Line]]:
+    """Parts that each fit in one file, and in the queue."""
+    part: dict[str, Line] = {}
+    size = tokens = 0
     for key, line in lines.items():
-        if part and (len(part) == MOST_REQUESTS or size + len(line) > MOST_BYTES):
+        size, tokens = size + len(line.text), tokens + line.tokens
+        if part and (len(part) == MOST_REQUESTS or size > MOST_BYTES or tokens > most_tokens):
             yield part
-            part, size = {}, 0
+            part, size, tokens = {}, len(line.text), line.tokens
         part[key] = line
-        size += len(line)
     if part:
         yield part
 

@@ -2,13 +2,18 @@
 
 import uuid
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from proofmill.config.settings import Model, Price
 from proofmill.errors import UserError
 from proofmill.files import write_atomically
-from proofmill.llm.budget import Tokens
+
+
+class Tokens(NamedTuple):
+    read: int
+    written: int
 
 
 class Order(BaseModel):

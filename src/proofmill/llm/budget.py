@@ -1,21 +1,18 @@
-"""One cap on a run's spending. A request goes only when the most that it may cost still fits."""
+"""A run's spending, and the cap on it. A try goes only when the most that it may cost fits."""
 
 import asyncio
 import math
-from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from proofmill.config.settings import Model
-from proofmill.llm.pacing import guess_input_tokens, guess_output_tokens, token_cap
-from proofmill.llm.reply import Reply, RequestFailed
-from proofmill.llm.request import Request
+from proofmill.llm.cell import Call
+from proofmill.llm.entry import Entry
+from proofmill.llm.estimates import Estimates
+from proofmill.llm.judging import Judged
+from proofmill.llm.reply import RequestFailed
+from proofmill.llm.usage import Usage, cost_of
 
-_UNSEEN_OUTPUT_TOKENS = 16_384
-_UNSEEN_INPUT_RATIO = 2.0
-_INPUT_MARGIN = 1.25
-_TEMPLATE_TOKENS = 8
 _FEWEST_BYTES_PER_TOKEN = 3
 
 
@@ -23,75 +20,56 @@ class OverBudget(RequestFailed):
     """The request does not fit, and nothing in flight could make room."""
 
 
-class Tokens(NamedTuple):
-    read: int
-    written: int
+@dataclass
+class Spending:
+    requests_sent: int = 0
+    """Requests that were tried, answered or not. Further tries are not counted."""
+    cache_hits: int = 0
+    cost_usd: float = 0
+    estimated_usd: float = 0
+    """The part of `cost_usd` that no server's count stands behind."""
+    on_the_wire_usd: float = 0
+    """What the tries in flight would be charged if their bills never came."""
+    unpriced: set[str] = field(default_factory=set)
+    """Endpoints whose replies `cost_usd` leaves out."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Hold:
-    """Money set aside for one request, until `Budget.settle`."""
+    """Money set aside for one try, until it is charged or released."""
 
+    name: str
     model: Model
-    most: Tokens
-    request: Request | None = None
-    step: Hashable = None
-
-    @property
-    def usd(self) -> float:
-        return self.model.cost(*self.most)
-
-
-class _Lengths:
-    """What the replies to one step say about the next. Steps differ far more than items do."""
-
-    def __init__(self) -> None:
-        self.replies = 0
-        self._longest = 1
-        self._input_ratio = 0.0
-
-    def learn(self, request: Request, reply: Reply) -> None:
-        self.replies += 1
-        self._longest = max(self._longest, _written(reply))
-        self._input_ratio = max(self._input_ratio, (reply.input_tokens or 0) / _guess(request))
-
-    def most(self, request: Request, alone: bool) -> Tokens:
-        ratio = self._input_ratio * _INPUT_MARGIN or _UNSEEN_INPUT_RATIO
-        if self.replies:
-            # The longest of a few replies says little, so the margin starts wide.
-            written = math.ceil(self._longest * (2 if alone else 2 + 6 / self.replies))
-        else:
-            written = guess_output_tokens(request.params) if alone else _UNSEEN_OUTPUT_TOKENS
-        return Tokens(math.ceil(ratio * _guess(request)), token_cap(request.params) or written)
+    most: Usage
+    usd: float
+    call: Call | None = None
+    """None in a batch that an earlier run ordered."""
+    on_the_wire_usd: float = 0
 
 
 class Budget:
-    def __init__(self, cap: float | None) -> None:
+    def __init__(self, cap: float | None, record: Callable[[Spending], object]) -> None:
+        """`record` is called before each try goes and after it is charged."""
+        self.spending = Spending()
+        self.estimates = Estimates()
         self._cap = math.inf if cap is None else cap
-        self._spent = 0.0
+        self._record = record
+        self._forfeited = 0.0
         self._held = 0.0
         self._holds: set[Hold] = set()
-        self._lengths: defaultdict[Hashable, _Lengths] = defaultdict(_Lengths)
         self._queue = asyncio.Lock()
         self._freed = asyncio.Event()
 
-    async def reserve(self, request: Request, step: Hashable) -> Hold:
-        """Wait for room, or raise `OverBudget`. Requests of one `step` get replies of like size."""
-        model, lengths = request.model.settings, self._lengths[step]
-        hold = Hold(model, lengths.most(request, alone=False), request, step)
-        if not hold.usd:
+    async def reserve(self, call: Call) -> Hold:
+        """Wait for room, or raise `OverBudget`."""
+        hold = self._hold_for(call, alone=False)
+        if not hold.usd or self._cap == math.inf:
             return hold
         async with self._queue:
-            while True:
-                hold.most = lengths.most(request, alone=False)
-                if self._fits(hold):
-                    return self.add(hold)
-                if not self._holds:
-                    break
+            while not self._fits(hold := self._hold_for(call, alone=False)) and self._holds:
                 self._freed.clear()
                 await self._freed.wait()
-            hold.most = lengths.most(request, alone=True)
-            if not self._fits(hold):
+            if not self._fits(hold) and not self._fits(hold := self._hold_for(call, alone=True)):
                 raise OverBudget(f"The budget of ${self._cap:,g} has no room for more requests.")
             return self.add(hold)
 
@@ -102,38 +80,74 @@ class Budget:
             self._held += hold.usd
         return hold
 
-    def settle(self, hold: Hold, reply: Reply | None = None) -> None:
-        """Charge for `reply`, by estimate if it has no counts, and free the rest. Once only."""
-        if hold not in self._holds:
-            return
-        self._holds.remove(hold)
-        self._held = self._held - hold.usd if self._holds else 0
-        self._freed.set()
-        if reply:
-            self._spent += hold.model.cost(reply.input_tokens or hold.most.read, _written(reply))
-            if hold.request:
-                self.learn(hold.request, hold.step, reply)
+    def count_sent(self, requests: int) -> None:
+        self.spending.requests_sent += requests
+        self._record(self.spending)
+
+    def dispatch(self, call: Call, hold: Hold) -> None:
+        """The try is about to go. It is on record first, in case the run is killed."""
+        if hold.model.price:
+            unseen = self.estimates.unseen(call, long=False)
+            hold.on_the_wire_usd = cost_of([unseen], hold.model.price) or 0
+            self.spending.on_the_wire_usd += hold.on_the_wire_usd
+        self.count_sent(not call.tries)
+
+    def charge(self, hold: Hold, judged: Judged, *, long: bool = False) -> None:
+        """Charge for a try, by estimate if the server gave no counts, and free the rest."""
+        outcome, usage = judged
+        billed = hold.call.billed if hold.call else []
+        if usage is not None:
+            usage = usage if usage.is_known else self._estimate(hold, judged, long)
+            billed.append(usage)
+            self._spend(hold, usage)
+            if hold.call and (isinstance(outcome, Entry) or not usage.estimated):
+                self.estimates.learn(hold.call, usage)
+        if isinstance(outcome, Entry) and billed and billed != [judged.usage]:
+            outcome.billed = [*billed]
+        self.release(hold)
+        self._record(self.spending)
+
+    def learn(self, call: Call, entry: Entry) -> None:
+        """A reply that this run did not pay for still shows what the next may cost."""
+        if call.request.model.settings.price and not entry.turned_away:
+            self.estimates.learn(call, entry.billed[-1] if entry.billed else entry.usage)
+
+    def release(self, hold: Hold) -> None:
+        """Free what is left of `hold`. It is safe to call twice."""
+        self.spending.on_the_wire_usd -= hold.on_the_wire_usd
+        hold.on_the_wire_usd = 0
+        if hold in self._holds:
+            self._holds.remove(hold)
+            self._held = self._held - hold.usd if self._holds else 0
+            self._freed.set()
 
     def forfeit(self, hold: Hold) -> None:
-        """Charge in full for a request that may be billed, but whose reply will not be seen."""
+        """Keep the budget clear for a batch that runs on. The run that collects it has the cost."""
         if hold in self._holds:
-            self._spent += hold.usd
-            self.settle(hold)
+            self._forfeited += hold.usd
+        self.release(hold)
 
-    def learn(self, request: Request, step: Hashable, reply: Reply) -> None:
-        if self._cap < math.inf:
-            self._lengths[step].learn(request, reply)
+    def _hold_for(self, call: Call, *, alone: bool) -> Hold:
+        model, most = call.request.model, self.estimates.most(call, alone=alone)
+        usd = self.estimates.dearest(call, most) if self._cap < math.inf else 0
+        return Hold(model.name, model.settings, most, usd, call)
+
+    def _estimate(self, hold: Hold, judged: Judged, long: bool) -> Usage:
+        outcome, counted = judged
+        usage = self.estimates.unseen(hold.call, long=long) if hold.call else hold.most
+        if isinstance(outcome, Entry) and (completion := outcome.completion):
+            size = len(f"{completion.text}{completion.reasoning or ''}".encode())
+            usage = replace(usage, written=math.ceil(size / _FEWEST_BYTES_PER_TOKEN))
+        read, written = (counted.read, counted.written) if counted else (None, None)
+        return replace(usage, read=read or usage.read, written=written or usage.written)
+
+    def _spend(self, hold: Hold, usage: Usage) -> None:
+        cost = cost_of([usage], hold.model.price, batch=hold.model.batch)
+        if cost is None:
+            self.spending.unpriced.update([] if hold.model.local else [hold.name])
+            return
+        self.spending.cost_usd += cost
+        self.spending.estimated_usd += cost if usage.estimated else 0
 
     def _fits(self, hold: Hold) -> bool:
-        return self._spent + self._held + hold.usd <= self._cap
-
-
-def _guess(request: Request) -> int:
-    return guess_input_tokens(request.messages) + _TEMPLATE_TOKENS * max(1, len(request.messages))
-
-
-def _written(reply: Reply) -> int:
-    if reply.output_tokens is not None:
-        return reply.output_tokens
-    size = len(f"{reply.text}{reply.reasoning or ''}".encode())
-    return math.ceil(size / _FEWEST_BYTES_PER_TOKEN)
+        return self.spending.cost_usd + self._forfeited + self._held + hold.usd <= self._cap

@@ -6,41 +6,34 @@ whose transactions make a write whole or absent.
 """
 
 import json
+import os
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import diskcache
 from diskcache.core import MODE_RAW
-from pydantic import BaseModel, JsonValue
+from pydantic import JsonValue
 
 from proofmill.errors import UserError
-from proofmill.files import write_atomically
-from proofmill.llm.completion import read_reply
-from proofmill.llm.reply import Reply
+from proofmill.files import digest, write_atomically
+from proofmill.llm.entry import Entry
+from proofmill.llm.salvage import last_columns
 from proofmill.progress import Reporter
 
 FORMAT = 1
-
-
-class Entry(BaseModel):
-    """Frozen: fields may be added with a default, but never renamed or removed."""
-
-    key: str
-    body: str
-    """The response as it came, so that a better reader needs no new request."""
-    seconds: float | None
-    time: str
-    """When the reply arrived, in ISO 8601."""
-    identity: JsonValue
-    context: int | None = None
-    """The context size that the embedded server ran with."""
-
-    def reply(self) -> Reply | None:
-        return read_reply(self.body, self.seconds, self.context)
+_SAMPLED_ROWS = 2000
+_ZLIB_HEADER = re.compile(rb"[\x18\x28\x38\x48\x58\x68\x78][\x80-\x9f]")
+_RECOVERY = (
+    "Save its sound replies with `proofmill cache export FILE`, move the folder aside, and bring "
+    "them back with `proofmill cache import FILE`"
+)
 
 
 @dataclass(frozen=True)
@@ -84,20 +77,16 @@ class ReplyCache:
         self._reporter = reporter
         with self._explained("open"):
             self._check_format()
-            self._store = diskcache.Cache(
-                self._folder, disk=_BytesOnly, eviction_policy="none", cull_limit=0
-            )
 
-    def get(self, key: str) -> Reply | None:
+    def get(self, key: str) -> Entry | None:
         with self._explained("read"):
             packed = self._store.get(key)
         if packed is None:
             return None
-        entry = _unpack(key, packed)
-        reply = entry.reply() if entry else None
-        if reply is None:
+        entry = _sound(key, packed)
+        if entry is None:
             self._reporter.warn(f"{self._folder}: reply {key[:12]} is damaged; asking again.")
-        return reply
+        return entry
 
     def put(self, *entries: Entry) -> None:
         """All in one transaction, or none."""
@@ -109,7 +98,8 @@ class ReplyCache:
     def add(self, entry: Entry) -> bool:
         """Store `entry` unless its key has a sound reply, and say whether it was stored."""
         with self._explained("write to"), self._store.transact():
-            if _sound(entry.key, self._store.get(entry.key)):
+            held = _sound(entry.key, self._store.get(entry.key))
+            if held and (held.was_finished or not entry.was_finished):
                 return False
             self.put(entry)
         return True
@@ -119,38 +109,63 @@ class ReplyCache:
             for key in keys:
                 self._store.delete(key)
 
-    def scan(self) -> Iterator[Stored]:
+    def scan(self, stride: int = 1) -> Iterator[Stored]:
         """Every row, one at a time. It holds up no run that is writing."""
         rows = """
             select cast(key as blob), cast(iif(mode = ?, value, null) as blob), store_time
-            from Cache order by rowid
+            from Cache where rowid % ? = 0 order by rowid
         """
-        with self._database() as database:
-            for name, packed, arrived in database.execute(rows, [MODE_RAW]):
-                key = (name or b"").decode(errors="replace")
-                yield Stored(key, len(packed or b""), arrived or 0, _sound(key, packed))
+        for name, packed, arrived in self._query(rows, MODE_RAW, stride):
+            key = (name or b"").decode(errors="replace")
+            yield Stored(key, len(packed or b""), arrived or 0, _sound(key, packed))
+
+    def salvage(self) -> Iterator[Entry]:
+        """The sound entries in a database that cannot be scanned. Some may come twice."""
+        with self._explained("read"):
+            path = self._folder / diskcache.core.DBNAME
+            entries = map(_unpack, last_columns(path, _ZLIB_HEADER))
+            yield from (entry for entry in entries if entry and entry.is_readable)
+
+    def identities(self) -> list[JsonValue]:
+        """The models that have replies here. In a large cache, one with very few may be missed."""
+        last = max((row or 0 for (row,) in self._query("select max(rowid) from Cache")), default=0)
+        entries = (row.entry for row in self.scan(stride=last // _SAMPLED_ROWS + 1) if row.entry)
+        return [*{digest(each.identity): each.identity for each in entries}.values()]
 
     def check_database(self) -> None:
-        with self._database() as database:
-            [(finding,)] = database.execute("pragma integrity_check(1)")
+        for (finding,) in self._query("pragma integrity_check(1)"):
             if finding != "ok":
-                raise sqlite3.DatabaseError(" ".join(finding.split()))
+                with self._explained("read"):
+                    raise sqlite3.DatabaseError(" ".join(finding.split()))
 
     def close(self) -> None:
-        self._store.close()
+        if "_store" in vars(self):
+            self._store.close()
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
+    @cached_property
+    def _store(self) -> diskcache.Cache:
+        """Opening it writes to the folder, which a scan has no need to do."""
+        with self._explained("open"):
+            if not (marker := self._folder / "format").exists():
+                write_atomically(marker, f"{FORMAT}\n")
+            return diskcache.Cache(
+                self._folder, disk=_BytesOnly, eviction_policy="none", cull_limit=0
+            )
+
+    def _query(self, sql: str, *values: object) -> Iterator[tuple[Any, ...]]:
         """Directly, since diskcache tells neither a row's size nor when it was stored."""
         path = self._folder / diskcache.core.DBNAME
-        with self._explained("read"), closing(sqlite3.connect(path)) as database:
-            yield database
+        if not path.exists():
+            return
+        # SQLite keeps an index of its log beside the file, unless it is told that nobody writes.
+        frozen = not os.access(self._folder, os.W_OK) and not Path(f"{path}-wal").exists()
+        address = path.absolute().as_uri() + ("?immutable=1" if frozen else "")
+        with self._explained("read"), closing(sqlite3.connect(address, uri=True)) as database:
+            yield from database.execute(sql, values)
 
     def _check_format(self) -> None:
         marker = self._folder / "format"
-        if not marker.exists():
-            write_atomically(marker, f"{FORMAT}\n")
-        found = marker.read_bytes().strip()
+        found = marker.read_bytes().strip() if marker.exists() else b"%d" % FORMAT
         if not found.isdigit():
             raise UserError(f"{marker} is damaged. Remove that one file; the replies are kept.")
         if int(found) > FORMAT:
@@ -170,8 +185,7 @@ class ReplyCache:
             elif isinstance(error, OSError | sqlite3.OperationalError):
                 mend = "Check the disk's free space and the folder's permissions"
             else:
-                fault = CacheDamaged
-                mend = "Restore the folder from a backup, or move it aside to ask everything anew"
+                fault, mend = CacheDamaged, _RECOVERY
             raise fault(
                 f"Cannot {action} the reply cache in {self._folder} "
                 f"({str(error) or 'timed out'}). {mend}, then run again."
@@ -179,21 +193,20 @@ class ReplyCache:
 
 
 def _pack(entry: Entry) -> bytes:
-    text = json.dumps(entry.model_dump()).encode("ascii")
+    text = json.dumps(entry.as_json()).encode("ascii")
     # Tables no larger than the text needs: to clear zlib's usual 256 kB is most of the work.
     bits = min(max(len(text).bit_length() + 1, 9), zlib.MAX_WBITS)
     packer = zlib.compressobj(wbits=bits, memLevel=bits - 7)
     return packer.compress(text) + packer.flush()
 
 
-def _unpack(key: str, packed: bytes) -> Entry | None:
+def _unpack(packed: bytes) -> Entry | None:
     try:
-        entry = Entry.model_validate(json.loads(zlib.decompress(packed)))
+        return Entry.model_validate(json.loads(zlib.decompress(packed)))
     except (zlib.error, ValueError, RecursionError):
         return None
-    return entry if entry.key == key else None
 
 
 def _sound(key: str, packed: bytes | None) -> Entry | None:
-    entry = _unpack(key, packed or b"")
-    return entry if entry and entry.reply() else None
+    entry = _unpack(packed or b"")
+    return entry if entry and entry.key == key and entry.is_readable else None

@@ -1,81 +1,108 @@
-"""Reads a `Reply` out of a chat completion's raw body, however loosely it keeps to the format."""
+"""Reads a chat completion's raw body, however loosely it keeps to the format."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from proofmill.llm.reply import Reply, ReplyStatus
+from proofmill.llm.loose_json import as_object, as_text, parse_json
+from proofmill.llm.reply import ReplyStatus
+from proofmill.llm.usage import Usage, read_usage
 
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_MOST_TOKENS = 2**31 - 1
+_NO_FINISH = "null"
+
+_FINISH_REASONS: dict[ReplyStatus | None, str] = {
+    "ok": """stop eos eos_token end_turn stop_sequence complete completed
+        tool_calls tool_use function_call""",
+    "truncated": """length model_length max_tokens max_output_tokens token_limit
+        model_context_window_exceeded repetition repetition_truncation""",
+    "refused": """content_filter content_filtered refusal safety sensitive recitation blocklist
+        prohibited_content spii guardrail_intervened""",
+    None: "error abort aborted cancelled timeout network_error insufficient_system_resource",
+}
+_STATUSES = {word: status for status, words in _FINISH_REASONS.items() for word in words.split()}
 
 
-def read_reply(body: str, seconds: float | None, context: int | None = None) -> Reply | None:
-    """The reply in `body`, or None if it holds none.
+@dataclass(frozen=True, slots=True)
+class Completion:
+    text: str
+    reasoning: str | None
+    refused: bool
+    finish_reason: str | None
+    native_finish_reason: str | None
+    """What the provider behind a router said. Routers turn words that they lack into `stop`."""
+    usage: Usage
+    served_model: str | None
 
-    `context` is given for a server that drops what exceeds it without saying so.
-    """
+    def status(self, declared: Mapping[str, str], cap: int | None) -> ReplyStatus | None:
+        """How the model ended, or None if the server broke off or gave an unknown reason.
+
+        `declared` translates the server's own finish reasons, and `cap` is the token limit sent.
+        """
+        if self.refused:
+            return "refused"
+        word = _word(self.finish_reason)
+        word = declared.get(word, word)
+        if word == _NO_FINISH:
+            # Some proxies drop the reason, but a server that stops midway drops the counts too.
+            written = self.usage.written
+            return "ok" if written is not None and written != cap else "truncated"
+        status = _STATUSES.get(word)
+        return _STATUSES.get(_word(self.native_finish_reason), "ok") if status == "ok" else status
+
+    @property
+    def has_known_finish(self) -> bool:
+        return _word(self.finish_reason) in (*_STATUSES, _NO_FINISH)
+
+
+def read_completion(body: str) -> Completion | None:
+    """The completion in `body`, or None if it holds none."""
     document = as_object(parse_json(body))
     choices = document.get("choices")
     choice = as_object(choices[0]) if isinstance(choices, list) and choices else {}
     message = as_object(choice.get("message"))
-    finish = _string(choice.get("finish_reason")) or None
-    if document.get("error") or choice.get("error") or finish == "error" or not (message or finish):
+    finish = as_text(choice.get("finish_reason")) or None
+    if document.get("error") or choice.get("error") or not (message or finish):
         return None
 
     content = message.get("content")
     text, inline_reasoning = _split_reasoning("".join(_parts(content, "text")))
     thoughts = [
-        _string(message.get("reasoning")) or _string(message.get("reasoning_content")),
+        as_text(message.get("reasoning")) or as_text(message.get("reasoning_content")),
         *_typed_parts(content, "thinking", "reasoning"),
         inline_reasoning,
     ]
-    refusal = _string(message.get("refusal")) or "".join(_typed_parts(content, "refusal"))
-    read, written = _usage(as_object(document.get("usage")))
-
-    status: ReplyStatus = "ok"
-    if refusal.strip() or (finish or "").startswith("content_filter"):
-        status, text = "refused", refusal.strip() or text
-    elif finish == "length" or (context and (read or 0) + (written or 0) > context):
-        status = "truncated"
-    reasoning = "\n".join(thought.strip() for thought in thoughts if thought.strip()) or None
-    return Reply(text, status, reasoning, finish, read, written, seconds)
-
-
-def parse_json(body: str) -> object:
-    """The value in `body`, or None if it is not JSON."""
-    try:
-        return json.loads(body, strict=False)
-    except (ValueError, RecursionError):
-        return None
+    reasoning = "\n".join(thought.strip() for thought in thoughts if thought.strip())
+    refusal = (as_text(message.get("refusal")) or "".join(_typed_parts(content, "refusal"))).strip()
+    extras = choice | as_object(choice.get("provider_specific_fields"))
+    return Completion(
+        text=refusal or text,
+        reasoning=reasoning or None,
+        refused=bool(refusal),
+        finish_reason=finish,
+        native_finish_reason=as_text(extras.get("native_finish_reason")) or None,
+        usage=read_usage(document.get("usage")),
+        served_model=as_text(document.get("model")) or None,
+    )
 
 
-def as_object(value: object) -> dict[str, object]:
-    return value if isinstance(value, dict) else {}
-
-
-def storable(text: str) -> str:
-    """JSON can spell half a surrogate pair, which UTF-8, and so Parquet, cannot hold."""
-    return _LONE_SURROGATE.sub("\ufffd", text)
-
-
-def _string(value: object) -> str:
-    return storable(value) if isinstance(value, str) else ""
+def _word(finish_reason: str | None) -> str:
+    """Gemini puts its cause after a colon, as in `content_filter: OTHER`."""
+    return (finish_reason or _NO_FINISH).partition(":")[0].strip().lower()
 
 
 def _parts(content: object, field: str) -> Iterator[str]:
     """The text in content that is a string, one part or a list of either."""
     for part in content if isinstance(content, list) else [content]:
         if not isinstance(part, dict):
-            yield _string(part)
+            yield as_text(part)
         elif part.get("type", field) in (field, f"output_{field}"):
-            yield _string(part.get(field))
+            yield as_text(part.get(field))
 
 
 def _typed_parts(content: object, *kinds: str) -> Iterator[str]:
     for part in map(as_object, content if isinstance(content, list) else []):
-        if (kind := _string(part.get("type"))) in kinds:
+        if (kind := as_text(part.get("type"))) in kinds:
             yield "".join(_parts(part.get(kind, part.get("text")), "text"))
 
 
@@ -94,19 +121,3 @@ def _split_reasoning(content: str) -> tuple[str, str]:
         thinking = not slash
         (reasoning if thinking else answer).append(following)
     return "".join(answer).strip(), "\n".join(filter(None, map(str.strip, reasoning)))
-
-
-def _usage(usage: dict[str, object]) -> tuple[int | None, int | None]:
-    read, written, total = (
-        _count(usage.get(f"{name}_tokens")) for name in ("prompt", "completion", "total")
-    )
-    if read is not None and total is not None and total - read > (written or 0):
-        # Gemini bills reasoning as output, but counts it only in the total.
-        written = total - read
-    return read, written
-
-
-def _count(value: object) -> int | None:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return None
-    return int(value) if 0 <= value <= _MOST_TOKENS else None

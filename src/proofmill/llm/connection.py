@@ -2,46 +2,48 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
-from ipaddress import ip_address
 from typing import TypeVar
-from urllib.parse import urlsplit
 
 import aiohttp
+import aiohttp_socks
 import httpx2
 import openai
 
+from proofmill.llm.credentials import Credentials
 from proofmill.llm.failures import Response
+from proofmill.llm.transport import open_client
 
 T = TypeVar("T")
 
-_CONNECT_SECONDS = 15
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
 _JSON = {
     "accept": "application/json",
     "accept-encoding": "gzip, deflate",
     "content-type": "application/json",
 }
-_NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+_NEVER_CONNECTED = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ConnectionTimeoutError,
+    aiohttp.ClientHttpProxyError,
+    aiohttp_socks.ProxyConnectionError,
+    aiohttp_socks.ProxyError,
+    aiohttp_socks.ProxyTimeoutError,
+)
 
 
 class Connection:
-    def __init__(self, base_url: str, key: str | None, slots: int, timeout: float) -> None:
+    def __init__(self, base_url: str, credentials: Credentials, slots: int, timeout: float) -> None:
         self._base_url = base_url
-        self._chat_url = httpx2.URL(f"{base_url}/chat/completions")
+        self._query = credentials.query
+        self._chat_url = httpx2.URL(f"{base_url}/chat/completions", params=self._query or None)
         self._timeout = timeout
-        self._headers = {"user-agent": "proofmill"}
-        if key:
-            self._headers["authorization"] = f"Bearer {key}"
+        self._headers = {"user-agent": "proofmill"} | credentials.headers
         self._chat_headers = httpx2.Headers(_JSON | self._headers)
-        self._http = openai.DefaultAioHttpClient(
-            limits=httpx2.Limits(max_connections=slots, max_keepalive_connections=slots),
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            verify=httpx2.create_ssl_context(),
-            trust_env=not is_loopback(base_url),
-            follow_redirects=False,
-        )
+        self._http = open_client(base_url, slots)
 
     async def chat(self, payload: Mapping[str, object]) -> Response:
         """Straight through the SDK's HTTP client: even its plain `post` takes thrice the CPU."""
@@ -49,8 +51,10 @@ class Connection:
         body = httpx2.ByteStream(json.dumps(payload).encode("ascii"))
         request = httpx2.Request("POST", self._chat_url, headers=self._chat_headers, stream=body)
         request.read()
+        started = time.perf_counter()
         outcome = await self._outcome_of(self._send(request))
-        return outcome if isinstance(outcome, Response) else _read(outcome)
+        response = outcome if isinstance(outcome, Response) else _read(outcome)
+        return replace(response, seconds=time.perf_counter() - started)
 
     async def attempt(self, call: Callable[[openai.AsyncOpenAI], Awaitable[T]]) -> T | Response:
         """What `call` gets from the SDK, or else the response that tells how it failed."""
@@ -72,7 +76,8 @@ class Connection:
         except openai.APIStatusError as error:
             return _read(error.response)
         except TimeoutError:
-            return Response(None, f"no reply within the timeout of {self._timeout:g} s")
+            what = f"no reply within the timeout of {self._timeout:g} s"
+            return Response(None, what, timed_out=True)
         except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
             causes = list(_causes(error))
             connected = not any(isinstance(cause, _NEVER_CONNECTED) for cause in causes)
@@ -86,6 +91,7 @@ class Connection:
         return openai.AsyncOpenAI(
             base_url=self._base_url,
             api_key="replaced before sending",
+            default_query=self._query,
             max_retries=0,
             timeout=self._http.timeout,
             http_client=self._http,
@@ -96,15 +102,6 @@ class Connection:
         for name in set(request.headers) - _PLAIN_HEADERS:
             del request.headers[name]
         request.headers.update(self._headers)
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
 
 
 def _read(response: httpx2.Response) -> Response:

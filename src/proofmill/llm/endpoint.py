@@ -2,172 +2,145 @@
 
 import asyncio
 import time
-from collections.abc import Hashable
-from contextlib import suppress
-from dataclasses import dataclass
 
-from proofmill.config.settings import Model
-from proofmill.errors import plural
-from proofmill.llm.api_key import ApiKey
 from proofmill.llm.budget import Budget
-from proofmill.llm.completion import read_reply
-from proofmill.llm.failures import Failure, Response, classify
-from proofmill.llm.pacing import Pacer, backoff, estimate_tokens
-from proofmill.llm.reply import Reply, RequestFailed
-from proofmill.llm.request import Request
+from proofmill.llm.cell import Call
+from proofmill.llm.credentials import Credentials
+from proofmill.llm.entry import Entry
+from proofmill.llm.failures import Failure
+from proofmill.llm.identity import ResolvedModel
+from proofmill.llm.judging import Judged, judge
+from proofmill.llm.pacing import Pacer, estimate_tokens
+from proofmill.llm.retries import PATIENCE_SECONDS, GiveUp, Retries, Tries
+from proofmill.llm.stops import ModelStopped, Rejected, Stops
+from proofmill.llm.usage import Usage
+from proofmill.progress import Reporter
 
-RATE_LIMIT_SECONDS = 10 * 60
-TRIES_TO_CONNECT = 4
-MOST_FAILURES_IN_A_ROW = 16
-
-
-class ModelStopped(RequestFailed):
-    """No request to this model can succeed in this run."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    reply: Reply
-    body: str | None = None
-    """The response to store. None if the server turned the prompt away unanswered."""
-    context: int | None = None
-    """The context size that the embedded server ran with."""
-
-
-@dataclass
-class _Tries:
-    """What one request has used of its allowances."""
-
-    replies_before: int
-    errors: int = 0
-    rate_limits: int = 0
-    seconds_limited: float = 0
+# How many requests may wait for another try without holding a slot.
+_SIDELINED = 64
+# A try that is lost after this many seconds was probably a long reply in the making.
+_LONG_SECONDS = 30
+_SECONDS_BEFORE_NOTE = 10
+_INTERRUPTED = Judged(Failure("lost"), Usage())
 
 
 class Endpoint:
     def __init__(
-        self, settings: Model, base_url: str, served_name: str, context: int | None = None
+        self,
+        model: ResolvedModel,
+        base_url: str,
+        served_name: str,
+        budget: Budget,
+        stops: Stops,
+        reporter: Reporter,
     ) -> None:
         # Importing the SDK is slow, and a run that finds every reply cached has no use for it.
         from proofmill.llm.connection import Connection
 
-        self._context = context
-        self.requests_sent = 0
-        self._settings = settings
+        settings = model.settings
+        self._name = model.name
         self._served_name = served_name
-        self._key = ApiKey(settings.api_key_env)
-        self._connection = Connection(base_url, self._key.value, settings.slots, settings.timeout)
+        self._budget = budget
+        self._stops = stops
+        self._reporter = reporter
+        self._credentials = Credentials(settings)
+        self._connection = Connection(base_url, self._credentials, settings.slots, settings.timeout)
         self._slots = asyncio.Semaphore(settings.slots)
+        self._admitted = asyncio.Semaphore(settings.slots + _SIDELINED)
         self._pacer = Pacer(settings.requests_per_minute, settings.tokens_per_minute)
         self._pacing_queue = asyncio.Lock()
-        self._stopped = asyncio.Event()
-        self._stop_reason = ""
-        self._ever_connected = False
-        self._replies = 0
-        self._failures_in_a_row = 0
+        self._retries = Retries(settings.retries)
+        self._wait_noted = False
 
-    async def send(self, request: Request, budget: Budget, step: Hashable) -> Answer:
-        """Raises `RequestFailed`, or `ModelStopped` if the other requests are lost too."""
-        # The slot is held between tries, so that a struggling server gets fewer requests.
-        async with self._slots:
-            hold = await budget.reserve(request, step)
-            try:
-                answer = await self._exchange(request)
-                budget.settle(hold, answer.reply if answer.body else None)
-                return answer
-            finally:
-                budget.settle(hold)
-
-    def stop(self, reason: str) -> ModelStopped:
-        """End every request that is waiting. Those on the wire are paid for, and may finish."""
-        self._stop_reason = self._stop_reason or reason
-        self._stopped.set()
-        return ModelStopped(self._stop_reason)
+    async def send(self, call: Call) -> Entry:
+        """Raises `RequestFailed`."""
+        tries = Tries(suspect=call.failed_before)
+        async with self._admitted:
+            while True:
+                async with self._slots:
+                    outcome = await self._try_while_in_slot(call, tries)
+                if isinstance(outcome, Entry):
+                    return outcome
+                await self._stops.sleep(call.request, outcome)
 
     async def aclose(self) -> None:
         await self._connection.aclose()
 
-    async def _exchange(self, request: Request) -> Answer:
-        messages = list(request.messages)
-        payload = {"model": self._served_name, "messages": messages, **request.params}
-        tokens = estimate_tokens(messages, request.params)
-        tries = _Tries(self._replies)
-        await self._wait_for_turn(tokens)
-        self.requests_sent += 1
-        while True:
-            started = time.perf_counter()
-            response = await self._connection.chat(payload)
-            self._ever_connected |= response.connected
-            if answer := self._answer_in(response, time.perf_counter() - started, tokens):
-                return answer
-            self._pacer.correct(tokens, 0)
-            failure = classify(response, request.params)
-            if reply := turned_away(failure, self._key.safe_message(failure)):
-                return Answer(reply)
-            await self._sleep(self._wait_or_give_up(failure, tries))
-            await self._wait_for_turn(tokens)
+    async def _try_while_in_slot(self, call: Call, tries: Tries) -> Entry | float:
+        """The answer, or the seconds to wait without a slot.
 
-    def _answer_in(self, response: Response, seconds: float, booked: int) -> Answer | None:
-        if response.status is None or response.status >= 300:
-            return None
-        body = self._key.removed_from(response.body)
-        reply = read_reply(body, seconds, self._context)
-        if reply is None:
-            return None
-        self._replies += 1
-        self._failures_in_a_row = 0
-        if reply.input_tokens is not None and reply.output_tokens is not None:
-            self._pacer.correct(booked, reply.input_tokens + reply.output_tokens)
-        return Answer(reply, body, self._context)
-
-    def _wait_or_give_up(self, failure: Failure, tries: _Tries) -> float:
-        message = self._key.safe_message(failure)
-        if failure.action == "stop":
-            raise self.stop(message)
-        if failure.action == "skip":
-            raise RequestFailed(message)
-
-        retries = self._settings.retries
-        if failure.action == "rate_limit" and retries:
-            if tries.seconds_limited < RATE_LIMIT_SECONDS:
-                tries.rate_limits += 1
-                wait = backoff(tries.rate_limits, failure.wait)
-                # Counting a second at least bounds the tries, however short the waits.
-                tries.seconds_limited += max(wait, 1)
+        After a server error the slot goes to another prompt, which shows whether the server or
+        this prompt is at fault. Otherwise it is kept, so that the server gets fewer requests.
+        """
+        while isinstance(outcome := await self._try(call, tries), Failure):
+            wait = self._wait_or_give_up(call, tries, outcome)
+            if outcome.kind in ("unavailable", "server_error"):
                 return wait
-            if self._replies == tries.replies_before:
-                raise self.stop(f"{message} The rate limit did not lift; run again later.")
-        else:
-            tries.errors += 1
-            if not self._ever_connected and tries.errors >= min(TRIES_TO_CONNECT, retries + 1):
-                raise self.stop(f"{message} Check base_url, and that the server is running.")
-            if tries.errors <= retries:
-                return backoff(tries.errors, failure.wait)
+            await self._stops.sleep(call.request, wait)
+        return outcome
 
-        self._failures_in_a_row += 1
-        if self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
-            streak = plural(self._failures_in_a_row, "request")
-            raise self.stop(f"{message} {streak} in a row failed; check the server.")
-        raise RequestFailed(message)
+    async def _try(self, call: Call, tries: Tries) -> Entry | Failure:
+        request = call.request
+        self._stops.check(request)
+        await call.cell.wait_for_turn()
+        hold = await self._budget.reserve(call)
+        try:
+            booked = estimate_tokens(request.messages, request.params)
+            await self._wait_for_pace(call, booked)
+            self._retries.begin(call, tries)
+            self._budget.dispatch(call, hold)
+            started = time.monotonic()
+            call.sent_at = call.sent_at if call.tries else started
+            call.tries += 1
+            judged = _INTERRUPTED
+            try:
+                judged = await self._exchange(call)
+            finally:
+                timed_out = isinstance(judged.outcome, Failure) and judged.outcome.kind == "timeout"
+                long = timed_out or time.monotonic() - started > _LONG_SECONDS
+                self._budget.charge(hold, judged, long=long)
+        finally:
+            self._budget.release(hold)
+        outcome, usage = judged
+        if usage is None:
+            self._pacer.correct(booked, 0)
+        elif usage.read is not None and usage.written is not None:
+            self._pacer.correct(booked, usage.read + usage.written)
+        if isinstance(outcome, Entry):
+            self._retries.answered(started)
+        return outcome
 
-    async def _wait_for_turn(self, tokens: int) -> None:
+    async def _exchange(self, call: Call) -> Judged:
+        request = call.request
+        payload = {"model": self._served_name, "messages": list(request.messages), **request.params}
+        with call.cell.on_the_wire():
+            response = await self._connection.chat(payload)
+        self._retries.ever_connected |= response.connected
+        return judge(response, request.model, request.key, request.params, self._credentials)
+
+    def _wait_or_give_up(self, call: Call, tries: Tries, failure: Failure) -> float:
+        message = self._credentials.safe_message(failure)
+        if not failure.may_pass:
+            raise Rejected(message, failure)
+        try:
+            wait = self._retries.wait_after(call, tries, failure)
+        except GiveUp as ending:
+            if ending.mend:
+                raise ModelStopped(f"{message} {ending.mend}") from None
+            raise Rejected(message, failure) from None
+        waited = time.monotonic() - tries.waiting_since
+        if not self._wait_noted and waited + wait > _SECONDS_BEFORE_NOTE:
+            self._wait_noted = True
+            minutes = PATIENCE_SECONDS // 60
+            self._reporter.note(f"Waiting up to {minutes} minutes for '{self._name}': {message}")
+        return wait
+
+    async def _wait_for_pace(self, call: Call, tokens: int) -> None:
         async with self._pacing_queue:
-            while not self._stopped.is_set():
-                wait = self._pacer.take(tokens, time.monotonic())
-                if not wait:
+            while True:
+                self._stops.check(call.request)
+                await call.cell.wait_for_turn()
+                if not (wait := self._pacer.take(tokens, time.monotonic())):
                     return
                 # A reply may hand back tokens meanwhile, so look again soon.
-                await self._sleep(min(wait, 0.25))
-        raise ModelStopped(self._stop_reason)
-
-    async def _sleep(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._stopped.wait()
-
-
-def turned_away(failure: Failure, message: str) -> Reply | None:
-    """The reply that stands for a prompt which the server would not read."""
-    if failure.action == "too_long":
-        return Reply("", "too_long")
-    return Reply(message, "refused") if failure.action == "refused" else None
+                await self._stops.sleep(call.request, min(wait, 0.25))

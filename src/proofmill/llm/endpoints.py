@@ -1,8 +1,10 @@
 """A run's endpoints, each opened when first needed, with the embedded server behind some."""
 
 import asyncio
+import json
+import time
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +12,12 @@ from typing import TYPE_CHECKING
 
 from proofmill.config.settings import Model
 from proofmill.llm.budget import Budget
-from proofmill.llm.endpoint import Answer, Endpoint, ModelStopped
+from proofmill.llm.cell import Call
+from proofmill.llm.endpoint import Endpoint
+from proofmill.llm.entry import Entry
 from proofmill.llm.identity import ResolvedModel
-from proofmill.llm.reply import Reply
 from proofmill.llm.request import Request
+from proofmill.llm.stops import Stops
 from proofmill.progress import Reporter
 
 if TYPE_CHECKING:
@@ -22,63 +26,55 @@ if TYPE_CHECKING:
 
 class Endpoints:
     def __init__(
-        self, root: Path, cache_dir: Path, models: Mapping[str, Model], reporter: Reporter
+        self,
+        root: Path,
+        cache_dir: Path,
+        models: Mapping[str, Model],
+        budget: Budget,
+        stops: Stops,
+        reporter: Reporter,
     ) -> None:
         self._root = root
         self._cache_dir = cache_dir
         self._models = models
+        self._budget = budget
+        self._stops = stops
         self._reporter = reporter
         self._open: dict[str, Endpoint] = {}
-        self._stop_reasons: dict[str, str] = {}
-        self._reason_for_all: str | None = None
         self._resources = AsyncExitStack()
         self._starting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    @property
-    def requests_sent(self) -> int:
-        return sum(endpoint.requests_sent for endpoint in self._open.values())
-
-    async def send(self, request: Request, budget: Budget, step: Hashable) -> Answer:
-        endpoint = await self._endpoint(request.model)
-        if request.model.settings.local and not await self._fits(request):
-            return Answer(Reply("", "too_long"))
-        return await endpoint.send(request, budget, step)
-
-    def check(self, model: ResolvedModel) -> None:
-        """Raise `ModelStopped` if nothing more may be sent to `model`."""
-        if reason := self._reason_for_all or self._stop_reasons.get(model.name) or model.fault:
-            raise ModelStopped(reason)
-
-    def stop(self, name: str, reason: str) -> None:
-        self._stop_reasons[name] = reason
-        if endpoint := self._open.get(name):
-            endpoint.stop(reason)
-
-    def stop_all(self, reason: str) -> None:
-        self._reason_for_all = reason
-        for endpoint in self._open.values():
-            endpoint.stop(reason)
+    async def send(self, call: Call) -> Entry:
+        request = call.request
+        endpoint = await self._endpoint(request)
+        if not request.model.settings.local:
+            return await endpoint.send(call)
+        served = await self._local_server.serve(request.model.settings)
+        if not await self._local_server.fits(served, request.messages):
+            call.sent_at = time.monotonic()
+            return _too_long(request, served.context)
+        entry = await endpoint.send(call)
+        entry.context = served.context
+        return entry
 
     async def aclose(self) -> None:
         await self._resources.aclose()
 
-    async def _endpoint(self, model: ResolvedModel) -> Endpoint:
+    async def _endpoint(self, request: Request) -> Endpoint:
+        model = request.model
         async with self._starting[model.name]:
-            self.check(model)
+            self._stops.check(request)
             if model.name not in self._open:
-                self._open[model.name] = endpoint = await self._connect(model.settings)
+                self._open[model.name] = endpoint = await self._connect(model)
                 self._resources.push_async_callback(endpoint.aclose)
             return self._open[model.name]
 
-    async def _connect(self, settings: Model) -> Endpoint:
-        if settings.base_url and settings.model:
-            return Endpoint(settings, settings.base_url, settings.model)
-        served = await self._local_server.serve(settings)
-        return Endpoint(settings, served.base_url, served.name, served.context)
-
-    async def _fits(self, request: Request) -> bool:
-        served = await self._local_server.serve(request.model.settings)
-        return await self._local_server.fits(served, request.messages)
+    async def _connect(self, model: ResolvedModel) -> Endpoint:
+        base_url, name = model.settings.base_url, model.settings.model
+        if not (base_url and name):
+            served = await self._local_server.serve(model.settings)
+            base_url, name = served.base_url, served.name
+        return Endpoint(model, base_url, name, self._budget, self._stops, self._reporter)
 
     @cached_property
     def _local_server(self) -> "LocalServer":
@@ -88,3 +84,9 @@ class Endpoints:
         server = LocalServer(self._root, self._cache_dir, local_models, self._reporter)
         self._resources.push_async_callback(server.aclose)
         return server
+
+
+def _too_long(request: Request, context: int) -> Entry:
+    body = json.dumps({"error": f"the prompt exceeds the context of {context:,} tokens"})
+    identity = request.model.identity
+    return Entry(key=request.key, body=body, seconds=None, identity=identity, verdict="too_long")

@@ -1,13 +1,15 @@
 """What makes one model another, as far as stored replies are concerned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from proofmill.config.settings import Model, Refresh
 from proofmill.errors import UserError
+from proofmill.llm.past_periods import PastPeriods
 
 
 @dataclass(frozen=True)
@@ -18,29 +20,50 @@ class ResolvedModel:
     period: str | None = None
     fault: str | None = None
     """Why the model cannot be asked. It is reported only once a request is needed."""
+    past_periods: tuple[str, ...] = ()
+    """Of a model whose `refresh` was removed: the periods of its replies, the newest first."""
 
     def fingerprint(self) -> JsonValue:
-        """Everything about the model that can change a reply, and nothing else."""
+        """Everything about the model that can change a row of `llm_calls`, and nothing else."""
+        settings = self.settings
         return {
             "identity": self.identity,
-            "params": canonical(self.settings.params),
-            "omit": [*sorted(set(self.settings.omit))],
-            "period": self.period,
+            "params": canonical(settings.params),
+            "omit": [*sorted(set(settings.omit))],
+            "periods": [self.period, *self.past_periods],
+            **settings.model_dump(include={"same_as", "finish_reasons", "price"}),
         }
+
+    @cached_property
+    def equivalents(self) -> list["ResolvedModel"]:
+        """Those whose stored replies count as this model's, the preferred first."""
+        model = self.settings.model
+        aliases: list[JsonValue] = [
+            {field: alias, "model": model}
+            for alias in self.settings.same_as
+            for field in ("base_url", "cache_as")
+        ]
+        return [
+            replace(self, identity=identity, period=period)
+            for period in (*self.past_periods, self.period)
+            for identity in (self.identity, *aliases)
+        ]
 
 
 def resolve(
     name: str, settings: Model, root: Path, cache_dir: Path, period: str | None
 ) -> ResolvedModel:
+    past = PastPeriods(cache_dir).of(name) if settings.refresh == "never" else ()
+    model = ResolvedModel(name, settings, _endpoint_identity(settings), period, past_periods=past)
     if not settings.local:
-        return ResolvedModel(name, settings, _endpoint_identity(settings), period)
+        return model
 
     from proofmill.llm.weights import local_identity
 
     try:
-        return ResolvedModel(name, settings, local_identity(settings, root, cache_dir), period)
+        return replace(model, identity=local_identity(settings, root, cache_dir))
     except UserError as error:
-        return ResolvedModel(name, settings, {"unresolved": settings.local}, period, str(error))
+        return replace(model, identity={"unresolved": settings.local}, fault=str(error))
 
 
 def _endpoint_identity(settings: Model) -> JsonValue:

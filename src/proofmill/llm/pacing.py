@@ -49,14 +49,17 @@ def guess_output_tokens(params: Mapping[str, JsonValue], usual: int | None = Non
     return min(guess, token_cap(params) or guess)
 
 
+def cap_field(params: Mapping[str, JsonValue]) -> str:
+    return "max_completion_tokens" if "max_completion_tokens" in params else "max_tokens"
+
+
 def token_cap(params: Mapping[str, JsonValue]) -> int | None:
-    cap = params.get("max_completion_tokens", params.get("max_tokens"))
+    cap = params.get(cap_field(params))
     return cap if isinstance(cap, int) and cap > 0 else None
 
 
 def backoff(failures: int, asked: float | None) -> float:
     """Seconds to wait after `failures` in a row: never less than the server `asked` for."""
-    if asked is not None:
-        return asked + random.uniform(0.1, 0.5) * FIRST_BACKOFF
     ceiling = min(LONGEST_BACKOFF, FIRST_BACKOFF * 2.0 ** min(failures - 1, 32))
-    return ceiling * random.uniform(0.5, 1)
+    at_least = 0 if asked is None else asked + random.uniform(0.1, 0.5) * FIRST_BACKOFF
+    return max(at_least, ceiling * random.uniform(0.5, 1))

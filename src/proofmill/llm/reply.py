@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypedDict
 
 from pydantic import JsonValue
 
-ReplyStatus = Literal["ok", "truncated", "refused", "too_long"]
+ReplyStatus = Literal["ok", "truncated", "refused", "too_long", "unparsed"]
 
 
 class Message(TypedDict):
@@ -26,10 +26,18 @@ class Reply:
     output_tokens: int | None = None
     seconds: float | None = None
     """How long the request took when it was really sent."""
+    served_model: str | None = None
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
+    cost_usd: float | None = None
 
 
 class RequestFailed(Exception):
     """No reply was had. This says nothing about the model, and the next run asks again."""
+
+    tries: int = 0
+    cost_usd: float | None = None
+    """What those tries may have been billed."""
 
 
 class Ask(Protocol):

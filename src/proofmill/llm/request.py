@@ -1,17 +1,19 @@
 """One chat request, and the key under which its reply is stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pydantic import JsonValue
 
 from proofmill.files import digest
+from proofmill.llm.failures import SCHEMA_FIELD
 from proofmill.llm.identity import ResolvedModel, canonical
 from proofmill.llm.reply import Message
 
 # Small models often never stop by themselves.
 LOCAL_MAX_TOKENS = 1024
+_SIZE_KEYWORDS = ("minLength", "maxLength", "minItems", "maxItems")
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,31 @@ class Request:
                 "period": self.model.period,
             }
         )
+
+    def without_size_bounds(self) -> "Request | None":
+        """For servers whose strict mode lacks those keywords. None if the method sets none."""
+        schema = (self.defaults or {}).get(SCHEMA_FIELD)
+        if not schema or self.params.get(SCHEMA_FIELD) != schema:
+            return None
+        plain = _without_size_bounds(schema)
+        defaults = {**(self.defaults or {}), SCHEMA_FIELD: plain}
+        return None if plain == schema else replace(self, defaults=defaults)
+
+    def equivalents(self) -> list["Request"]:
+        """The requests whose stored replies answer this one, the preferred first."""
+        forms = [self, *filter(None, [self.without_size_bounds()])]
+        if len(models := self.model.equivalents) == 1:
+            return forms
+        return [replace(form, model=model) for model in models for form in forms]
+
+
+def _without_size_bounds(schema: JsonValue) -> JsonValue:
+    if isinstance(schema, list):
+        return [_without_size_bounds(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        name: _without_size_bounds(value)
+        for name, value in schema.items()
+        if not (name in _SIZE_KEYWORDS and isinstance(value, int))
+    }

@@ -15,7 +15,12 @@ LLM_CALLS = Table(
         ),
         Column("messages", TEXT, "The chat messages as sent, in JSON."),
         Column("params", TEXT, "The other request fields as sent, in JSON."),
-        Column("status", TEXT, "ok, truncated, refused, too_long, or error (no reply was had)."),
+        Column(
+            "status",
+            TEXT,
+            "ok, truncated, refused, too_long, unparsed (the server found the schema not met), "
+            "or error (no reply was had).",
+        ),
         Column("reply", TEXT, "The reply's text, without reasoning."),
         Column("reasoning", TEXT, "Reasoning that came with the reply. It is never scored."),
         Column("finish_reason", TEXT, "Why the reply ended, in the server's word."),
@@ -25,6 +30,19 @@ LLM_CALLS = Table(
         Column("error", TEXT, "Why the request failed, if it did."),
         Column("period", TEXT, "The refresh period that the reply belongs to, if any."),
         Column("cache_key", TEXT, "The reply's key in the cache. Equal requests share it."),
+        Column(
+            "served_model",
+            TEXT,
+            "The model that the server named, else the one asked for; a local model's source.",
+        ),
+        Column("reasoning_tokens", INTEGER, "The part of output_tokens that was reasoning."),
+        Column("cached_tokens", INTEGER, "The part of input_tokens from the provider's cache."),
+        Column(
+            "cost_usd",
+            REAL,
+            "Every try that may have been billed, at today's prices or as the provider stated.",
+        ),
+        Column("failed_tries", INTEGER, "Of an error: how often the request was sent, from 0."),
     ),
     key=("experiment", "model", "method", "repeat", "item_id", "purpose", "cache_key"),
 )

@@ -16,13 +16,16 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from proofmill.config.settings import Amount
 from proofmill.errors import Problem, UserError
 from proofmill.files import move_into_place, temporary_file
-from proofmill.llm.cache import Entry, ReplyCache
-from proofmill.llm.completion import as_object
+from proofmill.llm.cache import CacheDamaged, ReplyCache
+from proofmill.llm.entry import Entry
+from proofmill.llm.loose_json import as_object
 from proofmill.llm.weights import adopt_revision, hub_revisions
 from proofmill.progress import Reporter
 
 FORMAT = 1
-LONGEST_LINE = 32 * 2**20
+# SQLite stores no longer value, so this turns away no reply that a cache is likely to hold.
+LONGEST_LINE = 2**30
+_LONGEST_HEADER = 2**20
 _KIND = "proofmill replies"
 _GZIP_START = b"\x1f\x8b"
 _MOST_REPORTED = 20
@@ -51,6 +54,7 @@ class Tally:
     moved: int = 0
     present: int = 0
     left_out: int = 0
+    damaged_database: bool = False
 
     def leave_out(self, problem: Problem, reporter: Reporter) -> None:
         self.left_out += 1
@@ -61,28 +65,58 @@ class Tally:
 def export_replies(cache_dir: Path, target: Path, reporter: Reporter) -> Tally:
     if target.exists():
         raise UserError(f"{target} already exists. Name a new file.")
-    revisions = hub_revisions(cache_dir)
     tally = Tally()
+    header = {"kind": _KIND, "format": FORMAT, "revisions": _revisions(cache_dir, reporter)}
     with closing(ReplyCache(cache_dir, reporter)) as cache, temporary_file(target.parent) as path:
         with path.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw) as file:
-            file.write(_line({"kind": _KIND, "format": FORMAT, "revisions": revisions}))
-            for row in cache.scan():
-                line = _line(row.entry.model_dump()) if row.entry else b""
-                if 0 < len(line) <= LONGEST_LINE:
-                    file.write(line)
-                    tally.moved += 1
-                else:
-                    why = "it is too long to export." if line else "it is damaged."
-                    tally.leave_out(Problem(str(cache_dir), f"reply {row.key[:12]}", why), reporter)
+            file.write(_line(header))
+            for entry in _sound_entries(cache, str(cache_dir), tally, reporter):
+                file.write(_line(entry.as_json()))
+                tally.moved += 1
         move_into_place(path, target)
+    if tally.damaged_database:
+        reporter.warn(
+            f"The database in {cache_dir / 'replies'} is damaged. Every reply that is still sound "
+            "was saved. To go on, move that folder aside and run "
+            f"`proofmill cache import {target}`; the next run then asks only for what was lost."
+        )
     return tally
+
+
+def _revisions(cache_dir: Path, reporter: Reporter) -> dict[str, str]:
+    try:
+        return hub_revisions(cache_dir)
+    except UserError as error:
+        reporter.warn(f"The export has no revisions of hub models. {error}")
+        return {}
+
+
+def _sound_entries(
+    cache: ReplyCache, where: str, tally: Tally, reporter: Reporter
+) -> Iterator[Entry]:
+    seen = set()
+    try:
+        for row in cache.scan():
+            if row.entry:
+                seen.add(row.key)
+                yield row.entry
+            else:
+                tally.leave_out(Problem(where, f"reply {row.key[:12]}", "it is damaged."), reporter)
+        cache.check_database()
+    except UserError as error:
+        # The file's own pages can be read even where SQLite may not lock or index it.
+        tally.damaged_database = isinstance(error, CacheDamaged)
+        for entry in cache.salvage():
+            if entry.key not in seen:
+                seen.add(entry.key)
+                yield entry
 
 
 def import_replies(cache_dir: Path, source: Path, reporter: Reporter) -> Tally:
     """Add what the cache lacks. A sound reply or a recorded revision is never replaced."""
     tally = Tally()
     with _opened(source) as file:
-        header = _read_header(source, file.readline(LONGEST_LINE))
+        header = _read_header(source, file.readline(_LONGEST_HEADER))
         start = file.tell()
         # Gzip's checksum comes last, and a reply that was stored wrong would stay for ever.
         while file.read(2**20):
@@ -164,7 +198,7 @@ def _read_entry(line: bytes) -> Entry:
         entry = _Checked.model_validate(fields)
     except ValidationError as error:
         raise ValueError(f"its '{error.errors()[0]['loc'][0]}' is missing or wrong.") from None
-    if entry.reply() is None:
+    if not entry.is_readable:
         raise ValueError("its 'body' holds no reply.")
     return entry
 

@@ -30,7 +30,7 @@ async def generate(job: Job, asker: Asker, *, method: str, repairs: int, **setti
 
 def _fault_in(reply: Reply, method: str, label_count: int) -> str | None:
     """The parser's message. A reply that was cut off or refused never reaches the parser."""
-    if reply.status == "ok":
+    if reply.status in ("ok", "unparsed"):
         try:
             parse_reply(reply.text, method, label_count)
         except Malformed as fault:

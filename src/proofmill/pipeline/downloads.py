@@ -9,7 +9,7 @@ import httpx2
 
 from proofmill.errors import UserError, suggest
 from proofmill.files import file_digest, move_into_place, temporary_file
-from proofmill.llm.connection import is_loopback
+from proofmill.llm.transport import is_loopback
 from proofmill.pipeline.study import installed_studies
 from proofmill.reading.sources import SourceFile
 

@@ -16,6 +16,7 @@ from proofmill.llm.tables import LLM_CALLS
 from proofmill.pipeline import shards
 from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.job import Job, Produced
+from proofmill.pipeline.last_calls import lone_failures
 from proofmill.pipeline.ledger import INPUT_FAILED, Ledger
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.staleness import Step, Work, id_of
@@ -194,7 +195,8 @@ class Engine:
     async def _generate(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
         if not self._gateway.offline:
             self._ledger.periods.hold(stage.id, work.models)
-        asker = Asker(self._gateway, work.models, meter)
+        last_failures = lone_failures(self._store, self._ledger.previous.get(stage.id))
+        asker = Asker(self._gateway, work.models, meter, last_failures)
         tables = await pkgutil.resolve_name(stage.function)(job, asker, **stage.settings)
         self.requests_missing += len(asker.errors)
         if self._gateway.offline and not meter.cached:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from proofmill.pipeline.fingerprint import Inputs
 from proofmill.pipeline.graph import Graph
+from proofmill.pipeline.last_calls import recover_past_periods
 from proofmill.pipeline.periods import Periods
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.staleness import Settled, Staleness, Step, Work, id_of
@@ -28,6 +29,7 @@ class Ledger:
         self.periods = Periods(self._store.folder / "periods.json", read_only=planning)
         last_run = self._store.newest_published()
         self.previous = {each.id: each for each in last_run.results} if last_run else {}
+        recover_past_periods(workspace, [*self.previous.values()])
         self._staleness = Staleness(workspace, graph, self.periods, self.previous, force=force)
         self._results: dict[StageId, Result] = {}
         self._failed_experiments = set(graph.faults)

@@ -11,10 +11,10 @@ import httpx2
 from proofmill.config.loading import Config
 from proofmill.config.settings import Model
 from proofmill.errors import UserError, suggest
-from proofmill.llm.api_key import ApiKey
-from proofmill.llm.completion import as_object, parse_json
 from proofmill.llm.connection import Connection
+from proofmill.llm.credentials import Credentials
 from proofmill.llm.failures import Response, classify
+from proofmill.llm.loose_json import as_object, parse_json
 from proofmill.pipeline.finding import Finding
 from proofmill.progress import Reporter
 from proofmill.toolchain import conda
@@ -47,15 +47,17 @@ def check_models(config: Config, root: Path, reporter: Reporter) -> Iterator[Fin
 
 
 async def _check_endpoint(subject: str, model: Model, reporter: Reporter) -> Finding:
-    key = ApiKey(model.api_key_env)
-    carried = f"the key in {model.api_key_env}" if key.value else "no key"
+    credentials = Credentials(model)
+    variables = [model.api_key_env, *model.headers_env.values(), *model.query_env.values()]
+    named = ", ".join(filter(None, variables))
+    carried = f"the key in {named}" if named else "no key"
     reporter.note(f"Sending GET {model.base_url}/models, with {carried}")
-    connection = Connection(str(model.base_url), key.value, 1, _WAIT_SECONDS)
+    connection = Connection(str(model.base_url), credentials, 1, _WAIT_SECONDS)
     async with aclosing(connection):
         outcome = await connection.attempt(lambda to: to.get("/models", cast_to=httpx2.Response))
     if isinstance(outcome, Response):
-        return _refusal(subject, outcome, key)
-    listed = as_object(parse_json(key.removed_from(outcome.text))).get("data")
+        return _refusal(subject, outcome, credentials)
+    listed = as_object(parse_json(credentials.redacted(outcome.text))).get("data")
     if not isinstance(listed, list):
         return _no_list(subject)
     served = [str(as_object(each).get("id")) for each in listed]
@@ -66,14 +68,14 @@ async def _check_endpoint(subject: str, model: Model, reporter: Reporter) -> Fin
     return Finding("warning", subject, f"The server does not list '{model.model}'. {mend}")
 
 
-def _refusal(subject: str, response: Response, key: ApiKey) -> Finding:
+def _refusal(subject: str, response: Response, credentials: Credentials) -> Finding:
     if response.status in _NO_SUCH_PATH:
         return _no_list(subject)
-    failure = classify(response, ())
-    text = key.safe_message(failure)
+    failure = classify(response, {})
+    text = credentials.safe_message(failure)
     if response.status is None:
         return Finding("problem", subject, f"{text} Start the server, or mend base_url.")
-    if failure.action == "stop":
+    if not failure.may_pass:
         return Finding("problem", subject, text)
     return Finding("warning", subject, f"{text} Try again later.")
 

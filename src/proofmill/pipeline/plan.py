@@ -22,6 +22,10 @@ class Plan:
     stages: list[PlannedStage] = field(default_factory=list)
     unpriced: list[str] = field(default_factory=list)
     """Endpoints that would be asked, and whose cost is left out for want of a price."""
+    guessed: list[str] = field(default_factory=list)
+    """Priced models whose cost rests on a guess, since no earlier reply shows their length."""
+    same_as: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By model and other address: how many of its unsent requests were answered there."""
     errors: list[str] = field(default_factory=list)
     budget_usd: float | None = None
 

@@ -11,11 +11,13 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pydantic import JsonValue
+
 from proofmill.errors import UserError
 from proofmill.llm.batch_journal import Journal
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.prompts import Prompts
-from proofmill.llm.rehearsal import Rehearsal, UsualLengths
+from proofmill.llm.rehearsal import Rehearsal, UsualLength, UsualLengths
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.pipeline.engine import Engine, directly, failure_message
 from proofmill.pipeline.graph import Graph
@@ -31,8 +33,15 @@ from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.store import Store
 
 _USUAL_LENGTHS = """
-    select method, asked_model, purpose, ceil(avg(output_tokens))::bigint
-    from llm_calls where output_tokens is not null group by all
+    select
+        method, asked_model, served_name, purpose, ceil(avg(output_tokens))::bigint,
+        bool_or(
+            output_tokens > 2 * try_cast(
+                coalesce(params ->> 'max_completion_tokens', params ->> 'max_tokens') as bigint
+            )
+        )
+    from llm_calls inner join models on asked_model = models.model
+    where output_tokens is not null group by all
 """
 
 
@@ -119,7 +128,7 @@ class _Planner:
             return
         self._plan.errors += (model.fault for model in work.models if model.fault)
         usual_lengths = self._usual_lengths.get(stage.id.method, {})
-        rehearsal = Rehearsal(self._gateway, work.models, usual_lengths)
+        rehearsal = Rehearsal(self._gateway, work.models, usual_lengths, self._stored_identities)
         tables = await pkgutil.resolve_name(stage.function)(job, rehearsal, **stage.settings)
         self._ledger.assume(work, job.store(tables).files)
         self._count(rehearsal, planned)
@@ -139,10 +148,20 @@ class _Planner:
         asked = {each.model for each in unsent}
         unpriced = {name for name in asked if not (models[name].price or models[name].local)}
         self._plan.unpriced = sorted({*self._plan.unpriced, *unpriced})
+        guessed = {each.model for each in unsent if each.guessed and each.cost_usd}
+        self._plan.guessed = sorted({*self._plan.guessed, *guessed})
+        for each in unsent:
+            if each.stored_under:
+                counts = self._plan.same_as.setdefault(each.model, {})
+                counts[each.stored_under] = counts.get(each.stored_under, 0) + 1
 
     def _path(self, table: str, content: str) -> Path:
         rehearsed = self._scratch.path(table, content)
         return rehearsed if rehearsed.exists() else self._workspace.store.path(table, content)
+
+    @cached_property
+    def _stored_identities(self) -> list[JsonValue]:
+        return self._gateway.cache.identities()
 
     @cached_property
     def _usual_lengths(self) -> dict[str | None, UsualLengths]:
@@ -151,9 +170,12 @@ class _Planner:
             rows = snapshot.query(_USUAL_LENGTHS).rows
         except UserError:
             return {}  # There is no run yet, or a file is damaged: the guesses are only coarser.
-        by_method: dict[str | None, dict[tuple[str, str], int]] = {}
-        for method, model, purpose, tokens in rows:
-            by_method.setdefault(method, {})[model, purpose] = tokens
+        by_method: dict[str | None, dict[tuple[str, str], UsualLength]] = {}
+        for method, name, served_name, purpose, tokens, over_cap in rows:
+            model = self._graph.config.models.get(name)
+            if model and served_name == (model.model or model.local):
+                usual = UsualLength(tokens, bool(over_cap))
+                by_method.setdefault(method, {})[name, purpose] = usual
         return dict(by_method)
 
 

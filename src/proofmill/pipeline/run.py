@@ -4,20 +4,24 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from proofmill.comparison.differences import Difference, regressions
 from proofmill.comparison.history import History
 from proofmill.errors import Problem, UserError
 from proofmill.pipeline.graph import Graph
+from proofmill.pipeline.input_gaps import lacks_a_file
 from proofmill.pipeline.ledger import Ledger
 from proofmill.pipeline.study import installed_measures
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace, this_process
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
 from proofmill.warehouse.query import Answer, current_names
 from proofmill.warehouse.schema import literal
+from proofmill.warehouse.tab import open_tab
 
 if TYPE_CHECKING:
+    from proofmill.llm.budget import Spending
     from proofmill.pipeline.engine import Execute
 
 
@@ -41,6 +45,8 @@ class Summary:
     problems: list[Problem] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     unpriced: list[str] = field(default_factory=list)
+    estimated_usd: float = 0
+    """The part of the cost that no server's count stands behind."""
     regressions: list[Difference] = field(default_factory=list)
     bad_input: bool = False
 
@@ -60,6 +66,7 @@ class Run:
         self.ledger = Ledger(workspace, graph, force=options.force)
         self.manifest = workspace.store.new_manifest()
         self.manifest.holder = this_process()
+        self.manifest.proofmill_version = version("proofmill")
         self.summary = Summary(self.manifest, bad_input=bool(graph.faults))
 
     @contextmanager
@@ -80,24 +87,33 @@ class Run:
         from proofmill.llm.gateway import Gateway
         from proofmill.pipeline.engine import Engine
 
-        workspace, models = self.workspace, self.graph.config.models
-        async with Gateway(
-            workspace.root,
-            workspace.cache_dir,
-            models,
-            workspace.reporter,
-            budget=self.budget,
-            offline=self.options.offline,
-        ) as gateway:
-            engine = Engine(workspace, self.graph, self.ledger, gateway)
+        workspace, manifest = self.workspace, self.manifest
+        with open_tab(workspace.store, manifest.run_id) as tab:
+
+            def record(so_far: "Spending") -> None:
+                at_most = so_far.cost_usd + so_far.on_the_wire_usd
+                tab(so_far.requests_sent, so_far.cache_hits, at_most)
+
+            gateway = Gateway(
+                workspace.root,
+                workspace.cache_dir,
+                self.graph.config.models,
+                workspace.reporter,
+                budget=self.budget,
+                offline=self.options.offline,
+                record=record,
+            )
+            engine, spending = Engine(workspace, self.graph, self.ledger, gateway), gateway.spending
             try:
-                await engine.bring_up_to_date(execute)
+                async with gateway:
+                    await engine.bring_up_to_date(execute)
             finally:
-                self.manifest.requests_sent = gateway.requests_sent
-                self.manifest.requests_missing = engine.requests_missing
-                self.manifest.cache_hits = gateway.cache_hits
-                self.manifest.cost_usd = gateway.cost_usd
-        self.summary.unpriced = sorted(gateway.unpriced)
+                manifest.requests_sent = spending.requests_sent
+                manifest.requests_missing = engine.requests_missing
+                manifest.cache_hits = spending.cache_hits
+                manifest.cost_usd = spending.cost_usd
+        self.summary.unpriced = sorted(spending.unpriced)
+        self.summary.estimated_usd = spending.estimated_usd
         self.summary.bad_input |= engine.bad_input
 
     def publish(self) -> None:
@@ -106,7 +122,10 @@ class Run:
         summary.errors = list(dict.fromkeys(errors))  # One cause may fail many stages.
         tables = [table for table in self.ledger.tables.values() if not table.internal]
         catalog = self.workspace.store.save_catalog(tables)
-        whole: RunStatus = "partial" if any(run.missing for run in runs) else "complete"
+        renewed = self.ledger.renewed
+        fresh = (each for each in self.ledger.published() if each.id.experiment in renewed)
+        partial = any(run.missing for run in runs) or lacks_a_file(self.workspace.store, fresh)
+        whole: RunStatus = "partial" if partial else "complete"
         self._finish("failed" if summary.errors else whole, catalog)
         self._summarize()
         if self.graph.config.nightly.gate if self.options.gate is None else self.options.gate:

@@ -14,6 +14,7 @@ from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.database import refresh_database
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.store import Store
+from proofmill.warehouse.tab import settle_tab
 
 CONFIG_NAME = "proofmill.toml"
 # A reader holds the lock for a moment, to mark a killed run.
@@ -86,6 +87,7 @@ class Workspace:
         newest = next(self.store.manifests(), None)
         if newest and newest.status == "running":
             newest.status = "interrupted"
+            settle_tab(self.store, newest)
             self.store.save_manifest(newest)
 
 

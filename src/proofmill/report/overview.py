@@ -20,13 +20,17 @@ _FAILED_REQUESTS = """
     where status = 'error' group by all order by all
 """
 _PROBLEMS = "select experiment, file, place, message, warning from input_problems order by 5, 1, 2"
+# The first release stored no costs, and priced the tokens alone.
 _USAGE = """
     select
-        asked_model, count(*), sum(input_tokens), sum(output_tokens), median(seconds),
-        sum(input_tokens * input_price + output_tokens * output_price) / 1e6
+        asked_model, count(*) filter (status != 'error'), sum(input_tokens), sum(output_tokens),
+        median(seconds),
+        sum(coalesce(cost_usd, (input_tokens * input_price + output_tokens * output_price) / 1e6))
     from (
-        select distinct cache_key, asked_model, input_tokens, output_tokens, seconds
-        from llm_calls where status != 'error'
+        select distinct
+            cache_key, asked_model, status, input_tokens, output_tokens, seconds, cost_usd
+        from (from llm_calls union all by name select null::double as cost_usd where false)
+        where status != 'error' or cost_usd > 0
     )
     left join models on asked_model = model
     group by all order by all

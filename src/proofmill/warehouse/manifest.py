@@ -72,6 +72,7 @@ class Manifest(BaseModel):
     finished_at: datetime | None = None
     status: RunStatus = "running"
     holder: str = ""
+    proofmill_version: str | None = None
     requests_sent: int = 0
     cache_hits: int = 0
     requests_missing: int = 0
@@ -92,7 +93,12 @@ RUNS = Table(
         Column("requests_sent", INTEGER, "Requests that this run sent to a model."),
         Column("cache_hits", INTEGER, "Requests that the cache answered, in stages that ran."),
         Column("requests_missing", INTEGER, "Requests left without a reply, for the next run."),
-        Column("cost_usd", REAL, "What this run's replies cost, over the models with a price."),
+        Column(
+            "cost_usd",
+            REAL,
+            "Every try of this run that may have been billed, over the models with a price.",
+        ),
+        Column("proofmill_version", TEXT, "The version that ran; null for the first release."),
     ),
 )
 

@@ -1,7 +1,7 @@
 """Queries through an in-memory DuckDB, which takes no lock and sees one whole run."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import chain, count
@@ -12,8 +12,8 @@ import duckdb
 
 from proofmill.errors import UserError, suggest
 from proofmill.files import move_into_place, temporary_file
-from proofmill.warehouse.manifest import Manifest
-from proofmill.warehouse.schema import literal
+from proofmill.warehouse.manifest import Manifest, Result
+from proofmill.warehouse.schema import Table, identifier, literal
 from proofmill.warehouse.statements import without_semicolon
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import (
@@ -52,6 +52,19 @@ def connect(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
     # Otherwise an unknown table name is looked up among Python variables.
     database.execute("set python_enable_replacements = false; set enable_progress_bar = false")
     return database
+
+
+def query_results(
+    store: Store, table: Table, results: Iterable[Result], sql: str
+) -> list[tuple[Any, ...]]:
+    """Query what these results hold of one table, leaving out files that are lost."""
+    stored = (each.files[table.name] for each in results if table.name in each.files)
+    paths = [path for content in stored if store.is_whole(path := store.path(table.name, content))]
+    if not paths:
+        return []
+    with connect() as database:
+        rows = select_files(store, table, paths)
+        return database.execute(f"with {identifier(table.name)} as ({rows}) {sql}").fetchall()
 
 
 def current_names(sql: str) -> set[str]:

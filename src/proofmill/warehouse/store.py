@@ -12,6 +12,7 @@ become visible by one rename, of its manifest. So readers need no lock.
     damaged/               files that failed their check
     labels/                people's labels
     periods.json           the refresh periods of unfinished cells
+    tab                    what the newest run that asked a model had spent, in case it was killed
     proofmill.duckdb       views for the user's tools, and in `views` their digest
     lock                   held by a run
 """
@@ -36,7 +37,7 @@ from proofmill.warehouse.schema import Table, identifier, literal
 FORMAT = 1
 _OWN_NAMES = (
     *("format", "data", "stages", "catalogs", "runs", "damaged", "labels", "periods.json"),
-    *("proofmill.duckdb", "proofmill.duckdb.wal", "views", "lock", "shards"),
+    *("proofmill.duckdb", "proofmill.duckdb.wal", "views", "lock", "shards", "tab"),
 )
 _DIGEST_LENGTH = 32
 _EMPTY = "empty-"
@@ -52,6 +53,7 @@ class Store:
         self.stages = folder / "stages"
         self.catalogs = folder / "catalogs"
         self.damaged = folder / "damaged"
+        self.tab = folder / "tab"
         marker = folder / "format"
         found = marker.read_text(errors="replace").strip() if marker.exists() else str(FORMAT)
         if found != str(FORMAT):

@@ -1,0 +1,53 @@
+"""How much one model may have waiting in batches. A provider tells only by refusing a batch."""
+
+import asyncio
+import math
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+_FULL = re.compile(r"token_limit_exceeded|enqueued tokens?", re.IGNORECASE)
+_STATED_LIMIT = re.compile(r"limit\D{1,10}(\d[\d,]{0,15})", re.IGNORECASE)
+# Our count of tokens is a guess.
+_MARGIN = 0.9
+
+
+class QueueFull(Exception):
+    """The batch was not run, and cost nothing. The text is the server's."""
+
+
+def raise_if_full(words: str) -> None:
+    if _FULL.search(words):
+        raise QueueFull(words)
+
+
+class BatchQueue:
+    def __init__(self) -> None:
+        self.limit = math.inf
+        """The most tokens in one batch. Once there is a limit, batches go one at a time."""
+        self._running = 0
+        self._changed = asyncio.Condition()
+
+    @asynccontextmanager
+    async def turn(self, *, wait: bool = True) -> AsyncIterator[None]:
+        async with self._changed:
+            await self._changed.wait_for(
+                lambda: not (wait and self._running and self.limit < math.inf)
+            )
+            self._running += 1
+        try:
+            yield
+        finally:
+            self._running -= 1
+            async with self._changed:
+                self._changed.notify_all()
+
+    def shrink(self, tokens: int, requests: int, refusal: QueueFull) -> bool:
+        """Learn from a refused batch, within its turn. Says whether another try can help."""
+        alone = self._running == 1
+        stated = _STATED_LIMIT.search(str(refusal))
+        room = int(stated[1].replace(",", "")) * _MARGIN if stated else math.inf
+        if room >= tokens:
+            room = tokens / 2 if alone else tokens
+        self.limit = min(self.limit, room)
+        return requests > 1 or not alone

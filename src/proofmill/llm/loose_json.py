@@ -1,0 +1,23 @@
+"""Reads JSON from a server, which may hold anything where the format names one type."""
+
+import json
+import re
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_json(body: str) -> object:
+    """The value in `body`, or None if it is not JSON."""
+    try:
+        return json.loads(body, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def as_object(value: object) -> dict[str, object]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_text(value: object) -> str:
+    """JSON can spell half a surrogate pair, which UTF-8, and so Parquet, cannot hold."""
+    return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else ""

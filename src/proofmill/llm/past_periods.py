@@ -1,0 +1,42 @@
+"""The refresh periods in which each model has had replies, to find them once `refresh` is gone.
+
+They go by the model's name in the config. Another entry for the same model, without `refresh`,
+is a fixed baseline, and must not drift along.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from proofmill.files import write_atomically
+
+# Each costs one look-up for every request that the cache lacks.
+_KEPT = 32
+_RECORD = TypeAdapter(dict[str, list[str]])
+
+
+class PastPeriods:
+    def __init__(self, cache_dir: Path) -> None:
+        self._path = cache_dir / "periods.json"
+        try:
+            self._periods = _RECORD.validate_json(self._path.read_bytes())
+            self.is_recorded = True
+        except (FileNotFoundError, ValidationError):
+            self._periods = {}
+            self.is_recorded = False
+
+    def of(self, model: str) -> tuple[str, ...]:
+        """The newest first."""
+        return tuple(reversed(self._periods.get(model, [])))
+
+    def add(self, found: Iterable[tuple[str, str]]) -> None:
+        """Record each model and period, the oldest first."""
+        changed = not self.is_recorded
+        for model, period in found:
+            if period not in (periods := self._periods.get(model, [])):
+                self._periods[model] = [*periods, period][-_KEPT:]
+                changed = True
+        if changed:
+            write_atomically(self._path, _RECORD.dump_json(self._periods).decode())
+            self.is_recorded = True
