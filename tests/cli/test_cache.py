@@ -1,7 +1,10 @@
 import gzip
 import json
 import os
+import random
+import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import duckdb
@@ -9,10 +12,11 @@ import pytest
 
 from proofmill.files import digest
 from proofmill.llm import transfer
-from proofmill.llm.cache import Entry, ReplyCache
+from proofmill.llm.cache import ReplyCache
+from proofmill.llm.entry import Entry
 from proofmill.progress import Reporter
 from tests.support.model_server import failure
-from tests.support.project import Project
+from tests.support.project import COMMAND, Project
 
 HEADER = {"kind": "proofmill replies", "format": 1}
 TINY = "owner/tiny@main"
@@ -41,7 +45,7 @@ def put(project, *entries):
 
 def held(project):
     with opened(project) as cache:
-        return {row.key: row.entry and row.entry.model_dump() for row in cache.scan()}
+        return {row.key: row.entry and row.entry.as_json() for row in cache.scan()}
 
 
 def spoil(project, name):
@@ -105,6 +109,67 @@ def test_a_damaged_reply_is_named_is_not_exported_and_is_mended_by_an_import(her
     assert "1 reply to rest.gz; 1 left out" in exported.out
     assert "Imported 1 reply; 1 already here" in here.call("cache", "import", "backup.gz").out
     assert here.call("cache", "verify").status == 0
+
+
+def noise(number):
+    """Text that does not compress: mostly within one page of the database, at times over many."""
+    chance = random.Random(number)
+    return chance.randbytes(9000 if number % 50 == 0 else 300).hex()
+
+
+@pytest.mark.parametrize("where", [0, 0.01, 0.25, 0.5, 0.9])
+def test_an_export_saves_every_sound_reply_of_a_damaged_database(here, where):
+    entries = [entry("a", noise(number)) | {"key": digest(number)} for number in range(600)]
+    put(here, *entries)
+    path = here.root / "cache/replies/cache.db"
+    with closing(sqlite3.connect(path)) as database:
+        values = database.execute("select key, value from Cache").fetchall()
+    content = bytearray(path.read_bytes())
+    start = int(len(content) * where)
+    content[start : start + 8192] = bytes(8192)
+    path.write_bytes(content)
+    surely_sound = {key for key, value in values if value in content}
+
+    finished = here.call("cache", "export", "saved.gz")
+
+    assert finished.status == 1
+    assert "cache import saved.gz" in finished.err
+    path.parent.rename(here.root / "aside")
+    assert here.call("cache", "import", "saved.gz").status == 0
+    saved = held(here)
+    assert len(saved) >= 600 - 20
+    assert surely_sound <= saved.keys()
+    assert all(saved.get(each["key"], each) == each for each in entries)
+    assert sum(each["key"] in saved for each in entries[::50]) >= 10
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_an_export_reads_a_workspace_that_it_may_not_write_to(here, there, killed):
+    with opened(there) as cache:
+        cache.put(Entry(**entry("a")), Entry(**entry("b")))
+        if not killed:
+            cache.close()
+        shutil.copytree(
+            there.root / "cache", here.root / "cache", ignore=lambda *_: ["cache.db-shm"]
+        )
+    here.save()
+    for path in (here.root, *here.root.rglob("*")):
+        path.chmod(path.stat().st_mode & ~0o222)
+    before = files(here)
+    # Root may write anywhere, unless it gives that up.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    command = [*unprivileged, COMMAND, "-C", here.root, "cache", "export", "../all.gz"]
+    finished = subprocess.run(command, capture_output=True, text=True)
+    assert (finished.returncode, finished.stdout) == (0, "Wrote 2 replies to ../all.gz.\n")
+    assert files(here) == before
+
+
+@pytest.mark.slow
+def test_a_reply_of_any_size_can_be_exported_and_imported(here, there):
+    put(here, entry("a", "憲" * 6_000_000))
+    assert here.call("cache", "export", "../all.gz").status == 0
+    assert there.call("cache", "import", "../all.gz").status == 0
+    assert held(there) == held(here)
 
 
 def test_an_import_adds_replies_and_revisions_and_replaces_neither(here, there):
@@ -204,6 +269,26 @@ def test_prune_says_first_and_then_removes_only_what_no_kept_run_needs(project, 
     assert project.call("cache", "verify").status == 0
     assert "Up to date" in project.run().err
     assert len(server.requests) == 8
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("content", ["", "text,label\n"])
+def test_a_source_that_is_empty_for_one_run_loses_no_replies(project, server, content):
+    for name in "ab":
+        project.write(f"own/{name}.csv", f"text,label\nCase {name}.,true\n")
+    project.config["logic.aac"]["source"] = "own"
+    project.run()
+    whole = (project.root / "own/b.csv").read_text()
+    project.write("own/b.csv", content)
+    assert "partial" in project.run(status=2).err
+
+    prune(project, "--replies", "--yes")
+    refused = project.call("cache", "prune", "--replies", "--keep-runs", 1, "--yes")
+
+    assert (refused.status, "'aac' on whole sources" in refused.err) == (2, True)
+    project.write("own/b.csv", whole)
+    project.run("--force")
+    assert len(server.requests) == 2
 
 
 @pytest.mark.slow

@@ -36,6 +36,9 @@ def extract_file(
     `report` is given the errors that lie outside all theorems.
     """
     source = read_text(file.path, file.name)
+    if not source.strip():
+        report([Problem(file.name, "", "is empty.", warning=True)])
+        return []
     try:
         theorems, problems = read_trace(_trace(file, source, timeout), file.name, source)
     except TimeoutError:

@@ -13,6 +13,7 @@ from proofmill.errors import UserError
 from proofmill.files import TEMPORARY_SUFFIX
 from proofmill.llm.cache import ReplyCache
 from proofmill.llm.tables import LLM_CALLS
+from proofmill.pipeline.input_gaps import experiments_with_gaps
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import select_files
@@ -78,12 +79,13 @@ def unused_replies(
     """The size of each reply that no kept run used, and that no unfinished work may be owed.
 
     A reply that an interrupted run paid for is in no table, and a later `run --only` of another
-    experiment does not change that. So it must be older than every experiment's last results.
+    experiment does not change that. So it must be older than every experiment's last results
+    from whole sources: a file that is empty for one night says nothing about its replies.
     """
     published = [run for run in kept_runs if run.catalog]
     if not published:
         raise UserError("--replies: no run has said yet which replies are in use. Run first.")
-    last_runs = [published[0], *(_last_run_of(name, published) for name in experiments)]
+    last_runs = [published[0], *(_last_run_of(store, name, published) for name in experiments)]
     settled = min(map(_start_of, last_runs))
     used = _keys_used(store, published)
     return {
@@ -109,14 +111,18 @@ def _old_runs(
     return {run.run_id for run in runs[keep:] if _start_of(run) < before}
 
 
-def _last_run_of(experiment: str, published: Sequence[Manifest]) -> Manifest:
+def _last_run_of(store: Store, experiment: str, published: Sequence[Manifest]) -> Manifest:
     for run in published:
         # A failed run may have withheld the results of stages that went well.
-        if run.status != "failed" and any(each.id.experiment == experiment for each in run.stages):
+        ran = run.status != "failed" and any(
+            each.id.experiment == experiment for each in run.stages
+        )
+        if ran and experiment not in experiments_with_gaps(store, run.results):
             return run
     raise UserError(
-        f"--replies: none of the runs to be kept ran '{experiment}' without failing, so its "
-        "replies cannot be told from unused ones. Run it first, or keep more runs."
+        f"--replies: none of the runs to be kept ran '{experiment}' on whole sources and without "
+        "failing, so its replies cannot be told from unused ones. Mend what the table "
+        "input_problems lists and run it, or keep more runs."
     )
 
 
