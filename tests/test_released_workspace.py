@@ -1,0 +1,66 @@
+"""A workspace that a release wrote opens whole, and none of its replies is bought again."""
+
+import json
+import tarfile
+from collections import Counter
+
+import pytest
+
+from tests.support.project import Project
+
+
+class Released(Project):
+    def save(self):
+        """It has its own config."""
+
+
+@pytest.fixture(params=["format-1"])
+def released(request, tmp_path, reference_data):
+    with tarfile.open(reference_data / "released" / f"{request.param}.tar.gz") as archive:
+        archive.extractall(tmp_path / "workspace", filter="data")
+    return Released(tmp_path / "workspace")
+
+
+@pytest.fixture
+def expected(released):
+    return json.loads((released.root / "expected.json").read_bytes())
+
+
+def comparable(rows, columns):
+    def plain(value):
+        return round(value, 9) if isinstance(value, float) else value
+
+    return Counter(json.dumps([plain(row[name]) for name in columns]) for row in rows)
+
+
+def assert_holds(released, table, rows, where="true"):
+    columns = list(rows[0]) if rows else []
+    found = released.sql(f"from {table} where {where}")
+    assert comparable(found, columns) == comparable(rows, columns), table
+
+
+@pytest.mark.slow
+def test_every_table_and_history_is_there(released, expected):
+    for table, content in expected.items():
+        if table.startswith("history."):
+            assert released.value(f"select count(*) from {table}") == content, table
+        else:
+            assert_holds(released, table, content)
+    assert released.call("cache", "verify").status == 0
+    assert released.call("report").status == 0
+    assert "No price" not in (released.root / "report.html").read_text()
+
+
+@pytest.mark.parametrize("source", ["cache", "export"])
+def test_logic_and_exam_send_nothing_and_give_the_same_figures(
+    released, expected, prefect_api, source
+):
+    if source == "export":
+        (released.root / "cache").rename(released.root / "aside")
+        assert released.call("cache", "import", "replies.jsonl.gz").status == 0
+
+    released.run("--only", "logic", "--only", "exam")
+
+    assert released.value("select requests_sent from runs order by run_id desc limit 1") == 0
+    for table in ("llm_calls", "llm_usage", "logic_accuracy", "exam_results", "human_labels"):
+        assert_holds(released, table, expected[table])
