@@ -26,6 +26,14 @@ _SETTINGS_FILES = {
 }
 _WEIGHTS_FILE = re.compile(r"model[^/]*\.safetensors")
 
+USUAL_FILES = (*_SETTINGS_FILES, "model.safetensors")
+"""The files of a model that can be named without a list of them."""
+
+
+def is_needed(name: str) -> bool:
+    """Whether an import may read the file."""
+    return name in _SETTINGS_FILES or name.endswith(".gguf") or bool(_WEIGHTS_FILE.fullmatch(name))
+
 
 def needed_files(names: Iterable[str], shown: str) -> list[str]:
     """Those of a folder's or repository's files that an import reads."""
