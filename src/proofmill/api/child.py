@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from proofmill.errors import UserError
+from proofmill.toolchain.import_path import protect_child_imports
 
 T = TypeVar("T")
 
@@ -57,6 +58,7 @@ def _interrupt_when_input_ends() -> None:
 
 
 def _serve(exchange: Path) -> None:
+    protect_child_imports()
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.default_int_handler)
     try:

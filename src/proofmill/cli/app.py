@@ -28,6 +28,7 @@ from proofmill.cli import (
 )
 from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
+from proofmill.toolchain.import_path import protect_child_imports
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _COLLECTIONS_BETWEEN_DEEPER_ONES = 30
@@ -79,6 +80,7 @@ def _options(
 
 
 def main() -> None:
+    protect_child_imports()
     _spare_the_collector()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -6,14 +6,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from importlib.metadata import version
 
 from filelock import FileLock
 
 from proofmill.errors import UserError
 from proofmill.progress import Reporter
 from proofmill.toolchain.home import home
-from proofmill.toolchain.processes import Service, free_port
+from proofmill.toolchain.prefect_database import PrefectDatabase
+from proofmill.toolchain.processes import Service, ServiceStopped, free_port
 
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -61,7 +61,7 @@ def prefect_server(
         yield PrefectServer(url, private=False)
         return
     reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
-    with _private_server(free_port(), _FOR_ONE_RUN, meanwhile) as url:
+    with _private_server(free_port(), _FOR_ONE_RUN, reporter, meanwhile) as url:
         yield PrefectServer(url, private=True)
 
 
@@ -85,7 +85,7 @@ def scheduling_server(port: int | None, reporter: Reporter) -> Iterator[PrefectS
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://127.0.0.1:{port}",
     }
     reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
-    with _private_server(port, settings) as url:
+    with _private_server(port, settings, reporter) as url:
         yield PrefectServer(url, private=True)
 
 
@@ -99,7 +99,10 @@ def _is_free(port: int) -> bool:
 
 @contextmanager
 def _private_server(
-    port: int, settings: dict[str, str], meanwhile: Callable[[], object] | None = None
+    port: int,
+    settings: dict[str, str],
+    reporter: Reporter,
+    meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[str]:
     """Prefect's own temporary server is not used: it outlives a killed run, and ends noisily."""
     folder = home() / "prefect"
@@ -109,21 +112,40 @@ def _private_server(
     command += ["prefect.server.api.server:create_app", "--host", "127.0.0.1", "--port", str(port)]
     command += ["--log-level", "warning"]
     log = folder / "logs" / f"server-{port}.log"
+    env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    env |= NO_TELEMETRY | _ALWAYS | settings | {"PREFECT_HOME": str(folder)}
+
+    def start(database: PrefectDatabase) -> None:
+        chosen = {
+            "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{database.path.name}",
+            "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(database.migrated_to is None),
+        }
+        # Never in the workspace: uvicorn imports from the working folder, even under -P.
+        service = stack.enter_context(Service(command, env | chosen, log, folder))
+        if meanwhile:
+            meanwhile()
+        service.wait_until_ready(f"{api_url}/health", _START_SECONDS)
+        database.record_as_migrated()
+
     with ExitStack() as stack:
         # Workspaces share the database, and two servers must not migrate it at once.
         with FileLock(folder / "start.lock"):
-            migrated = folder / f"migrated-{version('prefect')}"
-            current = migrated.exists() and (folder / "prefect.db").exists()
-            env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-            env |= NO_TELEMETRY | _ALWAYS | settings
-            env |= {
-                "PREFECT_HOME": str(folder),
-                "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(not current),
-            }
-            service = stack.enter_context(Service(command, env, log))
-            if meanwhile:
-                meanwhile()
-            service.wait_until_ready(f"{api_url}/health", _START_SECONDS)
-            migrated.touch()
+            _start_on_a_usable_database(start, PrefectDatabase.last_used(folder), reporter)
         yield api_url
     log.unlink(missing_ok=True)
+
+
+def _start_on_a_usable_database(
+    start: Callable[[PrefectDatabase], None], database: PrefectDatabase, reporter: Reporter
+) -> None:
+    is_new, fault = not database.path.exists(), database.fault()
+    if fault is None:
+        try:
+            return start(database)
+        except ServiceStopped:
+            if is_new:
+                raise
+            fault = "cannot be used by this version of Prefect"
+    start(database.successor())
+    # Said only now, since a server that fails on a new database too has another fault.
+    reporter.note(f"{database.path} {fault}. Going on with a new one; no result is lost.")

@@ -18,6 +18,10 @@ _TAIL_LINES = 10
 _TAIL_CHARACTERS = 2000
 
 
+class ServiceStopped(UserError):
+    """It ended by itself before it was ready."""
+
+
 def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -30,7 +34,13 @@ class Service:
     It has a session of its own, so Ctrl-C does not reach it while the run is still winding down.
     """
 
-    def __init__(self, command: Sequence[str | Path], env: Mapping[str, str], log: Path) -> None:
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        env: Mapping[str, str],
+        log: Path,
+        folder: Path | None = None,
+    ) -> None:
         self.log = log
         self._name = Path(command[0]).name
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -38,6 +48,7 @@ class Service:
             self._supervisor = subprocess.Popen(
                 [sys.executable, "-I", "-S", supervisor.__file__, *command],
                 env=env,
+                cwd=folder,
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=subprocess.STDOUT,
@@ -60,13 +71,13 @@ class Service:
         deadline = time.monotonic() + timeout
         while self.running:
             if (left := deadline - time.monotonic()) <= 0:
-                raise self._failure(f"was not ready within {timeout:g} s")
+                raise UserError(self._failure(f"was not ready within {timeout:g} s"))
             try:
                 with direct.open(url, timeout=left):
                     return
             except (OSError, http.client.HTTPException):
                 time.sleep(_POLL_SECONDS)
-        raise self._failure("stopped before it was ready")
+        raise ServiceStopped(self._failure("stopped before it was ready"))
 
     def stop(self) -> None:
         """End the process and its children, and wait for that. Safe to call twice."""
@@ -74,7 +85,7 @@ class Service:
         if self._supervisor.stdin and not self._supervisor.stdin.closed:
             self._supervisor.communicate(b"\n")
 
-    def _failure(self, what: str) -> UserError:
+    def _failure(self, what: str) -> str:
         lines = self.log.read_text("utf-8", errors="replace").splitlines()
         tail = "\n".join(lines[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]
-        return UserError(f"{self._name} {what}. Its log, {self.log}, ends:\n{tail}")
+        return f"{self._name} {what}. Its log, {self.log}, ends:\n{tail}"

@@ -1,0 +1,17 @@
+"""Keeps a workspace's files, such as a user's `random.py`, from being imported by accident."""
+
+import os
+from pathlib import Path
+
+
+def protect_child_imports() -> None:
+    """Call this before changing folder or starting a process.
+
+    `python -c` and `python -m` import from the working folder first. Libraries start their
+    processes that way, and only the environment reaches all of them.
+    """
+    os.environ["PYTHONSAFEPATH"] = "1"
+    if entries := os.environ.get("PYTHONPATH"):
+        # An empty or relative entry would come to mean the workspace.
+        absolute = (str(Path(entry).absolute()) for entry in entries.split(os.pathsep))
+        os.environ["PYTHONPATH"] = os.pathsep.join(absolute)

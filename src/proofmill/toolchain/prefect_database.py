@@ -1,0 +1,62 @@
+"""Which SQLite file the private Prefect server uses. It holds only the history of flow runs.
+
+An unusable file is never removed or renamed, since another run's server may have it open. A new
+one gets another name.
+"""
+
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+from proofmill.files import write_atomically
+
+
+@dataclass(frozen=True)
+class PrefectDatabase:
+    path: Path
+    migrated_to: str | None = None
+    """The schema revision that the installed Prefect left it at, if it has used the file."""
+
+    @classmethod
+    def last_used(cls, folder: Path) -> Self:
+        with suppress(FileNotFoundError, ValueError):
+            name, revision = _record(folder).read_text("utf-8").split()
+            if (folder / name).exists():
+                return cls(folder / name, revision)
+        return cls(folder / "prefect.db")
+
+    def fault(self) -> str | None:
+        """What is known to be wrong before a server tries it."""
+        if not self.path.exists():
+            return None
+        if (revision := self._revision()) is None:
+            return "is empty or damaged"
+        if self.migrated_to not in (None, revision):
+            return "was changed by another version of Prefect"
+        return None
+
+    def successor(self) -> Self:
+        paths = (self.path.with_name(f"prefect-{number}.db") for number in count(2))
+        return replace(self, path=next(p for p in paths if not p.exists()), migrated_to=None)
+
+    def record_as_migrated(self) -> None:
+        if self.migrated_to is None:
+            write_atomically(_record(self.path.parent), f"{self.path.name} {self._revision()}\n")
+
+    def _revision(self) -> str | None:
+        """None unless the whole file is sound."""
+        with suppress(sqlite3.Error), closing(sqlite3.connect(self.path)) as database:
+            if database.execute("pragma quick_check(1)").fetchone() == ("ok",):
+                return str(
+                    database.execute("select max(version_num) from alembic_version").fetchone()[0]
+                )
+        return None
+
+
+def _record(folder: Path) -> Path:
+    """One for each version, so that two installations do not take turns at starting anew."""
+    return folder / f"database-{version('prefect')}"
