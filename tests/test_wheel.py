@@ -76,7 +76,7 @@ def test_the_installed_wheel_runs_every_study_and_reports(wheel, tmp_path, serve
     config = tmp_path / "study" / "proofmill.toml"
     keys = "".join(f"{key} = {toml(value)}\n" for key, value in endpoint(server).items())
     starter = config.read_text("utf-8")
-    config.write_text(re.sub(r"(?<=\[models.tiny\]\n)(.+\n)+", keys, starter), "utf-8")
+    config.write_text(re.sub(r"(?m)^local = .+\nquantize = .+\n", keys, starter), "utf-8")
     call(command, "run", cwd=config.parent)
     call(command, "report", "--output", "report.html", cwd=config.parent)
 

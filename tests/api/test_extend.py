@@ -18,6 +18,9 @@ async def jsonfol_fixed(text, ask):
     atom = {"predicate": "P", "args": [{"const": "a"}]}
     return json.dumps({"premises": [atom], "conclusion": atom})
 
+async def mute(text, ask):
+    return "No idea."
+
 async def terse(text, ask):
     return await ask("Digits only: " + text)
 
@@ -54,7 +57,7 @@ def site(tmp_path, monkeypatch):
     (site / "more.py").write_text(MORE_METHODS)
     points = tomllib.loads((PLUGIN / "pyproject.toml").read_text())["project"]["entry-points"]
     points["proofmill.methods.logic"] |= {"jsonfol_fixed": "more:jsonfol_fixed"}
-    points["proofmill.methods.exam"] = {"terse": "more:terse"}
+    points["proofmill.methods.exam"] = {"terse": "more:terse", "mute": "more:mute"}
     install(site, points)
     monkeypatch.setenv("PYTHONPATH", str(site), prepend=":")
     return site
@@ -112,7 +115,7 @@ def test_a_study_and_methods_from_outside_are_planned_cached_and_queried(
         "models.a": endpoint(server),
         "sums.small": {"models": ["a"], "methods": ["direct"], "limit": 4},
         "logic.aac": {"models": ["a"], "methods": ["second_look", "jsonfol_fixed"], "limit": 2},
-        "exam.mock": {"models": ["a"], "methods": ["terse"], "limit": 2},
+        "exam.mock": {"models": ["a"], "methods": ["terse", "mute"], "limit": 2},
     }
     project = Project(tmp_path / "workspace", config)
     assert stale(project)["sums.generate", "direct"]["requests"] == 4
@@ -120,6 +123,8 @@ def test_a_study_and_methods_from_outside_are_planned_cached_and_queried(
     finished = project.spawn("run")
     assert finished.status == 0, finished.err
     assert len(server.requests) == 4 + 2 * 2 + 2
+    assert "mock/a/mute: 2 of 2 replies cannot be read" in finished.err
+    assert "One of them: No idea." in finished.err
     assert project.rows("select model, accuracy from sum_accuracy") == [("a", 0.75)]
     assert project.rows(
         "select distinct method, verdict, predicted from logic_answers order by 1"
@@ -127,7 +132,7 @@ def test_a_study_and_methods_from_outside_are_planned_cached_and_queried(
         ("jsonfol_fixed", "entailed", "True"),
         ("second_look", None, "True"),
     ]
-    assert project.rows("select method, count(*) from exam_answers group by all") == [("terse", 2)]
+    assert project.value("select count(*) from exam_answers where method = 'terse'") == 2
 
     for name in ("methods.py", "__init__.py"):
         with (site / "sums" / name).open("a") as source:

@@ -80,5 +80,5 @@ def test_windows_saves_read_the_same(tmp_path, encoding):
 def test_every_commented_entry_of_the_starter_is_valid(tmp_path):
     uncommented = re.sub(r"(?m)^# (?=\[\w+\.\w+\]|\w+ = )", "", starter_config())
     assert set(load(tmp_path, uncommented).models) == {
-        *("tiny", "small", "openai", "gemini", "vllm", "ollama")
+        *("tiny", "tiny_judge", "tiny_digit", "small", "openai", "gemini", "vllm", "ollama")
     }

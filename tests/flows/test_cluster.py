@@ -18,6 +18,7 @@ from proofmill.pipeline import shards
 from proofmill.pipeline.study import SQL
 from proofmill.warehouse.store import Store
 from tests.support.cluster import Cluster, eventually, jobs_of
+from tests.support.decoys import plant_decoys
 from tests.support.faults import twin_of
 from tests.support.model_server import prompt_of
 
@@ -189,7 +190,8 @@ def test_an_unfit_worker_is_named_once_and_nothing_of_it_is_stored(project, clus
 
 
 def test_a_toolchain_that_the_worker_lacks_fails_only_its_experiment(project, cluster):
-    cluster.add_worker()
+    imported = plant_decoys(cluster.folder)  # As if the worker were started in the workspace.
+    cluster.add_worker(PYTHONSAFEPATH="")
     project.write("old/lakefile.toml", 'name = "old"\n')
     project.write("old/lean-toolchain", "leanprover/lean4:v4.1.0\n")
     for name in "ABCD":
@@ -202,6 +204,7 @@ def test_a_toolchain_that_the_worker_lacks_fails_only_its_experiment(project, cl
 
     assert "is not ready" in error and "pins Lean 4.1.0" in error
     assert project.value("select count(*) from logic_answers") == 6 + 7
+    assert imported() == []
 
 
 def test_bad_input_reads_as_it_does_here_and_a_lost_scheduler_ends_the_run(

@@ -7,6 +7,7 @@ import urllib.request
 import pytest
 
 from proofmill.toolchain.processes import free_port
+from tests.support.decoys import plant_decoys
 from tests.support.model_server import HANG
 from tests.support.project import Project, endpoint
 
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.slow
 
 EVERY_TWO_SECONDS = "* * * * * */2"
 KEY = "key-of-the-scripted-model"
-HEADLINES = {"logic-accuracy", "schema-variant-accuracy"}
+HEADLINES = {"logic-accuracy"}
 
 
 @pytest.fixture
@@ -41,6 +42,8 @@ def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp
     port = free_port()
     address = f"http://127.0.0.1:{port}"
     env = {"PREFECT_API_URL": None, "PREFECT_HOME": None, "PROOFMILL_HOME": tmp_path / "home"}
+    env["PYTHONSAFEPATH"] = None
+    imported = plant_decoys(project.root)
     arguments = (EVERY_TWO_SECONDS, "--timezone", "Asia/Tokyo", "--port", str(port))
 
     def eventually(look):
@@ -90,6 +93,7 @@ def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp
             _, err = process.communicate(timeout=120)
 
     assert process.returncode == 0, err
+    assert imported() == []
     assert "error: proofmill.toml" in err
     assert "Traceback" not in err, err
     recorded = project.rows("select run_id, status, requests_sent from runs order by run_id")

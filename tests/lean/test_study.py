@@ -127,6 +127,15 @@ def test_with_no_source_the_samples_are_translated_and_judged(project, server):
     assert project.rows("select labeller, score from key_point_scores") == [("judge", 0.5)] * 2
     assert project.rows("select distinct written_by from key_points") == [("model",)]
 
+    before = translated(project)
+    server.script = lambda body: "Verdict: correct"
+    project.config["lean.mine"] |= {"limit": 1, "seed": 3}
+    err = project.run().err
+    assert translated(project) == {"Arithmetic.no_largest_number"} != before
+    assert "3 of 3 verdicts on key points cannot be read" in err
+    assert "One of them: Verdict: correct" in err
+    assert "verdicts on steps" not in err
+
 
 def test_traces_need_no_lean_and_a_larger_limit_keeps_the_smaller(project, tmp_path, monkeypatch):
     monkeypatch.setenv("PROOFMILL_HOME", str(tmp_path / "home"))

@@ -1,10 +1,12 @@
 """What a run publishes when only some of it goes well."""
 
+import re
+
 import pytest
 
 from proofmill import running
 from proofmill.toolchain.prefect_server import prefect_server
-from tests.support.model_server import failure
+from tests.support.model_server import completion, failure, prompt_of
 from tests.support.project import Project, endpoint, proofmill
 
 pytestmark = pytest.mark.slow
@@ -93,17 +95,60 @@ def test_a_source_edited_after_it_was_hashed_is_not_stored_under_that_hash(proje
     assert project.value("select n from logic_accuracy") == 2
 
 
+def test_the_schema_table_is_printed_only_when_a_cell_can_fill_it(project):
+    assert "schema_variant_accuracy" not in project.run().out
+    project.config["logic.aac"]["limit"] = 64
+    assert "schema_variant_accuracy" in project.run().out
+
+
+def test_every_run_warns_of_cells_whose_replies_mostly_cannot_be_read(project, server):
+    def script(body):
+        if body["model"] == "rambling":
+            return completion("Let me\nthink \x1b[2J" + " and think" * 50, "length")
+        if "見直した解答" in prompt_of(body):
+            return "I would rather not look again."
+        return "True" if prompt_of(body).isascii() else "1"
+
+    server.script = script
+    project.config["models.b"] = endpoint(server, "rambling")
+    project.config["logic.aac"] |= {"models": ["a", "b"], "methods": ["naive", "jsonfol"]}
+    # These four questions have an answer of one digit.
+    exam = {"models": ["a"], "methods": ["zero_shot+verify"], "limit": 4, "seed": 92}
+    project.config["exam.mock"] = exam
+
+    first, again = project.run(), project.run()
+
+    assert "Up to date" in again.err
+    for finished in (first, again):
+        warned = dict(re.findall(r"warning: (\S+): (.*\n.*)", finished.err))
+        assert finished.err.count("warning:") == 4
+        assert set(warned) == {
+            *("aac/a/jsonfol", "aac/b/jsonfol", "aac/b/naive", "mock/a/zero_shot+verify")
+        }
+        assert "6 of 6 replies cannot be read (6 unparsed)" in warned["aac/a/jsonfol"]
+        assert warned["aac/a/jsonfol"].endswith("One of them: True")
+        assert "max_tokens" in warned["aac/b/naive"]
+        assert "Let me think \\x1b[2J and" in warned["aac/b/naive"]
+        assert "4 of 4 reviews" in warned["mock/a/zero_shot+verify"]
+        assert "scores mean nothing" not in finished.err
+    assert "aac/" not in project.run("--only", "exam").err
+
+
 def test_the_starter_runs_on_the_real_local_model_with_a_private_prefect_server(tmp_path):
     assert proofmill("init", tmp_path).status == 0
     config = tmp_path / "proofmill.toml"
-    config.write_text(config.read_text().replace("limit = 8", "limit = 2").replace("= 160", "= 8"))
+    shorter = re.sub(r"limit = \d", "limit = 1", config.read_text())
+    config.write_text(shorter.replace(', "zero_shot+verify"]', "]"))
     starter = Project(tmp_path)
     starter.save = lambda: None
 
-    finished = starter.spawn("run", "--only", "logic", env={"PREFECT_API_URL": None})
+    only = ("--only", "logic", "--only", "exam")
+    finished = starter.spawn("run", *only, env={"PREFECT_API_URL": None})
 
     assert finished.status == 0, finished.err
     assert "Traceback" not in finished.err
-    assert "schema_variant_accuracy" in finished.out
-    answered = "select count(*) from llm_calls where input_tokens > 50 and output_tokens > 0"
-    assert starter.value(answered) == 6
+    assert "cannot be read" not in finished.err
+    assert "its scores mean nothing" in finished.err
+    assert all(each in finished.out for each in ("Z3's verdicts", "logic_faults", "exam_results"))
+    assert starter.value("select min(input_tokens) > 50 from llm_calls")
+    assert finished.err.endswith(f"proofmill -C {tmp_path} report\n")

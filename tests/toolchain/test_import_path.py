@@ -23,6 +23,7 @@ def test_no_command_imports_from_the_workspace(project, imported, monkeypatch, t
 
     assert imported() == []
     assert (run.status, report.status) == (0, 0), run.err + report.err
+    assert "Traceback" not in run.err + report.err
 
 
 def test_nor_does_a_run_from_python(project, imported, monkeypatch):

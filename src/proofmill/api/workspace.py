@@ -61,4 +61,7 @@ def _run(root: Path, options: Options) -> Run:
     from proofmill.running import run_workspace
 
     with showing_progress() as reporter:
-        return Run._of(run_workspace(workspace.Workspace(root, reporter), options))
+        summary = run_workspace(workspace.Workspace(root, reporter), options)
+        for warning in summary.warnings:
+            reporter.warn(warning)
+    return Run._of(summary)

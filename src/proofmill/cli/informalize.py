@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from proofmill.cli.init import STARTER
 from proofmill.cli.live import showing_progress
 from proofmill.cli.options import Folder, open_workspace, printable
 
@@ -36,9 +37,7 @@ def informalize(
                 workspace.config_file, workspace.root, workspace.cache_dir, reporter
             )
         else:
-            translator = FileTranslator(
-                Path(__file__).with_name("starter.toml"), home(), home() / "cache", reporter
-            )
+            translator = FileTranslator(STARTER, home(), home() / "cache", reporter)
         results = translator.informalize(file, model, method, theorem)
     print(printable("\n\n".join(section(*result) for result in results)))
     if any(translation and translation.status == "error" for _, translation in results):

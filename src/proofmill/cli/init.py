@@ -5,11 +5,14 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli.options import Folder
+from proofmill.cli.options import Folder, as_typed
 from proofmill.errors import UserError
+
+STARTER = Path(__file__).with_name("starter.toml")
 
 
 def init(
+    context: typer.Context,
     directory: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path(),
     folder: Folder = None,
 ) -> None:
@@ -24,14 +27,13 @@ def init(
     config.write_text(starter_config(), encoding="utf-8")
     if not (ignore := directory / ".gitignore").exists():
         ignore.write_text("/cache/\n/warehouse/\n", encoding="utf-8")
-    where = "" if directory == Path() else f" -C {directory}"
-    print(f"Wrote {config}. Next: proofmill{where} run")
+    print(f"Wrote {config}. Next: {as_typed(context, directory)} run")
 
 
 def starter_config() -> str:
     from proofmill.pipeline.study import installed_studies
 
-    models = Path(__file__).with_name("starter.toml").read_text(encoding="utf-8")
+    models = STARTER.read_text(encoding="utf-8")
     studies = reversed(installed_studies().values())
     return "\n".join([models, *(study.starter for study in studies if study.starter)])
 

@@ -2,6 +2,8 @@
 
 import os
 import re
+import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,14 +17,16 @@ if TYPE_CHECKING:
     from proofmill.pipeline.workspace import Workspace
     from proofmill.progress import Reporter
 
+_ENTERED = "proofmill.entered"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def _enter(folder: Path | None) -> None:
+def _enter(context: typer.Context, folder: Path | None) -> None:
     if folder is not None:
         if not folder.is_dir():
             raise UserError(f"-C: there is no folder {folder}. `proofmill init DIR` makes one.")
         os.chdir(folder)
+        context.meta[_ENTERED] = context.meta.get(_ENTERED, Path()) / folder
 
 
 Folder = Annotated[
@@ -33,6 +37,13 @@ Only = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="Just this experiment or study. It may be repeated."),
 ]
+
+
+def as_typed(context: typer.Context, folder: Path = Path()) -> str:
+    """How the user's next command on the workspace in `folder` begins, in the same shell."""
+    program = "proofmill" if shutil.which("proofmill") else sys.argv[0]
+    folder = context.meta.get(_ENTERED, Path()) / folder
+    return shlex.join([program] if folder == Path() else [program, "-C", str(folder)])
 
 
 def open_workspace(reporter: "Reporter | None" = None) -> "Workspace":

@@ -53,6 +53,13 @@ def print_table(answer: "Answer", most_rows: int | None = None) -> None:
         say("Long text is cut at …; --format json gives it whole.")
 
 
+def without_blank_columns(answer: "Answer") -> "Answer":
+    columns = zip(answer.columns, *answer.rows, strict=True)
+    kept = [each for each in columns if any(value is not None for value in each[1:])]
+    names, *rows = zip(*kept, strict=True)
+    return replace(answer, columns=list(names), rows=rows)
+
+
 def print_within_terminal(answer: "Answer") -> None:
     """A table with no wrapped lines. A single row that is too wide is given whole, as a list."""
     cells, numeric, needed = _laid_out(answer)

@@ -1,13 +1,15 @@
 """`proofmill run`."""
 
+import tomllib
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from proofmill.cli.compare import say_regressions
+from proofmill.cli.init import STARTER
 from proofmill.cli.live import showing_progress
-from proofmill.cli.options import Folder, Only, open_workspace, say
-from proofmill.cli.render import print_table
+from proofmill.cli.options import Folder, Only, as_typed, open_workspace, say
+from proofmill.cli.render import print_table, without_blank_columns
 from proofmill.errors import plural
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ _INTERRUPTED = 130
 
 
 def run(
+    context: typer.Context,
     only: Only = None,
     budget: Annotated[
         float | None, typer.Option(metavar="USD", min=0, help="Stop sending before this is spent.")
@@ -39,10 +42,11 @@ def run(
     """Run what is stale, and print the headline tables."""
     from proofmill.pipeline.run import Options
 
-    run_and_report(Options(only or (), force=force, offline=offline, budget=budget, gate=gate))
+    options = Options(only or (), force=force, offline=offline, budget=budget, gate=gate)
+    run_and_report(options, next_command=f"{as_typed(context)} report")
 
 
-def run_and_report(options: "Options") -> None:
+def run_and_report(options: "Options", next_command: str | None = None) -> None:
     from proofmill.running import run_workspace
 
     try:
@@ -52,19 +56,27 @@ def run_and_report(options: "Options") -> None:
         say("Interrupted. Every reply received is kept, and the next run goes on from there.")
         raise typer.Exit(_INTERRUPTED) from None
     print_summary(summary)
+    if next_command and summary.headlines and summary.exit_status == 0:
+        say(f"Next, to see the replies behind each figure: {next_command}")
     raise typer.Exit(summary.exit_status)
 
 
 def print_summary(summary: "Summary") -> None:
     for title, answer in summary.headlines.items():
         print(f"\n{title}")
-        print_table(answer, _HEADLINE_ROWS)
+        print_table(without_blank_columns(answer), _HEADLINE_ROWS)
     print(flush=True)
     problems = sorted(summary.problems, key=lambda problem: problem.warning)
     for problem in problems[:_MOST_PROBLEMS]:
         say(f"{'warning' if problem.warning else 'error'}: {problem}")
     if (more := len(problems) - _MOST_PROBLEMS) > 0:
         say(f"… and {more:,} more, in the table input_problems.")
+    for warning in summary.warnings:
+        say(f"warning: {warning}")
+    if (
+        tiny := tomllib.loads(STARTER.read_text("utf-8"))["models"]["tiny"]["local"]
+    ) in summary.local_models:
+        say(f"{tiny} only shows the machinery: its scores mean nothing.")
     for error in summary.errors:
         say(f"error: {error}")
     say(_closing_line(summary))

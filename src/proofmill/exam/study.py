@@ -29,9 +29,22 @@ _STARTER = """\
 # The Japanese bar exam's short-answer test, by its official scoring. With no source, a mock exam.
 [exam.mock]
 # source = ["exams/2024", "exams/past.jsonl"]  # a year's six PDFs, and earlier questions
-models = ["tiny"]
+models = ["tiny_digit"]
 methods = ["zero_shot", "zero_shot+verify"]  # also few_shot, few_shot+verify and multi_agent
 limit = 4  # a quick trial; remove this line for the whole exam
+seed = 92  # this trial takes questions whose answer is one digit
+
+# The tiny model knows no Japanese, so here it can write only a digit. A real model needs no such
+# help.
+[models.tiny_digit]
+local = "HuggingFaceTB/SmolLM2-135M-Instruct"
+quantize = "q8_0"
+[models.tiny_digit.params]
+temperature = 0
+max_tokens = 16
+stop = ["\\n", "\\t", " "]
+response_format.type = "json_schema"
+response_format.json_schema = { name = "digit", schema = { enum = [1, 2, 3, 4, 5] } }
 """
 
 _RESULTS = """
@@ -53,6 +66,19 @@ _BY_SUBJECT = """
     from shown
     group by all
     order by all
+"""
+
+_REPLIES = """
+    select experiment, model, method, 'replies' as kind, answers.status, reply
+    from exam_answers as answers
+    inner join exam_replies using (experiment, model, method, repeat, item_id)
+    union all
+    select
+        experiment, model, method, 'reviews',
+        if(verification = 'unreadable' and review_status = 'ok', 'unparsed', review_status), review
+    from exam_answers
+    inner join exam_replies using (experiment, model, method, repeat, item_id)
+    where review_status is not null
 """
 
 _CORRECT = """
@@ -177,6 +203,7 @@ STUDY = Study(
         Headline("exam_results: mean points over repeats, against the pass mark", _RESULTS),
         Headline("subject_points: mean points, a column a subject", _BY_SUBJECT),
     ],
+    replies=_REPLIES,
     measures=[Measure("correct", _CORRECT), Measure("points_share", _POINTS_SHARE)],
     training_formats=tuple(TRAINING_PROMPTS),
     training_set=training_set,

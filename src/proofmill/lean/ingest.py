@@ -34,14 +34,15 @@ def extract_trace(job: Job) -> Tables:
     return {EXTRACTED: [_packed(theorem) for theorem in theorems]}
 
 
-def ingest(job: Job, limit: int | None) -> Tables:
+def ingest(job: Job, limit: int | None, seed: int = 0) -> Tables:
     theorems = list(_distinct(job))
     if not theorems:
         job.report([Problem("", "", f"[lean.{job.id.experiment}]: its source gave no theorem.")])
     sound = [theorem for theorem in theorems if theorem.status == "ok"]
     unsound = [theorem for theorem in theorems if theorem.status != "ok"]
     job.report(map(_not_translated, unsound))
-    chosen = sorted(sound, key=lambda theorem: digest(theorem.id))[:limit]
+    # Seed 0 keeps the order that users' cached replies were bought in.
+    chosen = sorted(sound, key=lambda each: digest([seed, each.id] if seed else each.id))[:limit]
     return {
         THEOREMS: [_theorem_row(theorem) for theorem in (*chosen, *unsound)],
         STEPS: [row for theorem in chosen for row in _step_rows(theorem)],

@@ -19,6 +19,8 @@ class LeanExperiment(Experiment):
     """The model that labels each step's explanation and marks the key points."""
     key_points: OneOrMore[str] | None = None
     """Files of key points or reference proofs, by theorem."""
+    seed: int = 0
+    """Decides the theorems that `limit` keeps."""
     timeout: Annotated[Amount, Field(gt=0)] = TIMEOUT
     """Seconds that Lean may take over one file."""
 

@@ -7,7 +7,8 @@ from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError
 from proofmill.lean.evaluation_stages import evaluation_stages, key_point_stages, shared_stages
 from proofmill.lean.headlines import HEADLINES
-from proofmill.lean.label_tables import LABEL_TABLES
+from proofmill.lean.label_ids import STEP_PREFIX
+from proofmill.lean.label_tables import JUDGE, LABEL_TABLES
 from proofmill.lean.lake import SAMPLES, LakeProject, project_of
 from proofmill.lean.settings import LeanExperiment
 from proofmill.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, STEPS, THEOREMS, TO_TRANSLATE
@@ -24,7 +25,38 @@ _STARTER = """\
 # source = "proofs/**/*.lean"
 models = ["tiny"]
 methods = ["stepwise"]
+judge = "tiny_judge"
 limit = 1  # a quick trial; remove this line for every theorem
+seed = 3  # this trial takes a short proof
+
+# The tiny model cannot keep to a format, so here it can write only a verdict. Even so it gives key
+# points the verdicts of steps, and the run warns of that. A real judge needs no such help.
+[models.tiny_judge]
+local = "HuggingFaceTB/SmolLM2-135M-Instruct"
+quantize = "q8_0"
+[models.tiny_judge.params]
+temperature = 0
+max_tokens = 16
+stop = ["\\n", "\\t", " "]
+response_format.type = "json_schema"
+response_format.json_schema.name = "verdict"
+response_format.json_schema.schema.enum = [
+    "correct", "misinformation", "insufficient", "unnecessary", "irrelevant", "untranslated",
+    "met", "partly", "missed",
+]
+"""
+
+_REPLIES = f"""
+    select experiment, model, method, 'explanations' as kind, status, explanation as reply
+    from step_explanations
+    union all
+    select
+        experiment, model, method,
+        if(starts_with(label_id, '{STEP_PREFIX}'), 'verdicts on steps', 'verdicts on key points'),
+        labels.status, reply
+    from lean_machine_labels as labels
+    inner join lean_judge_replies using (experiment, model, method, repeat, label_id)
+    where labeller = '{JUDGE}'
 """
 
 _STEP = """
@@ -58,7 +90,7 @@ def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
         "proofmill.lean.ingest:ingest",
         outputs=[THEOREMS, STEPS, TO_TRANSLATE],
         inputs=[stage[EXTRACTED] for stage in extracts],
-        settings={"limit": blueprint.settings.limit},
+        settings=blueprint.settings.model_dump(include={"limit", "seed"}),
     )
     yield ingest
     key_points = key_point_stages(blueprint, ingest)
@@ -124,6 +156,7 @@ STUDY = Study(
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "lean",
     headlines=HEADLINES,
+    replies=_REPLIES,
     measures=[
         Measure("step_explained", _EXPLAINED),
         Measure("step_correct", _STEP_CORRECT, per="labeller"),

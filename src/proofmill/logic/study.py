@@ -9,12 +9,13 @@ from pydantic import JsonValue
 
 from proofmill.comparison.scores import Measure
 from proofmill.logic.fault_tables import TABLES as FAULT_TABLES
+from proofmill.logic.headlines import HEADLINES
 from proofmill.logic.modifiers import GOLD, METHODS, TRANSLATING, read_method
 from proofmill.logic.settings import LogicExperiment
 from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
 from proofmill.pipeline.added_methods import added_method_stage
 from proofmill.pipeline.stage import Stage
-from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study
+from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Study
 from proofmill.pipeline.training_set import TRAINING_OUTPUTS
 from proofmill.reading.sources import find_sources
 from proofmill.warehouse.manifest import StageId
@@ -24,40 +25,20 @@ _MEMORY_FOR_A_SHARD = 300_000_000
 
 _STARTER = """\
 # Does the conclusion follow? The model says so itself (naive, cot), or translates the argument
-# for Z3 (jsonfol). With no source, arguments are generated.
+# for Z3 (jsonfol). With +schema it can write only JSONFOL. With no source, arguments are generated.
 [logic.aac]
 # source = "data/aac"  # `proofmill fetch aac` downloads it
 models = ["tiny"]
-methods = ["naive", "cot", "jsonfol"]
+methods = ["naive", "jsonfol+schema"]
 per_scheme = 20
-limit = 8  # a quick trial; remove this line for all 1,420 arguments
+limit = 6  # a quick trial; remove this line for all 1,420 arguments
 """
 
-_ACCURACY = """
-    select
-        experiment, model, method, n, errors, overall_accuracy as accuracy, ci_low, ci_high,
-        success_rate as success, conditional_accuracy as conditional
-    from logic_accuracy
-"""
-
-_BY_SCHEMA = """
-    select
-        experiment, model, method, schema,
-        max(overall_accuracy) filter (variant = 'base_scheme') as base,
-        max(overall_accuracy) filter (variant = 'negation_variant') as negation,
-        max(overall_accuracy) filter (variant = 'complex_predicates') as complex,
-        max(overall_accuracy) filter (variant = 'de_morgan') as de_morgan
-    from schema_variant_accuracy
-    where schema is not null
-    group by all
-    order by all
-"""
-
-_BY_MODIFIER = """
-    select
-        experiment, model, method, modifier, success_gain, accuracy_gain, extra_requests,
-        extra_tokens, extra_cost_usd
-    from modifier_effects
+_REPLIES = """
+    select experiment, model, method, 'replies' as kind, answers.status, reply
+    from logic_answers as answers
+    inner join logic_replies using (experiment, model, method, repeat, sample_id)
+    where draw = 0
 """
 
 _CORRECT = """
@@ -181,11 +162,8 @@ STUDY = Study(
     tables=[SAMPLES, REPLIES, ANSWERS, *FAULT_TABLES],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "logic",
-    headlines=[
-        Headline("logic_accuracy: overall accuracy with its 95% interval", _ACCURACY),
-        Headline("schema_variant_accuracy: overall accuracy, a column a variant", _BY_SCHEMA),
-        Headline("modifier_effects: each modifier against the method without it", _BY_MODIFIER),
-    ],
+    headlines=HEADLINES,
+    replies=_REPLIES,
     measures=[Measure("correct", _CORRECT)],
     training_formats=["original"],
     training_set=training_set,

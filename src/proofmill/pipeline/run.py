@@ -14,9 +14,10 @@ from proofmill.pipeline.graph import Graph
 from proofmill.pipeline.input_gaps import lacks_a_file
 from proofmill.pipeline.ledger import Ledger
 from proofmill.pipeline.study import installed_measures
+from proofmill.pipeline.unreadable import unreadable_cells
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace, this_process
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
-from proofmill.warehouse.query import Answer, current_names
+from proofmill.warehouse.query import Answer, Snapshot, current_names
 from proofmill.warehouse.schema import literal
 from proofmill.warehouse.tab import open_tab
 
@@ -44,6 +45,9 @@ class Summary:
     headlines: dict[str, Answer] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    local_models: set[str] = field(default_factory=set)
+    """The `local` of each model behind the headlines."""
     unpriced: list[str] = field(default_factory=list)
     estimated_usd: float = 0
     """The part of the cost that no server's count stands behind."""
@@ -164,6 +168,20 @@ class Run:
                 else:
                     if answer.rows:
                         summary.headlines[title] = answer
+        self._look_for_unreadable_replies(snapshot, where)
+        stages = (each for each in self.graph.stages if each.id.experiment in self.ledger.renewed)
+        models = (self.graph.config.models[name] for stage in stages for name in stage.models)
+        summary.local_models = {model.local for model in models if model.local}
+
+    def _look_for_unreadable_replies(self, snapshot: Snapshot, where: str) -> None:
+        snapshot.tables |= self.graph.tables  # Replies as they were read are in internal tables.
+        for study in self.graph.studies.values():
+            if study.replies:
+                try:
+                    cells = unreadable_cells(snapshot, f"from ({study.replies}) {where}")
+                    self.summary.warnings += cells
+                except UserError as error:
+                    self.workspace.reporter.warn(f"Unreadable replies cannot be counted: {error}")
 
     def _look_for_regressions(self) -> None:
         history = History(self.workspace.store, installed_measures(), self.ledger.renewed)

@@ -97,6 +97,9 @@ class Study(Generic[E]):
     """Whether `stages` hands the methods that it does not know to `added_method_stage`."""
     fault: str | None = None
     """Set on the stand-in for a study that could not be loaded."""
+    replies: str | None = None
+    """A query from which `run` warns of cells whose replies mostly cannot be read. A row has the
+    cell, a plural noun as `kind`, the `reply`, and a `status` that is `ok` if it was read."""
 
 
 @cache

@@ -141,7 +141,8 @@ def _start_on_a_usable_database(
     is_new, fault = not database.path.exists(), database.fault()
     if fault is None:
         try:
-            return start(database)
+            start(database)
+            return
         except ServiceStopped:
             if is_new:
                 raise
