@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST ?= .venv-lowest
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test chromium test-train quick bench lint format docs pins
+.PHONY: run test chromium test-train test-lowest quick bench lint format docs pins
 
 run: .venv/installed  ## Run this checkout's own workspace
 	$(BIN)/proofmill run
@@ -16,6 +17,16 @@ chromium:  ## The report's browser tests need it, and skip without. Only root in
 
 test-train: .venv/installed-train  ## Really train and serve a model; this installs torch
 	$(BIN)/pytest -m train
+
+# docs/reference follows the pinned Typer's wording, so it is not compared here.
+test-lowest:  ## The quick tests and a few real runs, on the lowest versions that pyproject.toml allows
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check uv
+	$(LOWEST)/bin/uv pip install --quiet -p $(LOWEST) --resolution lowest-direct -e '.[dask]'
+	$(LOWEST)/bin/uv pip freeze --quiet -p $(LOWEST) --exclude-editable > $(LOWEST)/lowest.txt
+	$(LOWEST)/bin/uv pip install --quiet -p $(LOWEST) -c $(LOWEST)/lowest.txt -e '.[dev]'
+	$(LOWEST)/bin/pytest -n 2 -q -m "not slow" -k "not references_are_current"
+	$(LOWEST)/bin/pytest -q tests/toolchain/test_import_path.py tests/toolchain/test_prefect_database.py
 
 quick: .venv/installed-dev  ## The tests that start no service
 	$(BIN)/pytest -n 2 -q -m "not slow"

@@ -23,7 +23,8 @@ def test_no_command_imports_from_the_workspace(project, imported, monkeypatch, t
 
     assert imported() == []
     assert (run.status, report.status) == (0, 0), run.err + report.err
-    assert "Traceback" not in run.err + report.err
+    assert "Traceback" not in run.err
+    assert len(report.err.splitlines()) == 1, "no library complains on the way out"
 
 
 def test_nor_does_a_run_from_python(project, imported, monkeypatch):
