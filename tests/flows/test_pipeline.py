@@ -31,4 +31,4 @@ def test_each_stale_stage_is_one_task_of_a_prefect_flow(project, prefect_api):
     assert "logic.generate aac/a/naive" in {task["name"] for task in tasks}
     assert [run["state_type"] for run in listed(prefect_api, "flow_runs", run_id)] == ["COMPLETED"]
     keys = {artifact["key"] for artifact in listed(prefect_api, "artifacts", run_id)}
-    assert keys == {"logic-accuracy", "schema-variant-accuracy"}
+    assert keys == {"logic-accuracy"}

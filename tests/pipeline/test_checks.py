@@ -107,7 +107,7 @@ def test_a_mart_that_fails_keeps_its_last_version_with_those_built_from_it(proje
 def test_a_withheld_mart_is_not_printed_as_tonights_result(project):
     project.write("sql/checks/small.sql", "from logic_accuracy where n > 6")
     assert "logic_accuracy" in project.run().out
-    project.config["logic.aac"]["limit"] = 8
+    project.config["logic.aac"]["limit"] = 64
 
     printed = project.run(status=1).out
 
