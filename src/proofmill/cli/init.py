@@ -1,5 +1,6 @@
 """`proofmill init` and `proofmill prompts`: the files that a workspace starts from."""
 
+import tomllib
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +29,10 @@ def init(
     if not (ignore := directory / ".gitignore").exists():
         ignore.write_text("/cache/\n/warehouse/\n", encoding="utf-8")
     print(f"Wrote {config}. Next: {as_typed(context, directory)} run")
+
+
+def starter_model() -> str:
+    return str(tomllib.loads(STARTER.read_text("utf-8"))["models"]["tiny"]["local"])
 
 
 def starter_config() -> str:

@@ -1,12 +1,11 @@
 """`proofmill run`."""
 
-import tomllib
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from proofmill.cli.compare import say_regressions
-from proofmill.cli.init import STARTER
+from proofmill.cli.init import starter_model
 from proofmill.cli.live import showing_progress
 from proofmill.cli.options import Folder, Only, as_typed, open_workspace, say
 from proofmill.cli.render import print_table, without_blank_columns
@@ -73,9 +72,7 @@ def print_summary(summary: "Summary") -> None:
         say(f"… and {more:,} more, in the table input_problems.")
     for warning in summary.warnings:
         say(f"warning: {warning}")
-    if (
-        tiny := tomllib.loads(STARTER.read_text("utf-8"))["models"]["tiny"]["local"]
-    ) in summary.local_models:
+    if (tiny := starter_model()) in summary.local_models:
         say(f"{tiny} only shows the machinery: its scores mean nothing.")
     for error in summary.errors:
         say(f"error: {error}")
