@@ -119,3 +119,8 @@ def test_a_faulty_config_names_its_key(here, host):
 
     assert "Did you mean 'models'?" in line_about(here, "config")
     assert host.requests == []
+
+
+def test_a_cache_that_does_not_open_is_a_problem(here):
+    here.write("cache/replies/cache.db", "junk" * 99)
+    assert "cache export" in line_about(here, "cache")

@@ -96,7 +96,8 @@ def _check_cache(workspace: Workspace) -> Finding:
     if not (workspace.cache_dir / "replies").exists():
         return Finding("ok", "cache", "It holds no replies yet.")
     try:
-        with closing(ReplyCache(workspace.cache_dir, workspace.reporter)):
+        with closing(ReplyCache(workspace.cache_dir, workspace.reporter)) as cache:
+            cache.get("")  # The database is opened at first use.
             return Finding("ok", "cache", "It opens. `proofmill cache verify` reads all of it.")
     except UserError as error:
         return Finding("problem", "cache", str(error))
