@@ -105,6 +105,15 @@ def test_a_file_holds_one_model_and_keeps_to_the_limits(bench, server, monkeypat
     assert sorted(server.sizes) == [1, 1, 2]
 
 
+def test_a_prompt_that_exceeds_the_queue_by_itself_fails_alone(bench, server):
+    message = "The enqueued token limit for gpt-4.1 is 1,000."
+    server.queue_limit = 1000
+    server.when_full = {"status": "failed", "errors": {"data": [{"message": message}]}}
+    huge, *others = bench.run(*requests(bench, ["word" * 2000, *"abc"]))
+    assert ("alone exceeds" in str(huge), texts(others)) == (True, ANSWERS)
+    assert server.sizes == [4, 1, 3]
+
+
 def test_failed_lines_are_judged_like_failed_requests(bench, server):
     too_long = failure(400, {"error": {"code": "context_length_exceeded"}})
     bench.script("ok", too_long, failure(500), failure(402))

@@ -65,6 +65,27 @@ def test_replies_without_usage_are_charged_by_estimate(bench):
     assert 2.5 < len(bench.server.requests) * (25 + 4 * 40) / 1000 <= 5
 
 
+@pytest.mark.parametrize(
+    "error", [{"failed_generation": "{"}, {"message": "The model output limit was reached."}]
+)
+def test_estimates_do_not_feed_on_estimates(bench, error):
+    unfinished = failure(400, {"error": error})
+    bench.server.script = lambda body: unfinished if len(bench.server.requests) % 2 else "word" * 9
+    asked = requests(bench, 60, concurrency=1)
+    replies = bench.run(*asked[:40])
+    assert max(reply.cost_usd for reply in replies[1:]) < 0.2
+    bench.options = {"budget": 3}
+    assert all(isinstance(each, Reply) for each in bench.run(*asked))
+
+
+def test_a_long_text_without_counts_shows_that_the_cap_is_not_kept(bench):
+    bench.script(failure(200, {"choices": [{"message": {"content": "word" * 300}}]}))
+    bench.options = {"budget": 10}
+    bench.run(*requests(bench, 60, params={"max_tokens": 10}))
+    assert 5 < bench.spending.cost_usd <= 10
+    assert "max_tokens = 10" in bench.warnings[0]
+
+
 def test_failed_requests_give_their_share_back(bench):
     bench.script(*[failure(400)] * 8, "ok")
     bench.options = {"budget": 2}

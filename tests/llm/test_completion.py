@@ -120,6 +120,7 @@ def test_outgrowing_a_known_context_is_truncation(context, status):
         "[]",
         '{"choices": []}',
         '{"choices": [{}]}',
+        '{"choices": [{"message": {"content": ""}}]}',
         '{"error": {"message": "x"}}',
         '{"choices": [{"message": {"content": "a"}, "finish_reason": "error"}]}',
         pytest.param("[" * 100_000, id="deep"),

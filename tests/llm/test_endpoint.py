@@ -1,5 +1,4 @@
 import asyncio
-import socket
 
 import pytest
 
@@ -74,8 +73,15 @@ def test_a_rate_limit_that_never_lifts_stops_the_model(bench, monkeypatch):
     monkeypatch.setattr(retries, "PATIENCE_SECONDS", 0.05)
     bench.script(RATE_LIMITED)
     bench.run(*many(bench, 5, concurrency=1))
-    assert {prompt_of(body) for body in bench.server.requests} == {"0"}
     assert "did not lift" in bench.gateway.stopped["m"]
+
+
+def test_a_prompt_that_is_always_rate_limited_starves_no_other(bench, monkeypatch):
+    monkeypatch.setattr(retries, "PATIENCE_SECONDS", 1)
+    bench.server.script = lambda body: RATE_LIMITED if prompt_of(body) == "0" else "ok"
+    limited, *others = bench.run(*many(bench, 5, concurrency=1))
+    assert ("HTTP 429" in str(limited), {each.text for each in others}) == (True, {"ok"})
+    assert not bench.gateway.stopped
 
 
 def test_an_outage_that_never_ends_stops_the_model(bench, monkeypatch):
@@ -92,42 +98,17 @@ def test_a_prompt_that_draws_a_server_error_gives_its_slot_to_the_others(bench):
     assert not bench.gateway.stopped
 
 
-def test_one_error_that_reads_like_the_accounts_stops_nothing(bench):
-    echo = failure(400, {"error": "Cannot parse: 'Her account was suspended.'"})
-    bench.server.script = lambda body: echo if int(prompt_of(body)) % 2 == 0 else "ok"
-    results = bench.run(*many(bench, 20, concurrency=1))
+@pytest.mark.parametrize("slots", [1, 16])
+def test_errors_that_only_read_like_the_accounts_stop_nothing(bench, slots):
+    async def script(body):
+        if int(prompt_of(body)) % 5 != 1:
+            return failure(400, {"error": "Cannot parse: 'Her account was suspended.'"})
+        await asyncio.sleep(0.02)
+        return "ok"
+
+    bench.server.script = script
+    results = bench.run(*many(bench, 50, concurrency=slots))
     assert sum(isinstance(each, Reply) for each in results) == 10
-
-
-def test_a_stop_is_reported_once_and_other_models_go_on(bench):
-    bench.server.script = lambda body: failure(401) if body["model"] == "m" else "ok"
-    *lost, kept = bench.run(*many(bench, 30, concurrency=1), bench.request(name="other"))
-    assert kept.text == "ok"
-    assert len(bench.server.requests) == bench.spending.requests_sent == 2
-    assert bench.warnings == [bench.gateway.stopped["m"]] == list({str(error) for error in lost})
-    assert (bench.meter.sent, bench.failed) == (1, 30)
-
-
-def test_a_stop_wakes_requests_that_wait_as_the_server_asked(bench):
-    bench.script(failure(429, headers={"retry-after": "800"}), failure(500), failure(402))
-    bench.run(*many(bench, 5, concurrency=2))
-    assert (bench.failed, len(bench.server.requests)) == (5, 3)
-
-
-@pytest.mark.parametrize("limit", ["requests_per_minute", "tokens_per_minute"])
-def test_a_rate_holds_requests_back_and_a_stop_wakes_them(bench, limit):
-    bench.script(failure(401))
-    bench.run(*many(bench, 5, **{limit: 1}))
-    assert (bench.failed, len(bench.server.requests)) == (5, 1)
-
-
-def test_a_server_that_is_not_running_stops_the_model(bench):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
-        bench.run(*many(bench, 40, base_url=url, retries=10**6))
-    [warning] = bench.warnings
-    assert f"cannot connect to {url}" in warning
 
 
 @pytest.mark.parametrize("status", [400, 500])
@@ -171,6 +152,13 @@ def test_an_echoed_key_is_redacted(bench, monkeypatch, padding):
     bench.script(failure(401, "." * padding + KEY), f"got {KEY}")
     assert "sk-" not in f"{bench.ask(api_key_env='MY_KEY')} {bench.warnings}"
     assert bench.ask(api_key_env="MY_KEY").text == bench.ask().text == "got [API key]"
+
+
+def test_a_short_key_is_hidden_in_a_refusal_and_does_not_change_its_reading(bench, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "sk-1234")
+    bench.script(failure(400, {"error": "The content filter stopped the request of sk-1234."}))
+    reply = bench.ask(api_key_env="MY_KEY")
+    assert (reply.status, reply.text[-10:]) == ("refused", "[API key].")
 
 
 def test_a_placeholder_key_garbles_neither_messages_nor_replies(bench, monkeypatch):

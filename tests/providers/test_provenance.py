@@ -9,6 +9,7 @@ import pytest
 
 from proofmill.pipeline import periods
 from tests.support.model_server import failure
+from tests.support.project import Project
 from tests.support.providers import KEY, RESPONSES, answer, sent_by
 
 REPLIES = "select distinct reply from llm_calls"
@@ -67,6 +68,11 @@ def test_removing_refresh_keeps_the_newest_replies(project, server, monkeypatch,
     assert json.loads(project.call("plan", "--format", "json").out)["requests"] == 0
     assert sent_by(project, server) == 0
     assert project.rows(REPLIES) == [("False",)]
+
+    elsewhere = Project(project.root.with_name("elsewhere"), project.config)
+    project.call("cache", "export", "../all.gz")
+    elsewhere.call("cache", "import", "../all.gz")
+    assert json.loads(elsewhere.call("plan", "--format", "json").out)["requests"] == 0
 
 
 def test_an_escaped_echo_of_the_key_is_stored_nowhere(project, server, monkeypatch):

@@ -66,8 +66,8 @@ def test_quick_rejections_of_half_the_prompts_do_not_outrun_slow_replies(project
         ("spend_limit_as_400", "Model 'a' was stopped"),
         ("cap_fills_window", "max_tokens = 32000 leaves no room"),
         ("cause_in_metadata", "Recursive schemas"),
-        ("guardrail", "prompt after prompt failed"),
-        ("firewall", "prompt after prompt failed"),
+        ("guardrail", "Prompt after prompt failed"),
+        ("firewall", "Prompt after prompt failed"),
         ("over_length", "larger context"),
         (error(400, "Nope, ref 71."), "Nope, ref 71"),
         (error(404, "This is not a chat model."), "has no chat endpoint"),
@@ -97,6 +97,15 @@ def test_refusals_of_all_that_is_new_are_not_believed_on_old_answers(project, se
     for _ in range(2):
         project.run(status=1)
         assert statuses(project) == {"ok": 40, "error": new_items}
+
+
+def test_new_items_that_are_all_filtered_are_believed_after_a_control_prompt(project, server):
+    project.run()
+    server.script = lambda body: "OK" if len(prompt_of(body)) < 30 else RESPONSES["guardrail"]
+    project.config["logic.aac"]["limit"] += 4
+    assert sent_by(project, server) == 4 + 1
+    assert statuses(project) == {"ok": 40, "refused": 4}
+    assert sent_by(project, server, "--force") == 0
 
 
 def test_a_cell_that_is_rejected_leaves_the_other_cells_alone(project, server):

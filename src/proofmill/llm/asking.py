@@ -102,6 +102,9 @@ class Asker:
         if any(model.batch for model in models):
             workers = total  # A batch holds only the requests that are waiting together.
         await together(work() for _ in range(min(total, workers)))
+        for name, cell in self._cells.items():
+            if cell.needs_a_control:
+                await self._gateway.send_control(self._models[name], cell)
         errors = self._log_turned_away(turned_away)
         return [
             Outcome(each.item_id, each.item, each.repeat, None, error)

@@ -7,13 +7,19 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 _FULL = re.compile(r"token_limit_exceeded|enqueued tokens?", re.IGNORECASE)
-_STATED_LIMIT = re.compile(r"limit\D{1,10}(\d[\d,]{0,15})", re.IGNORECASE)
+_TOKEN_COUNT = re.compile(r"(?<![\w.-])\d{4,12}(?![\w-])")
 # Our count of tokens is a guess.
 _MARGIN = 0.9
 
 
 class QueueFull(Exception):
     """The batch was not run, and cost nothing. The text is the server's."""
+
+    @property
+    def room(self) -> float:
+        """How many tokens, by our count, the limit in the text allows."""
+        counts = map(int, _TOKEN_COUNT.findall(str(self).replace(",", "")))
+        return min(counts, default=math.inf) * _MARGIN
 
 
 def raise_if_full(words: str) -> None:
@@ -45,8 +51,7 @@ class BatchQueue:
     def shrink(self, tokens: int, requests: int, refusal: QueueFull) -> bool:
         """Learn from a refused batch, within its turn. Says whether another try can help."""
         alone = self._running == 1
-        stated = _STATED_LIMIT.search(str(refusal))
-        room = int(stated[1].replace(",", "")) * _MARGIN if stated else math.inf
+        room = refusal.room
         if room >= tokens:
             room = tokens / 2 if alone else tokens
         self.limit = min(self.limit, room)

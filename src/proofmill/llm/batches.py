@@ -214,11 +214,17 @@ class Batches:
             return await self._carry_out(job)
         except QueueFull as refusal:
             self._journal.remove(job.order)
-            if job.lines and not queue.shrink(tokens, len(job.lines), refusal):
-                mend = "Not even one request fits the queue; wait for the account's other batches."
-                failure = Failure("stop", str(refusal), mend)
-                message = Credentials(job.model.settings).safe_message(failure)
-                self._stops.stop(job.model.name, message)
+            if not job.lines or queue.shrink(tokens, len(job.lines), refusal):
+                return {}
+            credentials = Credentials(job.model.settings)
+            if tokens > refusal.room:
+                failure = Failure("rejected", str(refusal), "This prompt alone exceeds the queue.")
+                return dict.fromkeys(
+                    job.holds, Rejected(credentials.safe_message(failure), failure)
+                )
+            mend = "Not even one request fits the queue; wait for the account's other batches."
+            failure = Failure("stop", str(refusal), mend)
+            self._stops.stop(job.model.name, credentials.safe_message(failure))
             return {}
 
     async def _carry_out(self, job: _Job) -> Results:
@@ -265,6 +271,8 @@ class Batches:
                 results[key] = Rejected(api.credentials.safe_message(outcome), outcome)
             else:
                 results[key] = outcome
+                if hold.call and not outcome.turned_away:
+                    self._stops.answered(hold.call.request)  # Before any rejection is weighed.
         entries = (each for each in results.values() if isinstance(each, Entry))
         await self._keep([entry for entry in entries if not entry.turned_away])
         self._journal.remove(job.order)

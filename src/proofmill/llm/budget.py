@@ -3,17 +3,15 @@
 import asyncio
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from proofmill.config.settings import Model
 from proofmill.llm.cell import Call
 from proofmill.llm.entry import Entry
-from proofmill.llm.estimates import Estimates
+from proofmill.llm.estimates import Estimates, tokens_written
 from proofmill.llm.judging import Judged
 from proofmill.llm.reply import RequestFailed
 from proofmill.llm.usage import Usage, cost_of
-
-_FEWEST_BYTES_PER_TOKEN = 3
 
 
 class OverBudget(RequestFailed):
@@ -100,17 +98,12 @@ class Budget:
             usage = usage if usage.is_known else self._estimate(hold, judged, long)
             billed.append(usage)
             self._spend(hold, usage)
-            if hold.call and (isinstance(outcome, Entry) or not usage.estimated):
-                self.estimates.learn(hold.call, usage)
-        if isinstance(outcome, Entry) and billed and billed != [judged.usage]:
-            outcome.billed = [*billed]
+        if isinstance(outcome, Entry):
+            outcome.billed = [] if billed == [judged.usage] else [*billed]
+            if hold.call:
+                self.estimates.learn(hold.call, outcome)
         self.release(hold)
         self._record(self.spending)
-
-    def learn(self, call: Call, entry: Entry) -> None:
-        """A reply that this run did not pay for still shows what the next may cost."""
-        if call.request.model.settings.price and not entry.turned_away:
-            self.estimates.learn(call, entry.billed[-1] if entry.billed else entry.usage)
 
     def release(self, hold: Hold) -> None:
         """Free what is left of `hold`. It is safe to call twice."""
@@ -135,11 +128,12 @@ class Budget:
     def _estimate(self, hold: Hold, judged: Judged, long: bool) -> Usage:
         outcome, counted = judged
         usage = self.estimates.unseen(hold.call, long=long) if hold.call else hold.most
-        if isinstance(outcome, Entry) and (completion := outcome.completion):
-            size = len(f"{completion.text}{completion.reasoning or ''}".encode())
-            usage = replace(usage, written=math.ceil(size / _FEWEST_BYTES_PER_TOKEN))
         read, written = (counted.read, counted.written) if counted else (None, None)
-        return replace(usage, read=read or usage.read, written=written or usage.written)
+        if isinstance(outcome, Entry):
+            written = tokens_written(outcome)
+        return Usage(
+            read or usage.read, usage.written if written is None else written, estimated=True
+        )
 
     def _spend(self, hold: Hold, usage: Usage) -> None:
         cost = cost_of([usage], hold.model.price, batch=hold.model.batch)

@@ -4,22 +4,21 @@ A rejection counts as the prompt's own once a prompt that was sent later has bee
 then it is in doubt, and too many doubts in a row stop the cell.
 """
 
-import asyncio
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from proofmill.llm.entry import Entry
 from proofmill.llm.reply import RequestFailed
 from proofmill.llm.request import Request
+from proofmill.llm.traffic import Traffic
 from proofmill.llm.usage import Usage
 from proofmill.progress import Meter
 
 ITEMS_TO_STOP = 10
 _ITEMS_TO_DISBELIEVE = 3
 # A streak is no accident when the cell's own share of rejections makes it less likely than this.
-# The first is tested after every request, and the second only once.
+# A stop is considered before every try, so its bound is far lower than that at the cell's end.
 _CHANCE_TO_STOP = 1e-7
 _CHANCE_TO_DISBELIEVE = 1e-3
 
@@ -74,29 +73,18 @@ class Cell:
         self._rejections = 0
         self._last_answered = -math.inf
         self._doubts: dict[str, _Doubt] = {}
-        self._on_the_wire = 0
-        self._landed = asyncio.Event()
+        self.traffic = Traffic()
         self._stop_reason: str | None = None
 
     async def wait_for_turn(self) -> None:
-        """Raises `CellStopped`. Rejections come back sooner than replies, so these are awaited."""
+        """Raises `CellStopped`. A streak holds new tries back until those on the wire land."""
         while not self._stop_reason and self._is_streak(ITEMS_TO_STOP, _CHANCE_TO_STOP):
-            if self._on_the_wire:
-                self._landed.clear()
-                await self._landed.wait()
+            if self.traffic.tries:
+                await self.traffic.next_landing()
             else:
-                self._stop_reason = self._streak_message()
+                self._stop_reason = f"This cell was stopped. {self._streak_message()}"
         if self._stop_reason:
             raise CellStopped(self._stop_reason)
-
-    @contextmanager
-    def on_the_wire(self) -> Iterator[None]:
-        self._on_the_wire += 1
-        try:
-            yield
-        finally:
-            self._on_the_wire -= 1
-            self._landed.set()
 
     def found(self, entry: Entry) -> None:
         """The cache had the answer."""
@@ -106,15 +94,25 @@ class Cell:
     def received(self, call: Call, entry: Entry) -> list[Entry]:
         """Take in a new answer, and give those that can now be stored."""
         if entry.turned_away:
-            # Length is tested anew, since the server's limit may be raised.
+            # A prompt that is too long is not stored, since the server's limit may be raised.
             refusal = entry if entry.verdict == "refused" else None
             doubted = self._doubt(call, str(entry.verdict), entry.complaint, refusal)
             return [refusal] if refusal and not doubted else []
         self._answers += 1
-        self._last_answered = max(self._last_answered, call.sent_at)
+        return [entry, *self.vouch(call.sent_at)]
+
+    def vouch(self, sent_at: float) -> list[Entry]:
+        """A prompt sent at that time was answered. Gives the refusals that can now be stored."""
+        self._last_answered = max(self._last_answered, sent_at)
         cleared = [key for key, doubt in self._doubts.items() if self._is_its_own(doubt)]
         self._rejections += len(cleared)
-        return [entry, *(each for key in cleared if (each := self._doubts.pop(key).entry))]
+        return [entry for key in cleared if (entry := self._doubts.pop(key).entry)]
+
+    @property
+    def needs_a_control(self) -> bool:
+        """Whether refusals would be believed if only the account were known to work."""
+        refusals = [key for key in self.disbelieved() if self._doubts[key].status == "refused"]
+        return bool(refusals) and (self._answers > 0 or len(refusals) < _ITEMS_TO_DISBELIEVE)
 
     def failed(self, call: Call, message: str) -> None:
         self._doubt(call, "error", message, None)
@@ -123,7 +121,7 @@ class Cell:
         """Once all is asked: by key, why a prompt that was turned away counts as an error."""
         doubts = self._evidence()
         unlikely = self._is_streak(_ITEMS_TO_DISBELIEVE, _CHANCE_TO_DISBELIEVE)
-        if self._stop_reason or unlikely:
+        if doubts and (self._stop_reason or unlikely):
             return dict.fromkeys(doubts, self._stop_reason or self._streak_message())
         unproven = "No other prompt was answered, so the account or the config may be at fault."
         return {
@@ -161,4 +159,4 @@ class Cell:
         mend = "Check the server, the account, its key and the model's params."
         if last.status == "too_long":
             mend = "Give the model a larger context, or lower its token cap."
-        return f"This cell was stopped, since prompt after prompt failed: {last.message} {mend}"
+        return f"Prompt after prompt failed: {last.message} {mend}"

@@ -46,6 +46,8 @@ class Completion:
         if word == _NO_FINISH:
             # Some proxies drop the reason, but a server that stops midway drops the counts too.
             written = self.usage.written
+            if written is None and not (self.text or self.reasoning):
+                return None
             return "ok" if written is not None and written != cap else "truncated"
         status = _STATUSES.get(word)
         return _STATUSES.get(_word(self.native_finish_reason), "ok") if status == "ok" else status

@@ -8,8 +8,8 @@ from proofmill.errors import UserError
 from proofmill.llm.failures import Failure
 
 _MAX_DETAIL = 400
-# A shorter key is a placeholder such as "EMPTY", which a model may well write by itself.
-_SHORTEST_SECRET = 16
+# Any other key is a placeholder such as "EMPTY", which a model may well write by itself.
+_REAL_SECRET = re.compile(r".{16,}|(?=.*\d)(?=.*[A-Za-z]).{7,}")
 _HIDDEN_KEY = "[API key]"
 
 
@@ -30,7 +30,7 @@ class Credentials:
         self._spellings = [
             re.compile("".join(map(_any_spelling, secret)))
             for secret in self._secrets
-            if len(secret) >= _SHORTEST_SECRET
+            if _REAL_SECRET.fullmatch(secret)
         ]
 
     def redacted(self, text: str) -> str:

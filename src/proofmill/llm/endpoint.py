@@ -7,7 +7,7 @@ from proofmill.llm.budget import Budget
 from proofmill.llm.cell import Call
 from proofmill.llm.credentials import Credentials
 from proofmill.llm.entry import Entry
-from proofmill.llm.failures import Failure
+from proofmill.llm.failures import LONG_SECONDS, Failure
 from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.judging import Judged, judge
 from proofmill.llm.pacing import Pacer, estimate_tokens
@@ -18,9 +18,8 @@ from proofmill.progress import Reporter
 
 # How many requests may wait for another try without holding a slot.
 _SIDELINED = 64
-# A try that is lost after this many seconds was probably a long reply in the making.
-_LONG_SECONDS = 30
 _SECONDS_BEFORE_NOTE = 10
+_RATE_LIMITS_IN_ONE_SLOT = 3
 _INTERRUPTED = Judged(Failure("lost"), Usage())
 
 
@@ -54,7 +53,7 @@ class Endpoint:
 
     async def send(self, call: Call) -> Entry:
         """Raises `RequestFailed`."""
-        tries = Tries(suspect=call.failed_before)
+        tries = Tries(fails_alone=call.failed_before)
         async with self._admitted:
             while True:
                 async with self._slots:
@@ -69,24 +68,26 @@ class Endpoint:
     async def _try_while_in_slot(self, call: Call, tries: Tries) -> Entry | float:
         """The answer, or the seconds to wait without a slot.
 
-        After a server error the slot goes to another prompt, which shows whether the server or
-        this prompt is at fault. Otherwise it is kept, so that the server gets fewer requests.
+        After a server error, or a few rate limits, the slot goes to another prompt. That shows
+        whether the server or this prompt is at fault. Otherwise the slot is kept, so that the
+        server gets fewer requests.
         """
         while isinstance(outcome := await self._try(call, tries), Failure):
             wait = self._wait_or_give_up(call, tries, outcome)
-            if outcome.kind in ("unavailable", "server_error"):
+            limited = outcome.kind == "rate_limit" and call.tries > _RATE_LIMITS_IN_ONE_SLOT
+            if limited or outcome.kind in ("unavailable", "server_error"):
                 return wait
             await self._stops.sleep(call.request, wait)
         return outcome
 
     async def _try(self, call: Call, tries: Tries) -> Entry | Failure:
         request = call.request
-        self._stops.check(request)
-        await call.cell.wait_for_turn()
+        await self._wait_for_turn(call)
         hold = await self._budget.reserve(call)
         try:
             booked = estimate_tokens(request.messages, request.params)
             await self._wait_for_pace(call, booked)
+            await self._wait_for_turn(call)  # Much may have happened meanwhile.
             self._retries.begin(call, tries)
             self._budget.dispatch(call, hold)
             started = time.monotonic()
@@ -97,7 +98,7 @@ class Endpoint:
                 judged = await self._exchange(call)
             finally:
                 timed_out = isinstance(judged.outcome, Failure) and judged.outcome.kind == "timeout"
-                long = timed_out or time.monotonic() - started > _LONG_SECONDS
+                long = timed_out or time.monotonic() - started > LONG_SECONDS
                 self._budget.charge(hold, judged, long=long)
         finally:
             self._budget.release(hold)
@@ -113,7 +114,7 @@ class Endpoint:
     async def _exchange(self, call: Call) -> Judged:
         request = call.request
         payload = {"model": self._served_name, "messages": list(request.messages), **request.params}
-        with call.cell.on_the_wire():
+        with call.cell.traffic.one_more(), self._stops.traffic[self._name].one_more():
             response = await self._connection.chat(payload)
         self._retries.ever_connected |= response.connected
         return judge(response, request.model, request.key, request.params, self._credentials)
@@ -135,12 +136,12 @@ class Endpoint:
             self._reporter.note(f"Waiting up to {minutes} minutes for '{self._name}': {message}")
         return wait
 
+    async def _wait_for_turn(self, call: Call) -> None:
+        await self._stops.wait_for_turn(call.request)
+        await call.cell.wait_for_turn()
+
     async def _wait_for_pace(self, call: Call, tokens: int) -> None:
         async with self._pacing_queue:
-            while True:
-                self._stops.check(call.request)
-                await call.cell.wait_for_turn()
-                if not (wait := self._pacer.take(tokens, time.monotonic())):
-                    return
+            while wait := self._pacer.take(tokens, time.monotonic()):
                 # A reply may hand back tokens meanwhile, so look again soon.
                 await self._stops.sleep(call.request, min(wait, 0.25))

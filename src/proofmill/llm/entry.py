@@ -62,6 +62,13 @@ class Entry(BaseModel):
         return (self.completion or read_error(self.body)).usage
 
     @property
+    def written_bytes(self) -> int | None:
+        """The size of all that the model wrote, if the server showed it."""
+        found = self.completion
+        text = f"{found.text}{found.reasoning or ''}" if found else read_error(self.body).generation
+        return None if text is None else len(text.encode())
+
+    @property
     def complaint(self) -> str:
         return one_sentence(read_error(self.body).message)
 

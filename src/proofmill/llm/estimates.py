@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from proofmill.llm.cell import Call
+from proofmill.llm.entry import Entry
 from proofmill.llm.pacing import guess_input_tokens, guess_output_tokens, token_cap
 from proofmill.llm.request import Request
 from proofmill.llm.usage import Usage, cost_of
@@ -15,6 +16,7 @@ _LONG_OUTPUT_TOKENS = 16_384
 _UNSEEN_INPUT_RATIO = 2.0
 _INPUT_MARGIN = 1.25
 _TEMPLATE_TOKENS = 8
+_FEWEST_BYTES_PER_TOKEN = 3
 # Some servers count an end token or two beyond the cap.
 _CAP_SLACK = 8
 
@@ -38,21 +40,23 @@ class Estimates:
         self._keeps_caps: dict[str, bool] = {}
         """By model. One that is missing has not replied under a cap yet."""
 
-    def learn(self, call: Call, usage: Usage) -> None:
-        if not usage.is_known:
+    def learn(self, call: Call, entry: Entry) -> None:
+        """Only from what the server showed: an estimate that fed on estimates would run away."""
+        request, usage, written = call.request, entry.usage, tokens_written(entry)
+        if written is None or entry.turned_away:
             return
-        request, step = call.request, self._steps[call.step]
+        step = self._steps[call.step]
         step.replies += 1
-        step.longest = max(step.longest, usage.written or 0)
-        if usage.read and not usage.estimated:
+        step.longest = max(step.longest, written)
+        if usage.read:
             step.input_ratio = max(step.input_ratio, usage.read / _guess(request))
         if usage.usd:
             step.dearest = max(step.dearest, usage.usd)
             if priced := _priced(request, replace(usage, usd=None)):
                 step.markup = max(step.markup, usage.usd / priced)
-        if exceeds_cap(request, usage):
+        if exceeds_cap(request, entry):
             self._keeps_caps[request.model.name] = False
-        elif token_cap(request.params):
+        elif (cap := token_cap(request.params)) and written <= cap + _CAP_SLACK:
             self._keeps_caps.setdefault(request.model.name, True)
 
     def most(self, call: Call, *, alone: bool) -> Usage:
@@ -85,9 +89,19 @@ class Estimates:
         return usage
 
 
-def exceeds_cap(request: Request, usage: Usage) -> bool:
-    cap = token_cap(request.params)
-    return bool(cap and not usage.estimated and (usage.written or 0) > cap + _CAP_SLACK)
+def tokens_written(entry: Entry) -> int | None:
+    """The server's count, or else a generous one from the text."""
+    if entry.usage.written is not None:
+        return entry.usage.written
+    size = entry.written_bytes
+    return None if size is None else math.ceil(size / _FEWEST_BYTES_PER_TOKEN)
+
+
+def exceeds_cap(request: Request, entry: Entry) -> bool:
+    if not (cap := token_cap(request.params)):
+        return False
+    margin = 1 if entry.usage.written is not None else _FEWEST_BYTES_PER_TOKEN
+    return (tokens_written(entry) or 0) > margin * cap + _CAP_SLACK
 
 
 def _priced(request: Request, usage: Usage) -> float:

@@ -19,6 +19,8 @@ from proofmill.llm.pacing import cap_field, token_cap
 from proofmill.llm.usage import Usage
 
 MAX_WAIT = 15 * 60
+# A try that is lost after this many seconds was probably a long reply in the making.
+LONG_SECONDS = 30
 SCHEMA_FIELD = "response_format"
 
 Kind = Literal[
@@ -42,6 +44,11 @@ Kind = Literal[
 
 _CAP_REACHED = re.compile(
     r"(max[_ ](completion[_ ]|output[_ ])?tokens|model output limit)[^.\n]{0,40} (reached|hit)\b"
+)
+_ABOUT_THE_ACCOUNT = re.compile(r"quota|account|billing|budget|\bplan\b|per (minute|day|month)")
+_THROTTLED = re.compile(r"throttl|rate.?limit|please wait")
+_PASSING = re.compile(
+    r"overloaded|unreachable|timed out|temporar|(retry|try again) (shortly|later)"
 )
 _SCHEMA_NOT_MET = re.compile(
     r"json_validate_failed|output_parse_failed|failed to (generate|validate) json"
@@ -67,7 +74,7 @@ _NO_CREDIT_CODE = re.compile(
 _NO_CREDIT = re.compile(r"credit balance|insufficient (balance|credit)|(usage|spend(ing)?) limit")
 _CLOSED_ACCOUNT = re.compile(
     r"(account|organi[sz]ation|project|key|access)\b[^.\n]{0,40}"
-    r"(suspended|deactivated|disabled|banned|terminated|revoked|blocked)"
+    r"(suspended|deactivated|disabled|banned|terminated|revoked)"
 )
 _BAD_KEY = re.compile(r"api[_ -]?key|unauthori[sz]ed|authentication|permission_(denied|error)")
 _UNKNOWN_MODEL = re.compile(
@@ -83,6 +90,7 @@ _REJECTION = re.compile(
 )
 _ABOUT_A_SCHEMA = re.compile(r"schema|grammar|structured output|minlength")
 _DAILY_QUOTA = re.compile(r"per[ _-]?day|daily")
+_SHORT_WINDOW = re.compile(r"per[ _-]?(min|sec)")
 # Gemini names a quota that is renewed at midnight, and yet asks for a wait of seconds.
 _FIXED_DAILY_QUOTA = re.compile(r"quotaid: \S*perday")
 _ASKED_WAIT = re.compile(r"(?:try again (?:in|after)|retry (?:in|after)|retrydelay:) ([^\n,;]+)")
@@ -137,7 +145,7 @@ def classify(response: Response, params: Mapping[str, JsonValue]) -> Failure:
     if response.status is None:
         if response.timed_out:
             return Failure("timeout", response.body, "Raise `timeout`, or lower the token cap.")
-        return Failure("lost" if response.connected else "unavailable", response.body)
+        return Failure(_loss(response) if response.connected else "unavailable", response.body)
 
     error, status = read_error(response.body), response.status
     detail = f"HTTP {status}: {error.message}" if error.message else f"HTTP {status}"
@@ -148,19 +156,29 @@ def classify(response: Response, params: Mapping[str, JsonValue]) -> Failure:
             status = error.code
     wait = _asked_wait(response.headers, error.facts)
     failure = (
-        _of_the_answer(status, error)
-        or _of_the_account(status, error.facts, wait)
+        _of_the_account(status, error.facts, wait)
+        or _of_the_moment(status, error.facts, wait)
+        or _of_the_answer(status, error)
         or _of_the_request(status, error, params)
         or _of_the_server(status, response, error, wait)
     )
     return replace(failure, detail=detail, usage=error.usage)
 
 
+def _of_the_moment(status: int, facts: str, wait: float | None) -> Failure | None:
+    """A failure that is said to pass is never an answer, whatever else it mentions."""
+    if status not in (400, 403, 422, 500):
+        return None
+    if _THROTTLED.search(facts):
+        return Failure("rate_limit", wait=wait)
+    return Failure("server_error", wait=wait) if _PASSING.search(facts) else None
+
+
 def _of_the_answer(status: int, error: ErrorBody) -> Failure | None:
     """The model wrote, and the server reports what came of it as an error."""
-    if status not in (400, 422, 500):
+    if status not in (400, 422, 500) or _ABOUT_THE_ACCOUNT.search(error.facts):
         return None
-    if _CAP_REACHED.search(error.facts):
+    if status < 500 and _CAP_REACHED.search(error.facts):
         return Failure("truncated")
     if error.generation is not None or _SCHEMA_NOT_MET.search(error.facts):
         return Failure("unparsed")
@@ -174,9 +192,8 @@ def _of_the_account(status: int, facts: str, wait: float | None) -> Failure | No
         return Failure("stop", mend=_CHECK_KEY, certain=True)
     if status == 429 and "request too large" in facts:
         return Failure("rejected", mend="It exceeds the account's tokens per minute by itself.")
-    if _FIXED_DAILY_QUOTA.search(facts) or (
-        status == 429 and wait is None and _DAILY_QUOTA.search(facts)
-    ):
+    only_daily = _DAILY_QUOTA.search(facts) and not _SHORT_WINDOW.search(facts)
+    if _FIXED_DAILY_QUOTA.search(facts) or (status == 429 and wait is None and only_daily):
         mend = "The daily quota is used up; run again when it is renewed."
         return Failure("stop", mend=mend, certain=True)
     if wait is not None and wait > MAX_WAIT:
@@ -204,7 +221,9 @@ def _of_the_request(
             "Name a chat model, or give the server a chat template."
         )
         return Failure("stop", mend=mend)
-    if status in (400, 413, 422, 500) and _TOO_LONG.search(facts):
+    # Without a length, a 500 may mean that other requests have filled a context that all share.
+    measured = status == 500 and re.search(r"\d{3}", error.message)
+    if (measured or status in (400, 413, 422)) and _TOO_LONG.search(facts):
         return _over_length(error.message, params)
     if status in (400, 403, 422, 451) and _FILTERED.search(facts):
         return Failure("refused")
@@ -232,8 +251,12 @@ def _of_the_server(
     # A gateway that waited before it gave up had passed the request on.
     abandoned = status in _GATEWAY_TIMEOUTS and (response.seconds or 0) >= 1
     if cut_short or abandoned:
-        return Failure("lost", wait=wait)
+        return Failure(_loss(response), wait=wait)
     return Failure("unavailable" if status in _UNAVAILABLE else "server_error", wait=wait)
+
+
+def _loss(response: Response) -> Kind:
+    return "timeout" if (response.seconds or 0) > LONG_SECONDS else "lost"
 
 
 def _over_length(message: str, params: Mapping[str, JsonValue]) -> Failure:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,20 +13,22 @@ from proofmill.errors import UserError
 from proofmill.llm.batches import Batches
 from proofmill.llm.budget import Budget, OverBudget, Spending
 from proofmill.llm.cache import ReplyCache
-from proofmill.llm.cell import Call, CellStopped
+from proofmill.llm.cell import Call, Cell, CellStopped
 from proofmill.llm.endpoints import Endpoints
 from proofmill.llm.entry import Entry
-from proofmill.llm.estimates import exceeds_cap
+from proofmill.llm.estimates import exceeds_cap, tokens_written
+from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.pacing import cap_field
 from proofmill.llm.past_periods import PastPeriods
 from proofmill.llm.prompt_cuts import evidently_cut
-from proofmill.llm.reply import Reply, RequestFailed
+from proofmill.llm.reply import Reply, RequestFailed, user
 from proofmill.llm.request import Request
 from proofmill.llm.stops import ModelStopped, Rejected, Stops
 from proofmill.llm.usage import cost_of
 from proofmill.progress import Reporter
 
 _NOT_CACHED = "no reply is in the cache, and the run is offline."
+_CONTROL_PROMPT = "Reply with the word OK."
 
 
 @dataclass
@@ -113,6 +115,15 @@ class Gateway:
         self._flights[request.key] = flight
         return self._read(await self._join(flight), request)
 
+    async def send_control(self, model: ResolvedModel, cell: Cell) -> None:
+        """Ask something harmless, so that an answer can vouch for the cell's last refusals."""
+        if model.settings.batch:
+            return  # It would take another day.
+        call = Call(Request(model, user(_CONTROL_PROMPT)), Cell(cell.meter), "", "control")
+        with suppress(RequestFailed):
+            if not (await self._endpoints.send(call)).turned_away:
+                await self._keep(cell.vouch(call.sent_at))
+
     def _is_paid_for(self, request: Request) -> bool:
         return self.stored(request) is not None or request.key in self._batches.ordered_earlier
 
@@ -125,7 +136,7 @@ class Gateway:
         return reply
 
     def _count_hit(self, call: Call, entry: Entry) -> None:
-        self._budget.learn(call, entry)
+        self._budget.estimates.learn(call, entry)
         self._look_over(call.request, entry)
         self.spending.cache_hits += 1
         call.cell.meter.cached += 1
@@ -212,10 +223,10 @@ class Gateway:
 
     def _look_over(self, request: Request, entry: Entry) -> None:
         name = request.model.name
-        if exceeds_cap(request, entry.usage):
+        if exceeds_cap(request, entry):
             field = cap_field(request.params)
             message = (
-                f"Model '{name}' wrote {entry.usage.written:,} tokens under {field} = "
+                f"Model '{name}' wrote {tokens_written(entry):,} tokens under {field} = "
                 f"{request.params[field]}, so that cap does not bound its cost. The server may "
                 "want the cap under another name, or leave reasoning out of it."
             )

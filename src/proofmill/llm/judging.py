@@ -1,7 +1,6 @@
 """Turns one response into the model's answer, or into a failure. Batches and endpoints share it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic import JsonValue
@@ -17,7 +16,7 @@ from proofmill.llm.usage import Usage
 class Judged(NamedTuple):
     outcome: Entry | Failure
     usage: Usage | None
-    """What the server counted, which may be nothing. None if the try was surely free."""
+    """None if the try was surely free. Otherwise the server's counts, which may be unknown."""
 
 
 def judge(
@@ -33,7 +32,7 @@ def judge(
         ended = completion.status(model.settings.finish_reasons, cap=None)
         return Judged(entry if ended else _aborted(completion), completion.usage)
 
-    failure = classify(replace(response, body=body), params)
+    failure = classify(response, params)
     usage = failure.usage if failure.may_be_billed else None
     match failure.kind:
         case "truncated" | "unparsed" | "refused" | "too_long" as verdict:
@@ -45,7 +44,7 @@ def judge(
 def _aborted(completion: Completion) -> Failure:
     if completion.has_known_finish:
         reason = completion.native_finish_reason or completion.finish_reason
-        return Failure("aborted", f"the server broke off its reply ({reason})")
+        return Failure("aborted", f"the server broke off its reply ({reason or 'no reason given'})")
     return Failure(
         "aborted",
         f"the reply ended with the unknown finish reason '{completion.finish_reason}'",

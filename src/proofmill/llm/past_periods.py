@@ -20,23 +20,23 @@ class PastPeriods:
     def __init__(self, cache_dir: Path) -> None:
         self._path = cache_dir / "periods.json"
         try:
-            self._periods = _RECORD.validate_json(self._path.read_bytes())
+            self.by_model = _RECORD.validate_json(self._path.read_bytes())
             self.is_recorded = True
         except (FileNotFoundError, ValidationError):
-            self._periods = {}
+            self.by_model = {}
             self.is_recorded = False
 
     def of(self, model: str) -> tuple[str, ...]:
         """The newest first."""
-        return tuple(reversed(self._periods.get(model, [])))
+        return tuple(reversed(self.by_model.get(model, [])))
 
     def add(self, found: Iterable[tuple[str, str]]) -> None:
         """Record each model and period, the oldest first."""
         changed = not self.is_recorded
         for model, period in found:
-            if period not in (periods := self._periods.get(model, [])):
-                self._periods[model] = [*periods, period][-_KEPT:]
+            if period not in (periods := self.by_model.get(model, [])):
+                self.by_model[model] = [*periods, period][-_KEPT:]
                 changed = True
         if changed:
-            write_atomically(self._path, _RECORD.dump_json(self._periods).decode())
+            write_atomically(self._path, _RECORD.dump_json(self.by_model).decode())
             self.is_recorded = True

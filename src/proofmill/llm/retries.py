@@ -24,7 +24,7 @@ _BILLED_BACKOFF_START = 3
 class Tries:
     """What one request has used of its allowances."""
 
-    suspect: bool
+    fails_alone: bool
     """It has failed while the server answered others."""
     errors: int = 0
     billed: int = 0
@@ -53,7 +53,7 @@ class Retries:
         self._failing.clear()
 
     def begin(self, call: Call, tries: Tries) -> None:
-        tries.suspect |= bool(call.tries) and self._last_answered > call.sent_at
+        tries.fails_alone |= bool(call.tries) and self._last_answered > call.sent_at
 
     def wait_after(self, call: Call, tries: Tries, failure: Failure) -> float:
         """The seconds until the next try. Raises `GiveUp`."""
@@ -78,7 +78,7 @@ class Retries:
     def _is_the_servers_state(self, call: Call, tries: Tries, failure: Failure) -> bool:
         if failure.kind not in ("unavailable", "server_error"):
             return failure.kind == "rate_limit"
-        if not tries.suspect:
+        if not tries.fails_alone:
             self._failing.add(call.item_id)
-        declared = failure.kind == "unavailable" and not tries.suspect
+        declared = failure.kind == "unavailable" and not tries.fails_alone
         return declared or len(self._failing) >= ITEMS_IN_AN_OUTAGE

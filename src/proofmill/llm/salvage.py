@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 _USUAL_PAGE_SIZE = 4096
-_FILE_MARK = b"SQLite format 3\0"
+_SMALLEST_PAGE_SIZE = 512
 _TABLE_LEAF = b"\x0d"
 _LEAF_HEADER, _LOG_HEADER, _FRAME_HEADER = 8, 32, 24
 _FIRST_BLOB_TYPE = 12
@@ -25,11 +25,16 @@ def last_columns(path: Path, opening: re.Pattern[bytes]) -> Iterator[bytes]:
 
     On a page that has lost its list of rows, each match of `opening` is taken to begin a blob.
     """
+    with path.open("rb") as database:
+        stated = int.from_bytes(database.read(18)[16:])
+    # The header may be what is damaged.
+    for size in {_USUAL_PAGE_SIZE, stated if stated >= _SMALLEST_PAGE_SIZE else _USUAL_PAGE_SIZE}:
+        yield from _last_columns(path, size, opening)
+
+
+def _last_columns(path: Path, size: int, opening: re.Pattern[bytes]) -> Iterator[bytes]:
     with ExitStack() as files:
         database = files.enter_context(path.open("rb"))
-        header = database.read(18)
-        stated = int.from_bytes(header[16:]) if header.startswith(_FILE_MARK) else 0
-        size = stated if stated >= 512 else _USUAL_PAGE_SIZE
         starts = range(0, path.stat().st_size, size)
         places: _Places = {number: (database, start) for number, start in enumerate(starts, 1)}
         with suppress(FileNotFoundError):

@@ -9,8 +9,10 @@ from proofmill.llm.cell import Call
 from proofmill.llm.failures import Failure
 from proofmill.llm.reply import RequestFailed
 from proofmill.llm.request import Request
+from proofmill.llm.traffic import Traffic
 
-# A server may quote the prompt in its error, so one prompt's error may read like anything.
+# A server may quote the prompt in its error, so one prompt's error may read like anything. It takes
+# this many items to stop a model or a field, and no answer so far. After one, `cell.py` decides.
 ITEMS_TO_AGREE = 3
 
 _Scope = tuple[str, str | None, str | None]
@@ -42,7 +44,10 @@ class Stops:
         self._reason_for_all: str | None = None
         self._models: dict[str, str] = {}
         self._fields: dict[_Scope, str] = {}
-        self._accusers: dict[_Scope, set[str]] = {}
+        self._accusers: defaultdict[_Scope, dict[str, str]] = defaultdict(dict)
+        """The message that each item drew."""
+        self._answered: set[_Scope] = set()
+        self.traffic: defaultdict[str, Traffic] = defaultdict(Traffic)
         self._stopped: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
 
     def check(self, request: Request) -> None:
@@ -53,6 +58,15 @@ class Stops:
         for field in request.params if self._fields else ():
             if reason := self._fields.get(_scope(request, field)):
                 raise FieldRejected(reason, field)
+
+    async def wait_for_turn(self, request: Request) -> None:
+        """Like `check`. While a model stands accused, tries wait for those on the wire."""
+        traffic = self.traffic[request.model.name]
+        while reason := self._accusation(_scope(request, None)):
+            if not traffic.tries:
+                raise ModelStopped(reason)
+            await traffic.next_landing()
+        self.check(request)
 
     def has_stopped(self, name: str) -> bool:
         return bool(self._reason_for_all) or name in self._models
@@ -75,8 +89,9 @@ class Stops:
                 await self._stopped[request.model.name].wait()
 
     def answered(self, request: Request) -> None:
-        for field in (None, *request.params) if self._accusers else ():
-            self._accusers.pop(_scope(request, field), None)
+        own = request.model.settings.params
+        self._answered.add(_scope(request, None))
+        self._answered.update(_scope(request, each) for each in request.params if each not in own)
 
     def weigh(self, call: Call, error: Rejected) -> RequestFailed:
         """The error to raise for `error`, having stopped whatever it proves to be hopeless."""
@@ -85,15 +100,21 @@ class Stops:
             return error
         # A field of the model's own is in all its requests.
         field = None if failure.field in request.model.settings.params else failure.field
-        accusers = self._accusers.setdefault(_scope(request, field), set())
+        scope = _scope(request, field)
         if not call.failed_before:
-            accusers.add(call.item_id)
-        proven = failure.certain or len(accusers) >= ITEMS_TO_AGREE
+            self._accusers[scope][call.item_id] = message
         if field is None:
+            is_quiet = not self.traffic[request.model.name].tries
+            proven = failure.certain or (is_quiet and self._accusation(scope))
             return ModelStopped(message) if proven else error
-        if proven:
-            self._fields[_scope(request, field)] = message
+        if self._accusation(scope):
+            self._fields[scope] = message
         return FieldRejected(message, field)
+
+    def _accusation(self, scope: _Scope) -> str | None:
+        if scope in self._answered or len(self._accusers[scope]) < ITEMS_TO_AGREE:
+            return None
+        return next(reversed(self._accusers[scope].values()))
 
 
 def _scope(request: Request, field: str | None) -> _Scope:

@@ -19,6 +19,7 @@ from proofmill.files import move_into_place, temporary_file
 from proofmill.llm.cache import CacheDamaged, ReplyCache
 from proofmill.llm.entry import Entry
 from proofmill.llm.loose_json import as_object
+from proofmill.llm.past_periods import PastPeriods
 from proofmill.llm.weights import adopt_revision, hub_revisions
 from proofmill.progress import Reporter
 
@@ -37,6 +38,8 @@ class _Header(BaseModel):
         Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")],
     ] = {}
     """The commit of each hub model, which is a part of its replies' keys."""
+    periods: dict[str, list[str]] = {}
+    """Each model's past refresh periods, which are a part of them too."""
 
 
 class _Checked(Entry):
@@ -66,7 +69,8 @@ def export_replies(cache_dir: Path, target: Path, reporter: Reporter) -> Tally:
     if target.exists():
         raise UserError(f"{target} already exists. Name a new file.")
     tally = Tally()
-    header = {"kind": _KIND, "format": FORMAT, "revisions": _revisions(cache_dir, reporter)}
+    revisions, periods = _revisions(cache_dir, reporter), PastPeriods(cache_dir).by_model
+    header = {"kind": _KIND, "format": FORMAT, "revisions": revisions, "periods": periods}
     with closing(ReplyCache(cache_dir, reporter)) as cache, temporary_file(target.parent) as path:
         with path.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw) as file:
             file.write(_line(header))
@@ -110,6 +114,8 @@ def _sound_entries(
             if entry.key not in seen:
                 seen.add(entry.key)
                 yield entry
+        if not seen:
+            raise
 
 
 def import_replies(cache_dir: Path, source: Path, reporter: Reporter) -> Tally:
@@ -125,6 +131,7 @@ def import_replies(cache_dir: Path, source: Path, reporter: Reporter) -> Tally:
         with closing(ReplyCache(cache_dir, reporter)) as cache:
             for name, commit in header.revisions.items():
                 _adopt_revision(cache_dir, name, commit, reporter)
+            _adopt_periods(cache_dir, header.periods)
             for number, line in enumerate(_lines(file), 2):
                 if line.isspace() and len(line) <= LONGEST_LINE:
                     continue
@@ -201,6 +208,13 @@ def _read_entry(line: bytes) -> Entry:
     if not entry.is_readable:
         raise ValueError("its 'body' holds no reply.")
     return entry
+
+
+def _adopt_periods(cache_dir: Path, periods: dict[str, list[str]]) -> None:
+    """Only for models that have none here, whose own would be the newer."""
+    own = PastPeriods(cache_dir)
+    if new := [(name, each) for name in periods if not own.of(name) for each in periods[name]]:
+        own.add(new)
 
 
 def _adopt_revision(cache_dir: Path, name: str, commit: str, reporter: Reporter) -> None:

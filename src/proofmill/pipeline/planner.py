@@ -161,7 +161,10 @@ class _Planner:
 
     @cached_property
     def _stored_identities(self) -> list[JsonValue]:
-        return self._gateway.cache.identities()
+        try:
+            return self._gateway.cache.identities()
+        except UserError:
+            return []  # They only serve a hint. Looking up a reply reports any real damage.
 
     @cached_property
     def _usual_lengths(self) -> dict[str | None, UsualLengths]:
