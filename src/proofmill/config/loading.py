@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Protocol, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 
 from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Experiment, Model, Nightly
@@ -206,13 +207,15 @@ def _explain(fault: Mapping[str, Any], kind: type[BaseModel]) -> str:
         case "extra_forbidden" if location[-1] in Nightly.model_fields:
             return "this key holds for the whole run; move it above the first [section]."
         case "extra_forbidden":
-            return f"unknown key. {suggest(location[-1], _keys_at(location[:-1], kind))}"
+            return f"unknown key. {suggest(location[-1], _fields_at(location[:-1], kind))}"
         case "missing":
             return "this key is required; add it."
         case "too_short":
             return "the list is empty; give at least one entry."
         case "model_type" | "dict_type":
-            keys = ", ".join(f"{key} = …" for key in _keys_at(location, kind)) or "key = …"
+            fields = _fields_at(location, kind)
+            required = [key for key, field in fields.items() if field.is_required()]
+            keys = ", ".join(f"{key} = …" for key in required or fields) or "key = …"
             return f"write a table, such as {{ {keys} }}."
         case _:
             message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
@@ -223,12 +226,12 @@ def _is_dotted_name(fault: Mapping[str, Any]) -> bool:
     return str(fault["loc"][-1])[:1].isdigit()
 
 
-def _keys_at(location: Key, kind: type[BaseModel]) -> list[str]:
+def _fields_at(location: Key, kind: type[BaseModel]) -> dict[str, FieldInfo]:
     for name in location:
         field = kind.model_fields.get(str(name))
         options: tuple[Any, ...] = (field.annotation, *get_args(field.annotation)) if field else ()
         nested = [each for each in options if hasattr(each, "model_fields")]
         if not nested:
-            return []
+            return {}
         kind = nested[0]
-    return list(kind.model_fields)
+    return kind.model_fields

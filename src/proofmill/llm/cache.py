@@ -31,8 +31,8 @@ FORMAT = 1
 _SAMPLED_ROWS = 2000
 _ZLIB_HEADER = re.compile(rb"[\x18\x28\x38\x48\x58\x68\x78][\x80-\x9f]")
 _RECOVERY = (
-    "Save its sound replies with `proofmill cache export FILE`, move the folder aside, and bring "
-    "them back with `proofmill cache import FILE`"
+    "Restore the folder from a backup. Or save its sound replies with `proofmill cache export "
+    "FILE`, move it aside, and bring them back with `proofmill cache import FILE`"
 )
 
 
