@@ -13,6 +13,8 @@ from proofmill.llm.judging import Judged
 from proofmill.llm.reply import RequestFailed
 from proofmill.llm.usage import Usage, cost_of
 
+_FREE = Usage(0, 0, estimated=True)
+
 
 class OverBudget(RequestFailed):
     """The request does not fit, and nothing in flight could make room."""
@@ -121,7 +123,10 @@ class Budget:
         self.release(hold)
 
     def _hold_for(self, call: Call, *, alone: bool) -> Hold:
-        model, most = call.request.model, self.estimates.most(call, alone=alone)
+        model = call.request.model
+        if not model.settings.price:
+            return Hold(model.name, model.settings, _FREE, 0, call)
+        most = self.estimates.most(call, alone=alone)
         usd = self.estimates.dearest(call, most) if self._cap < math.inf else 0
         return Hold(model.name, model.settings, most, usd, call)
 

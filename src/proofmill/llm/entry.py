@@ -1,6 +1,6 @@
 """A response as it is stored, and the one rule by which it is read, be it new or years old."""
 
-from datetime import UTC, datetime
+import time
 from functools import cached_property
 from typing import Literal
 
@@ -18,7 +18,7 @@ Verdict = Literal["truncated", "unparsed", "refused", "too_long"]
 
 
 def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime())
 
 
 class Entry(BaseModel):
@@ -36,7 +36,7 @@ class Entry(BaseModel):
     """The context size that the embedded server ran with."""
     verdict: Verdict | None = None
     """The status of an answer that the server gave as an error."""
-    billed: list[Usage] = []
+    billed: list[Usage] = Field(default_factory=list)
     """Every try that was billed for this reply. Empty: just the one that `body` counts."""
 
     @cached_property

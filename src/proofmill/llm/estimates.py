@@ -43,7 +43,7 @@ class Estimates:
     def learn(self, call: Call, entry: Entry) -> None:
         """Only from what the server showed: an estimate that fed on estimates would run away."""
         request, usage, written = call.request, entry.usage, tokens_written(entry)
-        if written is None or entry.turned_away:
+        if written is None or entry.turned_away or not request.model.settings.price:
             return
         step = self._steps[call.step]
         step.replies += 1

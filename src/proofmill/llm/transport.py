@@ -8,6 +8,7 @@ from functools import partial
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
+from weakref import WeakSet
 
 import aiohttp
 import httpx2
@@ -37,10 +38,15 @@ _SOCKS_SCHEMES = {
 }
 
 
+_probed: WeakSet[object] = WeakSet()
+
+
 class _Connector(aiohttp.TCPConnector):
     async def connect(self, *arguments: Any, **keywords: Any) -> Connection:
         connection = await super().connect(*arguments, **keywords)
-        if connection.transport and (link := connection.transport.get_extra_info("socket")):
+        if connection.transport and connection.protocol not in _probed:
+            _probed.add(connection.protocol)
+            link = connection.transport.get_extra_info("socket")
             with suppress(OSError):  # It has closed already, which the request will find.
                 link.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
                 for option in _PROBE_OPTIONS:

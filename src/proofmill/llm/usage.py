@@ -90,11 +90,15 @@ def _stated_cost(usage: dict[str, object]) -> float | None:
 
 
 def _count(fields: dict[str, object], *names: str) -> int | None:
-    counts = [int(count) for name in names if (count := _amount(fields.get(name))) is not None]
-    return max(counts, default=None)
+    """The first count above 0, since a proxy may fill the spellings that it lacks with 0."""
+    count = None
+    for name in names:
+        if not count and (amount := _amount(fields.get(name))) is not None:
+            count = int(amount)
+    return count
 
 
 def _amount(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
         return None
     return float(value) if 0 <= value <= _MAX_TOKENS else None
