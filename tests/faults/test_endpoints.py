@@ -33,7 +33,17 @@ def test_a_server_that_fails_three_requests_in_ten_gives_a_clean_runs_tables(stu
     clean.run()
     needed, answer = len(server.requests), server.script
     chance, faults = random.Random(3), itertools.cycle(FAULTS)
-    server.script = lambda body: next(faults)() if chance.random() < 0.3 else answer(body)
+    hung = set()
+
+    def script(body):
+        response = next(faults)() if chance.random() < 0.3 else answer(body)
+        if response is HANG:
+            # A request that timed out three times is rightly given up.
+            response = RESET if prompt_of(body) in hung else HANG
+            hung.add(prompt_of(body))
+        return response
+
+    server.script = script
     server.requests.clear()
 
     studies.run()

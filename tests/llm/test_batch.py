@@ -179,7 +179,10 @@ def test_an_unwanted_batch_is_collected_but_not_waited_for(bench, server):
     assert texts(bench.run(*requests(bench))) == ANSWERS
 
 
-def test_a_batch_that_cannot_be_looked_up_is_neither_forgotten_nor_sent_again(bench, server):
+def test_a_batch_that_cannot_be_looked_up_is_neither_forgotten_nor_sent_again(
+    bench, server, monkeypatch
+):
+    monkeypatch.setattr(batch_api, "SECONDS_TO_APPEAR", 0)
     interrupt(bench, requests(bench))
     server.faults["retrieve"] = [failure(404)]
     assert all(str(journal(bench)[0]) in str(each) for each in bench.run(*requests(bench)))
