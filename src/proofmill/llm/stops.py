@@ -11,8 +11,8 @@ from proofmill.llm.reply import RequestFailed
 from proofmill.llm.request import Request
 from proofmill.llm.traffic import Traffic
 
-# A server may quote the prompt in its error, so one prompt's error may read like anything. It takes
-# this many items to stop a model or a field, and no answer so far. After one, `cell.py` decides.
+# A server may quote the prompt in its error, so one prompt's error may read like anything. A model
+# or a field is stopped only if this many items agree, and nothing has been answered yet.
 ITEMS_TO_AGREE = 3
 
 _Scope = tuple[str, str | None, str | None]

@@ -24,7 +24,7 @@ from proofmill.llm.weights import adopt_revision, hub_revisions
 from proofmill.progress import Reporter
 
 FORMAT = 1
-# SQLite stores no longer value, so this turns away no reply that a cache is likely to hold.
+# About the size of SQLite's largest value, and far beyond that of any reply.
 LONGEST_LINE = 2**30
 _LONGEST_HEADER = 2**20
 _KIND = "proofmill replies"
