@@ -180,3 +180,36 @@ def test_bad_records_are_named_and_bad_formulas_are_kept(tmp_path):
     assert (sample.formulas, sample.origin) == (None, "data.jsonl, line 1")
     assert sample.gold_text.endswith("Conclusion:\nNewt(")
     assert [problem.place for problem in problems] == ["line 2", "line 3", "line 4"]
+
+
+def clusters_of(tmp_path, records):
+    (tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, records)))
+    files = find_sources(["own.jsonl"], tmp_path, [".jsonl"])
+    samples, _ = load_samples(files, per_scheme=None, limit=None, seed=0)
+    by_cluster = {}
+    for sample in samples:
+        by_cluster.setdefault(sample.cluster_id, []).append(sample.text.split()[-1])
+    return sorted(map(sorted, by_cluster.values()))
+
+
+def test_arguments_from_the_same_premises_are_one_cluster_in_any_order(tmp_path):
+    records = [
+        LATER_RELEASE | {"conclusion": "a"},
+        LATER_RELEASE | {"conclusion": "b", "premises": ["Otto swims. ", "All newts swim."]},
+        LATER_RELEASE | {"conclusion": "c", "premises": "All newts swim."},
+    ]
+    assert clusters_of(tmp_path, records) == [["a", "b"], ["c"]]
+
+
+@pytest.mark.parametrize("column", ["text", "conclusion"])
+def test_a_source_may_declare_its_clusters(tmp_path, column):
+    base = {"label": "True"} if column == "text" else LATER_RELEASE
+    declared = {"a": 7, "b": "７.0", "c": "Newts", "d": " newts", "e": ""}
+    records = [base | {column: text, "Cluster": name} for text, name in declared.items()]
+    assert clusters_of(tmp_path, records) == [["a", "b"], ["c", "d"], ["e"]]
+
+
+def test_folio_has_73_clusters(reference_data):
+    files = find_sources(["folio/folio-validation.jsonl"], reference_data, [".jsonl"])
+    samples, _ = load_samples(files, per_scheme=None, limit=None, seed=0)
+    assert len({sample.cluster_id for sample in samples}) == 73

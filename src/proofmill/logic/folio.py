@@ -10,15 +10,15 @@ import polars as pl
 from proofmill.errors import Problem
 from proofmill.logic.jsonfol import Malformed
 from proofmill.logic.listing import read_listing, write_listing
-from proofmill.logic.rows import LONGEST_ARGUMENT
-from proofmill.logic.samples import LABELS, UNCERTAIN, Sample, new_sample
+from proofmill.logic.rows import LONGEST_ARGUMENT, declared_cluster
+from proofmill.logic.samples import LABELS, UNCERTAIN, Sample, cluster_of_premises, new_sample
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
 _REQUIRED = ("premises", "premises-FOL", "conclusion", "label")
-_COLUMNS = dict.fromkeys((*_REQUIRED, "conclusion-FOL"), ())
+_COLUMNS = dict.fromkeys((*_REQUIRED, "conclusion-FOL", "cluster"), ())
 _LABELS = {folded(label): label for label in LABELS} | {"unknown": UNCERTAIN}
 _OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b", re.I)
 
@@ -58,7 +58,8 @@ def _sample(fields: _Fields, origin: str) -> Sample:
     if not (label := _LABELS.get(folded(spelling))):
         raise BadRecord(f"{spelling[:40]!r} is not a label. Write True, False or Uncertain.")
     written = _written_formulas(fields)
-    sample = new_sample(text, label, formulas=_as_jsonfol(written))
+    cluster = declared_cluster(fields) or cluster_of_premises(premises)
+    sample = new_sample(text, label, cluster_id=cluster, formulas=_as_jsonfol(written))
     return replace(sample, label_count=len(LABELS), gold_text=written, origin=origin)
 
 

@@ -24,6 +24,7 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     "schema": ("base_scheme_group",),
     "variant": ("scheme_variant",),
     "domain": ("domain_id",),
+    "cluster": (),
     **dict.fromkeys(_AAC_COLUMNS, ()),
 }
 _LABELS: dict[str | int, str] = {
@@ -52,6 +53,14 @@ def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]
     if not records and not problems:
         problems.append(Problem(file.name, "", "holds no argument. Add rows of text and label."))
     return placed, problems
+
+
+def declared_cluster(fields: _Fields) -> str | None:
+    """The record's `cluster`, spelt alike however a spreadsheet saved it."""
+    value = fields.get("cluster")
+    name = "" if value is None else folded(str(value)).encode(errors="replace").decode()
+    number = whole_number(name)
+    return (name if number is None else str(number)) or None
 
 
 def _own_sample(fields: _Fields) -> Sample:
@@ -93,6 +102,7 @@ def _described(text: str, label: str, fields: _Fields, opening: str | None = Non
     return new_sample(
         _within_limit(text),
         label,
+        cluster_id=declared_cluster(fields),
         scheme_id=_name(fields, "scheme_id"),
         schema=_name(fields, "schema"),
         variant=_name(fields, "variant"),

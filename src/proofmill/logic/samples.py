@@ -1,5 +1,6 @@
 """One labelled argument: a row of `logic_samples`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from proofmill.files import digest
@@ -15,6 +16,7 @@ LABELS = (VALID, INVALID, UNCERTAIN)
 class Sample:
     sample_id: str
     pair_id: str
+    cluster_id: str
     scheme_id: str | None
     schema: str | None
     variant: str | None
@@ -37,6 +39,7 @@ def new_sample(
     text: str,
     label: str,
     *,
+    cluster_id: str | None = None,
     scheme_id: str | None = None,
     schema: str | None = None,
     variant: str | None = None,
@@ -49,6 +52,7 @@ def new_sample(
     return Sample(
         sample_id=_id_of(text),
         pair_id=_id_of(text),
+        cluster_id=cluster_id or _id_of(text),
         scheme_id=scheme_id,
         schema=schema or (known.schema if known else None),
         variant=variant or (known.variant if known else None),
@@ -66,6 +70,11 @@ def with_twin(valid: Sample, text: str, formulas: str | None = None) -> Twins:
     return valid, replace(
         valid, sample_id=_id_of(text), text=text, label=INVALID, formulas=formulas
     )
+
+
+def cluster_of_premises(premises: Iterable[str]) -> str:
+    """Arguments from the same premises stand or fall together, in whatever order they are given."""
+    return _id_of("\n".join(sorted(premises)))
 
 
 def _id_of(text: str) -> str:

@@ -38,6 +38,12 @@ SAMPLES = Table(
         Column("gold", TEXT, "Its formulas in JSONFOL, where they are known."),
         Column("gold_text", TEXT, "Its formulas as FOLIO writes them, readable or not."),
         Column("origin", TEXT, "The file and line of a FOLIO record."),
+        Column(
+            "cluster_id",
+            TEXT,
+            "Shared by related arguments: twins, those from the same premises, or a source's "
+            "cluster. Null in rows of the first release, where pair_id stands in.",
+        ),
     ),
     key=("experiment", "sample_id"),
 )
