@@ -1,6 +1,6 @@
 """How often the gate cries wolf, and how often it catches a drop, on simulated nights.
 
-Run it with `python benchmarks/gate_simulation.py`. It exits with 1 if a target is missed.
+Run it with `python -m benchmarks.gate_simulation`. It exits with 1 if a target is missed.
 """
 
 import math
@@ -54,7 +54,7 @@ class Simulation:
         return normal(0, spread, TWINS).repeat(2) + normal(0, spread, 2 * TWINS)
 
 
-def main(nights: int = 200) -> int:
+def main(nights: int = 1000) -> int:
     missed = False
     for luck in (0.1, 0.5, 1.0):
         simulation = Simulation(luck)

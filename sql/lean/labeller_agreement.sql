@@ -30,7 +30,6 @@ answers as (
     where
         labels.status = 'ok'
         and category_coverage(labels.labeller, categories.category) != 'none'
-        and not (labels.labeller = 'mechanical' and categories.category = 'correct')
     union all
     select
         experiment,

@@ -1,6 +1,6 @@
 -- One row per cell, labeller and category: what is wrong with the explanations of steps.
 -- A step may have several faults, so shares may add up to more than 1. Each repeat counts.
--- steps: Steps in this category.
+-- steps: Steps in this category. Null if the coverage is none.
 -- share: steps over labelled. Null if none is labelled, or the coverage is none.
 -- labelled: Steps that this labeller labelled readably.
 -- unreadable: Verdicts of the judge that could not be read. They are in no share.
@@ -34,7 +34,7 @@ select
     method,
     labeller,
     category,
-    steps,
+    if(coverage = 'none', null, steps) as steps,
     if(coverage = 'none', null, steps / nullif(labelled, 0)) as share,
     labelled,
     unreadable,

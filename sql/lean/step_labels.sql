@@ -2,14 +2,18 @@
 -- label_id: A hash of step and explanation: a sheet's id, and the judge's llm_calls.item_id.
 -- labeller: judge, mechanical, or the name given to `label import`.
 -- status: ok, error (the judge's request failed), or why its verdict is unreadable.
--- categories: correct, or each fault found. Null unless the status is ok.
+-- categories: correct, or each fault found. Null unless the status is ok. Empty where mechanical
+-- checks find nothing.
 -- unique (experiment, model, method, repeat, file, theorem, step, labeller)
 with labelled as (
     select
         items.*,
         machine.labeller,
         machine.status,
-        machine.labels
+        -- The first release stored correct where mechanical checks found nothing.
+        if(
+            machine.labeller = 'mechanical' and machine.labels = ['correct'], [], machine.labels
+        ) as labels
     from lean_steps_to_label as items
     inner join lean_machine_labels as machine using (experiment, model, method, repeat, label_id)
     union all

@@ -1,5 +1,5 @@
 -- One row per cell, labeller, kind of tactic and category: which tactics are explained badly.
--- steps: Steps of this kind in this category.
+-- steps: Steps of this kind in this category. Null if the coverage is none.
 -- share: steps over labelled. Null if the coverage is none.
 -- labelled: Steps of this kind that this labeller labelled readably.
 -- unique (experiment, model, method, labeller, kind, category)
@@ -33,7 +33,7 @@ select
     labeller,
     kind,
     category,
-    steps,
+    if(coverage = 'none', null, steps) as steps,
     if(coverage = 'none', null, steps / labelled) as share,
     labelled,
     coverage

@@ -1,11 +1,19 @@
 -- One row per cell: how often it judges an argument rightly.
 -- unique (experiment, model, method)
 -- check (columns('accuracy|rate|ci_') between 0 and 1)
-select
-    experiment,
-    model,
-    method,
-    unnest(accuracy_figures(status, correct, sample_id)) -- noqa: AL03
-from logic_answers
-group by experiment, model, method
+with judged as (
+    select
+        answers.experiment,
+        answers.model,
+        answers.method,
+        answers.sample_id as item_id,
+        coalesce(samples.cluster_id, samples.pair_id) as cluster,
+        answers.status,
+        answers.correct
+    from logic_answers as answers
+    inner join logic_samples as samples using (experiment, sample_id)
+)
+
+select *
+from accuracy_figures(judged)
 order by all

@@ -2,14 +2,23 @@
 -- true_share: The share of readable answers that say True. Balanced samples make 0.5 right.
 -- unique (experiment, model, method, opening)
 -- check (columns('accuracy|rate|ci_|_share') between 0 and 1)
-select
-    answers.experiment,
-    answers.model,
-    answers.method,
-    samples.opening,
-    avg((answers.predicted = 'True')::int) as true_share,
-    unnest(accuracy_figures(answers.status, answers.correct, answers.sample_id)) -- noqa: AL03
-from logic_answers as answers
-inner join logic_samples as samples using (experiment, sample_id)
-group by answers.experiment, answers.model, answers.method, samples.opening
+with judged as (
+    select
+        answers.experiment,
+        answers.model,
+        answers.method,
+        samples.opening,
+        avg((answers.predicted = 'True')::int) over (
+            partition by answers.experiment, answers.model, answers.method, samples.opening
+        ) as true_share,
+        answers.sample_id as item_id,
+        coalesce(samples.cluster_id, samples.pair_id) as cluster,
+        answers.status,
+        answers.correct
+    from logic_answers as answers
+    inner join logic_samples as samples using (experiment, sample_id)
+)
+
+select *
+from accuracy_figures(judged)
 order by all

@@ -1,17 +1,22 @@
 -- One row per cell and scheme: accuracy on each form of argument, such as each contraposition.
 -- unique (experiment, model, method, schema, variant, scheme_id)
 -- check (columns('accuracy|rate|ci_') between 0 and 1)
-select
-    answers.experiment,
-    answers.model,
-    answers.method,
-    samples.schema,
-    samples.variant,
-    samples.scheme_id,
-    unnest(accuracy_figures(answers.status, answers.correct, answers.sample_id)) -- noqa: AL03
-from logic_answers as answers
-inner join logic_samples as samples using (experiment, sample_id)
-group by
-    answers.experiment, answers.model, answers.method,
-    samples.schema, samples.variant, samples.scheme_id
+with judged as (
+    select
+        answers.experiment,
+        answers.model,
+        answers.method,
+        samples.schema,
+        samples.variant,
+        samples.scheme_id,
+        answers.sample_id as item_id,
+        coalesce(samples.cluster_id, samples.pair_id) as cluster,
+        answers.status,
+        answers.correct
+    from logic_answers as answers
+    inner join logic_samples as samples using (experiment, sample_id)
+)
+
+select *
+from accuracy_figures(judged)
 order by all

@@ -1,5 +1,5 @@
--- The figures of a group of logic answers, as a struct to unnest. Intervals are Wilson's, over
--- distinct arguments: asking one argument again adds no independent evidence.
+-- The figures of each group of `answers`, whose columns are item_id, cluster, status, correct, and
+-- any to group by.
 -- n: Answers, leaving out failed requests.
 -- errors: Failed requests, which are in no figure. Above 0, the row is partial.
 -- overall_accuracy: Right answers over n.
@@ -11,37 +11,32 @@
 -- conditional_accuracy: Right answers over those whose status is ok.
 -- conditional_ci_low: Lower end of the 95% interval of conditional_accuracy.
 -- conditional_ci_high: Upper end of the 95% interval of conditional_accuracy.
-create macro wilson(p, n, z) as (
-    (p + z * z / (2 * n) + z * sqrt(p * (1 - p) / n + z * z / (4 * n * n))) / (1 + z * z / n)
-);
-
-create macro share_of(hit, among) as (
-    count(*) filter (hit and among) / nullif(count(*) filter (among), 0)
-);
-
-create macro bound_of(hit, among, item, side) as (
-    round(
-        wilson(
-            share_of(hit, among),
-            nullif(count(distinct item) filter (among), 0),
-            side * 1.959963984540054::double
-        ),
-        12
-    ) + 0
-);
-
-create macro accuracy_figures(status, correct, item) as (
-    struct_pack(
-        n := count(*) filter (status != 'error'),
-        errors := count(*) filter (status = 'error'),
-        overall_accuracy := share_of(correct, status != 'error'),
-        ci_low := bound_of(correct, status != 'error', item, -1),
-        ci_high := bound_of(correct, status != 'error', item, 1),
-        success_rate := share_of(status = 'ok', status != 'error'),
-        success_ci_low := bound_of(status = 'ok', status != 'error', item, -1),
-        success_ci_high := bound_of(status = 'ok', status != 'error', item, 1),
-        conditional_accuracy := share_of(correct, status = 'ok'),
-        conditional_ci_low := bound_of(correct, status = 'ok', item, -1),
-        conditional_ci_high := bound_of(correct, status = 'ok', item, 1)
+create macro accuracy_figures(answers) as table (
+    with figure_scores as (
+        select
+            * exclude (status, correct),
+            unnest(['overall', 'success', 'conditional']) as figure,
+            unnest([
+                if(status = 'error', null, correct is true),
+                if(status = 'error', null, status = 'ok'),
+                if(status = 'ok', correct is true, null)
+            ]) as score
+        from query_table(answers)
     )
+
+    select
+        * exclude (figure, n, unscored, clusters, mean, ci_low, ci_high),
+        max(n) filter (figure = 'overall') as n,
+        max(unscored) filter (figure = 'overall') as errors,
+        max(mean) filter (figure = 'overall') as overall_accuracy,
+        max(ci_low) filter (figure = 'overall') as ci_low,
+        max(ci_high) filter (figure = 'overall') as ci_high,
+        max(mean) filter (figure = 'success') as success_rate,
+        max(ci_low) filter (figure = 'success') as success_ci_low,
+        max(ci_high) filter (figure = 'success') as success_ci_high,
+        max(mean) filter (figure = 'conditional') as conditional_accuracy,
+        max(ci_low) filter (figure = 'conditional') as conditional_ci_low,
+        max(ci_high) filter (figure = 'conditional') as conditional_ci_high
+    from clustered_mean(figure_scores)
+    group by all
 );

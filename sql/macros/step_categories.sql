@@ -1,7 +1,7 @@
 -- The categories of a step's label, and how much of each a labeller can see.
 -- category: correct, misinformation, insufficient, unnecessary, irrelevant or untranslated.
--- coverage: full; partial where mechanical checks find only some cases (their correct means that
--- they found nothing); none where they cannot look.
+-- coverage: full; partial where mechanical checks find only some cases; none where they cannot
+-- tell, as for correct.
 create macro step_categories() as (
     ['correct', 'misinformation', 'insufficient', 'unnecessary', 'irrelevant', 'untranslated']
 );
@@ -9,7 +9,7 @@ create macro step_categories() as (
 create macro category_coverage(labeller, category) as (
     case
         when labeller != 'mechanical' then 'full'
-        when category in ('insufficient', 'irrelevant') then 'none'
+        when category in ('correct', 'insufficient', 'irrelevant') then 'none'
         else 'partial'
     end
 );

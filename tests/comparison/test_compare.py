@@ -116,8 +116,8 @@ def test_models_and_methods_are_compared_in_every_study(project, server):
         ("aac", "correct", 6, 3),
         ("book", "key_points:judge", 1, 1),
         ("book", "step_correct:judge", 4, 2),
-        ("book", "step_correct:mechanical", 4, 2),
         ("book", "step_explained", 4, 2),
+        ("book", "step_unflagged", 4, 2),
         ("mock", "correct", 3, 3),
         ("mock", "points_share", 3, 3),
     ]

@@ -27,7 +27,7 @@ def test_the_gate_is_quiet_on_noise_and_catches_a_five_point_drop():
 def test_a_few_clusters_that_all_flip_prove_nothing(clusters, size):
     [found] = compare([pairing([1] * clusters * size, [0] * clusters * size, size)])
     assert (found.difference, found.clusters, found.verdict) == (-1, clusters, "unclear")
-    assert found.ci_high > -0.1
+    assert found.ci_low == -1 and found.ci_high > 0
 
 
 def test_one_long_proof_does_not_decide_for_the_short_ones():
@@ -37,9 +37,36 @@ def test_one_long_proof_does_not_decide_for_the_short_ones():
 def test_lone_items_agree_with_the_paired_t_test():
     random = Random(1)
     changes = [random.choice([-1, 0, 0, 1, 1]) for _ in range(60)]
-    expected = stats.ttest_1samp([*changes, 1, -1], 0)
+    expected = stats.ttest_1samp(changes, 0)
     found = paired_test([[each] for each in changes])
     assert found == pytest.approx((*expected.confidence_interval(), expected.pvalue))
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_a_steady_drop_in_a_fractional_score_is_caught(noise):
+    random = Random(1)
+    before = [random.uniform(0.3, 1) for _ in range(40)]
+    [found] = compare([pairing(before, [each - random.gauss(0.05, noise) for each in before])])
+    assert found.verdict == "worse"
+    assert found.p < 1e-9
+    assert (found.ci_low, found.ci_high) == pytest.approx((-0.05, -0.05), abs=0.006)
+
+
+def test_even_clusters_agree_with_the_t_test_of_their_means():
+    random = Random(2)
+    clusters = [[random.choice([-1, 0, 1, 1]) for _ in range(3)] for _ in range(30)]
+    expected = stats.ttest_1samp([sum(each) / 3 for each in clusters], 0)
+    assert paired_test(clusters) == pytest.approx(
+        (*expected.confidence_interval(), expected.pvalue)
+    )
+
+
+@pytest.mark.parametrize("fell", range(6))
+def test_a_few_moves_get_exact_bounds_that_include_no_change(fell):
+    lost, gained = (stats.binomtest(count, 77).proportion_ci().high for count in (fell, 0))
+    found = paired_test([[-1]] * fell + [[0]] * (77 - fell))
+    assert found[:2] == pytest.approx((-lost, gained))
+    assert found.p > 0.05
 
 
 def test_holm_steps_down_and_keeps_the_order():

@@ -123,7 +123,17 @@ def test_with_no_source_the_samples_are_translated_and_judged(project, server):
     steps = project.value("select count(*) from step_explanations")
     assert project.rows("""
         select labeller, category, steps from step_error_categories where steps > 0 order by all
-    """) == [("judge", "insufficient", steps), ("mechanical", "correct", steps)]
+    """) == [("judge", "insufficient", steps)]
+    for table in ("step_error_categories", "tactic_faults"):
+        assert project.rows(f"""
+            select distinct steps, share, coverage from {table}
+            where labeller = 'mechanical' and category = 'correct'
+        """) == [(None, None, "none")]
+    found = project.rows("select categories from step_labels where labeller = 'mechanical'")
+    assert found == [([],)] * steps
+    page = project.call("report", "--output", "-").out
+    assert "mechanical%3A+untranslated" in page and "judge%3A+correct" in page
+    assert "mechanical%3A+correct" not in page and "mechanical: correct" not in page
     assert project.rows("select labeller, score from key_point_scores") == [("judge", 0.5)] * 2
     assert project.rows("select distinct written_by from key_points") == [("model",)]
 

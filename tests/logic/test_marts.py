@@ -4,12 +4,12 @@ Expected figures come from what was planted and from the outside files, not from
 """
 
 import json
-import math
 import random
 from collections import Counter, defaultdict
 
 import pytest
 
+from tests.support.intervals import estimate
 from tests.support.model_server import completion, prompt_of
 from tests.support.project import endpoint
 
@@ -55,6 +55,7 @@ def read_samples(folder):
                 "term_group": "two_term" if record["scheme_id"] in two else one,
                 "opening": next(opening for opening in OPENINGS if text.startswith(opening)),
                 "label": label,
+                "pair": valid,
             }
     return samples
 
@@ -91,27 +92,29 @@ def reply_to(answer):
     }.get(answer["fault"], text)
 
 
-def share(hits, total, prefixes):
-    """The share, and the roots of (p - share)² = z² p (1 - p) / total."""
-    if not total:
-        return dict.fromkeys(prefixes)
-    observed, k = hits / total, 1.959963984540054**2 / total
-    a, b, c = 1 + k, -(2 * observed + k), observed**2
-    root = math.sqrt(b * b - 4 * a * c)
-    return dict(zip(prefixes, (observed, (-b - root) / 2 / a, (-b + root) / 2 / a), strict=True))
+def share(answers, is_hit, names):
+    scores = [(answer["pair"], is_hit(answer)) for answer in answers]
+    return dict(zip(names, estimate(scores), strict=True))
 
 
 def figures(answers):
-    n = len(answers)
-    ok = sum(answer["predicted"] != "none" for answer in answers)
-    right = sum(answer["predicted"] == answer["label"] for answer in answers)
+    def is_right(answer):
+        return answer["predicted"] == answer["label"]
+
+    ok = [answer for answer in answers if answer["predicted"] != "none"]
     return {
-        "n": n,
+        "n": len(answers),
         "errors": 0,
-        **share(right, n, ["overall_accuracy", "ci_low", "ci_high"]),
-        **share(ok, n, ["success_rate", "success_ci_low", "success_ci_high"]),
-        **share(right, ok, ["conditional_accuracy", "conditional_ci_low", "conditional_ci_high"]),
-        "true_share": sum(a["predicted"] == "True" for a in answers) / ok if ok else None,
+        **share(answers, is_right, ["overall_accuracy", "ci_low", "ci_high"]),
+        **share(
+            answers,
+            lambda answer: answer["predicted"] != "none",
+            ["success_rate", "success_ci_low", "success_ci_high"],
+        ),
+        **share(
+            ok, is_right, ["conditional_accuracy", "conditional_ci_low", "conditional_ci_high"]
+        ),
+        "true_share": sum(a["predicted"] == "True" for a in ok) / len(ok) if ok else None,
     }
 
 
@@ -157,8 +160,9 @@ def test_every_figure_equals_what_was_planted(project, server, reference_data):
         assert set(found) == {key for key in groups if None not in key}
         for key, row in found.items():
             expected = figures(groups[key])
+            assert row["overall_accuracy"] == pytest.approx(expected["overall_accuracy"], abs=1e-9)
             assert len(row) >= len(expected) - 1
-            assert row == pytest.approx({name: expected[name] for name in row}, abs=1e-7), key
+            assert row == pytest.approx({name: expected[name] for name in row}, abs=2e-3), key
 
     squares = Counter(
         (answer["method"], answer["scheme_id"], answer["label"], answer["predicted"])

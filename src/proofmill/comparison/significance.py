@@ -1,6 +1,7 @@
-"""A paired test over clusters, and Holm's correction. docs/compare.md explains the method."""
+"""A paired test over clusters, and Holm's correction. docs/statistics.md explains the method."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -15,31 +16,49 @@ class Estimate(NamedTuple):
     p: float
 
 
-def paired_test(clusters: Sequence[Sequence[float]]) -> Estimate:
+class _Cluster(NamedTuple):
+    total: float
+    size: int
+
+
+def paired_test(differences: Sequence[Sequence[float]]) -> Estimate:
     """Test whether the mean of the items' differences, given by cluster, is 0."""
-    from scipy.special import stdtr, stdtrit  # Student's t, without the slow import of scipy.stats.
-
-    totals = [(math.fsum(cluster), float(len(cluster))) for cluster in clusters]
-    moved = sum(abs(total) > _ROUNDING_NOISE for total, _ in totals)
-    # One made-up cluster each way, so that a few items that agree never look like certainty.
-    usual_size = fmean(size for _, size in totals)
-    totals += [(usual_size, usual_size), (-usual_size, usual_size)]
-
-    mean, error = _jackknife(totals)
-    freedom = len(totals) - 1
-    reach = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    by_t = 2 * float(stdtr(freedom, -abs(mean) / error))
-    all_one_way_by_chance = 2 * 0.5**moved
-    p = min(max(by_t, all_one_way_by_chance), 1.0)
-    return Estimate(max(mean - reach, -1.0), min(mean + reach, 1.0), p)
+    clusters = [_Cluster(math.fsum(each), len(each)) for each in differences]
+    moved = sum(abs(each.total) > _ROUNDING_NOISE for each in clusters)
+    # The least p-value that an exact test could give: all that moved go one way by chance.
+    least_p = min(2 * 0.5**moved, 1.0)
+    if least_p >= LEVEL:
+        p = _t_test(clusters).p if moved > 1 else 1.0
+        return Estimate(*_exact_bounds(clusters), max(p, least_p))
+    low, high, p = _t_test(clusters)
+    return Estimate(max(low, -1.0), min(high, 1.0), max(p, least_p))
 
 
-def _jackknife(totals: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    """The mean and its standard error. Unlike the usual formula, it holds for uneven clusters."""
-    whole, items = map(math.fsum, zip(*totals, strict=True))
-    mean = whole / items
-    spread = math.fsum(((whole - total) / (items - size) - mean) ** 2 for total, size in totals)
-    return mean, math.sqrt(spread * (1 - 1 / len(totals)))
+def _t_test(clusters: Sequence[_Cluster]) -> Estimate:
+    """Student's t on jackknife pseudo-values, which holds for uneven clusters too."""
+    from scipy import stats  # It is slow to import, and most runs compare nothing.
+
+    total, size = map(math.fsum, zip(*clusters, strict=True))
+    left_out = [(total - each.total) / (size - each.size) for each in clusters]
+    centre = fmean(left_out)
+    pseudo_values = [total / size + (len(clusters) - 1) * (centre - each) for each in left_out]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # If all are equal.
+        result = stats.ttest_1samp(pseudo_values, 0)
+    low, high = result.confidence_interval(1 - LEVEL)
+    return Estimate(float(low), float(high), float(result.pvalue))
+
+
+def _exact_bounds(clusters: Sequence[_Cluster]) -> tuple[float, float]:
+    """Clopper and Pearson's upper bounds on how much is lost, and on how much is gained."""
+    from scipy.special import betaincinv
+
+    count, size = len(clusters), sum(each.size for each in clusters)
+
+    def at_most(sign: int) -> float:
+        moved = count * math.fsum(max(sign * each.total, 0) for each in clusters) / size
+        return float(betaincinv(moved + 1, count - moved, 1 - LEVEL / 2)) if moved < count else 1.0
+
+    return -at_most(-1), at_most(1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

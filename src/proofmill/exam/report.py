@@ -6,7 +6,7 @@ from proofmill.exam.question import SUBJECTS
 from proofmill.exam.report_items import items
 from proofmill.report.charts import dot_plot
 from proofmill.report.parts import Entry, Figure, Listing, Section
-from proofmill.report.points import Point, wilson
+from proofmill.report.points import Point
 from proofmill.report.results import Results, Row, experiments
 from proofmill.warehouse.query import Snapshot
 
@@ -17,9 +17,17 @@ _EFFECTS = {
     "changed": "Wrong to wrong",
     "kept": "Kept",
 }
-_QUESTIONS = """
-    select experiment, model, method, year, count(distinct item_id) as questions
-    from exam_answers where status != 'error' group by all
+_ANSWERS = """
+    select experiment, model, method, item_id, item_id as cluster, {columns}
+    from exam_answers where year = {year}
+"""
+_USABLE = """
+    unnest(['accuracy', 'success']) as figure,
+    unnest([correct, nullif(status, 'error') = 'ok']) as score
+"""
+_VERIFIED = f"""
+    unnest({list(_EFFECTS)}) as effect,
+    if(status = 'error', null, verification is not distinct from effect) as score
 """
 
 
@@ -35,9 +43,7 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
 
 
 def _rows(results: Results, table: str, year: int) -> list[Row]:
-    """With the number of distinct questions, since repeats must not narrow an interval."""
-    joined = f"from {table} left join ({_QUESTIONS}) using (experiment, model, method, year)"
-    return results.rows(f"{joined} where year = {year}")
+    return results.rows(f"from {table} where year = {year}")
 
 
 def _points(results: Results, exam: Row) -> list[Figure]:
@@ -64,11 +70,15 @@ def _points(results: Results, exam: Row) -> list[Figure]:
 
 
 def _results(results: Results, year: int) -> list[Listing]:
+    estimates = {
+        (row["model"], row["method"], row["figure"]): row["estimate"]
+        for row in results.means(_ANSWERS.format(columns=_USABLE, year=year))
+    }
     rows = []
     for row in _rows(results, "exam_results", year):
         right, usable = (
-            results.point(row, "", wilson(row[name], row["questions"]), year=year)
-            for name in ("accuracy", "success_rate")
+            results.point(row, "", estimates[row["model"], row["method"], figure], year=year)
+            for figure in ("accuracy", "success")
         )
         passed = right.written(row["pass_rate"]).replace(".0%", "%")
         rows.append([Entry(right.row), right.entry, usable.entry, Entry(passed)])
@@ -78,17 +88,13 @@ def _results(results: Results, year: int) -> list[Listing]:
 
 
 def _verification(results: Results, year: int) -> list[Figure]:
+    scores = _ANSWERS.format(columns=_VERIFIED, year=year) + " and ends_with(method, '+verify')"
     points = [
         results.point(
-            row,
-            panel,
-            wilson(row[effect] / row["n"], row["questions"]),
-            year=year,
-            verification=effect,
+            row, _EFFECTS[row["effect"]], row["estimate"], year=year, verification=row["effect"]
         )
-        for row in _rows(results, "verification_effects", year)
+        for row in results.means(scores, f"model, method, list_position({list(_EFFECTS)}, effect)")
         if row["n"]
-        for effect, panel in _EFFECTS.items()
     ]
     caption = "The share of answers that the second look changed or kept, with 95% intervals."
     caption += " Any others had an unreadable review, or none."

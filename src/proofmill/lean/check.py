@@ -6,7 +6,6 @@ from typing import Any
 
 from proofmill.lean.label_ids import point_id, step_id
 from proofmill.lean.label_tables import (
-    CORRECT,
     KEY_POINTS,
     MACHINE_LABELS,
     MECHANICAL,
@@ -44,7 +43,7 @@ def check(job: Job) -> Tables:
                     "label_id": label_id,
                     "labeller": MECHANICAL,
                     "status": "ok",
-                    "labels": faults_in(row["explanation"], step, letters) or [CORRECT],
+                    "labels": faults_in(row["explanation"], step, letters),
                 }
     return {STEP_ITEMS: items, POINT_ITEMS: _points(job), MACHINE_LABELS: list(labels.values())}
 

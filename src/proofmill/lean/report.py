@@ -6,23 +6,19 @@ from proofmill.lean.label_tables import CATEGORIES, MECHANICAL
 from proofmill.lean.report_items import items
 from proofmill.report.charts import dot_plot
 from proofmill.report.parts import Figure, Section
-from proofmill.report.points import wilson
 from proofmill.report.results import Results, experiments
 from proofmill.warehouse.query import Snapshot
 
-# Intervals count distinct steps and theorems, so that repeats do not narrow them.
 _CATEGORIES = """
-    from step_error_categories
-    join (
-        select experiment, model, method, labeller, count(distinct (file, theorem, step)) as n
-        from step_labels where status = 'ok' group by all
-    ) using (experiment, model, method, labeller)
+    select
+        experiment, model, method, labeller, category,
+        (file, theorem) as cluster, step as item_id, list_contains(categories, category) as score
+    from step_labels, unnest(step_categories()) as all_of (category)
+    where status = 'ok' and category_coverage(labeller, category) != 'none'
 """
 _KEY_POINTS = """
-    select
-        experiment, model, method, labeller, avg(score) as mean, sum(errors) as errors,
-        count(distinct (file, theorem)) filter (score is not null) as n
-    from key_point_scores group by all
+    select experiment, model, method, labeller, (file, theorem) as item_id, null as cluster, score
+    from key_point_scores
 """
 _TRANSLATED = """
     select
@@ -54,13 +50,13 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
 
 def _categories(results: Results) -> Iterator[Figure]:
     order = f"model, method, list_position({list(CATEGORIES)}, category)"
-    rows = results.rows(_CATEGORIES, order)
+    rows = results.means(_CATEGORIES, order)
     for labeller in sorted({row["labeller"] for row in rows}):
         points = [
             results.point(
                 row,
                 row["category"].capitalize(),
-                wilson(row["share"], row["n"]),
+                row["estimate"],
                 step=f"{labeller}: {row['category']}",
             )
             for row in rows
@@ -68,18 +64,18 @@ def _categories(results: Results) -> Iterator[Figure]:
         ]
         caption = "The share of labelled steps, with 95% intervals. A step may have several faults."
         if labeller == MECHANICAL:
-            caption += " These checks find only some faults: correct means that they found none."
+            caption += " These checks find only some faults, and cannot tell that a step is right."
         title = f"Step errors, labelled by {labeller}"
         yield from dot_plot(f"step_errors_{labeller}", title, caption, points, zoom=True)
 
 
 def _key_points(results: Results) -> list[Figure]:
     points = [
-        results.point(row, f"Marked by {row['labeller']}", wilson(row["mean"], row["n"]))
-        for row in results.rows(_KEY_POINTS)
+        results.point(row, f"Marked by {row['labeller']}", row["estimate"])
+        for row in results.means(_KEY_POINTS)
     ]
     caption = (
         "The mean share of its key points that a proof makes, where a point made in part counts "
-        "half. The 95% intervals err on the wide side."
+        "half, with 95% intervals."
     )
     return dot_plot("key_points", "Key-point scores", caption, points)

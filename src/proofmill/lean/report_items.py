@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 
-from proofmill.lean.label_tables import CORRECT, JUDGE
+from proofmill.lean.label_tables import CORRECT, JUDGE, MECHANICAL
 from proofmill.report.mathematics import prose
 from proofmill.report.parts import Block, Item, block, facts, outcome, verdict_kind
 from proofmill.report.results import Results, Row, grouped
@@ -18,8 +18,9 @@ _STEPS = """
     select step_explanations.*, parent_step, tactic, goals_before, goals_after
     from step_explanations join lean_steps using (experiment, file, theorem, step)
 """
-_LABELS = """
+_LABELS = f"""
     select * exclude (categories), unnest(categories) as category from step_labels
+    where not (labeller = '{MECHANICAL}' and categories = ['{CORRECT}'])  -- In the first release.
 """
 _MARKS = "from key_point_marks join key_points using (experiment, file, theorem, position)"
 # Deeper steps are shown at this depth: a long chain of cases would leave them no room.
@@ -74,7 +75,7 @@ def _key(row: Row) -> _Key:
 
 
 def _outcome(proof: Row, labels: Sequence[Row], marks: Sequence[Row]) -> str:
-    """Right where a labeller looked and none found a fault."""
+    """Right where a judge or a person looked, and no labeller found a fault."""
     if proof["status"] != "ok":
         return outcome(None if proof["status"] == "error" else False)
     sound = [each["category"] == CORRECT for each in labels]

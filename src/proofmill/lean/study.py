@@ -8,7 +8,7 @@ from proofmill.errors import UserError
 from proofmill.lean.evaluation_stages import evaluation_stages, key_point_stages, shared_stages
 from proofmill.lean.headlines import HEADLINES
 from proofmill.lean.label_ids import STEP_PREFIX
-from proofmill.lean.label_tables import JUDGE, LABEL_TABLES
+from proofmill.lean.label_tables import FAULTS, JUDGE, LABEL_TABLES, MECHANICAL
 from proofmill.lean.lake import SAMPLES, LakeProject, project_of
 from proofmill.lean.settings import LeanExperiment
 from proofmill.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, STEPS, THEOREMS, TO_TRANSLATE
@@ -67,7 +67,14 @@ _STEP = """
 _EXPLAINED = f"select {_STEP}, nullif(status, 'error') = 'ok' as score from step_explanations"
 
 _STEP_CORRECT = f"""
-    select {_STEP}, labeller, list_contains(categories, 'correct') as score from step_labels
+    select {_STEP}, labeller, list_contains(categories, 'correct') as score
+    from step_labels where labeller != '{MECHANICAL}'
+"""
+
+# Mechanical checks cannot tell that a step is correct, but a rise in what they find is news.
+_STEP_UNFLAGGED = f"""
+    select {_STEP}, not list_has_any(categories, {list(FAULTS)}) as score
+    from step_labels where labeller = '{MECHANICAL}'
 """
 
 _KEY_POINTS = """
@@ -160,6 +167,7 @@ STUDY = Study(
     measures=[
         Measure("step_explained", _EXPLAINED),
         Measure("step_correct", _STEP_CORRECT, per="labeller"),
+        Measure("step_unflagged", _STEP_UNFLAGGED),
         Measure("key_points", _KEY_POINTS, per="labeller"),
     ],
     shared_stages=shared_stages,

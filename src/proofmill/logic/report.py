@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from proofmill.logic.modifiers import GOLD
 from proofmill.logic.report_items import items
 from proofmill.logic.schemes import VARIANTS
+from proofmill.logic.tables import CLUSTERED_SAMPLES
 from proofmill.report.charts import dot_plot, heat_map
 from proofmill.report.parts import Entry, Figure, Listing, Section, dollars, link
-from proofmill.report.points import Estimate, wilson
+from proofmill.report.points import Estimate
 from proofmill.report.results import Results, Row, cell_name, experiments
 from proofmill.warehouse.query import Snapshot
 
@@ -20,27 +21,23 @@ _CONTRAPOSITIONS = {
 }
 _TERM_GROUPS = {"one_term": "Ends in one term", "two_term": "Ends in two terms"}
 
-_FAULT_RATES = """
-    with judged as (
-        select experiment, model, method, count(*) as n, count(distinct sample_id) as arguments
-        from logic_translations where faithful is not null group by all
-    ), kinds as (
-        select distinct experiment, kind from logic_faults
-    ), faulty as (
-        select experiment, model, method, kind, count(distinct (repeat, sample_id)) as faulty
-        from logic_faults group by all
-    )
-    select experiment, model, method, kind, coalesce(faulty, 0) / n as rate, arguments
-    from judged
-    join kinds using (experiment)
-    left join faulty using (experiment, model, method, kind)
-"""
-_THREE_LABELS = """
+_FAULTS = f"""
     select
-        experiment, model, method, samples.label, avg(correct::int) as accuracy,
-        count(distinct sample_id) as arguments
-    from logic_answers join logic_samples as samples using (experiment, sample_id)
-    where label_count = 3 and status != 'error' group by all
+        experiment, model, method, kind, sample_id as item_id, cluster,
+        found is not null as score
+    from logic_translations
+    join {CLUSTERED_SAMPLES} using (experiment, sample_id)
+    join (select distinct experiment, kind from logic_faults) using (experiment)
+    left join (
+        select distinct experiment, model, method, repeat, sample_id, kind, true as found
+        from logic_faults
+    ) using (experiment, model, method, repeat, sample_id, kind)
+    where faithful is not null
+"""
+_THREE_LABELS = f"""
+    select experiment, model, method, label, sample_id as item_id, cluster, correct as score
+    from logic_answers join {CLUSTERED_SAMPLES} using (experiment, sample_id)
+    where label_count = 3 and status != 'error'
 """
 
 
@@ -80,10 +77,8 @@ def _accuracy(results: Results) -> list[Figure]:
 
 def _by_label(results: Results) -> list[Figure]:
     points = [
-        results.point(
-            row, row["label"], wilson(row["accuracy"], row["arguments"]), label=row["label"]
-        )
-        for row in results.rows(_THREE_LABELS, "label = 'Uncertain', label desc, model, method")
+        results.point(row, row["label"], row["estimate"], label=row["label"])
+        for row in results.means(_THREE_LABELS, "label = 'Uncertain', label desc, model, method")
     ]
     caption = "Overall accuracy on the arguments that have each label, with 95% intervals."
     return dot_plot("labels", "Accuracy by label", caption, points)
@@ -122,10 +117,8 @@ def _term_count(results: Results) -> list[Figure]:
 
 def _fault_kinds(results: Results) -> list[Figure]:
     points = [
-        results.point(
-            row, row["kind"].capitalize(), wilson(row["rate"], row["arguments"]), fault=row["kind"]
-        )
-        for row in results.rows(_FAULT_RATES)
+        results.point(row, row["kind"].capitalize(), row["estimate"], fault=row["kind"])
+        for row in results.means(_FAULTS)
     ]
     caption = (
         "The share of readable translations with a fault of each kind, against the gold formulas, "

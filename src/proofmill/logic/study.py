@@ -12,7 +12,7 @@ from proofmill.logic.fault_tables import TABLES as FAULT_TABLES
 from proofmill.logic.headlines import HEADLINES
 from proofmill.logic.modifiers import GOLD, METHODS, TRANSLATING, read_method
 from proofmill.logic.settings import LogicExperiment
-from proofmill.logic.tables import ANSWERS, REPLIES, SAMPLES
+from proofmill.logic.tables import ANSWERS, CLUSTERED_SAMPLES, REPLIES, SAMPLES
 from proofmill.pipeline.added_methods import added_method_stage
 from proofmill.pipeline.stage import Stage
 from proofmill.pipeline.study import RECORD_SUFFIXES, SQL, Blueprint, Study
@@ -41,10 +41,10 @@ _REPLIES = """
     where draw = 0
 """
 
-_CORRECT = """
-    select experiment, model, method, sample_id as item_id, pair_id as cluster, correct as score
+_CORRECT = f"""
+    select experiment, model, method, sample_id as item_id, cluster, correct as score
     from logic_answers
-    inner join logic_samples using (experiment, sample_id)
+    inner join {CLUSTERED_SAMPLES} using (experiment, sample_id)
 """
 
 

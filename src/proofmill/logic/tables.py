@@ -48,6 +48,12 @@ SAMPLES = Table(
     key=("experiment", "sample_id"),
 )
 
+# The first release has no cluster_id, and its tables can be read before any later run.
+CLUSTERED_SAMPLES = """(
+    select *, coalesce(cluster_id, pair_id) as cluster
+    from (from logic_samples union all by name select null::text as cluster_id where false)
+)"""
+
 REPLIES = Table(
     "logic_replies",
     "One row per draw of an answer, before it is read.",

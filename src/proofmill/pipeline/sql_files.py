@@ -16,6 +16,7 @@ from proofmill.pipeline.tables import CORE_TABLES
 from proofmill.reading.text import read_text
 from proofmill.warehouse.analysis import analyze
 from proofmill.warehouse.checks import Check
+from proofmill.warehouse.macros import definitions
 from proofmill.warehouse.marts import Mart
 from proofmill.warehouse.selects import Select
 from proofmill.warehouse.views import RUN_TABLES
@@ -29,7 +30,6 @@ _LARGEST_FILE = 1_000_000
 class SqlFiles:
     def __init__(self, root: Path, studies: Iterable[Study[Any]], tables: Collection[str]) -> None:
         """`tables` are those that stages fill."""
-        self._macros = {path.stem: read_text(path) for path in _files(SQL / "macros")}
         self.faults: dict[str, str] = {}
         """A message for each faulty file."""
         marts: dict[str, Mart] = {}
@@ -55,8 +55,7 @@ class SqlFiles:
             reads, calls = analyze(sql, file)
         except UserError as error:
             return kind(name, file, fault=str(error))
-        macros = tuple(text for macro, text in self._macros.items() if macro in calls)
-        return kind(name, file, sql, tuple(sorted(reads)), macros, own)
+        return kind(name, file, sql, tuple(sorted(reads)), definitions(calls), own)
 
 
 def _name_fault(name: str, marts: Mapping[str, Mart]) -> str | None:

@@ -1,13 +1,11 @@
 """A figure's values, each with its interval."""
 
-import math
 from typing import NamedTuple
 
 from proofmill.report.parts import Entry
 
 # Middle tones, which show on white and on black, and differ to colour-blind eyes.
 PALETTE = ("#3b7dd8", "#dd8420", "#1a9e82", "#b565b3", "#d4574e", "#7d8896", "#9a9a2c", "#3fb1d3")
-_Z = 1.959963984540054
 
 Estimate = tuple[float | None, float | None, float | None]
 """A value, and the ends of its interval."""
@@ -38,12 +36,3 @@ class Point(NamedTuple):
     def entry(self) -> Entry:
         ends = f"{self.written(self.low)}–{self.written(self.high)}".replace("%", "")
         return Entry(self.written(self.value), "" if self.low is None else ends, self.link)
-
-
-def wilson(share: float | None, n: int) -> Estimate:
-    """With its 95% interval, which errs on the wide side for scores between 0 and 1."""
-    if share is None or not n:
-        return None, None, None
-    middle, scale = share + _Z**2 / (2 * n), 1 + _Z**2 / n
-    reach = _Z * math.sqrt(share * (1 - share) / n + _Z**2 / (4 * n * n))
-    return share, max(0, (middle - reach) / scale), min(1, (middle + reach) / scale)

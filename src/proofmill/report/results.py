@@ -48,6 +48,15 @@ class Results:
         answer = self._query(source, order)
         return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
+    def means(self, scores: str, order: str = "all") -> list[Row]:
+        """Each group's mean score, with its interval, as `estimate`.
+
+        The query gives `item_id`, `cluster` and `score`, and its other columns make the groups.
+        """
+        own = f"from ({scores}) where experiment = {literal(self.experiment)}"
+        rows = self.rows(f"with scores as ({own}) from clustered_mean(scores)", order)
+        return [row | {"estimate": (row["mean"], row["ci_low"], row["ci_high"])} for row in rows]
+
     def listing(self, title: str, sql: str) -> list[Listing]:
         answer = self._query(sql, "all")
         return [listing(title, answer)] if answer.rows else []

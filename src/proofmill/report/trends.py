@@ -8,7 +8,7 @@ from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError
 from proofmill.report.charts import trend
 from proofmill.report.parts import Figure, link
-from proofmill.report.points import Point, wilson
+from proofmill.report.points import Point
 from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.query import Snapshot
@@ -35,11 +35,11 @@ def trends(snapshot: Snapshot, study: str, measures: Sequence[Measure]) -> dict[
         except UserError as error:
             snapshot.store.reporter.warn(f"Run {run.run_id} is left out of the trends: {error}")
             continue
-        for experiment, measure, model, method, mean, n in rows:
+        for experiment, measure, model, method, mean, low, high in rows:
             is_partial = (experiment, model, method) in partial
             target = link(experiment, model=model, method=method)
             points.setdefault((experiment, measure), []).append(
-                Point(model, method, *wilson(mean, n), target, partial=is_partial, column=when)
+                Point(model, method, mean, low, high, target, partial=is_partial, column=when)
             )
     found: dict[str, list[Figure]] = {}
     for (experiment, measure), series in points.items():
@@ -80,9 +80,12 @@ def _means(measures: Sequence[Measure]) -> str:
         per = f" || ', ' || {identifier(measure.per)}" if measure.per else ""
         selects.append(f"""
             select
-                experiment, {literal(measure.name)}{per}, model, method, avg(score::double),
-                count(distinct item_id) filter (score is not null)
+                experiment, {literal(measure.name)}{per} as measure, model, method,
+                item_id::text as item_id, cluster::text as cluster, score::double as score
             from ({measure.sql})
-            group by all
         """)
-    return f"from ({' union all '.join(selects)}) order by all"
+    return f"""
+        with scores as ({" union all ".join(selects)})
+        select experiment, measure, model, method, mean, ci_low, ci_high
+        from clustered_mean(scores) order by all
+    """

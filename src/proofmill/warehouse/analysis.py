@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 
 from proofmill.errors import UserError
+from proofmill.warehouse.macros import macro_names
 from proofmill.warehouse.schema import literal
 from proofmill.warehouse.views import RUN_TABLES
 
@@ -84,7 +85,7 @@ def _unwatched(node: dict[str, Any], local: frozenset[str]) -> str | None:
             return f"'{table}', which is outside the warehouse"
     if node.get("type") == "TABLE_FUNCTION":
         function = node["function"].get("function_name", "unnest").lower()
-        if function not in _PURE_TABLE_FUNCTIONS:
+        if function not in _PURE_TABLE_FUNCTIONS | macro_names():
             return f"{function}(), which may read from outside the warehouse"
     function = node.get("function_name", "").lower()
     column = ".".join(node.get("column_names", ())).lower()

@@ -12,6 +12,7 @@ import duckdb
 
 from proofmill.errors import UserError, suggest
 from proofmill.files import move_into_place, temporary_file
+from proofmill.warehouse.macros import definitions
 from proofmill.warehouse.manifest import Manifest, Result
 from proofmill.warehouse.schema import Table, identifier, literal
 from proofmill.warehouse.statements import without_semicolon
@@ -86,6 +87,7 @@ class Snapshot:
         self._database = connect()
         self._database.execute("create schema history")
         self._made: set[tuple[str, bool]] = set()
+        self._macros: set[str] = set()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> Answer:
         # DuckDB does not always notice Ctrl-C, so the thread that gets it only waits.
@@ -110,6 +112,7 @@ class Snapshot:
 
     def _answer(self, sql: str, parameters: Sequence[object]) -> Answer:
         self._make_views(sql.lower())
+        self._make_macros(sql.lower())
         cursor = self._database.execute(sql, parameters)
         if cursor is None or cursor.description is None:
             return Answer([], [])
@@ -133,6 +136,12 @@ class Snapshot:
                     select = select_files(self.store, table, paths)
                 self._database.execute(";".join(view_statements(table, select, history=history)))
                 self._made.add((name, history))
+
+    def _make_macros(self, sql: str) -> None:
+        for definition in definitions(re.findall(r"(\w+)\s*\(", sql)):
+            if definition not in self._macros:
+                self._database.execute(definition)
+                self._macros.add(definition)
 
     def _explain(self, error: duckdb.Error, sql: str) -> str:
         if unknown := re.search(r"Table with name \"?(.+?)\"? does not exist", str(error)):

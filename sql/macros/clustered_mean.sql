@@ -1,0 +1,107 @@
+-- The mean of scores from 0 to 1, with a 95% interval that allows for related items.
+-- `scores` has a row per answer: item_id, cluster, score, and any columns to group by.
+-- docs/statistics.md explains the method.
+-- n: Scores that are not null.
+-- unscored: Scores that are null. They are in no figure.
+-- clusters: Groups of related items that have a score.
+-- mean: The mean score.
+-- ci_low: Lower end of its 95% interval.
+-- ci_high: Upper end of its 95% interval.
+create macro wilson_bound(p, n, z) as (
+    (p + z * z / (2 * n) + z * sqrt(p * (1 - p) / n + z * z / (4 * n * n))) / (1 + z * z / n)
+);
+
+-- Student's t over the normal quantile, at 97.5%, by the Cornish-Fisher series.
+create macro t_over_z(freedom) as (
+    1 + (1.2104 + (1.4401 + (1.3040 + 0.8110 / freedom) / freedom) / freedom) / freedom
+);
+
+create macro clustered_mean(scores) as table (
+    with keyed as (
+        select
+            struct_pack(_ := 0, *columns(* exclude (item_id, cluster, score))) as grouping_key,
+            item_id,
+            coalesce(cluster::text, item_id::text) as cluster,
+            if(
+                score::double not between 0 and 1,
+                error('clustered_mean takes scores from 0 to 1; divide yours by their maximum'),
+                score::double
+            ) as score
+        from query_table(scores)
+    ),
+
+    items as (
+        select
+            grouping_key,
+            cluster,
+            count(score) as size,
+            count(*) - count(score) as unscored,
+            sum(count(score)) over whole as n,
+            sum(sum(score)) over whole / n as mean,
+            sum(score) - mean * size as residual
+        from keyed
+        group by grouping_key, cluster, item_id
+        window whole as (partition by grouping_key)
+    ),
+
+    clusters as (
+        select
+            grouping_key,
+            any_value(n) as n,
+            any_value(mean) as mean,
+            sum(size) as size,
+            sum(unscored) as unscored,
+            count(residual) as items,
+            sum(pow(residual / n, 2)) as item_variance,
+            -- How far the mean moves if the cluster is left out.
+            sum(residual) / nullif(any_value(n) - sum(items.size), 0) as shift
+        from items
+        group by grouping_key, cluster
+    ),
+
+    variances as (
+        select
+            grouping_key,
+            any_value(n) as n,
+            any_value(mean) as mean,
+            sum(unscored) as unscored,
+            count(*) filter (size > 0) as clusters,
+            sum(items) as items,
+            sum(item_variance) as if_unrelated,
+            sum(pow(shift, 2)) as jackknife,
+            -- Kish's count: uneven clusters are worth fewer than even ones.
+            pow(sum(size), 2) / nullif(sum(size * size), 0) as even_clusters,
+            -- Satterthwaite's rule: a variance that rests on a few clusters is less sure.
+            least(
+                2 * pow(jackknife, 2) / nullif(sum(pow(shift, 4)), 0), even_clusters - 1
+            ) as freedom
+        from clusters
+        group by grouping_key
+    ),
+
+    sized as (
+        select
+            *,
+            mean * (1 - mean) as widest,
+            greatest(
+                jackknife * pow(t_over_z(nullif(freedom, 0)), 2),
+                if_unrelated,
+                widest / nullif(items * items, 0)
+            ) as variance,
+            greatest(if(clusters > 1, widest / nullif(variance, 0), 1), even_clusters) as worth
+        from variances
+    )
+
+    select * exclude (_)
+    from (
+        select
+            unnest(grouping_key),
+            n::bigint as n,
+            unscored::bigint as unscored,
+            clusters,
+            mean,
+            round(wilson_bound(mean, worth, -1.959963984540054::double), 12) + 0 as ci_low,
+            round(wilson_bound(mean, worth, 1.959963984540054::double), 12) as ci_high
+        from sized
+    )
+);
