@@ -131,7 +131,7 @@ def _marts(declared: Iterable[Table]) -> list[tuple[str, Table]]:
     known, found = {table.name: table for table in declared}, []
     with TemporaryDirectory() as folder:
         store = Store(Path(folder))
-        for mart in SqlFiles(Path(folder), _STUDIES.values(), list(known)).selects:
+        for mart in SqlFiles(Path(folder), _STUDIES, list(known)).selects:
             assert isinstance(mart, Mart) and not mart.fault, mart.fault
             inputs = [known[name] for name in mart.reads]
             content = mart.build(store, {table: [] for table in inputs})[mart.name]

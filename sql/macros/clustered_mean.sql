@@ -54,7 +54,7 @@ create macro clustered_mean(scores) as table (
             count(residual) as items,
             sum(pow(residual / n, 2)) as item_variance,
             -- How far the mean moves if the cluster is left out.
-            sum(residual) / nullif(any_value(n) - sum(items.size), 0) as shift
+            sum(residual) / nullif(any_value(n) - sum(size), 0) as shift
         from items
         group by grouping_key, cluster
     ),
@@ -90,12 +90,11 @@ create macro clustered_mean(scores) as table (
             ) as variance,
             greatest(if(clusters > 1, widest / nullif(variance, 0), 1), even_clusters) as worth
         from variances
-    )
+    ),
 
-    select * exclude (_)
-    from (
+    figures as (
         select
-            unnest(grouping_key),
+            unnest(grouping_key), -- noqa: AL03
             n::bigint as n,
             unscored::bigint as unscored,
             clusters,
@@ -104,4 +103,6 @@ create macro clustered_mean(scores) as table (
             round(wilson_bound(mean, worth, 1.959963984540054::double), 12) as ci_high
         from sized
     )
+
+    select * exclude (_) from figures
 );

@@ -48,5 +48,12 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
     return f"Choose from {', '.join(names[:_MOST_CHOICES_LISTED])}{more}"
 
 
+def listed(names: Iterable[str], limit: int = 4) -> str:
+    """The distinct names in order, with a count in place of those past the limit."""
+    ordered = sorted(set(names))
+    more = f" and {len(ordered) - limit:,} more" if ordered[limit:] else ""
+    return ", ".join(ordered[:limit]) + more
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

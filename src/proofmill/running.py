@@ -10,7 +10,9 @@ from proofmill.toolchain.prefect_server import prefect_server
 
 
 def run_workspace(workspace: Workspace, options: Options) -> Summary:
-    graph = Graph(workspace, options.only, options.train)
+    # A run that can do nothing is still recorded if it leaves old tables behind.
+    has_tables = workspace.store.newest_published() is not None
+    graph = Graph(workspace, options.only, options.train, keep_going=has_tables)
     with workspace.held():
         run = Run(workspace, graph, options)
         with run.recorded():

@@ -2,13 +2,12 @@
 
 import itertools
 import shutil
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
 import proofmill
-from proofmill.pipeline import periods
 from proofmill.pipeline.study import SQL
 from tests.support.model_server import failure, prompt_of
 from tests.support.project import endpoint
@@ -154,21 +153,6 @@ def test_failed_requests_are_counted_apart_and_asked_again(project, server):
     assert project.ran()["logic.generate a naive"] == "partial last time: 2 missing"
     assert project.rows("select n, errors from logic_accuracy") == [(6, 0)]
     assert project.rows("select n from history.logic_accuracy order by run_id") == [(4,), (6,)]
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    """It starts an hour before the end of a week."""
-
-    class Clock(datetime):
-        today = datetime(2026, 12, 27, 23, tzinfo=UTC)
-
-        @classmethod
-        def now(cls, zone):
-            return cls.today
-
-    monkeypatch.setattr(periods, "datetime", Clock)
-    return Clock
 
 
 def test_a_refresh_period_holds_until_its_cell_completes(project, server, clock):

@@ -23,8 +23,7 @@ class Plan:
     @classmethod
     def _of(cls, plan: "plan.Plan") -> Self:
         stale = {str(stage.id): stage.reason for stage in plan.stages if not stage.reused}
-        errors = list(dict.fromkeys(plan.errors))
-        return cls(plan.requests, plan.cost_usd, plan.unpriced, errors, stale)
+        return cls(plan.requests, plan.cost_usd, plan.unpriced, plan.all_errors, stale)
 
 
 @dataclass(frozen=True)

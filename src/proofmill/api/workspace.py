@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from proofmill.api.child import call_in_child
 from proofmill.api.results import Plan, Run
 from proofmill.cli.live import LogReporter, showing_progress
+from proofmill.cli.render import say_problems
 from proofmill.pipeline import workspace
 from proofmill.pipeline.run import Options
+from proofmill.warehouse.notices import warn_if_stale
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,7 +45,10 @@ class Workspace:
         """The rows of a DuckDB query. Each `?` in it takes one of `params`."""
         from proofmill.api.frames import query_frame
 
-        return query_frame(self._inner.snapshot(), query, params)
+        snapshot = self._inner.snapshot()
+        frame = query_frame(snapshot, query, params)
+        warn_if_stale(snapshot, query)
+        return frame
 
 
 def _names(only: str | Sequence[str] | None) -> list[str]:
@@ -54,7 +59,9 @@ def _plan(root: Path, only: Sequence[str]) -> Plan:
     from proofmill.pipeline.planner import make_plan
 
     with showing_progress() as reporter:
-        return Plan._of(make_plan(workspace.Workspace(root, reporter), only))
+        plan = make_plan(workspace.Workspace(root, reporter), only)
+    say_problems([each for each in plan.problems if each.warning])
+    return Plan._of(plan)
 
 
 def _run(root: Path, options: Options) -> Run:
@@ -64,4 +71,5 @@ def _run(root: Path, options: Options) -> Run:
         summary = run_workspace(workspace.Workspace(root, reporter), options)
         for warning in summary.warnings:
             reporter.warn(warning)
+    say_problems([each for each in summary.problems if each.warning])
     return Run._of(summary)

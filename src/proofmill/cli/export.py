@@ -89,9 +89,11 @@ def _export_figures(snapshot: "Snapshot", folder: Path, style: FileFormat) -> No
         raise UserError("Each figure is a file. Give --output a folder, and --format svg or png.")
 
     from proofmill.report.figures import figures, render
+    from proofmill.warehouse.notices import warn_if_stale
 
     if not (charts := figures(snapshot)):
         raise UserError("There are no figures yet. Start with `proofmill run`.")
+    warn_if_stale(snapshot)
     for name, chart in charts.items():
         with temporary_file(folder) as temporary:
             temporary.write_bytes(render(chart, "png" if style is FileFormat.png else "svg"))
@@ -113,10 +115,13 @@ def _query_for(what: str, snapshot: "Snapshot") -> str:
 def _export_rows(
     snapshot: "Snapshot", query: str, file: Path | None, style: FileFormat, noun: str
 ) -> None:
+    from proofmill.warehouse.notices import warn_if_stale
+
     if style in _IMAGES:
         raise UserError(f"Rows cannot be written as {style}. Try `proofmill export figures`.")
     if file and file.is_dir():
         raise UserError(f"{file} is a folder. Name a file in it.")
+    warn_if_stale(snapshot, query)
     if style is FileFormat.parquet:
         count = _write_parquet(snapshot, query, file)
     else:

@@ -9,7 +9,7 @@ import typer
 
 from proofmill.cli.live import showing_progress
 from proofmill.cli.options import Folder, Only, open_workspace, printable, say
-from proofmill.cli.render import print_table
+from proofmill.cli.render import print_table, say_problems
 from proofmill.errors import plural
 
 if TYPE_CHECKING:
@@ -40,9 +40,10 @@ def plan(
         columns = ["stage", "state", "requests", "cost_usd", "reason"]
         print_table(Answer(columns, [_row(stage) for stage in planned.stages]))
         print(f"\n{printable(_closing_lines(planned))}")
-    for error in dict.fromkeys(planned.errors):
+    say_problems(planned.problems)
+    for error in planned.errors:
         say(f"error: {error}")
-    raise typer.Exit(2 if planned.errors else 0)
+    raise typer.Exit(2 if planned.all_errors else 0)
 
 
 def _as_object(plan: "Plan") -> dict[str, object]:
@@ -52,6 +53,7 @@ def _as_object(plan: "Plan") -> dict[str, object]:
         "estimated_requests": plan.estimated_requests,
         "cost_usd": plan.cost_usd,
         **asdict(plan),
+        "errors": plan.all_errors,
         "stages": [stage.pop("id").model_dump() | stage for stage in stages],
     }
 

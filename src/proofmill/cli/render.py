@@ -14,11 +14,13 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from proofmill.cli.options import printable, say
+from proofmill.errors import Problem
 
 if TYPE_CHECKING:
     from proofmill.warehouse.query import Answer
 
 _NARROWEST_CUT = 26
+_MAX_PROBLEMS = 10
 _GAP = "  "
 
 
@@ -51,6 +53,13 @@ def print_table(answer: "Answer", most_rows: int | None = None) -> None:
         print(f"… and {more:,} more rows; `proofmill sql` has them all.")
     if widths != needed:
         say("Long text is cut at …; --format json gives it whole.")
+
+
+def say_problems(problems: Sequence[Problem]) -> None:
+    for problem in sorted(problems, key=lambda problem: problem.warning)[:_MAX_PROBLEMS]:
+        say(f"{'warning' if problem.warning else 'error'}: {problem}")
+    if (more := len(problems) - _MAX_PROBLEMS) > 0:
+        say(f"… and {more:,} more, in the table input_problems after a run.")
 
 
 def without_blank_columns(answer: "Answer") -> "Answer":

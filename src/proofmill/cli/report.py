@@ -22,8 +22,11 @@ def report(
     workspace.check_output(output)
 
     from proofmill.report.page import build_page
+    from proofmill.warehouse.notices import warn_if_stale
 
-    page = build_page(workspace.snapshot(), workspace.root.name)
+    snapshot = workspace.snapshot()
+    page = build_page(snapshot, workspace.root.name)
+    warn_if_stale(snapshot)
     if write_output(output, page.html):
         say(f"Wrote {output} ({len(page.html.encode()) / 1e6:.1f} MB).")
     if page.left_out:

@@ -8,14 +8,13 @@ from proofmill.cli.compare import say_regressions
 from proofmill.cli.init import starter_model
 from proofmill.cli.live import showing_progress
 from proofmill.cli.options import Folder, Only, as_typed, open_workspace, say
-from proofmill.cli.render import print_table, without_blank_columns
+from proofmill.cli.render import print_table, say_problems, without_blank_columns
 from proofmill.errors import plural
 
 if TYPE_CHECKING:
     from proofmill.pipeline.run import Options, Summary
 
 _HEADLINE_ROWS = 48
-_MOST_PROBLEMS = 10
 _INTERRUPTED = 130
 
 
@@ -65,11 +64,7 @@ def print_summary(summary: "Summary") -> None:
         print(f"\n{title}")
         print_table(without_blank_columns(answer), _HEADLINE_ROWS)
     print(flush=True)
-    problems = sorted(summary.problems, key=lambda problem: problem.warning)
-    for problem in problems[:_MOST_PROBLEMS]:
-        say(f"{'warning' if problem.warning else 'error'}: {problem}")
-    if (more := len(problems) - _MOST_PROBLEMS) > 0:
-        say(f"… and {more:,} more, in the table input_problems.")
+    say_problems(summary.problems)
     for warning in summary.warnings:
         say(f"warning: {warning}")
     if (tiny := starter_model()) in summary.local_models:
@@ -83,6 +78,8 @@ def print_summary(summary: "Summary") -> None:
 
 
 def _closing_line(summary: "Summary") -> str:
+    from proofmill.warehouse.notices import ending_of, what_was_published
+
     run = summary.manifest
     ran = sum(not stage.reused for stage in run.stages)
     if not ran and run.status == "complete":
@@ -91,7 +88,7 @@ def _closing_line(summary: "Summary") -> str:
         f"{plural(run.requests_sent, 'request')} sent" if run.requests_sent else "nothing was sent"
     )
     line = (
-        f"Run {run.run_id} {run.status}: {ran} of {len(run.stages)} stages ran, {sent}, "
+        f"Run {run.run_id} {ending_of(run)}: {ran} of {len(run.stages)} stages ran, {sent}, "
         f"{run.cache_hits:,} from the cache"
     )
     if run.cost_usd:
@@ -102,4 +99,4 @@ def _closing_line(summary: "Summary") -> str:
         line += f" (not counting {', '.join(summary.unpriced)}: no price)"
     if run.requests_missing:
         line += f". The next run asks again for the {run.requests_missing:,} without a reply"
-    return f"{line}."
+    return f"{line}. {what_was_published(run)}".rstrip()

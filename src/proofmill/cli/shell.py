@@ -15,6 +15,7 @@ from proofmill.cli.options import printable, say
 from proofmill.cli.render import Format, print_answer, print_within_terminal
 from proofmill.errors import UserError, suggest
 from proofmill.toolchain.home import home
+from proofmill.warehouse.notices import warn_if_stale
 from proofmill.warehouse.query import Answer, Snapshot
 from proofmill.warehouse.schema import RUN_ID
 from proofmill.warehouse.statements import keywords, without_semicolon
@@ -58,6 +59,7 @@ class Shell:
                     self._obey(*entry.rstrip(";").split())
                 else:
                     self._show(self._snapshot.query(entry))
+                    warn_if_stale(self._snapshot, entry)
             except UserError as error:
                 say(str(error))
             except KeyboardInterrupt:

@@ -17,12 +17,16 @@ def sql(
     folder: Folder = None,
 ) -> None:
     """Query the warehouse."""
+    from proofmill.warehouse.notices import warn_if_stale
+
     snapshot = open_workspace().snapshot()
     if query is None and sys.stdin.isatty():
         from proofmill.cli.shell import Shell
 
         Shell(snapshot, style).run()
         return
-    answer = snapshot.query(sys.stdin.read() if query is None else query)
+    query = sys.stdin.read() if query is None else query
+    answer = snapshot.query(query)
+    warn_if_stale(snapshot, query)
     if answer.columns:
         print_answer(answer, style)

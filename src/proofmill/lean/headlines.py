@@ -40,7 +40,7 @@ _SCORES = """
 
 HEADLINES = (
     Headline(
-        "step_error_categories: shares of n steps (mechanical checks find some faults, and judge none correct)",
+        "step_error_categories: shares of n steps (mechanical checks see only some faults)",
         _CATEGORIES,
     ),
     Headline("step_error_categories: verdicts that are in no share", _UNLABELLED),

@@ -21,11 +21,17 @@ from proofmill.warehouse.manifest import StageId
 
 class Graph:
     def __init__(
-        self, workspace: Workspace, only: Sequence[str] | None = (), train: Sequence[str] = ()
+        self,
+        workspace: Workspace,
+        only: Sequence[str] | None = (),
+        train: Sequence[str] = (),
+        *,
+        keep_going: bool = False,
     ) -> None:
         """`only` narrows the experiments. With None, just shared stages and marts are left.
 
         A tuned model's stages are included if a stage asks it, or if `train` names it.
+        If every experiment is at fault, that is an error, unless `keep_going` is set.
         """
         self._root = workspace.root
         installed = installed_studies()
@@ -55,9 +61,9 @@ class Graph:
                 self.stages += stages
             except UserError as error:
                 self.faults[name] = f"[{study}.{name}]: {error}"
-        if self.faults and len(self.faults) == len(self.selected):
+        if self.faults and len(self.faults) == len(self.selected) and not keep_going:
             raise UserError("\n".join(self.faults.values()))
-        sql = SqlFiles(workspace.root, self.studies.values(), self.tables)
+        sql = SqlFiles(workspace.root, self.studies, self.tables)
         self.selects = sql.selects
         self.faults |= sql.faults
 

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterable
 
+from proofmill.errors import Problem
 from proofmill.pipeline.tables import INPUT_PROBLEMS
 from proofmill.warehouse.manifest import Result
 from proofmill.warehouse.query import query_results
 from proofmill.warehouse.store import Store
 
 _WHOLE_FILE = "(file != '' and place = '')"
+
+
+def problems_in(store: Store, results: Iterable[Result]) -> list[Problem]:
+    sql = "select * exclude (experiment) from input_problems"
+    rows = query_results(store, INPUT_PROBLEMS, results, sql)
+    return list(dict.fromkeys(Problem(*row) for row in rows))
 
 
 def lacks_a_file(store: Store, results: Iterable[Result]) -> bool:

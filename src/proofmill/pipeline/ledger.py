@@ -20,6 +20,11 @@ from proofmill.warehouse.selects import Select
 INPUT_FAILED = "an input failed"
 
 
+def unit_of(stage: StageId) -> str:
+    """What is published whole or not at all: the stage's experiment, or else the stage."""
+    return stage.experiment or f"stage {stage}"
+
+
 class Ledger:
     def __init__(
         self, workspace: Workspace, graph: Graph, *, force: bool = False, planning: bool = False
@@ -32,16 +37,21 @@ class Ledger:
         recover_past_periods(workspace, [*self.previous.values()])
         self._staleness = Staleness(workspace, graph, self.periods, self.previous, force=force)
         self._results: dict[StageId, Result] = {}
-        self._failed_experiments = set(graph.faults)
+        self.failures: dict[str, str] = {}
+        """Why each unit that failed or is withheld keeps an earlier run's tables."""
+        self.old_replies: dict[str, str] = {}
+        """The units that went on with a refresh period which has passed, with the particulars."""
         self._failed_checks: list[tuple[Check, Failure]] = []
         self._marts = {each.name: each for each in graph.selects if isinstance(each, Mart)}
         self._last_catalog = self._store.catalog(last_run)
         self._described: dict[StageId, Table] = {}
-        self.runs = {
-            id_of(each): StageRun(id=id_of(each), reused=False, reason=each.fault)
-            for each in graph.selects
-            if each.fault
-        }
+        self.runs: dict[StageId, StageRun] = {}
+        for name, study in graph.config.study_of.items():
+            if fault := graph.faults.get(name):
+                self._record_fault(StageId(stage=f"{study}.declare", experiment=name), fault)
+        for select in graph.selects:
+            if select.fault:
+                self._record_fault(id_of(select), select.fault)
 
     @property
     def tables(self) -> dict[str, Table]:
@@ -96,6 +106,12 @@ class Ledger:
 
     def record(self, work: Work, files: dict[str, str], missing: int, seconds: float) -> None:
         self._accept(work.step, self._staleness.record(work, files, missing, seconds))
+        for model in work.models:
+            if model.period and self.periods.has_passed(model):
+                self.old_replies[unit_of(work.id)] = (
+                    f"{work.id} first had to finish its replies of {model.period}, a refresh "
+                    "period that has passed"
+                )
 
     def assume(self, work: Work, files: dict[str, str]) -> None:
         """Go on as if `work` had given these files, and store nothing."""
@@ -103,13 +119,13 @@ class Ledger:
 
     def record_failure(self, run: StageRun) -> None:
         self.runs[run.id] = run
-        if run.id.experiment:
-            self._failed_experiments.add(run.id.experiment)
+        cause = run.error or "something that it is built from failed or is withheld"
+        self.failures.setdefault(unit_of(run.id), cause)
 
     @property
     def renewed(self) -> set[str]:
         """The experiments whose tables come from this run."""
-        return set(self._graph.selected) - self._failed_experiments
+        return set(self._graph.selected) - self.failures.keys()
 
     @property
     def outdated_marts(self) -> set[str]:
@@ -121,27 +137,43 @@ class Ledger:
 
         An experiment is published whole or not at all, so its tables always agree.
         """
+        return sorted(self.fresh() + self.kept(), key=lambda result: str(result.id))
+
+    def fresh(self) -> list[Result]:
+        """This run's results that are published."""
         renewed = self.renewed
-        shared = {each for each in self.runs if each.experiment is None}
-        fresh = [
+        return [
             result
             for result in self._results.values()
-            if result.id.experiment in renewed or result.id in shared
+            if result.id.experiment in renewed or self._is_shared(result.id)
         ]
-        kept = [
+
+    def kept(self) -> list[Result]:
+        """The last run's results that are published again, for want of newer ones."""
+        renewed = self.renewed
+        return [
             result
-            for result in self.previous.values()
-            if (result.id in shared and result.id not in self._results)
-            or (result.id.experiment not in renewed and self._graph.still_wants(result.id))
+            for stage_id, result in self.previous.items()
+            if (self._is_shared(stage_id) and stage_id not in self._results)
+            or (
+                not self._is_shared(stage_id)
+                and stage_id.experiment not in renewed
+                and self._graph.still_wants(stage_id)
+            )
         ]
-        return sorted(fresh + kept, key=lambda result: str(result.id))
+
+    def _is_shared(self, stage_id: StageId) -> bool:
+        return stage_id.experiment is None and stage_id in self.runs
+
+    def _record_fault(self, stage_id: StageId, fault: str) -> None:
+        self.record_failure(StageRun(id=stage_id, reused=False, reason=fault, error=fault))
 
     def _accept(self, step: Step, settled: Settled) -> None:
         result, run = settled
         self.runs[result.id] = run
         if FAILURES in result.files:
             failure = Failure.load(self._store, result.files[FAILURES])
-            run.error = failure.message
+            run.error = self.failures[unit_of(result.id)] = failure.message
             if isinstance(step, Check):
                 self._failed_checks.append((step, failure))
             return
@@ -155,7 +187,8 @@ class Ledger:
         for check, failure in self._failed_checks:
             withheld = withheld_by(check, failure, results)
             self.runs[id_of(check)].error = f"{failure.message}\n{withheld}"
-            self._failed_experiments |= withheld.experiments
+            for unit in (*withheld.experiments, *map(unit_of, withheld.shared)):
+                self.failures.setdefault(unit, f"it is withheld until {check.file} passes")
             for stage_id in withheld.shared:
                 self._results.pop(stage_id, None)
         self._failed_checks.clear()

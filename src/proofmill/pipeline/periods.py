@@ -31,6 +31,10 @@ class Periods:
         held = self._open.get(str(stage), {})
         return held.get(refresh) or current_period(refresh, self._now)
 
+    def has_passed(self, model: ResolvedModel) -> bool:
+        """Whether the model's replies are those of a held period that ended before this run."""
+        return model.period != current_period(model.settings.refresh, self._now)
+
     def hold(self, stage: StageId, models: Iterable[ResolvedModel]) -> None:
         """Fix the periods of a stage that is about to send its requests."""
         self._asking.add(stage)

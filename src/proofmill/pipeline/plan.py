@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from proofmill.errors import Problem
 from proofmill.warehouse.manifest import StageId
 
 
@@ -27,7 +28,13 @@ class Plan:
     same_as: dict[str, dict[str, int]] = field(default_factory=dict)
     """By model and other address: how many of its unsent requests were answered there."""
     errors: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    """What is wrong in the sources."""
     budget_usd: float | None = None
+
+    @property
+    def all_errors(self) -> list[str]:
+        return [*self.errors, *(str(each) for each in self.problems if not each.warning)]
 
     @property
     def requests(self) -> int:

@@ -21,6 +21,7 @@ from proofmill.llm.rehearsal import Rehearsal, UsualLength, UsualLengths
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.pipeline.engine import Engine, directly, failure_message
 from proofmill.pipeline.graph import Graph
+from proofmill.pipeline.input_gaps import problems_in
 from proofmill.pipeline.job import Job, compute
 from proofmill.pipeline.ledger import Ledger
 from proofmill.pipeline.plan import Plan, PlannedStage
@@ -95,7 +96,9 @@ class _Planner:
             if not planned.reused and isinstance(select, Mart):
                 self._unsettled_tables.add(select.name)
             self._plan.stages.append(planned)
-        self._plan.errors += dict.fromkeys(run.error for run in ledger.runs.values() if run.error)
+        failures = (run.error for run in ledger.runs.values() if run.error)
+        self._plan.errors = list(dict.fromkeys([*self._plan.errors, *failures]))
+        self._plan.problems = problems_in(self._workspace.store, ledger.fresh())
         return self._plan
 
     async def _assess(self, step: Step, *, rehearse: bool) -> PlannedStage:

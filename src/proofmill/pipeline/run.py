@@ -11,12 +11,14 @@ from proofmill.comparison.differences import Difference, regressions
 from proofmill.comparison.history import History
 from proofmill.errors import Problem, UserError
 from proofmill.pipeline.graph import Graph
-from proofmill.pipeline.input_gaps import lacks_a_file
+from proofmill.pipeline.input_gaps import lacks_a_file, problems_in
 from proofmill.pipeline.ledger import Ledger
+from proofmill.pipeline.stale_tables import stale_if_unpublished, stale_when_published
 from proofmill.pipeline.study import installed_measures
 from proofmill.pipeline.unreadable import unreadable_cells
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace, this_process
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
+from proofmill.warehouse.notices import notices
 from proofmill.warehouse.query import Answer, Snapshot, current_names
 from proofmill.warehouse.schema import literal
 from proofmill.warehouse.tab import open_tab
@@ -71,6 +73,7 @@ class Run:
         self.manifest = workspace.store.new_manifest()
         self.manifest.holder = this_process()
         self.manifest.proofmill_version = version("proofmill")
+        self.manifest.stale = stale_if_unpublished(workspace.store, self.manifest.run_id)
         self.summary = Summary(self.manifest, bad_input=bool(graph.faults))
 
     @contextmanager
@@ -126,8 +129,7 @@ class Run:
         summary.errors = list(dict.fromkeys(errors))  # One cause may fail many stages.
         tables = [table for table in self.ledger.tables.values() if not table.internal]
         catalog = self.workspace.store.save_catalog(tables)
-        renewed = self.ledger.renewed
-        fresh = (each for each in self.ledger.published() if each.id.experiment in renewed)
+        fresh = (each for each in self.ledger.fresh() if each.id.experiment)
         partial = any(run.missing for run in runs) or lacks_a_file(self.workspace.store, fresh)
         whole: RunStatus = "partial" if partial else "complete"
         self._finish("failed" if summary.errors else whole, catalog)
@@ -136,14 +138,13 @@ class Run:
             self._look_for_regressions()
 
     def _finish(self, status: RunStatus, catalog: str | None = None) -> None:
-        ending = {
-            "status": status,
-            "finished_at": now(),
-            "stages": list(self.ledger.runs.values()),
-            "catalog": catalog,
-            "results": self.ledger.published() if catalog else [],
-        }
+        ending = {"status": status, "finished_at": now(), "stages": [*self.ledger.runs.values()]}
         finished = self.manifest.model_copy(update=ending)
+        if catalog:
+            finished.catalog, finished.results = catalog, self.ledger.published()
+            finished.stale = list(
+                stale_when_published(self.workspace.store, self.graph, self.ledger, finished.run_id)
+            )
         self.workspace.store.save_manifest(finished)
         self.manifest = self.summary.manifest = finished
 
@@ -152,10 +153,7 @@ class Run:
         # What failed or is withheld is an earlier run's, and must not pass for this one's.
         renewed = ", ".join(["null", *map(literal, sorted(self.ledger.renewed))])
         where = f"where experiment in ({renewed})"
-        found = snapshot.query(
-            f"select * exclude (experiment) from input_problems {where} or experiment is null"
-        )
-        summary.problems = list(dict.fromkeys(Problem(*row) for row in found.rows))
+        summary.problems = problems_in(self.workspace.store, self.ledger.fresh())
         summary.bad_input |= any(not problem.warning for problem in summary.problems)
         for study in self.graph.studies.values():
             for title, sql in study.headlines:
@@ -169,6 +167,9 @@ class Run:
                     if answer.rows:
                         summary.headlines[title] = answer
         self._look_for_unreadable_replies(snapshot, where)
+        # What is stale from an earlier run was left out on purpose, or has an error of its own.
+        stale = self.manifest.stale
+        summary.warnings += notices(each for each in stale if each.run_id == self.manifest.run_id)
         stages = (each for each in self.graph.stages if each.id.experiment in self.ledger.renewed)
         models = (self.graph.config.models[name] for stage in stages for name in stage.models)
         summary.local_models = {model.local for model in models if model.local}

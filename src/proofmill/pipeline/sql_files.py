@@ -4,7 +4,7 @@ A faulty file never raises: it stops only itself and what is built from it.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -28,13 +28,16 @@ _LARGEST_FILE = 1_000_000
 
 
 class SqlFiles:
-    def __init__(self, root: Path, studies: Iterable[Study[Any]], tables: Collection[str]) -> None:
+    def __init__(
+        self, root: Path, studies: Mapping[str, Study[Any]], tables: Collection[str]
+    ) -> None:
         """`tables` are those that stages fill."""
         self.faults: dict[str, str] = {}
         """A message for each faulty file."""
         marts: dict[str, Mart] = {}
-        for path in _built_in(studies):
-            marts[path.stem] = self._load(Mart, path, f"sql/{path.parent.name}", own=False)
+        for path, study in _built_in(studies).items():
+            mart = self._load(Mart, path, f"sql/{path.parent.name}", own=False)
+            marts[path.stem] = replace(mart, study=study)
         for path in _files(root / "sql"):
             if fault := _name_fault(path.stem.lower(), marts):
                 file = f"sql/{path.name}"
@@ -81,15 +84,15 @@ def _files(folder: Path) -> list[Path]:
     return sorted(path for path in found if not path.name.startswith(".") and not path.is_dir())
 
 
-def _built_in(studies: Iterable[Study[Any]]) -> list[Path]:
-    folders = [SQL / "core", *(study.marts for study in studies if study.marts)]
-    return [path for folder in folders for path in _files(folder)]
+def _built_in(studies: Mapping[str, Study[Any]]) -> dict[Path, str | None]:
+    folders = [(None, SQL / "core"), *((name, study.marts) for name, study in studies.items())]
+    return {path: name for name, folder in folders if folder for path in _files(folder)}
 
 
 def _built_in_names() -> set[str]:
     """Those of every study, so that a new experiment cannot bring a clash."""
-    studies = installed_studies().values()
-    tables = [*CORE_TABLES, *(table for study in studies for table in study.tables)]
+    studies = installed_studies()
+    tables = [*CORE_TABLES, *(table for study in studies.values() for table in study.tables)]
     marts = (path.stem for path in _built_in(studies))
     return {*RUN_TABLES, *marts, *(table.name for table in tables)}
 

@@ -10,6 +10,7 @@ from proofmill.errors import UserError, plural
 from proofmill.pipeline.study import installed_measures
 from proofmill.report.parts import Entry, Listing, Tone, dollars, link, listing
 from proofmill.warehouse.manifest import Manifest
+from proofmill.warehouse.notices import ending_of, what_was_published
 from proofmill.warehouse.query import Answer, Snapshot
 
 _MOST_ROWS = 50
@@ -103,7 +104,8 @@ def what_failed(snapshot: Snapshot, run: Manifest) -> Topic:
         "input": sum(not row[-1] for row in problems),
     }
     headline = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
-    summary = f"The run is {run.status}." if run.status != "failed" else "The run failed."
+    summary = f"The run {'' if run.status == 'failed' else 'is '}{ending_of(run)}."
+    summary = f"{summary} {what_was_published(run)}".rstrip()
     if requests:
         summary += " Failed requests are in no figure, and the next run asks again."
     newest = next(snapshot.store.manifests(), run)

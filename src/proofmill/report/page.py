@@ -20,6 +20,9 @@ from proofmill.report.inline_svg import inline_svg
 from proofmill.report.overview import what_changed, what_failed, what_it_cost
 from proofmill.report.packing import pack
 from proofmill.report.parts import Figure, Item, Section
+from proofmill.report.results import tables_of
+from proofmill.warehouse.manifest import Stale
+from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Snapshot
 
 MOST_BYTES = 20_000_000
@@ -65,6 +68,7 @@ def build_page(snapshot: Snapshot, name: str, most_bytes: int = MOST_BYTES) -> P
         packed = pack(lists, int(most_bytes * _USUAL_SHARE_OF_ITEMS))
         charts = {key: each.result() for key, each in drawing.items()}
 
+    stale = stale_in(snapshot)
     style, script = _asset("page.css"), _asset("page.js")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     template = environment.from_string(
@@ -77,7 +81,8 @@ def build_page(snapshot: Snapshot, name: str, most_bytes: int = MOST_BYTES) -> P
             "charts": charts,
             "lists": lists,
             "partial": {each.id.experiment for each in run.results if each.missing},
-            "outdated": {each.id.experiment for each in run.stages if each.error},
+            "notices": notices(stale),
+            "stale": {each.experiment: _notices_for(study, each, stale) for study, each in found},
             "style": Markup(style),
             "script": Markup(script),
             "style_hash": _hash(style),
@@ -93,6 +98,12 @@ def build_page(snapshot: Snapshot, name: str, most_bytes: int = MOST_BYTES) -> P
         template.render(items=Markup(packed.json), left_out=left_out),
         "; ".join(f"{words} of {name}" for name, words in left_out.items()),
     )
+
+
+def _notices_for(study: str, section: Section, stale: Sequence[Stale]) -> list[str]:
+    own = (each for each in stale if each.experiment == section.experiment)
+    shared = (each for each in stale if each.experiment is None)
+    return [*notices(own), *notices(shared, tables_of(study))]
 
 
 def _with_changes(section: Section, moved: Sequence[Difference]) -> Iterator[Item]:

@@ -33,7 +33,7 @@ _CALLS = """
 class Results:
     def __init__(self, snapshot: Snapshot, experiment: str, stored: list[Result]) -> None:
         self._snapshot = snapshot
-        self._absent = _tables_of(study_of(stored[0].id)) - snapshot.tables.keys()
+        self._absent = tables_of(study_of(stored[0].id)) - snapshot.tables.keys()
         self.experiment = experiment
         self._partial = {(each.id.model, each.id.method) for each in stored if each.missing}
         methods = sorted({each.id.method for each in stored if each.id.method})
@@ -120,7 +120,7 @@ def cell_name(row: Row) -> str:
     return f"{row['model']} · {row['method']}"
 
 
-def _tables_of(name: str) -> set[str]:
+def tables_of(name: str) -> set[str]:
     study = installed_studies()[name]
     marts = study.marts.glob("*.sql") if study.marts else ()
     return {"llm_calls", *(each.name for each in study.tables), *(each.stem for each in marts)}

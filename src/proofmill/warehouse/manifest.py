@@ -64,6 +64,18 @@ class StageRun(BaseModel):
     error: str | None = None
 
 
+class Stale(BaseModel):
+    """Tables, or one experiment's rows of them, that a run did not bring up to date."""
+
+    tables: list[str]
+    experiment: str | None = None
+    unit: str = ""
+    """What was kept, by which the next run finds this record."""
+    run_id: str
+    """The run that they come from."""
+    reason: str
+
+
 class Manifest(BaseModel):
     """One run. It is published once it has a `catalog`, and its `results` are then the tables."""
 
@@ -80,6 +92,8 @@ class Manifest(BaseModel):
     stages: list[StageRun] = []
     catalog: str | None = None
     results: list[Result] = []
+    stale: list[Stale] = []
+    """Until the run is published, this is what will be stale if it never is."""
 
 
 RUNS = Table(
@@ -115,5 +129,16 @@ STAGE_RUNS = Table(
         Column("seconds", REAL, "Wall time; 0 when reused."),
         Column("missing", INTEGER, "Requests or items left undone. Above 0, it is partial."),
         Column("error", TEXT, "Why the stage failed, if it did."),
+    ),
+)
+
+STALE_TABLES = Table(
+    "stale_tables",
+    "One row per table and experiment that the last run did not bring up to date.",
+    (
+        Column("table_name", TEXT, "The table."),
+        Column("experiment", TEXT, "Whose rows are old; null if the whole table is."),
+        Column("run_id", TEXT, "The run that those rows come from."),
+        Column("reason", TEXT, "Why they are not up to date."),
     ),
 )

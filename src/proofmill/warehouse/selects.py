@@ -28,6 +28,8 @@ class Select:
     """The definitions of the macros that `sql` calls."""
     own: bool = False
     """Whether it is the user's, and not built in."""
+    study: str | None = None
+    """The study that brings it, if any."""
     fault: str | None = None
     """Why it cannot be run."""
 

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from proofmill.warehouse.manifest import RUNS, STAGE_RUNS, Manifest
+from proofmill.warehouse.manifest import RUNS, STAGE_RUNS, STALE_TABLES, Manifest
 from proofmill.warehouse.schema import RUN_ID, TYPE_MARK, Column, Table, identifier, literal
 from proofmill.warehouse.store import Store
 
-RUN_TABLES = {table.name: table for table in (RUNS, STAGE_RUNS)}
+RUN_TABLES = {table.name: table for table in (RUNS, STAGE_RUNS, STALE_TABLES)}
 
 _STAGE_ID = "struct(stage text, experiment text, model text, method text, shard text)"
 _STAGE_FACTS = "reused bool, reason text, seconds double, missing bigint, error text"
 _STAGES = f"struct(id {_STAGE_ID}, {_STAGE_FACTS})[]"
+_STALE = "struct(tables text[], experiment text, run_id text, reason text)[]"
 
 
 def files_of(store: Store, manifest: Manifest | None, table: str) -> list[Path]:
@@ -69,9 +70,26 @@ def _select_runs(store: Store, table: Table) -> str:
     if table is RUNS:
         types = {column.name: column.type for column in table.columns}
         return f"select {_columns(table)} from {_manifests(store, types)} order by run_id"
+    if table is STALE_TABLES:
+        return _select_stale(store)
     manifests = _manifests(store, {"run_id": "text", "stages": _STAGES})
     flattened = f"(select run_id, unnest(stages, recursive := true) from {manifests})"
     return f"select {_columns(table)} from {flattened}"
+
+
+def _select_stale(store: Store) -> str:
+    """Rows that are old for several reasons are given the oldest."""
+    manifests = _manifests(store, {"run_id": "text", "status": "text", "stale": _STALE})
+    return f"""
+        with _last as (
+            select stale from {manifests} where status != 'running' order by run_id desc limit 1
+        ), _entries as (
+            select unnest(stale, max_depth := 2) from _last
+        )
+        select distinct on (table_name, experiment) table_name, experiment, run_id, reason
+        from _entries, unnest(tables) as _names (table_name)
+        order by all
+    """
 
 
 def _lacks_run_id(table: Table) -> bool:
