@@ -4,13 +4,15 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from proofmill.reading.unicode import normalize
+
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,18})(?:\.00?)?")  # "1.000" may be a thousand
 _ACCENTED = re.compile(".[\u0300-\u036f\u3099\u309a]+")
 
 
 def folded(text: str) -> str:
     """`text` without differences of width, letter case or surrounding space."""
-    return unicodedata.normalize("NFKC", text).casefold().strip()
+    return normalize("NFKC", text).casefold().strip()
 
 
 def composed(value: object) -> object:
@@ -22,7 +24,7 @@ def composed(value: object) -> object:
         return [composed(each) for each in value]
     if not isinstance(value, str) or unicodedata.is_normalized("NFC", value):
         return value
-    return _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match[0]), value)
+    return _ACCENTED.sub(lambda match: normalize("NFC", match[0]), value)
 
 
 def whole_number(value: object) -> int | None:
