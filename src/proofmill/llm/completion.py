@@ -1,14 +1,13 @@
 """Reads a chat completion's raw body, however loosely it keeps to the format."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from proofmill.llm.loose_json import as_object, as_text, parse_json
+from proofmill.llm.reasoning import split_reasoning
 from proofmill.llm.reply import ReplyStatus
 from proofmill.llm.usage import Usage, read_usage
 
-_THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 _NO_FINISH = "null"
 
 _FINISH_REASONS: dict[ReplyStatus | None, str] = {
@@ -68,7 +67,7 @@ def read_completion(body: str) -> Completion | None:
         return None
 
     content = message.get("content")
-    text, inline_reasoning = _split_reasoning("".join(_parts(content, "text")))
+    text, inline_reasoning = split_reasoning("".join(_parts(content, "text")))
     thoughts = [
         as_text(message.get("reasoning")) or as_text(message.get("reasoning_content")),
         *_typed_parts(content, "thinking", "reasoning"),
@@ -106,20 +105,3 @@ def _typed_parts(content: object, *kinds: str) -> Iterator[str]:
     for part in map(as_object, content if isinstance(content, list) else []):
         if (kind := as_text(part.get("type"))) in kinds:
             yield "".join(_parts(part.get(kind, part.get("text")), "text"))
-
-
-def _split_reasoning(content: str) -> tuple[str, str]:
-    """The answer, and the reasoning that stood in think tags."""
-    first, *rest = _THINK_TAG.split(content)
-    if not rest:
-        return content, ""
-    answer, reasoning = [first], list[str]()
-    thinking = False
-    for slash, following in zip(rest[::2], rest[1::2], strict=True):
-        if slash and not thinking:
-            # Some chat templates put the opening tag in the prompt.
-            reasoning += answer
-            answer.clear()
-        thinking = not slash
-        (reasoning if thinking else answer).append(following)
-    return "".join(answer).strip(), "\n".join(filter(None, map(str.strip, reasoning)))
