@@ -40,6 +40,30 @@ SHAPES = [
     "Take the premises.\n\n**Question:** Does the conclusion follow?\n\nAnswer: @",
     "@\n------\nContext:\nAll men die.\nAnswer: ~",
     "Answer: @\n\nArgument: All men die.\nAnswer: ~",
+    # A stated answer outweighs what is supposed, mentioned or checked around it.
+    "Answer: @\n\nWere Al a god, the answer would be ~.",
+    "Answer: @\n\nWith one more premise, the answer is ~.",
+    "Answer: @\n\nA common wrong answer: ~.",
+    "Answer: @\nCheck it on gods. Result: ~.",
+    "@\n\nMany people think the answer is ~.",
+    "@\n\nCase 1: Al is a god. Answer: ~",
+    "@\n\n- Al is a god → answer: ~",
+    "@\n\nBoth premises are **~**.",
+    "Is Al a man? Answer: ~\nTherefore, the conclusion is @.",
+    "Initial answer: ~\nOn checking, the conclusion is @.",
+    "~\n\nWait, no. The answer is @.",
+    "Assuming the premises are true, the answer is @.",
+    "We don't know if Al is old, but the answer is @.",
+    "The argument is @. No case exists where the premises hold and the conclusion is ~.",
+    "So the statement that Al is not a god is @.",
+    '{"why": "If Al is a man, he dies", "answer": "@"}',
+    # A heading opens an invented question only once the reply has answered.
+    "Let me recap.\nContext: men die.\nQuestion: must Al?\nAnswer: @",
+    "Al is a man.\nQuestion: does that man die?\nAnswer: @",
+    "So the conclusion is ~.\nNew example: a god.\nFinal answer: @",
+    "The conclusion is @.\n\nArgument: Gods live.\nAnswer: ~",
+    "Answer: @\n\n### Question 2\nGods live.\n### Answer\n~",
+    "Answer: @ Question: do gods live? Answer: ~",
 ]
 
 
@@ -73,10 +97,64 @@ def test_the_label_is_read_in_any_case(shape):
         "It is **true**. It is **false**.",
         "The conclusion is true. The conclusion is false.",
         "Hmm.\n\nQuestion: Do pigs fly?\nAnswer: False",
+        "The conclusion is true.\nAnswer: Hard to say",
+        "The conclusion is true. So the answer is C.",
+        "Answer: True\nFinal answer: it depends",
+        "Answer: True\nWait, that is wrong. The conclusion is false.",
+        "Answer: No conclusion can be drawn",
+        "Step 1. Result: true.\nStep 2. Result: true.",
+        "Premise 1 is **true**.",
+        "One part of the conclusion is true.",
+        "The conclusion is true, but it does not follow.",
+        "If Al is a god, the answer is False.",
+        "For the argument to be valid, Al must be a man.",
+        "I doubt the argument is valid.",
+        "Is there a counterexample?\nYes.",
+        "Is the argument invalid? Answer: Yes",
+        "Yes, I can help with that.",
+        "No man is a god.",
+        "Invalid input: send an argument.",
+        "真実は分かりません。",
+        "真か偽か判断できません。",
+        "答えは真ではありません。",
+        "結論が真であると仮定する。",
     ],
 )
 def test_no_label_is_guessed(reply):
     assert read_label(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("words", "of_two", "of_three"),
+    [
+        (["Yes", "valid", "真", "はい"], "True", "True"),
+        (["偽", "Contradicted"], "False", "False"),
+        (["No", "invalid", "Not valid", "Does not follow", "いいえ"], "False", None),
+        (["Uncertain", "Unknown", "cannot be determined", "Neither", "不明"], None, "Uncertain"),
+    ],
+)
+@pytest.mark.parametrize(
+    "shape", ["@", "**@**.", "The conclusion is true.\nAnswer: @", "答えは「@」です。"]
+)
+def test_a_synonym_counts_if_it_leaves_one_label(shape, words, of_two, of_three):
+    for reply in (shape.replace("@", word) for word in words):
+        assert read_label(reply) == of_two, reply
+        assert read_label(reply, ("True", "False", "Uncertain")) == of_three, reply
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "No, the conclusion does not follow.",
+        "Does the conclusion follow? No.",
+        "The first premise is true. The argument is invalid.",
+        '{"valid": false}',
+        "前提は真ですが、結論は偽です。",
+        "答え：偽\n\n前提が逆であれば、答えは真になります。",
+    ],
+)
+def test_a_rejection_in_other_words(reply):
+    assert read_label(reply) == "False"
 
 
 def test_full_width_text_and_other_labels():

@@ -1,0 +1,108 @@
+"""Judges the words that lead up to a label: are they meant, or only supposed?
+
+The lead has a fixed size, so that reading a reply stays linear.
+"""
+
+import re
+
+MARKUP = r"""[*_`$"'“”‘’「」【】{}()\[\]<>#|]"""
+THEREFORE = (
+    r"\b(?:so|therefore|thus|hence|consequently|in (?:conclusion|summary|short)|overall)\b"
+    r"|したがって|従って|よって|ゆえに|以上(?:より|から)"
+)
+_LEAD_LENGTH = 300
+
+
+def caseless(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_QUOTATION = caseless(r'"[^"\n]{12,}+"(?= {0,2}\**(?: is|must|does|follows|can))|“[^”\n]{12,}+”')
+_NOISE = caseless(rf"(?:(?!(?<=[a-z])['’][st]\b){MARKUP}|[ \t✅❌✓✔✗➡👉\ufe0f])+")
+_SUMMING_UP = caseless(THEREFORE)
+
+_SENTENCE_BREAK = caseless(r"[.!?;]\s|[。\n]")
+_TURN = caseless(rf"(?=(?<!true )(?<!true, )\b(?:but|however)\b|{THEREFORE}|ので|ため)")
+_CLAUSE_BREAK = caseless(r"[,:、]|\b(?:then|and)\b")
+_SPELLED_OUT = caseless(r"\b(the (?:conclusion|statement|claim)) that [^,]*(?= is \w* ?$)")
+# These set up a case for the rest of the sentence. Taking the premises as true is no such case.
+_SUPPOSING = caseless(
+    r"(?:^|[,:]|\b(?:but|so|and|only|however)\b)[\s\d.-]{0,6}"
+    r"(?:if|unless|when(?! we)|suppos(?:e|ing)|assum(?:e|ing)|imagine|had|were|otherwise|without)\b"
+    r"(?! (?:we \w+ |that |all |both |the |two ){0,4}premises(?: are| as| to be| hold|,))"
+    r"|\b(?:in|under|for) (?:\w+ ){1,2}(?<!this )(?<!every )(?<!either )(?<!any )"
+    r"(?:case|world|model|scenario|reading|interpretation|assumption)\b"
+    r"|\b(?:where|in which|premises(?: \w+){0,3} true,? (?:and|but|while|yet))\b[^,]*+$"
+    r"|\b(?:tempt\w+|at first|first glance|initially|naive(?:ly)?|mistakenly)\b"
+    r"|\bfor (?:\w+ ){1,3}to be\b"
+    r"|\b(?:wrong|incorrect|initial|tentative|preliminary|intuitive) $"
+    r"|ければ(?!な)|であれば|(?<!なぜ)なら(?![なず])|と(?:すると|すれば)|と仮定|仮に|場合|一見"
+)
+_UNASSERTED = caseless(
+    r"\b(?:if|whether|unless|when|where|suppos\w+|assum\w+|not|never|neither|nor|cannot|no"
+    r"|may|might|could|seems?|possible|perhaps|sometimes|claims"
+    r"|(?:some|many|people|you|one|they) (?:\w+ )?(?:say|think|claim))\b"
+    r"|n['’]t\b|\bdoubt\b|\bfalse that\b|\bto (?:say|show|see|check|prove|verify|test)\b"
+)
+_CASE = caseless(r"^[ -]{0,4}(?:case|scenario|world) \w{1,3}\b")
+_PLAIN_LEAD = caseless(
+    rf"(?:[\W\d]|{THEREFORE}|\b(?:but|wait|no|yes|actually|now|finally|I (?:think|believe)"
+    r"|here|is|the|my|our|final|correct(?:ed|ion)?|revised|updated|new|short)\b|最終的?な?)*+"
+    r"(?:$|(?:since|as|because|given|based on|after|from|on reflection)\b)"
+)
+_STEP = caseless(r"\b(?:step|premise|check|row) ?\d")
+_AFTER_QUESTION = caseless(r"\s*+(?:(?:answer|a) ?:\s*)?")
+_ABOUT_THE_ARGUMENT = caseless(r"\b(?:follows?|valid|conclu(?:de|sion)|infer|entail\w*)\b|…")
+
+
+def lead_of(text: str, position: int) -> str:
+    """The words before `position`, without markup or the sentences that they quote."""
+    window = text[max(0, position - _LEAD_LENGTH) : position]
+    return _NOISE.sub(" ", _QUOTATION.sub(" ", window))
+
+
+def last_clause(lead: str) -> str:
+    """The last clause of `lead`, without the words that only spell out the conclusion."""
+    scope = _SPELLED_OUT.sub(r"\1 ", _scope(lead))
+    return _CLAUSE_BREAK.split(scope.rstrip(" :、"))[-1]
+
+
+def question_before(lead: str) -> str:
+    """The question that a label here would answer, if `lead` ends with one."""
+    asked, mark, rest = lead.rpartition("?")
+    return _sentence(asked) if mark and _AFTER_QUESTION.fullmatch(rest) else ""
+
+
+def is_about_the_argument(question: str) -> bool:
+    return bool(_ABOUT_THE_ARGUMENT.search(question))
+
+
+def is_supposed(lead: str) -> bool:
+    return bool(_SUPPOSING.search(_scope(lead)) or _CASE.match(lead.rpartition("\n")[2]))
+
+
+def is_asserted(lead: str) -> bool:
+    return not (is_supposed(lead) or _UNASSERTED.search(last_clause(lead)))
+
+
+def is_plain(lead: str) -> bool:
+    """Whether `lead` only connects or gives a reason, where "In speech" would qualify."""
+    return bool(_PLAIN_LEAD.match(_scope(lead)))
+
+
+def sums_up(lead: str) -> bool:
+    return bool(_SUMMING_UP.search(_sentence(lead)))
+
+
+def is_in_step(lead: str) -> bool:
+    line = lead.rpartition("\n")[2]
+    return bool(_STEP.search(line)) and "final" not in line.lower()
+
+
+def _sentence(lead: str) -> str:
+    return _SENTENCE_BREAK.split(lead)[-1]
+
+
+def _scope(lead: str) -> str:
+    """The last sentence of `lead`, from its last "but" or "therefore" on."""
+    return _TURN.split(_sentence(lead))[-1]
