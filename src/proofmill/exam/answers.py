@@ -1,50 +1,87 @@
-"""Reads the digits that a reply answers with. What is ambiguous gives none."""
+"""Reads the digits that a reply answers with. What is ambiguous gives none.
+
+Every repeat in the patterns is bounded or consumes what it scans, so that reading stays linear.
+"""
 
 import re
+from enum import IntEnum
 from itertools import groupby, takewhile
 
-from proofmill.reading.values import folded
+from proofmill.exam.answer_text import FILLER, LABEL, LABELS, plain, without_other_numbers
 
-_LABELS = "アイウエオカキクケコ"
-_LABEL = rf"(?<![ァ-ヶー])[{_LABELS}](?![ァ-ヶー])"
-_FILLER = r"\s,、・;:/=→.。\-−–*_`$|&>\"'()\[\]{}「」『』【】"
-_VERDICT = "(?:正しい|誤り|誤っている|[○〇×])"
-
-# Numbers that name a slot, a question, an article or a topic, or that count something.
-_OTHER_NUMBERS = re.compile(
-    r"(?:\bno|(?<=[^a-z])no|問題?|第|article|question)[. ]{0,2}[0-9]+"
-    r"|(?<![0-9])[0-9]++ ?(?:[条分]の[0-9]+|[条項号年月週日点個つ桁問人万円歳]|\)?について)"
-    rf"|^[0-9]\.\s?(?={_LABEL}[はにの])",
+_NEW_QUESTION = re.compile(
+    r"(?:^[ \t*#]{0,8}+[〔【]?|(?<=[0-9。]) ?(?=問題:))"
+    r"(?:(?P<turn>user|human|ユーザー?|次の問題(?:です。)?|類題|練習問題)"
+    r"|問題?文?|質問|設問|question|q|第[0-9]{1,3}問) ?[0-9]{0,3}+\**(?:[:.〕】 ]|\r?$|(?<=。))"
+    r"(?! ?[0-9]\r?$)(?P<task>(?=(?s:.{0,400}?)(?:どれか|選びなさい|選べ)))?",
     re.MULTILINE,
 )
-_SLOT_NUMBER = re.compile(r"([①-⑨])(?=[:： ]{0,2}\d)|^\(?([1-9])[.):] (?=\d *$)", re.MULTILINE)
-_GLOSS = re.compile(
-    rf"({_LABEL})(?:の(?:解答|答え)|[:. は]{{0,3}}{_VERDICT})|(?<=[0-9]) ?\({_VERDICT}\)"
+_ANSWER = "(?:解答|回答|答え|正解|正答|answer)"
+_LAST_WORD = re.compile(
+    rf"{_ANSWER}[*】]{{0,3}}(?::|(?<=最終..)は)[\s*]{{0,4}}"
+    r"(?P<none>不明|(?:該当)?なし|ありません|[分わ]か[りら]|判断でき|none|unknown|cannot)"
+    rf"|(?:最終的?な?|final ){_ANSWER}[*]{{0,2}}[:】\n]"
 )
 _MARKER = re.compile(
-    r"(?P<quoted>(?:元|あなた|最初|当初|前回?|先ほど|先程)の|original |your |previous )?"
-    r"(?P<wrong>不|incorrect |wrong )?"
+    r"(?P<quoted>(?:元|あなた|最初|当初|前回?|先ほど|先程|仮)の|暫定的?[なの]?"
+    r"|original |your |previous |initial )?"
+    r"(?P<wrong>不|誤った|incorrect |wrong )?"
     r"(?P<final>最終的?な?|(?:修正|訂正|見直し)(?:後の|した|た)|final |(?=正しくは|修正後:))?"
-    r"(?:解答|回答|答え|正解|正答|結論|修正後:|answer|boxed"
-    rf"|正しくは(?=[0-9{_FILLER}と]{{1,20}}(?:です|である|。|$)))"
-    rf"(?:[{_FILLER}はがを]|is|選択肢|の?番号|option|\\text){{0,12}}+(?=[0-9]|{_LABEL})"
+    rf"(?:{_ANSWER}|(?P<interim>結論)|修正後:|boxed"
+    rf"|正しくは(?=[0-9{FILLER}と]{{1,20}}(?:です|である|。|$)))"
+    rf"(?:[{FILLER}はがを]|is|選択肢|の?番号|option|\\text){{0,12}}+(?=[0-9]|{LABEL})"
 )
 _END_OF_CLAUSE = re.compile(
-    r"。|です(?!か)|である|(?<=[0-9])で[、,]|理由|解説|なぜなら|because|\. (?=[a-z])"
+    r"。|です(?!か)|であ[るっ]|(?<=[0-9])で[、,]|理由|解説|なぜなら"
+    r"|because|\. (?=[a-z])|…|, ?\"[a-z]"
 )
 _CHANGE = "(?:訂正|修正|変更)(?:しま[すし]|いたし)"
 _SECOND_THOUGHTS = re.compile(
     rf"(?:(?:いや|wait|actually)[、,]|{_CHANGE})[^0-9]{{0,40}}[0-9]|[0-9]」?に{_CHANGE}"
 )
-_BARE_LINE = re.compile(rf"(?:[0-9{_FILLER}はと]|{_LABEL})+")
-_LABELLED = re.compile(rf"({_LABEL})[{_FILLER}はが]{{0,6}}([0-9])(?![0-9])")
-_RUN = re.compile(rf"[0-9](?:(?:[{_FILLER}と番]|及び|および|and|選択肢){{0,8}}[0-9])*")
+_REVISION = re.compile(
+    r"いや[、,]|訂正|修正|変更|見直|再検討|再考|考えると|やはり|失礼|すみません"
+    r"|\b(?:wait|actually)\b"
+)
+_REFUSAL = re.compile(
+    r"(?:(?:解答|回答|答え|判断|判定|特定|選択|決定|確認|助言|対応)(?:する|を出す)?(?:こと)?[がはを]?"
+    r"(?:でき(?:ません|ない|かね)|(?:いた|致)?しかね|られ(?:ません|ない)|不能|困難|控え)"
+    r"|[分わ]かりません|[がはも]不明|(?:示され|記載され|含まれ)ていません|見当たりません"
+    r"|[解選絞][けべれ]ません|不完全です|不足(?:しています|です)|(?:教えて|お送り|提示して|提供して)ください)(?!(?:ます|です)?[がけ])"
+    r"|\b(?:cannot|can['’]t|unable to) (?:answer|determine|tell|help|see)|\b(?:please|need)\b"
+)
+_BARE_LINE = re.compile(rf"(?:[0-9{FILLER}はと]|{LABEL})+")
+_LABELLED = re.compile(rf"({LABEL})[{FILLER}はが]{{0,6}}([0-9])(?![0-9])")
+_RUN = re.compile(rf"[0-9](?:(?:[{FILLER}と番]|及び|および|and|選択肢){{0,8}}[0-9])*")
 _DOUBT = re.compile(
     r"[0-9][\s*」番]{0,4}(?:か(?!と)|または|又は|あるいは|もしくは|or\b|\?|[~〜]|以外"
-    r"|(?:です|でしょう)か|でしたが|とは[限言い]"
+    r"|(?:です|でしょう|だろう)か|でしたが|(?:が正しい)?とは[限言い]"
     r"|(?:では|じゃ)(?:な|あり)|[はも](?:誤|間違|不正解|正しくな)|is (?:not|wrong|incorrect))"
     r"|\bnot [0-9]"
 )
+_THEREFORE = "(?:よって|したがって|従って|以上(?:より|から)|ゆえに|therefore|thus)"
+_SUMMARY = re.compile(rf"(?:^|[。\s、]){_THEREFORE}([^。\n]*)")
+_SENTENCE_START = re.compile(rf"(?:[。\n]|\. |{_THEREFORE}[、,]?)[ *#【]*(?:the )?\Z")
+# "よって3は正しい" judges one option of several, where "3が正しい" picks it.
+_ONE_OF_MANY = re.compile(r"[0-9][はも]")
+_OPENING = re.compile(r"[0-9][0-9、,と ]{0,20}+番?(?:です|である)?。")
+_CHOICE = re.compile(r"[-*・ ]{0,4}(?:選択肢)?([0-9])[:.)* ][^0-9]+")
+_JUDGEMENT = re.compile(r"正し|(?<!錯)誤|[○〇×?]")
+_JUDGED_OPTION = re.compile(r"[0-9][ :.がは]{0,2}(?:正し|誤|適切)")
+# In a sentence, digits are an answer only if the words after them offer them as one.
+_OFFERED = re.compile(
+    rf"[0-9][{FILLER}番]{{0,4}}?(?:$|[\n。.:、,!(]| [^a-z]"
+    r"|で(?:す|しょう|ある|正|よ|問題|間違い[あな])|のまま|だ|を選|に[なし該]"
+    r"|か?と(?:思|考|な|判断|し)"
+    r"|(?:の(?:記述|組み?合わ?せ|肢))?[がは](?:正|誤|最も|適切|妥当|答|該当)"
+    r"|(?:is|are) (?:the )?(?:correct|right|answer))"
+)
+
+
+class _Rank(IntEnum):
+    INTERIM = 0
+    PLAIN = 1
+    FINAL = 2
 
 
 def is_strict(reply: str) -> bool:
@@ -54,52 +91,128 @@ def is_strict(reply: str) -> bool:
 def read_answer(reply: str, slots: int) -> str | None:
     """The reply's `slots` digits.
 
-    They are looked for after a word such as 答え, else on lines of their own, else anywhere.
+    They are looked for after a word such as 答え, else on lines of their own, else in prose.
     The first of these places that holds any must agree on one answer.
     """
-    if slots > 1:
-        reply = _GLOSS.sub(r"\1 ", folded(_SLOT_NUMBER.sub(_as_label, reply)))
-    text = _OTHER_NUMBERS.sub(" ", folded(reply))
-    passages = _marked(text)
+    text = without_other_numbers(_own_answer(plain(reply, slots), slots))
+    # Nothing earlier stands in for a final answer that holds no digits.
+    for last_word in list(_LAST_WORD.finditer(text))[-1:]:
+        if last_word["none"]:
+            return None
+        text = text[last_word.start() :]
+    passages = _marked(text, slots)
     if passages is None:
-        passages = _bare(text) or [text]
+        passages = _bare(text) or _in_prose(text, slots)
     readings = {reading for passage in passages for reading in _readings(passage, slots)}
     answer = readings.pop() if len(readings) == 1 else None
     return answer if answer and len(answer) == slots else None
 
 
-def _as_label(slot_number: re.Match[str]) -> str:
-    return f" {_LABELS[int(folded(slot_number[1] or slot_number[2])) - 1]} "
+def _own_answer(text: str, slots: int) -> str:
+    """The reply up to where, having answered or declined, it invents another question."""
+    start = 0
+    for heading in _NEW_QUESTION.finditer(text):
+        passage, start = without_other_numbers(text[start : heading.start()]), heading.start()
+        if (
+            (start and heading["turn"])
+            or (heading["task"] is not None and _JUDGED_OPTION.search(passage))
+            or _marked(passage, slots)
+            or _bare(passage)
+            or _stated_in_prose(passage)
+            or (_REFUSAL.search(passage) and not re.search(LABEL, passage))
+        ):
+            return text[:start]
+    return text
 
 
-def _marked(text: str) -> list[str] | None:
-    """None if no answer is announced, and empty if it is taken back or called wrong."""
+def _marked(text: str, slots: int) -> list[str] | None:
+    """None if no answer is announced, and empty if it is taken back, declined or called wrong."""
     markers = list(_MARKER.finditer(text))
     ends = [*(marker.start() for marker in markers), len(text)][1:]
-    passages: dict[bool, list[str]] = {True: [], False: []}
+    opening = _opening_line(text, slots)
+    passages: dict[_Rank, list[str]] = {}
     taken_back = False
     for marker, end in zip(markers, ends, strict=True):
         following = text[marker.end() : end]
         first, *rest = _END_OF_CLAUSE.split(following, maxsplit=1)[0].split("\n")
-        passage = "\n".join([first, *takewhile(_is_bare, rest)])
-        if not marker["quoted"] and not marker["wrong"] and _RUN.search(passage):
-            passages[marker["final"] is not None].append(passage)
-            taken_back = _SECOND_THOUGHTS.search(following) is not None
-    if found := passages[True] or passages[False]:
-        return [] if taken_back else found
-    return [] if any(marker["wrong"] for marker in markers) else None
+        passage = _choices(following, slots) or "\n".join([first, *takewhile(_is_bare, rest)])
+        if marker["quoted"] or marker["wrong"] or not _RUN.search(passage):
+            continue
+        rank = _rank(marker)
+        # After the answer, an explanation names other answers in passing.
+        lead = text[max(0, marker.start() - 20) : marker.start()]
+        if opening and rank != _Rank.FINAL and not _SENTENCE_START.search(lead):
+            continue
+        passages.setdefault(rank, []).append(passage)
+        taken_back = bool(_SECOND_THOUGHTS.search(following) or _REFUSAL.search(passage))
+    if not passages:
+        return [] if any(marker["wrong"] for marker in markers) and not opening else None
+    if opening:
+        passages.setdefault(_Rank.PLAIN, []).append(opening)
+    return [] if taken_back else passages[max(passages)]
+
+
+def _rank(marker: re.Match[str]) -> _Rank:
+    if marker["final"] is not None:
+        return _Rank.FINAL
+    return _Rank.INTERIM if marker["interim"] else _Rank.PLAIN
+
+
+def _opening_line(text: str, slots: int) -> str | None:
+    """The digits that open the reply, as the prompt asks, unless they are revised later."""
+    line, rest = [*re.split("[\n。]", text, maxsplit=1), ""][:2]
+    digits = re.sub("[^0-9]", "", line)
+    next_number = re.search(r"^([0-9]+)\.?$", rest, re.MULTILINE)
+    starts_a_list = digits == "1" and next_number and len(next_number[1]) == 1
+    is_answer = _is_bare(line) and len(digits) == slots and not starts_a_list
+    return line if is_answer and not _REVISION.search(rest) else None
 
 
 def _bare(text: str) -> list[str]:
     """Labelled lines make one passage, since reasons often stand between them."""
     blocks = ["\n".join(group) for bare, group in groupby(text.split("\n"), _is_bare) if bare]
     labelled = "\n".join(filter(_LABELLED.search, blocks))
-    plain = [block for block in blocks if not _LABELLED.search(block)]
-    return list(filter(_RUN.search, [labelled, *plain]))
+    unlabelled = [block for block in blocks if not _LABELLED.search(block)]
+    passages = list(filter(_RUN.search, [labelled, *unlabelled]))
+    if passages and _SECOND_THOUGHTS.search(text.rpartition(passages[-1])[2]):
+        return [text]
+    return passages
 
 
 def _is_bare(line: str) -> bool:
     return not line or _BARE_LINE.fullmatch(line) is not None
+
+
+def _in_prose(text: str, slots: int) -> list[str]:
+    """An opening or closing statement, else choices with their text, else a lone offer."""
+    if stated := _stated_in_prose(text):
+        return [] if _SECOND_THOUGHTS.search(text.rpartition(stated[-1])[2]) else stated
+    if _REFUSAL.search(text):
+        return []
+    if digits := _choices(text, slots):
+        return [digits]
+    return [text] if _OFFERED.search(text) else []
+
+
+def _choices(text: str, slots: int) -> str | None:
+    """The digits of a text that is nothing but one chosen option a line, with its wording."""
+    choices = [_CHOICE.fullmatch(line) for line in text.split("\n") if line.strip()]
+    if slots == 1 or len(choices) != slots or not all(choices) or _JUDGEMENT.search(text):
+        return None
+    digits = "".join(choice[1] for choice in choices if choice)
+    # Lines that count up from 1 may be a numbered list of anything.
+    return None if "123456789".startswith(digits) else digits
+
+
+def _stated_in_prose(text: str) -> list[str]:
+    """The digits that are the first sentence, and the last sentence if it sums up with digits."""
+    opening = _OPENING.match(text)
+    stated = [opening[0]] if opening else []
+    for summary in list(_SUMMARY.finditer(text))[-1:]:
+        is_last = not re.search("[0-9]", text[summary.end() :])
+        if is_last and _OFFERED.search(summary[1]) and not _ONE_OF_MANY.search(summary[1]):
+            stated.append(summary[1])
+    return stated
 
 
 def _readings(passage: str, slots: int) -> set[str | None]:
@@ -110,7 +223,7 @@ def _readings(passage: str, slots: int) -> set[str | None]:
     pairs = sorted(set(_LABELLED.findall(passage)))
     if slots > 1 and len(pairs) > 1:
         labels, digits = map("".join, zip(*pairs, strict=True))
-        readings.add(digits if _LABELS.startswith(labels) else None)
+        readings.add(digits if LABELS.startswith(labels) else None)
         passage = _LABELLED.sub("#", passage)
     if runs := _RUN.findall(passage):
         is_fraction_or_range = re.fullmatch(r"[0-9][.\-−–][0-9]", runs[0])

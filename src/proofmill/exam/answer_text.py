@@ -1,0 +1,55 @@
+"""Clears a reply of the numbers that cannot be its answer."""
+
+import re
+
+from proofmill.reading.values import folded
+
+LABELS = "アイウエオカキクケコ"
+LABEL = rf"(?<![ァ-ヶー])[{LABELS}](?![ァ-ヶー])"
+FILLER = r"\s,、・;:/=→.。\-−–*_`$|&>\"'()\[\]{}「」『』【】"
+_VERDICT = "(?:正しい|誤り|誤っている|[○〇×])"
+
+# Numbers that name a slot, a question, an article or a topic, or that count something.
+_OTHER_NUMBERS = re.compile(
+    r"(?:\bno|(?<=[^a-z])no|問題?|第|見解|事例|下線部?|空欄|資料|ステップ|article|question|step)"
+    r"[. (]{0,2}[0-9]+"
+    r"|(?<![0-9])[0-9]++ ?(?:[条分]の[0-9]+|[条項号年月週日点個つ桁問人万円歳]|\)?について)"
+    rf"|^[0-9]\.\s?(?={LABEL}[はにの])",
+    re.MULTILINE,
+)
+_SLOT_NUMBER = re.compile(r"([①-⑨])(?=[:： ]{0,2}\d)|^\(?([1-9])[.):] (?=\d *$)", re.MULTILINE)
+_GLOSS = re.compile(
+    rf"({LABEL})(?:の(?:解答|答え)|について|[:. は]{{0,3}}{_VERDICT})"
+    r"|(?<=[0-9]) ?\([^0-9()?\n]{1,60}\)"
+)
+_REJECTED = re.compile(
+    r"[0-9](?:[、,と]?[0-9]){0,9}[*」番]{0,3}(?:では?|じゃ)(?:なく[、,て]{0,2}|ありません。(?=[0-9]+です))"
+    r"|\bnot [0-9]{1,9},? but"
+)
+# A supposition lasts until its sentence ends or turns. "によれば" only cites, and so is none.
+_SUPPOSED = re.compile(
+    r"(?:[0-9][*」]{0,3}(?:[がはを](?:正し|正解|誤り|誤って))?)?"
+    r"(?:ければ(?!な|い)|であれば|[だか]ったら|の場合(?=.{0,2}(?:答え|正解))"
+    r"|(?<!なぜ)(?<!選ぶ)なら(?![なず])|仮に|(?<!か)もし(?![くて])"
+    r"|(?<!選ぶ)だ?と(?:すると|すれば|したら|仮定)|に立てば|[採と]れば|一見"
+    r"|(?:正しい|誤りの|誤っている|とした|考えた|説の|採[るっ]た?)場合|(?:反対|少数)説"
+    r"|\b(?:if|had|unless|suppos(?:e|ing)|otherwise|tempting|at first)\b)"
+    r"(?:(?!したがって|よって|ので|ため|しかし|が[、,]|実際|正しくは|\. |\b(?:but|so)\b)[^。\n)])*+"
+    r"|(?<![0-9])[0-9]{1,9}[*」]{0,3}(?:と(?:思い|考え)がち|に見え|になりそう|と(?:なる|なりそう)はず)"
+)
+
+
+def without_other_numbers(text: str) -> str:
+    """`text` without numbers that name or count something, or that it supposes or rejects."""
+    return _OTHER_NUMBERS.sub(" ", _SUPPOSED.sub("…", _REJECTED.sub("", text)))
+
+
+def plain(reply: str, slots: int) -> str:
+    """The folded reply, with each slot's number or heading as a label such as ア."""
+    if slots == 1:
+        return folded(reply)
+    return _GLOSS.sub(r"\1 ", folded(_SLOT_NUMBER.sub(_as_label, reply)))
+
+
+def _as_label(slot_number: re.Match[str]) -> str:
+    return f" {LABELS[int(folded(slot_number[1] or slot_number[2])) - 1]} "
