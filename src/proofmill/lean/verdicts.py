@@ -1,4 +1,4 @@
-"""Reads the judge's replies. Any dress is accepted; a verdict that needs a guess is unreadable."""
+"""Reads the judge's replies. Markup is ignored, and a verdict that needs a guess is unreadable."""
 
 import re
 from collections.abc import Sequence
@@ -18,8 +18,16 @@ from proofmill.lean.label_tables import (
 from proofmill.pipeline.job import Job, Tables
 from proofmill.reading.values import folded
 
-_DRESS = re.compile(r"\\(?:boxed|text[a-z]{0,2})|[*_`\"'“”‘’$#\[\]{}<>\\]")
+_MARKUP = re.compile(r"\\(?:boxed|text[a-z]{0,2})|[*_`\"'“”‘’$#\[\]{}<>\\]")
 _MARKER = re.compile(r"\bverdict(?: is ?:?| ?[:=]| ?\r?\n)")
+_SENTENCE = re.compile(r"(?<=\. )|(?<=\n)")
+_SUPPOSED = re.compile(r"\W*+(?:but )?(?:(?:only )?if|unless|had|were|otherwise|suppos\w+)\b")
+# A judge that runs on invents another item, under the headings of its prompt.
+_NEW_ITEM = re.compile(
+    r"^ {0,4}(?:the (?:statement|proof|key point|explanation):\r?$"
+    r"|(?:goals before the step|question|user|human):)",
+    re.MULTILINE,
+)
 _REASON = re.compile(r"[.!(\n]| [-–—] |—|,? (?:because|since) ")
 _SEPARATOR = re.compile(r"[,;&+\n]|\band\b")
 _PARTLY = re.compile(r"\bpart(?:ial)?ly(?: met)?\b")
@@ -43,7 +51,7 @@ def points_in(reply: str) -> list[str]:
 
 def _verdict(reply: str, allowed: Sequence[str]) -> list[str]:
     """The words after the last `Verdict:`, or of a whole reply that is nothing but such words."""
-    *before, verdict = _MARKER.split(_DRESS.sub("", folded(reply)))
+    *before, verdict = _MARKER.split(_own_text(_MARKUP.sub("", folded(reply))))
     verdict, reason = verdict.strip().rstrip("."), ""
     if before and not _words(verdict).issubset(allowed):
         verdict, reason = [*_REASON.split(verdict, maxsplit=1), ""][:2]
@@ -52,6 +60,15 @@ def _verdict(reply: str, allowed: Sequence[str]) -> list[str]:
     if second_thoughts or not named.issubset(allowed):
         return []
     return [word for word in allowed if word in named]
+
+
+def _own_text(text: str) -> str:
+    """`text` without the verdicts that it only supposes, or gives to an item of its own making."""
+    sentences = _SENTENCE.split(text)
+    text = "".join(s for s in sentences if not ("verdict" in s and _SUPPOSED.match(s)))
+    first = _MARKER.search(text)
+    new_item = first and _NEW_ITEM.search(text, first.end())
+    return text[: new_item.start()] if new_item else text
 
 
 def _words(text: str) -> set[str]:
