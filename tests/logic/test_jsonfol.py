@@ -11,7 +11,7 @@ EVERY_KIND = {
         {"quantifier": "forall", "variable": "x", "formula": {"if": P, "then": {"not": P}}},
         {"and": [{"or": [P]}, {"iff": [P, P]}, {"xor": [P, P]}]},
     ],
-    "conclusion": {"equals": [{"const": "a"}, {"const": "b"}]},
+    "conclusion": {"equals": [{"const": "a"}, {"function": "f", "args": [{"const": "b"}]}]},
 }
 
 
@@ -44,6 +44,10 @@ def test_every_kind_survives_a_round_trip_and_extra_keys_are_ignored():
         ({"predicate": "", "args": []}, ".predicate", "empty"),
         ({"predicate": 3, "args": []}, ".predicate", "quotes"),
         ({"predicate": "P", "args": ["x"]}, ".args[0]", "expected a term"),
+        ({"predicate": "P", "args": [P]}, ".args[0]", "expected a term"),
+        ({"predicate": "P", "args": [{"function": "f"}]}, ".args[0].args", "missing"),
+        ({"predicate": "P", "args": [{"function": "f", "args": []}]}, ".args[0].args", "one term"),
+        ({"equals": [{"function": "f", "of": []}] * 2}, ".equals[0].of", "only function, args"),
     ],
 )
 def test_a_fault_has_a_path_and_a_mend_and_the_schema_agrees(formula, path, mend):

@@ -32,10 +32,10 @@ def alignments(answer: _Symbols, gold: _Symbols) -> list[Alignment]:
     pinned = _pinned(answer, gold)
     groups = [
         (
-            [n for n, symbol in answer.items() if symbol.arity == arity and n not in pinned],
-            [n for n, symbol in gold.items() if symbol.arity == arity and n not in pinned.values()],
+            [n for n, symbol in answer.items() if symbol.kind == kind and n not in pinned],
+            [n for n, symbol in gold.items() if symbol.kind == kind and n not in pinned.values()],
         )
-        for arity in dict.fromkeys(symbol.arity for symbol in gold.values())
+        for kind in dict.fromkeys(symbol.kind for symbol in gold.values())
     ]
     sizes = (sorted(map(len, group), reverse=True) for group in groups)
     if prod(perm(more, fewer) for more, fewer in sizes) > MOST_ALIGNMENTS:
@@ -58,7 +58,7 @@ def _pinned(answer: _Symbols, gold: _Symbols) -> Alignment:
         (ours, theirs): score
         for ours, mine in answer.items()
         for theirs, other in gold.items()
-        if mine.arity == other.arity and any(score := _likeness(mine.name, other.name))
+        if mine.kind == other.kind and any(score := _likeness(mine.name, other.name))
     }
     pinned: Alignment = {}
     for (ours, theirs), score in sorted(likeness.items(), key=lambda item: item[1], reverse=True):
@@ -86,6 +86,8 @@ def _likeness(name: str, gold: str) -> tuple[bool, int, bool]:
 
 @lru_cache(4096)
 def _words(name: str) -> tuple[str, ...]:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    # A character at a time, since sorting a long run of combining marks takes quadratic time.
+    decomposed = "".join(unicodedata.normalize("NFKD", c) for c in name)
+    plain = "".join(c for c in decomposed if not unicodedata.combining(c))
     words = _WORD.findall(_WORD_START.sub(" ", plain).casefold())
     return tuple(word for word in words if word not in _FILLERS)

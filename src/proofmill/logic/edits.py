@@ -1,9 +1,19 @@
 """The small edits that might mend a sentence, each under the kind of fault that it undoes."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
-from proofmill.logic.trees import QUANTIFIERS, Tree, joined, names_in, negation, renamed, subtrees
+from proofmill.logic.trees import (
+    QUANTIFIERS,
+    Tree,
+    folded_terms,
+    joined,
+    names_in,
+    negation,
+    renamed,
+    subtrees,
+)
 
 KINDS = ("negation", "direction", "connective", "quantifier", "missing", "extra", "symbol", "other")
 
@@ -49,10 +59,12 @@ def _inside(tree: Tree, stock: _Stock, depth: int) -> Iterator[Edit]:
 
 
 def _reshaped(tree: Tree) -> _Changes:
-    op, parts, symbols = tree
+    op, parts, symbols, arities = tree
     yield "negation", negation(tree)
-    if op == "atom" and len(symbols) == 3:
-        yield "direction", Tree(op, (), (symbols[0], symbols[2], symbols[1]))
+    if op == "atom" and len(symbols) - sum(arities) == 3:
+        cut, _ = folded_terms(tree, lambda _, lengths: 1 + sum(lengths, 0))
+        swapped = (symbols[0], *symbols[1 + cut :], *symbols[1 : 1 + cut])
+        yield "direction", Tree(op, (), swapped, arities[cut:] + arities[:cut])
     elif op == "not" and parts[0].op in _CONNECTIVES:  # the "not" reaches too far
         first, *rest = parts[0].parts
         yield "negation", Tree(parts[0].op, (negation(first), *rest))
@@ -115,8 +127,12 @@ def _atoms(tree: Tree) -> list[Tree]:
 
 
 def _constants(tree: Tree) -> list[int]:
-    terms = (term for atom in _atoms(tree) for term in atom.symbols[atom.op == "atom" :])
-    return sorted({term for term in terms if term >= 0})
+    terms = (
+        term
+        for atom in _atoms(tree)
+        for term in zip_longest(atom.symbols[atom.op == "atom" :], atom.arities)
+    )
+    return sorted({symbol for symbol, arity in terms if symbol >= 0 and not arity})
 
 
 def _is_open(tree: Tree) -> bool:

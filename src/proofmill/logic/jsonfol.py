@@ -41,6 +41,11 @@ class Const(_Node):
     const: Name
 
 
+class Function(_Node):
+    function: Name
+    args: "tuple[Term, ...]" = Field(min_length=1)
+
+
 class Atom(_Node):
     predicate: Name
     args: "tuple[Term, ...]"
@@ -92,7 +97,8 @@ def _by_key(fault: str, keys: Mapping[str, str]) -> Discriminator:
     return Discriminator(kind_of, custom_error_type=fault, custom_error_message=f"not a {fault}")
 
 
-_TERM_KEYS = {"var": "Var", "const": "Const"}
+_NAME_KEYS = {"var": "Var", "const": "Const"}
+_TERM_KEYS = _NAME_KEYS | {"function": "Function"}
 _FORMULA_KEYS = {
     "predicate": "Atom",
     "args": "Atom",
@@ -104,7 +110,10 @@ _FORMULA_KEYS = {
 _KEYS = _TERM_KEYS | _FORMULA_KEYS
 
 Term = Annotated[
-    Annotated[Var, Tag("Var")] | Annotated[Const, Tag("Const")], _by_key("term", _TERM_KEYS)
+    Annotated[Var, Tag("Var")]
+    | Annotated[Const, Tag("Const")]
+    | Annotated[Function, Tag("Function")],
+    _by_key("term", _TERM_KEYS),
 ]
 Formula = Annotated[
     Annotated[Atom, Tag("Atom")]
@@ -151,6 +160,13 @@ def subformulas(formula: Formula) -> tuple[Formula, ...]:
             return (formula.formula,)
         case _:
             return formula.operands
+
+
+def terms_of(node: Formula | Term) -> tuple[Term, ...]:
+    """The terms directly inside this formula or term."""
+    if isinstance(node, Equals):
+        return node.terms
+    return node.args if isinstance(node, Atom | Function) else ()
 
 
 class JsonObject(dict[str, Any]):
@@ -203,6 +219,7 @@ def _check_outline(data: dict[str, Any]) -> None:
         pending.extend((item, (*steps, step), below) for step, item in inside)
 
 
+# `+repair` sends these to the model, so like the prompt they do not offer function terms.
 _MENDS = {
     "formula": 'expected a formula, such as {"predicate": "Tall", "args": [{"const": "ann"}]}',
     "term": 'expected a term: {"var": NAME} or {"const": NAME}',
@@ -222,13 +239,16 @@ def _explain(fault: Mapping[str, Any]) -> Malformed:
     if kind == "extra_forbidden":
         owner, key = place[-2:]
         allowed = [name for name in _KEYS if _KEYS[name] == owner]
+        allowed += ["args"] if owner == "Function" else []
         steps = (*(step for step in place[:-1] if step not in _KEYS.values()), key)
         message = f"this key does not belong here; the object takes only {', '.join(allowed)}"
     elif kind == "missing" and isinstance(steps[-1], int):
         steps, message = steps[:-1], _MENDS["too_long"]
+    elif kind == "too_short" and steps[-1] == "args":
+        message = 'the list is empty; give at least one term, or write {"const": NAME}'
     elif kind == "missing":
         message = "this key is missing; add it"
-    elif kind == "formula" and isinstance(found, dict) and found and not found.keys() & _TERM_KEYS:
+    elif kind == "formula" and isinstance(found, dict) and found and not found.keys() & _NAME_KEYS:
         key = str(next(iter(found)))[:40]
         message = f"no formula has the key {key!r}. {suggest(key, _FORMULA_KEYS)}"
     else:

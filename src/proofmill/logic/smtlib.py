@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import combinations
 
 from proofmill.logic.jsonfol import (
     And,
@@ -10,6 +11,7 @@ from proofmill.logic.jsonfol import (
     Const,
     Equals,
     Formula,
+    Function,
     Iff,
     Implies,
     Not,
@@ -26,14 +28,15 @@ _OPERATORS = {Not: "not", And: "and", Or: "or", Implies: "=>", Iff: "=", Xor: "x
 
 @dataclass(frozen=True)
 class Encoding:
-    """`predicates[i]` (name and arity) is `pi`, and `constants[i]` is `ci`, over the sort `U`.
+    """`predicates[i]` is `pi`, `functions[i]` is `fi` and `constants[i]` is `ci`, over sort `U`.
 
     Symbols are numbered as they appear, so arguments that differ only in names share one text.
     """
 
     premises: str  # declarations and assertions; the sort is the caller's to declare
     conclusion: str  # a term
-    predicates: tuple[tuple[str, int], ...]
+    predicates: tuple[tuple[str, int], ...]  # name and arity
+    functions: tuple[tuple[str, int], ...]
     constants: tuple[str, ...]
     uses_equality: bool
     notes: tuple[str, ...]
@@ -42,6 +45,7 @@ class Encoding:
         """Each symbol, with the name that it stands for."""
         return [
             *((f"p{index}", name) for index, (name, _) in enumerate(self.predicates)),
+            *((f"f{index}", name) for index, (name, _) in enumerate(self.functions)),
             *((f"c{index}", name) for index, name in enumerate(self.constants)),
         ]
 
@@ -53,14 +57,16 @@ def encode(argument: Argument) -> Encoding:
     declarations = [
         *(f"(declare-const {symbol} U)" for symbol in writer.constants.values()),
         *(
-            f"(declare-fun {symbol} ({' '.join('U' * arity)}) Bool)"
-            for (_, arity), symbol in writer.predicates.items()
+            f"(declare-fun {symbol} ({' '.join('U' * arity)}) {sort})"
+            for sort, symbols in (("U", writer.functions), ("Bool", writer.predicates))
+            for (_, arity), symbol in symbols.items()
         ),
     ]
     return Encoding(
         premises="\n".join(declarations + assertions),
         conclusion=conclusion,
         predicates=tuple(writer.predicates),
+        functions=tuple(writer.functions),
         constants=tuple(writer.constants),
         uses_equality=writer.uses_equality,
         notes=writer.notes(),
@@ -89,9 +95,10 @@ def applied(operator: str, operands: list[str]) -> str:
 class _Writer:
     def __init__(self) -> None:
         self.predicates: dict[tuple[str, int], str] = {}
+        self.functions: dict[tuple[str, int], str] = {}
         self.constants: dict[str, str] = {}
         self.uses_equality = False
-        self._quantifiers = 0
+        self._variables: list[str] = []  # one for each quantifier
         self._readings: dict[tuple[str, str], None] = {}  # an ordered set
 
     def formula(self, formula: Formula, bound: dict[str, str]) -> str:
@@ -103,8 +110,8 @@ class _Writer:
                 self.uses_equality = True
                 return applied("=", [self._term(term, bound) for term in terms])
             case Quantified(quantifier=quantifier, variable=variable, formula=body):
-                symbol = f"x{self._quantifiers}"
-                self._quantifiers += 1
+                symbol = f"x{len(self._variables)}"
+                self._variables.append(variable)
                 inside = self.formula(body, bound | {variable: symbol})
                 return f"({quantifier} (({symbol} U)) {inside})"
         parts = [self.formula(part, bound) for part in subformulas(formula)]
@@ -113,6 +120,10 @@ class _Writer:
         return applied(_OPERATORS[type(formula)], parts)
 
     def _term(self, term: Term, bound: dict[str, str]) -> str:
+        if isinstance(term, Function):
+            key = (term.function, len(term.args))
+            symbol = self.functions.setdefault(key, f"f{len(self.functions)}")
+            return applied(symbol, [self._term(each, bound) for each in term.args])
         if isinstance(term, Const):
             name = term.const
             if name in bound:
@@ -125,9 +136,25 @@ class _Writer:
 
     def notes(self) -> tuple[str, ...]:
         readings = list(self._readings)
-        for name, arities in Counter(name for name, _ in self.predicates).items():
-            if arities > 1:
-                readings.append((name, f"has {arities} arities, read as {arities} predicates"))
-            if name in self.constants:
-                readings.append((name, "is both a predicate and a constant, read as two symbols"))
+        unnoted = self.constants.keys() - {name for name, _ in readings}
+        for name in dict.fromkeys(self._variables):
+            if name in unnoted:
+                readings.append((name, "is a free variable outside its quantifier, so a constant"))
+        kinds = {
+            "predicate": Counter(name for name, _ in self.predicates),
+            "function": Counter(name for name, _ in self.functions),
+            "constant": Counter(self.constants.keys()),
+        }
+        for kind, names in kinds.items():
+            readings += [
+                (name, f"has {arities} arities, read as {arities} {kind}s")
+                for name, arities in names.items()
+                if arities > 1
+            ]
+        for one, other in combinations(kinds, 2):
+            readings += [
+                (name, f"is both a {one} and a {other}, read as two symbols")
+                for name in kinds[one]
+                if name in kinds[other]
+            ]
         return tuple(f"{show_name(name)} {reading}." for name, reading in readings)

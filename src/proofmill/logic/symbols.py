@@ -10,6 +10,7 @@ from proofmill.logic.jsonfol import (
     Const,
     Equals,
     Formula,
+    Function,
     Iff,
     Implies,
     Not,
@@ -19,12 +20,14 @@ from proofmill.logic.jsonfol import (
     Var,
     Xor,
     subformulas,
+    terms_of,
 )
-from proofmill.logic.trees import QUANTIFIERS, Tree
+from proofmill.logic.trees import QUANTIFIERS, Tree, folded_terms
 
 MOST_PREMISES = 30
 MOST_PARTS = 60  # subformulas of one sentence
-MOST_TERMS = 4  # arguments of one predicate, and quantifiers inside one another
+MOST_TERMS = 4  # arguments of one symbol, and quantifiers inside one another
+MAX_TERM_SYMBOLS = 20  # in the terms of one atom or equation
 
 _OPS = {Not: "not", And: "and", Or: "or", Implies: "if", Iff: "iff", Xor: "xor"}
 _VARIABLES = "xyzuv"
@@ -33,6 +36,12 @@ _VARIABLES = "xyzuv"
 class Symbol(NamedTuple):
     name: str
     arity: int | None  # None for a constant
+    is_function: bool = False
+
+    @property
+    def kind(self) -> tuple[int | None, bool]:
+        """Only a symbol of the same kind can stand for this one."""
+        return self.arity, self.is_function
 
 
 class Numbered(NamedTuple):
@@ -61,20 +70,22 @@ def numbered(answer: Argument, gold: Argument) -> tuple[Numbered, Numbered]:
 def to_formula(tree: Tree, names: dict[int, str], depth: int = 0) -> Formula:
     """`depth` quantifiers lie outside the tree. Their variables are written as plain names."""
 
-    def term(symbol: int) -> Term:
+    def term(symbol: int, args: list[Term]) -> Term:
+        if args:
+            return Function(function=names[symbol], args=tuple(args))
         if symbol >= 0:
             return Const(const=names[symbol])
         name = _VARIABLES[~symbol]
         return Const(const=name) if ~symbol < depth else Var(var=name)
 
     def formula(tree: Tree, level: int) -> Formula:
-        op, symbols = tree.op, tree.symbols
+        op, terms = tree.op, folded_terms(tree, term)
         parts = tuple(formula(part, level + (op in QUANTIFIERS)) for part in tree.parts)
         match op:
             case "atom":
-                return Atom(predicate=names[symbols[0]], args=tuple(map(term, symbols[1:])))
+                return Atom(predicate=names[tree.symbols[0]], args=tuple(terms))
             case "equals":
-                return Equals(terms=(term(symbols[0]), term(symbols[1])))
+                return Equals(terms=(terms[0], terms[1]))
             case "not":
                 return Not(operand=parts[0])
             case "and" | "or":
@@ -119,18 +130,26 @@ class _Numbering:
         match formula:
             case Atom():
                 name, args = self._folded(formula)
-                predicate = self._number(Symbol(name, len(args)))
-                return Tree("atom", (), (predicate, *(self._term(arg, bound) for arg in args)))
+                return self._leaf("atom", (self._number(Symbol(name, len(args))),), args, bound)
             case Equals(terms=terms):
-                return Tree("equals", (), tuple(self._term(term, bound) for term in terms))
+                return self._leaf("equals", (), terms, bound)
             case Quantified(quantifier=quantifier, variable=variable, formula=body):
                 return Tree(quantifier, (self._tree(body, bound | {variable: ~depth}, depth + 1),))
         parts = tuple(self._tree(part, bound, depth) for part in subformulas(formula))
         return Tree(_OPS[type(formula)], parts)
 
+    def _leaf(
+        self, op: str, predicate: tuple[int, ...], terms: tuple[Term, ...], bound: dict[str, int]
+    ) -> Tree:
+        inner = list(_subterms(terms))
+        arities = tuple(len(terms_of(term)) for term in inner)
+        symbols = (*predicate, *(self._term(term, bound) for term in inner))
+        return Tree(op, (), symbols, arities if any(arities) else ())
+
     def _folded(self, atom: Atom) -> tuple[str, tuple[Term, ...]]:
         variables = _variable_positions(atom)
-        if not self._fold or len(atom.args) < 2 or len(variables) > 1:
+        has_function = any(isinstance(term, Function) for term in atom.args)
+        if not self._fold or len(atom.args) < 2 or len(variables) > 1 or has_function:
             return atom.predicate, atom.args
         names = [_name(term) for term in atom.args]
         # Among constants, the subject stands where a variable does in the same relation.
@@ -142,6 +161,8 @@ class _Numbering:
     def _term(self, term: Term, bound: dict[str, int]) -> int:
         if isinstance(term, Var) and term.var in bound:
             return bound[term.var]
+        if isinstance(term, Function):
+            return self._number(Symbol(term.function, len(term.args), is_function=True))
         return self._number(Symbol(_name(term), None))
 
     def _number(self, symbol: Symbol) -> int:
@@ -149,7 +170,15 @@ class _Numbering:
 
 
 def _name(term: Term) -> str:
+    if isinstance(term, Function):
+        return term.function
     return term.var if isinstance(term, Var) else term.const
+
+
+def _subterms(terms: tuple[Term, ...]) -> Iterator[Term]:
+    for term in terms:
+        yield term
+        yield from _subterms(terms_of(term))
 
 
 def _variable_positions(atom: Atom) -> list[int]:
@@ -163,7 +192,9 @@ def _walk(formula: Formula) -> Iterator[Formula]:
 
 
 def _is_shallow(formula: Formula, depth: int) -> bool:
-    if isinstance(formula, Atom):
-        return len(formula.args) <= MOST_TERMS
+    if terms := list(_subterms(terms_of(formula))):
+        nodes: list[Formula | Term] = [formula, *terms]
+        widest = max(len(terms_of(node)) for node in nodes)
+        return widest <= MOST_TERMS and len(terms) <= MAX_TERM_SYMBOLS
     depth += isinstance(formula, Quantified)
     return depth <= MOST_TERMS and all(_is_shallow(part, depth) for part in subformulas(formula))

@@ -9,6 +9,7 @@ from proofmill.logic.jsonfol import (
     Const,
     Equals,
     Formula,
+    Function,
     Iff,
     Implies,
     Not,
@@ -37,6 +38,7 @@ def tptp_problem(argument: Argument) -> str:
 class _Writer:
     def __init__(self, encoding: Encoding) -> None:
         self._predicates = {key: f"p{index}" for index, key in enumerate(encoding.predicates)}
+        self._functions = {key: f"f{index}" for index, key in enumerate(encoding.functions)}
         self._constants = {name: f"c{index}" for index, name in enumerate(encoding.constants)}
 
     def formula(self, formula: Formula, bound: tuple[str, ...]) -> str:
@@ -55,6 +57,9 @@ class _Writer:
         return f"({_OPERATORS[type(formula)].join(parts)})"
 
     def _term(self, term: Term, bound: tuple[str, ...]) -> str:
+        if isinstance(term, Function):
+            terms = ", ".join(self._term(each, bound) for each in term.args)
+            return f"{self._functions[term.function, len(term.args)]}({terms})"
         if isinstance(term, Const):
             return self._constants[term.const]
         return f"X{bound.index(term.var)}" if term.var in bound else self._constants[term.var]

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 _REMEMBERED = 1 << 15
 _EVERY_WORLD = (1 << 512) - 1
 _UNORDERED = ("and", "or", "iff", "xor")
 QUANTIFIERS = ("forall", "exists")
+
+_T = TypeVar("_T")
 
 
 class Tree(NamedTuple):
@@ -17,6 +19,19 @@ class Tree(NamedTuple):
     parts: tuple["Tree", ...] = ()
     symbols: tuple[int, ...] = ()
     """The predicate, if any, then the terms. The outermost quantifier binds -1, the next -2."""
+    arities: tuple[int, ...] = ()
+    """Where a term has a function: for each symbol of the terms, how many arguments follow it."""
+
+
+def folded_terms(tree: Tree, value: Callable[[int, list[_T]], _T]) -> list[_T]:
+    """Each term of an atom or equation, as `value(symbol, values of its arguments)`."""
+    symbols = tree.symbols[tree.op == "atom" :]
+    if not tree.arities:
+        return [value(symbol, []) for symbol in symbols]
+    later: list[_T] = []
+    for symbol, arity in zip(reversed(symbols), reversed(tree.arities), strict=True):
+        later = [value(symbol, later[:arity]), *later[arity:]]
+    return later
 
 
 def negation(tree: Tree) -> Tree:
@@ -35,13 +50,13 @@ def subtrees(tree: Tree) -> Iterator[Tree]:
 
 def renamed(tree: Tree, new: Callable[[int], int]) -> Tree:
     if tree.symbols:
-        return Tree(tree.op, (), tuple(map(new, tree.symbols)))
+        return Tree(tree.op, (), tuple(map(new, tree.symbols)), tree.arities)
     return Tree(tree.op, tuple(renamed(part, new) for part in tree.parts))
 
 
 @lru_cache(_REMEMBERED)
 def names_in(tree: Tree) -> frozenset[int]:
-    """Its predicates and constants."""
+    """Its predicates, functions and constants."""
     return frozenset(symbol for each in subtrees(tree) for symbol in each.symbols if symbol >= 0)
 
 
@@ -57,7 +72,9 @@ def tidied(tree: Tree) -> Tree:
 @lru_cache(_REMEMBERED)
 def steps(tree: Tree) -> int:
     """The work of finding its signature, which a quantifier doubles."""
-    return 1 + sum(map(steps, tree.parts)) * (2 if tree.op in QUANTIFIERS else 1)
+    return (
+        1 + sum(tree.arities) + sum(map(steps, tree.parts)) * (2 if tree.op in QUANTIFIERS else 1)
+    )
 
 
 @lru_cache(_REMEMBERED)
@@ -71,11 +88,10 @@ def signature(tree: Tree) -> int:
 
 def _truth(tree: Tree, variables: tuple[int, ...]) -> int:
     """A term's value is the worlds in which it names the second individual."""
-    op, parts, symbols = tree
-    if op == "atom":
-        return _holds(symbols[:1], [_term(term, variables) for term in symbols[1:]])
-    if op == "equals":
-        return ~(_term(symbols[0], variables) ^ _term(symbols[1], variables))
+    op, parts, symbols, _ = tree
+    if symbols:
+        terms = folded_terms(tree, lambda s, args: variables[~s] if s < 0 else _holds((s,), args))
+        return _holds(symbols[:1], terms) if op == "atom" else ~(terms[0] ^ terms[1])
     if op in QUANTIFIERS:
         values = [_truth(parts[0], (*variables, individual)) for individual in (0, -1)]
     else:
@@ -89,10 +105,6 @@ def _truth(tree: Tree, variables: tuple[int, ...]) -> int:
         else:
             result = ~result | value if op == "if" else result ^ value
     return ~result if op in ("not", "iff") else result
-
-
-def _term(term: int, variables: tuple[int, ...]) -> int:
-    return variables[~term] if term < 0 else _random_worlds((term,))
 
 
 def _holds(fact: tuple[int, ...], terms: list[int]) -> int:
