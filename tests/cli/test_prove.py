@@ -74,6 +74,19 @@ def test_tptp_keeps_names_in_ascii_comments():
     ]
 
 
+def test_function_terms_reach_both_formats():
+    given = "∀x Loves(mother(x), x)\n∴ Loves(mother(mother(ann)), mother(ann))"
+    solver = z3.Solver()
+    solver.from_string(run("-", "--format", "smtlib", input=given))
+    assert solver.check() == z3.unsat
+    assert run("-", "--format", "tptp", input=given).splitlines()[1:] == [
+        '% f0 is "mother"',
+        '% c0 is "ann"',
+        "fof(premise_1, axiom, (! [X0] : p0(f0(X0), X0))).",
+        "fof(conclusion, conjecture, p0(f0(f0(c0)), f0(c0))).",
+    ]
+
+
 def test_the_schema():
     assert json.loads(run("--json-schema")) == json_schema()
 

@@ -7,7 +7,7 @@ from proofmill.warehouse.store import Store
 from tests.support.project import Project
 
 FOR_REAL_WORK = {
-    *("aiohttp", "altair", "diskcache", "httpx", "jinja2", "loky", "numpy", "openai"),
+    *("aiohttp", "altair", "diskcache", "httpx", "jinja2", "lark", "loky", "numpy", "openai"),
     *("pdfplumber", "polars", "prefect", "prompt_toolkit", "scipy", "z3"),
 }
 

@@ -153,3 +153,20 @@ def test_too_many_edits_are_not_tried():
 
     assert [fault[2] for fault in faults(chains("∧", 2), chains("∨", 2))] == ["connective"] * 2
     assert faults(chains("∧", 30), chains("∨", 30)) is None
+
+
+@pytest.mark.parametrize(
+    ("premise", "expected"),
+    [
+        ("∀y ¬¬Loves(motherOf(y), y)", []),
+        ("∀x Loves(x, mother(x))", [("direction", "Loves(mother(x), x)", "Loves(x, mother(x))")]),
+        ("∀x Loves(x, x)", [("symbol", "Loves(mother(x), x)", "Loves(x, x)")]),
+        (
+            "Loves(mother(ann), ann)",
+            [("quantifier", "∀x Loves(mother(x), x)", "Loves(mother(ann), ann)")],
+        ),
+    ],
+)
+def test_faults_are_found_among_function_terms(premise, expected):
+    found = faults(f"{premise}; Calm(ann)", "∀x Loves(mother(x), x); Calm(ann)")
+    assert [fault[2:] for fault in found] == expected

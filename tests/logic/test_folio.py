@@ -121,6 +121,23 @@ def test_one_more_is_right_with_free_variables_closed_universally(reference_data
     assert right == 145
 
 
+def test_a_dot_changes_gpt_4s_formulas_only_where_it_binds_a_free_variable(reference_data):
+    read, changed = 0, []
+    for number, reply in enumerate(recorded(reference_data, "logic-lm-gpt-4"), start=1):
+        [text] = reply["raw_logic_programs"]
+        try:
+            argument = read_listing(text)
+        except Malformed:
+            continue
+        read += 1
+        dotted = read_listing(re.sub(r"([∀∃]\w) ?", r"\1. ", text))
+        if dotted != argument:
+            assert "x is a free variable" in " ".join(Prover().decide(argument).notes)
+            if Prover().decide(dotted).verdict != Prover().decide(argument).verdict:
+                changed.append(number)
+    assert (read, changed) == (193, [167])
+
+
 @pytest.mark.parametrize("name", ["cot-mistral-7b", "direct-llama-2-13b"])
 def test_untidy_replies_never_take_their_label_from_an_invented_question(reference_data, name):
     run_on = 0

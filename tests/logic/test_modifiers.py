@@ -1,10 +1,14 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 
+import proofmill
 from proofmill.logic.listing import read_listing
 from proofmill.logic.strict_schema import RESPONSE_FORMAT
+from proofmill.pipeline.study import SQL
 from tests.support.model_server import completion, failure, prompt_of
 from tests.support.project import endpoint
 
@@ -123,3 +127,25 @@ def test_only_gold_does_without_models(project, experiment):
     del experiment["models"]
     experiment["methods"] = ["gold", "cot"]
     assert "'models' is required" in project.call("plan").err
+
+
+@pytest.mark.slow
+def test_an_edit_to_the_grammar_reads_the_cached_replies_again(
+    project, server, experiment, tmp_path
+):
+    package = tmp_path / "edited" / "proofmill"
+    shutil.copytree(Path(proofmill.__file__).parent, package)
+    shutil.copytree(SQL, package / "sql", dirs_exist_ok=True)
+    grammar = package / "logic" / "grammar.lark"
+    grammar.write_text(grammar.read_text("utf-8").replace("[∧", "[⊓∧"), "utf-8")
+    server.script = lambda body: "P ⊓ Q\n∴ P"
+    experiment |= {"methods": ["fol", "fol+repair"], "repairs": 1}
+    project.run()
+    assert project.rows("select status from logic_answers") == [("unparsed",)] * 2
+
+    finished = project.spawn("run", env={"PYTHONPATH": package.parent})
+
+    assert finished.status == 0, finished.err
+    assert project.rows("select verdict from logic_answers") == [("entailed",)] * 2
+    assert "grammar.lark changed" in project.ran()["logic.generate a fol+repair"]
+    assert len(server.requests) == 2

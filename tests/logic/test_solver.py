@@ -22,6 +22,8 @@ def holds(formula, world, bound=None):
     bound = bound or {}
 
     def value(term):
+        if isinstance(term, fol.Function):
+            return referents[term.function, *map(value, term.args)]
         return bound[term.var] if isinstance(term, fol.Var) else referents[term.const]
 
     match formula:
@@ -57,7 +59,12 @@ def assert_refutes(words, argument):
             facts |= {(every[1], *case) for case in cases} - false
         else:
             facts.add(tuple(re.findall(r"\w+", clause)))
-    world = [p[0] for p in people], {name: p[0] for p in people for name in p}, facts
+    referents = {name: p[0] for p in people for name in p}
+    given = re.search(r"functions give: (.*?)\. ", words)
+    for clause in given[1].split("; ") if given else ():
+        *call, result = re.findall(r"\w+", clause)
+        referents[tuple(call)] = result
+    world = [p[0] for p in people], referents, facts
     assert all(holds(premise, world) for premise in argument.premises)
     assert not holds(argument.conclusion, world)
     return len(people)
@@ -126,6 +133,26 @@ def test_relations_and_equality_never_disagree_with_a_small_world():
             assert_refutes(decision.countermodel, argument)
 
 
+def test_function_terms_never_disagree_with_a_small_world():
+    worlds = [
+        (range(size), {"a": 0} | {("f", i): image for i, image in enumerate(images)}, facts)
+        for size in (1, 2)
+        for images in product(range(size), repeat=size)
+        for facts in subsets(list(product("F", range(size))))
+    ]
+    rng, prover, atoms = random.Random(3), Prover(50_000), ["F({})", "F(f({}))", "f(f({})) = {}"]
+    seen = set()
+    for _ in range(60):
+        argument = argue(*(random_formula(rng, atoms, depth=2) for _ in range(3)))
+        decision = prover.decide(argument)
+        seen.add(decision.verdict)
+        if decision.verdict != "unknown":
+            assert outcomes(argument, worlds) <= OUTCOMES[decision.verdict]
+        if decision.countermodel:
+            assert_refutes(decision.countermodel, argument)
+    assert seen >= set(OUTCOMES)
+
+
 def from_aac(text):
     text = re.sub(r"([A-Z])([a-z])(?!\):)", r"\1(\2)", text)
     text = text.replace("->", "→").replace("&", "∧").replace(" v ", " ∨ ")
@@ -184,6 +211,9 @@ def test_a_remembered_result_is_worded_with_each_arguments_own_names():
         (['∀x F("x")', "F(a)"], "undetermined", "x is a constant"),
         (["F(a)", "F(a, a)"], "undetermined", "F has 2 arities"),
         (["F(F)", "∃x F(x)"], "entailed", "F is both"),
+        (["F(F(a))", "∃x F(x)"], "entailed", "F is both a predicate and a function"),
+        (["F(f(f))", "F(f)"], "undetermined", "f is both a function and a constant"),
+        (["F(f(a))", "F(f(a, a))"], "undetermined", "f has 2 arities, read as 2 functions"),
         (["P", "¬P", "Q"], "inconsistent", "contradict each other"),
     ],
 )

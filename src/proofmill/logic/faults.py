@@ -8,7 +8,7 @@ from proofmill.logic.alignment import Alignment, alignments
 from proofmill.logic.allowance import Allowance, TooMuchWork
 from proofmill.logic.comparing import PROOF_LIMIT, Comparer, Difference, is_valid
 from proofmill.logic.jsonfol import Argument
-from proofmill.logic.notation import show
+from proofmill.logic.notation import show_part
 from proofmill.logic.solver import Prover
 from proofmill.logic.symbols import Numbered, is_small, numbered, to_formula
 from proofmill.logic.trees import Tree, names_in, renamed, signature, steps
@@ -107,7 +107,7 @@ def _misfit(answer: Numbered, gold: Numbered) -> int:
 
 def _fault(difference: Difference, names: dict[int, str]) -> Fault:
     def shown(tree: Tree | None) -> str | None:
-        return show(to_formula(tree, names, difference.depth)) if tree else None
+        return show_part(to_formula(tree, names, difference.depth)) if tree else None
 
     at = difference.position
     if difference.place == "conclusion":

@@ -1,20 +1,50 @@
-"""An argument in FOLIO's notation: a formula a line, under `Premises:` and `Conclusion:`."""
+"""An argument written as formulas, one a line, under `Premises:` and `Conclusion:`.
+
+Text is skipped only where that cannot change the argument. Any other is a fault.
+"""
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
+from typing import NamedTuple
 
 from proofmill.logic.extraction import MAX_CHARACTERS
-from proofmill.logic.jsonfol import Argument, Formula, Malformed
-from proofmill.logic.notation import read_formula
+from proofmill.logic.glosses import is_introduction, read_lines_as_formula, without_captions
+from proofmill.logic.jsonfol import Argument, Malformed
+from proofmill.logic.layout import Line, has_formula, has_prose, is_readable, read_lines, wrapped
 
 MAX_FORMULA_CHARACTERS = 50_000  # in all the formulas of one argument
 LAYOUT = "write 'Premises:' and 'Conclusion:' on lines of their own, each above its formulas"
 
-_PREMISES = re.compile(r"[\s#*]*+premises\**+(?::\**+|\s*+$)", re.I)
-_CONCLUSION = re.compile(r"[\s#*]*+(?:conclusion\**+(?::\**+|\s*+$)|∴)", re.I)
-_BULLET = re.compile(r"\s*+(?:(?:[-*•]|\d++[.)]|premise ?\d*+:)\s++)?`?", re.I)
-_FENCE = re.compile(r"\s*+```\w*+\s*+")
-_REMARK = ":::"
+_NEW_ARGUMENT = re.compile(r"[#\s]*+(?:argument|problem)\s*+\d*+\s*+:", re.I)
+_CORRECTION = re.compile(
+    r"""^\W*+(?: correct(?:ion|ed) | revis | updat | final\s | wait | actually | oops | sorry
+        | edit\b | no, | also: | (?:or\s)?rather | (?:additional|missing|extra)\spremise
+        | let\sme\s(?:correct|fix|re) | I\s(?:mean|forgot|made|missed|apolog) )
+    | should\s(?:be|read):?\s*+(?:$|[¬∀∃(-]|\w++\() | mistake""",
+    re.I | re.X,
+)
+_LABEL = re.compile(
+    r"\W*+(?:not\s++)?(true|false|(?:in)?valid|uncertain|unknown|undetermined|yes|no|none)\W*+",
+    re.I,
+)
+_DECLARATION = re.compile(r"\w++\([u-z](?:, ?[u-z])*+\)\s*+(?::|= \W|$)")
+_DASH_NEGATES = re.compile(r"(?<![\w<-])-[\w(]")
+_ASCII_STYLE = re.compile(r"->|[&|]|\b(?:all|exists) \w")
+_OTHER_STYLE = re.compile(r"[¬~∀∃∧∨⊕→↔]|\\[a-z]")
+_GLOSS = re.compile(r" \(\w++ \w| [-–—]++ ")
+_WORD = re.compile(r"\w+")
+
+_Written = list[Line]  # the lines of one formula
+
+
+class _Section(NamedTuple):
+    heading: Line
+    lines: list[Line]
+
+    @property
+    def is_conclusion(self) -> bool:
+        return self.heading.heading in ("conclusion", "therefore")
 
 
 def write_listing(premises: Iterable[str], conclusion: str) -> str:
@@ -22,62 +52,187 @@ def write_listing(premises: Iterable[str], conclusion: str) -> str:
 
 
 def has_listing(text: str) -> bool:
-    return any(map(_CONCLUSION.match, text.split("\n")))
+    return any(section.is_conclusion for section in _sections(text))
 
 
 def read_listing(text: str) -> Argument:
     """The last argument that has a conclusion, or `Malformed` with a line and a column."""
     if len(text) > MAX_CHARACTERS:
         raise Malformed("", f"the text has over {MAX_CHARACTERS:,} characters; shorten it")
-    lines = text.split("\n")
-    start, end = _find_headings(lines)
-    # Whatever is not formula turns to spaces, so that columns count from the start of the line.
-    lines[start] = _blank(_PREMISES, lines[start])
-    lines[end] = _blank(_CONCLUSION, lines[end])
-    written = {
-        index: formula
-        for index in range(start, len(lines))
-        if (formula := _formula_in(lines[index]))
-    }
-    last = next((index for index in written if index >= end), None)
-    if last is None:
-        raise Malformed(f"line {end + 1}", "no formula follows; write the conclusion")
-    kept = {index: formula for index, formula in written.items() if index <= last}
-    if sum(map(len, kept.values())) > MAX_FORMULA_CHARACTERS:
+    sections = _before_invented_argument(_sections(text))
+    starts = [
+        at
+        for at, section in enumerate(sections[:-1])
+        if not section.is_conclusion and sections[at + 1].is_conclusion
+    ]
+    if not starts:
+        raise Malformed("", f"no argument found; {LAYOUT}")
+    start = starts[-1]
+    premises = list(wrapped(without_captions(sections[start].lines)))
+    words = {word for line in sections[start].lines for word in _WORD.findall(line.text)}
+    conclusion, remarks = _final_conclusion(sections[start + 1 :], words)
+    argument = _read(premises, conclusion)
+
+    known = set(map(_spelling, [*premises, conclusion]))
+    if start > 0 and not sections[start - 1].is_conclusion:
+        _check_draft(sections[start - 1].lines, known)
+    for lines in remarks:
+        _check_remarks(lines, known)
+    if (label := _LABEL.fullmatch(conclusion[-1].text)) and label[1] not in words:
+        message = f"expected a formula, found {label[1]!r}; write the conclusion"
+        raise Malformed(f"line {conclusion[-1].number}", message)
+    return argument
+
+
+def _read(premises: list[_Written], conclusion: _Written) -> Argument:
+    formulas = [*premises, conclusion]
+    if sum(len(line.text) for lines in formulas for line in lines) > MAX_FORMULA_CHARACTERS:
         message = f"the formulas have over {MAX_FORMULA_CHARACTERS:,} characters; shorten them"
         raise Malformed("", message)
-    *premises, conclusion = (_read(index + 1, formula) for index, formula in kept.items())
-    return Argument(premises=tuple(premises), conclusion=conclusion)
+    if _dashes_negate(formulas):
+        formulas = [[_with_dash(first), *rest] for first, *rest in formulas]
+    *read, last = map(read_lines_as_formula, formulas)
+    return Argument(premises=tuple(read), conclusion=last)
 
 
-def _find_headings(lines: list[str]) -> tuple[int, int]:
-    """Where the premises and the conclusion begin. With no heading, premises open the text."""
-    found = None
-    start: int | None = 0
-    for index, line in enumerate(lines):
-        if _PREMISES.match(line):
-            start = index
-        elif start is not None and _CONCLUSION.match(line):
-            found, start = (start, index), None
-    if found is None:
-        raise Malformed("", f"no argument found; {LAYOUT}")
-    return found
+def _sections(text: str) -> list[_Section]:
+    """With no heading, premises open the text."""
+    lines = list(read_lines(text))
+    has_conclusion = any(line.heading == "conclusion" for line in lines)
+    sections = [_Section(Line(1, 0, "", "premises"), [])]
+    for at, line in enumerate(lines):
+        last = sections[-1]
+        if line.heading is None:
+            last.lines.append(line)
+        elif line.heading != "premises" and last.is_conclusion and not last.lines:
+            continue  # as in "Conclusion: ∴ Q"
+        elif line.heading != "therefore" or (
+            not has_conclusion and at + 1 < len(lines) and not has_prose(lines[at + 1].text)
+        ):
+            sections.append(_Section(line, []))
+        elif not last.is_conclusion:  # A step of a proof must not pass for a premise.
+            last.lines.append(Line(line.number, 0, "∴"))
+    return sections
 
 
-def _formula_in(line: str) -> str:
-    if _FENCE.fullmatch(line):
-        return ""
-    return _blank(_BULLET, line.partition(_REMARK)[0]).rstrip().removesuffix("`")
+def _before_invented_argument(sections: list[_Section]) -> list[_Section]:
+    """A reply may run on, as its prompt did, into another `Argument:` and its translation."""
+    for at, section in enumerate(sections[:-1]):
+        own = list(takewhile(lambda line: not _NEW_ARGUMENT.match(line.text), section.lines))
+        if section.is_conclusion and len(own) < len(section.lines):
+            if any(_NEW_ARGUMENT.match(line.text) for line in sections[0].lines):
+                place = f"line {section.lines[len(own)].number}"
+                raise Malformed(place, "a second argument begins; give only one")
+            return [*sections[:at], section._replace(lines=own)]
+    return sections
 
 
-def _blank(opening: re.Pattern[str], line: str) -> str:
-    match = opening.match(line)
-    return line[match.end() :].rjust(len(line)) if match else line
+def _final_conclusion(
+    sections: list[_Section], words: set[str]
+) -> tuple[_Written, list[list[Line]]]:
+    """The conclusion, and the remarks after each heading. A correction replaces a conclusion."""
+    conclusion, after = _conclusion(sections[0], words)
+    spelling, is_formula = _spelling(conclusion), _is_formula(conclusion[0], words)
+    remarks = [after]
+    for section in sections[1:]:
+        if not section.is_conclusion or not section.lines:
+            remarks.append([section.heading, *section.lines])
+            continue
+        other, after = _conclusion(section, words)
+        if not _is_formula(other[0], words):
+            remarks[-1] += section.lines
+            continue
+        if _spelling(other) != spelling:
+            said = (section.heading.marker, *(line.text for line in remarks[-1]))
+            if is_formula and not any(map(_CORRECTION.search, said)):
+                raise _second_conclusion(other[0])
+            conclusion, spelling, is_formula = other, _spelling(other), True
+        remarks.append(after)
+    return conclusion, remarks
 
 
-def _read(number: int, formula: str) -> Formula:
-    try:
-        return read_formula(formula)
-    except Malformed as fault:
-        place = f"line {number}, {fault.path}".removesuffix(", ")
-        raise Malformed(place, fault.message) from None
+def _conclusion(section: _Section, words: set[str]) -> tuple[_Written, list[Line]]:
+    """Its formula, and the lines after that. A line of words that leads up to it is skipped."""
+    formulas = list(wrapped(section.lines))
+    if not formulas:
+        place = f"line {section.heading.number}"
+        raise Malformed(place, "no formula follows; write the conclusion")
+    lead = formulas[0][0]
+    is_lead = is_introduction(lead.text) and not _is_formula(lead, words)
+    if is_lead and formulas[1:] and _is_formula(formulas[1][0], words):
+        del formulas[0]
+    first, *rest = formulas
+    is_stray_word = _WORD.fullmatch(first[0].text) and not _is_formula(first[0], words)
+    if is_stray_word and any(has_formula(lines[0].text) for lines in rest):
+        message = f"expected a formula, found {first[0].text[:40]!r}; write the conclusion"
+        raise Malformed(f"line {first[0].number}", message)
+    spelling = _spelling(first)
+    for other in takewhile(lambda lines: _is_formula(lines[0], words), rest):
+        is_new = _spelling(other) != spelling and not _DECLARATION.match(other[0].text)
+        if is_new and _is_formula(first[0], words):
+            raise _second_conclusion(other[0])
+    return first, [line for lines in rest for line in lines]
+
+
+def _check_draft(lines: list[Line], known: set[str]) -> None:
+    """Formulas above the last `Premises:` may be dropped if the reply repeats or retracts them."""
+    if any(_CORRECTION.search(line.text) for line in lines):
+        return
+    for formula in takewhile(lambda each: _is_formula(each[0], set()), wrapped(lines)):
+        if _spelling(formula) not in known and not _DECLARATION.match(formula[0].text):
+            message = "this formula is not among the last premises; list them all in one place"
+            raise Malformed(f"line {formula[0].number}", message)
+
+
+def _check_remarks(lines: list[Line], known: set[str]) -> None:
+    """An explanation may follow the conclusion, but no change of mind and no new premise."""
+    is_changing = False
+    for line in lines:
+        is_changing = is_changing or line.heading == "premises"
+        is_changing = is_changing or bool(_CORRECTION.search(line.text))
+        if is_changing and has_formula(line.text) and _spelling([line]) not in known:
+            message = "this changes the argument after its conclusion; write it again in full"
+            raise Malformed(f"line {line.number}", message)
+
+
+def _dashes_negate(formulas: list[_Written]) -> bool:
+    """Whether `- P` means ¬P, as in NLTK. It is a bullet where every premise has one."""
+    firsts = [lines[0] for lines in formulas]
+    dashed = next((line for line in firsts if line.bullet == "-"), None)
+    if dashed is None or all(line.bullet for line in firsts[:-1]):
+        return False
+    text = "\n".join(line.text for lines in formulas for line in lines)
+    if _OTHER_STYLE.search(text) and not _DASH_NEGATES.search(text):
+        return False
+    is_ascii = _ASCII_STYLE.search(text) or _DASH_NEGATES.search(text)
+    if is_ascii and not any(line.marker for line in firsts):
+        return True
+    message = "this '-' may be a bullet or a negation; remove it, or write ¬"
+    raise Malformed(f"line {dashed.number}", message)
+
+
+def _with_dash(line: Line) -> Line:
+    if line.bullet != "-":
+        return line
+    return line._replace(column=line.column - 1, text=f"-{line.text}")
+
+
+def _is_formula(line: Line, words: set[str]) -> bool:
+    """A word alone is a proposition if it is one letter, or among the premises' `words`."""
+    text = _GLOSS.split(line.text, maxsplit=1)[0].removesuffix(".")
+    name = text.lstrip("-~!")
+    if name in words or (len(name) == 1 and name.isalpha()):
+        return True
+    if has_formula(text) and not has_prose(text):
+        return True
+    is_likely = has_formula(line.text) or not words.isdisjoint(_WORD.findall(line.text))
+    return is_likely and is_readable(line.text)
+
+
+def _spelling(lines: _Written) -> str:
+    return "".join(word for line in lines for word in line.text.split()).rstrip(".")
+
+
+def _second_conclusion(line: Line) -> Malformed:
+    message = "a second conclusion follows the first; give one formula"
+    return Malformed(f"line {line.number}", message)
