@@ -7,8 +7,8 @@ from proofmill.warehouse.store import Store
 from tests.support.project import Project
 
 FOR_REAL_WORK = {
-    *("aiohttp", "altair", "diskcache", "httpx", "jinja2", "lark", "loky", "numpy", "openai"),
-    *("pdfplumber", "polars", "prefect", "prompt_toolkit", "scipy", "z3"),
+    *("aiohttp", "altair", "chardet", "diskcache", "httpx", "jinja2", "lark", "loky", "numpy"),
+    *("openai", "pdfplumber", "polars", "prefect", "prompt_toolkit", "scipy", "z3"),
 }
 
 

@@ -48,7 +48,7 @@ def test_a_spreadsheet_is_read_and_a_bad_row_shifts_no_number(tmp_path):
         "丁;1;2;商法;2024",
     ]
     path.write_bytes("\r\n".join(lines).encode("cp932"))
-    questions, problems = read_dataset(SourceFile(path, "q.csv"))
+    questions, problems = read_dataset(SourceFile(path, "q.csv", encoding="cp932"))
     assert [(q.year, q.question, q.answer, q.rule.any_order) for q in questions] == [
         (2024, 1, "212", False),
         (2024, 3, "25", True),

@@ -35,7 +35,10 @@ def test_marks_survive_lost_text(read, encoding):
     proof = "∀ ε > 0, ∃ n₀ : ℕ, |aₙ − α| ≤ ε → ⊢"
     rows = (f"{mark};{proof};point-{key}\n" for mark, key in zip("○△×", "abc", strict=True))
     labels, _, problems = read("Mark;proof;ID\n" + "".join(rows), encoding)
-    assert (list(labels.values()), problems) == ([["met"], ["partly"], ["missed"]], [])
+    assert list(labels.values()) == [["met"], ["partly"], ["missed"]]
+    assert [f"is read as {encoding}" in each for each in problems] == [True] * (
+        encoding != "utf-8-sig"
+    )
 
 
 @pytest.mark.parametrize(

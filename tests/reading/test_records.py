@@ -44,7 +44,7 @@ def parquet(rows):
         'text,label\r\n" a, b",x\r\n"c\r\nd",y',
         '[Draft] My, data\n;\n ＴＥＸＴ ;Gold Label;;\n a, b;x;;\n;;;\n"c\nd";y;;\n',
         'sep=|\nargument|label\n a, b|x\n"c\nd"|y\n',
-        'text\tlabel\n a, b\tx\ntext\tlabel\n"c\nd"\ty\n'.encode("utf-16"),
+        'text\tlabel\n a, b\tx\ntext\tlabel\n"c\nd"\ty\n',
         '"text", "label"\n" a, b", "x"\n"c\nd", "y"\n',
         ',text,label\n0," a, b",x\n1,"c\nd",y\n',
     ],
@@ -80,13 +80,45 @@ def test_a_bad_json_item_spares_the_rest(read, form, bad, message):
 
 
 @pytest.mark.parametrize(
-    ("bad", "message"), [("a,b,c", "3 cells"), ('"a,b', "quote"), ("a", "no column 'label'")]
+    ("bad", "message"),
+    [("a,b,c", "3 cells"), ('"a,b', "quote"), ('"a "b" c",x', "quote"), ("a", "no column 'label'")],
 )
 def test_a_bad_row_spares_the_rest(read, bad, message):
     records, [problem] = read(f'text,label\n{bad}\nb,x\n"c\nd",y\ne,z')
     assert [record.place for record in records] == ["line 3", "line 4", "line 6"]
     assert problem.place == "line 2"
     assert message in problem.message
+
+
+@pytest.mark.parametrize(
+    ("above", "place"), [("a,x\n", "line 1"), ('Title\n\na,x\n"b\nc",y\n', "lines 3 to 5")]
+)
+def test_rows_above_the_header_are_named(read, above, place):
+    [record], [warning] = read(f"{above}text,label\nd,z\n")
+    assert (record.fields["text"], warning.place, warning.warning) == ("d", place, True)
+    assert "above the header" in warning.message
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", ", "])
+@pytest.mark.parametrize("rows", ['"a|x\n\nb is 6"|y', '"a|x\nb|y\nc|y"'])
+def test_a_cell_that_swallows_rows_is_named(read, delimiter, rows):
+    spaced = delimiter == ", "
+    _, problems = read(f"text|label\n{rows}\nd|{'y' * spaced}\n".replace("|", delimiter))
+    assert (problems[0].place, problems[0].warning) == ("lines 2 to 4", True)
+    assert "swallowed" in problems[0].message
+
+
+@pytest.mark.parametrize("cell", ["If a, b.\nIf b, c.\nSo, c.", "R(a,b)\nR(b,a)", "a\nb,c"])
+def test_an_ordinary_cell_of_several_lines_raises_no_doubt(read, cell):
+    [record], problems = read(f'text,label\n"{cell}",x\n')
+    assert (record.fields["text"], problems) == (cell, [])
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize("text", ['"Emma" is a novel.', '"Emma" outsold "Ivanhoe"'])
+def test_a_cell_that_was_never_quoted_may_open_with_a_quotation(read, text, delimiter):
+    [record], problems = read(f"text{delimiter}label\n{text}{delimiter}x\n")
+    assert (record.fields, problems) == ({"text": text, "label": "x"}, [])
 
 
 def test_a_broken_first_line_does_not_hide_json_lines(read):
@@ -140,7 +172,8 @@ def test_what_a_csv_writer_wrote_comes_back(read, rows, delimiter):
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter).writerows([("text", "label"), *rows])
     records, problems = read(buffer.getvalue())
-    assert ([tuple(record.fields.values()) for record in records], problems) == (rows, [])
+    assert [tuple(record.fields.values()) for record in records] == rows
+    assert all("swallowed" in problem.message for problem in problems)
 
 
 @pytest.mark.parametrize(

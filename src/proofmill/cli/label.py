@@ -77,25 +77,38 @@ def export(
 def import_(
     file: Annotated[Path, typer.Argument(help="A filled-in sheet of either kind.")],
     name: Name = "human",
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="For a sheet that is not UTF-8. Left out: it is guessed."
+        ),
+    ] = None,
     folder: Folder = None,
 ) -> None:
     """Store a sheet's labels, and bring the tables up to date. No model is asked."""
     from proofmill.lean.labels import Labeller
     from proofmill.lean.sheets import current_ids, known_ids, read_sheet
     from proofmill.reading.sources import SourceFile
+    from proofmill.reading.text import codec_name
     from proofmill.running import update_marts
 
+    try:
+        encoding = None if encoding is None else codec_name(encoding)
+    except ValueError as error:
+        raise UserError(f"--encoding: {error}.") from None
+    sheet = SourceFile(file.absolute(), str(file), encoding=encoding, encoding_option="--encoding")
     workspace = open_workspace()
     labeller = Labeller(workspace.store.folder, name)
     if not (known := known_ids(workspace.store)):
         raise UserError("This workspace has nothing to label. Run a Lean experiment first.")
-    labels, unmarked, problems = read_sheet(SourceFile(file.absolute(), str(file)), known)
+    labels, unmarked, problems = read_sheet(sheet, known)
     for problem in problems:
-        print(printable(f"error: {problem}"), file=sys.stderr)
+        print(printable(f"{'warning' if problem.warning else 'error'}: {problem}"), file=sys.stderr)
+    bad_rows = sum(not problem.warning for problem in problems)
     changed = labeller.add(labels, file)
     print(
         f"Imported {plural(len(labels), 'label')} by {labeller.name}, {changed:,} new or changed. "
-        f"Left out: {plural(unmarked, 'unmarked row')}, {plural(len(problems), 'bad row')}."
+        f"Left out: {plural(unmarked, 'unmarked row')}, {plural(bad_rows, 'bad row')}."
     )
     if outdated := len(labels.keys() - current_ids(workspace.store)):
         print(
@@ -108,7 +121,7 @@ def import_(
             update_marts(workspace)
     except UserError as error:
         raise UserError(f"{error} The labels are stored, and the next run shows them.") from None
-    raise typer.Exit(2 if problems else 0)
+    raise typer.Exit(2 if bad_rows else 0)
 
 
 def _write(target: Path, rows: Iterable[Sequence[object]]) -> None:

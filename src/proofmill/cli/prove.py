@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from proofmill.cli.options import Folder
+from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
 
 _MEANINGS = {
@@ -72,10 +72,14 @@ def prove(
 
 def _read(file: Path) -> tuple[str, str]:
     """What to call the input in messages, and its text."""
-    from proofmill.reading.text import read_text
+    from proofmill.reading.sources import SourceFile
+    from proofmill.reading.text import read_source
 
     if file != Path("-"):
-        return str(file), read_text(file)
+        text, warnings = read_source(SourceFile(file, str(file)))
+        for warning in warnings:
+            print(printable(f"warning: {warning}"), file=sys.stderr)
+        return str(file), text
     try:
         return "standard input", sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -18,6 +18,8 @@ from pydantic import (
     model_validator,
 )
 
+from proofmill.reading.text import codec_name
+
 T = TypeVar("T")
 
 
@@ -245,6 +247,8 @@ class Experiment(Settings):
     """How many times each item is asked. Repeats never share a reply."""
     limit: Count | None = None
     """Keep a stable subset of this many items, for a trial. Raising it keeps what was asked."""
+    encoding: Annotated[str, AfterValidator(codec_name)] | None = None
+    """How its text files that are not UTF-8 are read, such as `cp932`. Left out: it is guessed."""
 
     def model_references(self) -> Iterator[tuple[str, str]]:
         """Each model name that this experiment uses, after the key that holds it."""

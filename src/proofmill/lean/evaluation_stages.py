@@ -30,7 +30,9 @@ def key_point_stages(blueprint: Blueprint[LeanExperiment], ingest: Stage) -> lis
     """The stages that give an experiment's key points, which all its cells share."""
     settings = blueprint.settings
     if settings.key_points:
-        files = find_sources(settings.key_points, blueprint.root, RECORD_SUFFIXES)
+        files = find_sources(
+            settings.key_points, blueprint.root, RECORD_SUFFIXES, settings.encoding
+        )
     elif not settings.source:
         files = [_BUILT_IN_POINTS]
     else:

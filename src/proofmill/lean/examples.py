@@ -8,10 +8,10 @@ from typing import Annotated, Any, NamedTuple, Self, TypeVar
 from pydantic import StringConstraints, ValidationError, model_validator
 
 from proofmill.config.settings import OneOrMore, Settings
-from proofmill.errors import UserError, suggest
+from proofmill.errors import Problem, UserError, suggest
 from proofmill.lean.goals import StepView, view
 from proofmill.reading.sources import SourceFile
-from proofmill.reading.text import read_text
+from proofmill.reading.text import read_source
 
 FALLBACK = "*"
 SHOTS = 2
@@ -54,8 +54,11 @@ class Library:
         self._shots: dict[str, list[Shot]] = {}
         self._templates: dict[str, str] = {}
         self._closing_templates: dict[str, str] = {}
+        self.warnings: list[Problem] = []
         for file in files:
-            for entry in _entries(file):
+            text, warnings = read_source(file, _SIZE_LIMIT)
+            self.warnings += warnings
+            for entry in _entries(file, text):
                 self._add(entry)
 
     def shots(self, kind: str, *, closes: bool) -> list[Shot]:
@@ -85,8 +88,7 @@ def _for_kind(table: Mapping[str, T], kind: str) -> T | None:
     return table.get(kind) or table.get(kind.rstrip("?!'")) or table.get(FALLBACK)
 
 
-def _entries(file: SourceFile) -> list[_Entry]:
-    text = read_text(file.path, file.name, _SIZE_LIMIT)
+def _entries(file: SourceFile, text: str) -> list[_Entry]:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

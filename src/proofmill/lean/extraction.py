@@ -12,7 +12,7 @@ from proofmill.lean.settings import TIMEOUT
 from proofmill.lean.toolchain import toolchain_for, working_folder
 from proofmill.lean.trace import read_trace
 from proofmill.reading.sources import SourceFile
-from proofmill.reading.text import read_text
+from proofmill.reading.text import read_source
 
 
 class ExtractionError(UserError):
@@ -33,9 +33,10 @@ def extract_file(
 ) -> list[Theorem]:
     """Every theorem of the file, broken ones too. Await `toolchain.prepare` first.
 
-    `report` is given the errors that lie outside all theorems.
+    `report` is given the problems that concern no one theorem.
     """
-    source = read_text(file.path, file.name)
+    source, warnings = read_source(file)
+    report(warnings)
     if not source.strip():
         report([Problem(file.name, "", "is empty.", warning=True)])
         return []

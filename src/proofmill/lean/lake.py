@@ -12,7 +12,7 @@ from proofmill.errors import UserError
 from proofmill.files import digest
 from proofmill.lean.commands import UnfinishedError, run
 from proofmill.reading.sources import SourceFile
-from proofmill.reading.text import read_text
+from proofmill.reading.text import read_source
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -41,7 +41,7 @@ class LakeProject:
     def state(self, file: SourceFile) -> dict[str, str]:
         """Digests of the configuration and of the file's built imports. It runs nothing."""
         try:
-            imports = _IMPORT.findall(read_text(file.path))
+            imports = _IMPORT.findall(read_source(file)[0])
         except UserError:
             imports = []  # Extraction reports it.
         # Lake's trace of a module covers everything that the module imports in turn.

@@ -11,7 +11,7 @@ from proofmill.errors import Problem
 from proofmill.lean.proofs import NO_GOALS, Premise, Step, Theorem
 from proofmill.reading.json_items import Fault, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
-from proofmill.reading.text import read_text
+from proofmill.reading.text import read_source
 
 _NO_TACTICS = "The trace holds no tactics for it, as happens when the proof is a term."
 _BLOCK_START = re.compile(r"(?:\bby\b|=>|·|^\.|\n|(?<!<);)\s*")
@@ -66,11 +66,11 @@ class _Node:
 
 
 def read_leandojo(file: SourceFile) -> tuple[list[Theorem], list[Problem]]:
-    text = read_text(file.path, file.name)
+    text, problems = read_source(file)
     if not looks_like_json(text) or '"traced_tactics"' not in text:
         message = "is skipped, being neither a .lean file nor JSON with `traced_tactics`."
-        return [], [Problem(file.name, "", message, warning=True)]
-    theorems, problems = [], []
+        return [], [*problems, Problem(file.name, "", message, warning=True)]
+    theorems = []
     for place, item in json_items(text):
         if isinstance(item, Fault):
             problems.append(Problem(file.name, place, item.message))

@@ -12,7 +12,9 @@ from proofmill.pipeline.job import Job, Tables
 
 
 async def generate(job: Job, asker: Asker, *, method: str, repeats: int) -> Tables:
-    translator = Translator(method, job.prompts, Library(job.files))
+    library = Library(job.files)
+    job.report(library.warnings)
+    translator = Translator(method, job.prompts, library)
     theorems = map(Theorem.model_validate_json, job.read(TO_TRANSLATE)["json"])
     outcomes = await asker.each(
         {theorem.id: theorem for theorem in theorems}, translator.translate, range(1, repeats + 1)

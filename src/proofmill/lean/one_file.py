@@ -25,10 +25,11 @@ from proofmill.pipeline.interrupts import finishes
 from proofmill.pipeline.study import installed_studies, prompt_library
 from proofmill.progress import Meter, Reporter
 from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.reading.text import encoding_warnings
 
 
 class FileTranslator:
-    """The config's first Lean experiment gives the default model, the examples and the timeout."""
+    """The config's first Lean experiment gives the default model and the other settings."""
 
     def __init__(self, config_file: Path, root: Path, cache_dir: Path, reporter: Reporter) -> None:
         config = load_config(config_file, installed_studies())
@@ -38,6 +39,9 @@ class FileTranslator:
         self._root = root
         self._cache_dir = cache_dir
         self._reporter = reporter
+        self._encoding = self._experiment.encoding if self._experiment else None
+        for warning in encoding_warnings(root, config_file.name, "prompts/*.txt"):
+            reporter.warn(str(warning))
 
     def informalize(
         self, path: str, model: str | None, method: str, theorem: str | None
@@ -45,7 +49,7 @@ class FileTranslator:
         """Theorems in the file's order. Those that Lean rejects have no translation."""
         name = self._model_name(model)
         translator = self._translator(method)
-        theorems = _chosen(self._extract(_lean_file(path)), theorem)
+        theorems = _chosen(self._extract(_lean_file(path, self._encoding)), theorem)
         sound = {each.id: each for each in theorems if each.status == "ok"}
         translations: dict[str, Translation] = {}
 
@@ -88,7 +92,10 @@ class FileTranslator:
             self._reporter.warn(message)
         prompts = Prompts({name: library.text(name) for name in PROMPTS[method]})
         examples = self._experiment.examples if self._experiment else None
-        return Translator(method, prompts, Library(library_files(method, examples, self._root)))
+        shots = Library(library_files(method, examples, self._root, self._encoding))
+        for warning in shots.warnings:
+            self._reporter.warn(str(warning))
+        return Translator(method, prompts, shots)
 
     def _extract(self, file: SourceFile) -> list[Theorem]:
         asyncio.run(prepare([file], self._reporter))
@@ -112,8 +119,8 @@ class FileTranslator:
             meter.finished = time.monotonic()
 
 
-def _lean_file(path: str) -> SourceFile:
-    first, *others = find_sources([path], Path.cwd(), [".lean"])
+def _lean_file(path: str, encoding: str | None) -> SourceFile:
+    first, *others = find_sources([path], Path.cwd(), [".lean"], encoding)
     if others or first.path.suffix.lower() != ".lean":
         raise UserError(
             f"{path}: name one .lean file. For anything else, make it the source of a "

@@ -21,24 +21,27 @@ METHODS = tuple(PROMPTS)
 def translation_stage(
     blueprint: Blueprint[LeanExperiment], ingest: Stage, model: str, method: str
 ) -> Stage:
+    settings = blueprint.settings
     return Stage(
         blueprint.id("generate", model, method),
         "proofmill.lean.methods:generate",
         outputs=[EXPLANATIONS, PROOFS],
         inputs=[ingest[TO_TRANSLATE]],
-        settings={"method": method, "repeats": blueprint.settings.repeats},
-        files=library_files(method, blueprint.settings.examples, blueprint.root),
+        settings={"method": method, "repeats": settings.repeats},
+        files=library_files(method, settings.examples, blueprint.root, settings.encoding),
         prompts=blueprint.prompts(*PROMPTS[method]),
         models=[model],
     )
 
 
-def library_files(method: str, examples: Sequence[str] | None, root: Path) -> list[SourceFile]:
+def library_files(
+    method: str, examples: Sequence[str] | None, root: Path, encoding: str | None = None
+) -> list[SourceFile]:
     """The example files that `method` reads: the user's, then the built-in ones."""
     if method == "direct":
         return []
     built_in = sorted(Path(__file__).with_name("library").glob("*.toml"))
     return [
-        *find_sources(examples or [], root, [".toml"]),
+        *find_sources(examples or [], root, [".toml"], encoding),
         *(SourceFile(path, f"built-in {path.name}") for path in built_in),
     ]

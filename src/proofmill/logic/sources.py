@@ -13,10 +13,12 @@ from proofmill.logic.rows import read_rows
 from proofmill.logic.samples import LABELS, Sample
 from proofmill.logic.selection import balanced, limited
 from proofmill.reading.sources import SourceFile
-from proofmill.reading.text import read_text
+from proofmill.reading.text import read_source
 
 GENERATED_PER_SCHEME = 20
-_NO_SCHEMES = "FOLIO has no schemes, so per_scheme keeps all its records. Use limit to take fewer."
+_NO_SCHEMES = (
+    "per_scheme keeps all records with three labels, such as FOLIO's. Use limit for fewer."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,21 +68,21 @@ def load_samples(
 
 
 def _read(file: SourceFile, pairs: int, seed: int) -> tuple[list[_Found], list[Problem]]:
-    text = _text_of(file)
+    text, warnings = _text_of(file)
     if text is not None and looks_like_config(text):
         makers, problems = config_makers(read_config(text, file.name), file.name)
-        return _generated(makers, file.name, pairs, seed), problems
+        return _generated(makers, file.name, pairs, seed), [*warnings, *problems]
     read = read_folio if looks_like_folio(file, text) else read_rows
     del text  # It may be hundreds of megabytes, and is read again.
     placed, problems = read(file)
     return [_Found(sample, file.name, place) for place, sample in placed], problems
 
 
-def _text_of(file: SourceFile) -> str | None:
+def _text_of(file: SourceFile) -> tuple[str | None, list[Problem]]:
     try:
-        return read_text(file.path, file.name)
+        return read_source(file)
     except UserError:  # It may be Parquet; if not, the table reader names the fault.
-        return None
+        return None, []
 
 
 def _generated(makers: Mapping[str, Maker], name: str, pairs: int, seed: int) -> list[_Found]:

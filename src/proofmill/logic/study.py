@@ -148,7 +148,9 @@ def _with_z3(stage: Stage) -> Stage:
 
 def training_set(blueprint: Blueprint[LogicExperiment], stage_id: StageId, format: str) -> Stage:
     settings, tested = blueprint.settings, blueprint.sources(*RECORD_SUFFIXES)
-    configs = find_sources(settings.train_source or [], blueprint.root, [".json"])
+    configs = find_sources(
+        settings.train_source or [], blueprint.root, [".json"], settings.encoding
+    )
     keys = {"train_per_scheme", "train_vocabulary", "per_scheme", "seed"}
     return Stage(
         stage_id,

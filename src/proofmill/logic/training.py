@@ -14,7 +14,7 @@ from proofmill.logic.vocabulary import DOMAINS, draw_individual, draw_name
 from proofmill.pipeline.job import Job, Tables
 from proofmill.pipeline.training_set import TrainingExample, training_tables
 from proofmill.reading.sources import SourceFile
-from proofmill.reading.text import read_text
+from proofmill.reading.text import read_source
 
 _NAMES_PER_DOMAIN = 500
 _OTHER_SEED = 1_000_003
@@ -54,7 +54,8 @@ def training_set(
 
 
 def _makers(file: SourceFile, vocabulary: str, job: Job) -> dict[str, Maker]:
-    text = read_text(file.path, file.name)
+    text, warnings = read_source(file)
+    job.report(warnings)
     if not looks_like_config(text):
         raise UserError(
             f"{file.name}: train_source must be a generator config, so that it cannot hold "

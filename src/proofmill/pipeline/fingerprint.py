@@ -34,6 +34,7 @@ class Fingerprinter:
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},
             file={file.name: self._file(file) for file in stage.files},
+            encoding={file.name: file.encoding for file in stage.files if file.encoding},
             prompt=stage.prompts,
             setting=stage.settings,
             model={model.name: model.fingerprint() for model in models},

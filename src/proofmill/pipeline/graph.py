@@ -16,6 +16,7 @@ from proofmill.pipeline.tables import CORE_TABLES
 from proofmill.pipeline.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
 from proofmill.pipeline.tuning import Tuning, declare
 from proofmill.pipeline.workspace import CONFIG_NAME, Workspace
+from proofmill.reading.text import encoding_warnings
 from proofmill.warehouse.manifest import StageId
 
 
@@ -51,6 +52,9 @@ class Graph:
         self._library = prompt_library(workspace.root)
         for message in self._library.strays():
             workspace.reporter.warn(message)
+        shared = (CONFIG_NAME, "prompts/*.txt", "sql/*.sql", "sql/checks/*.sql")
+        for warning in encoding_warnings(workspace.root, *shared):
+            workspace.reporter.warn(str(warning))
         self._add_trainings(train)
         for name in self.selected:
             study = self.config.study_of[name]

@@ -61,8 +61,7 @@ class Blueprint(Generic[E]):
         return product(self.settings.models, self.settings.methods)
 
     def sources(self, *suffixes: str) -> list[SourceFile]:
-        patterns = self.settings.source
-        return find_sources(patterns, self.root, suffixes) if patterns else []
+        return find_sources(self.settings.source or [], self.root, suffixes, self.settings.encoding)
 
     def prompts(self, *names: str) -> dict[str, str]:
         return {name: self.library.text(name) for name in names}

@@ -4,20 +4,52 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
 
 from proofmill.reading.sources import SIZE_LIMIT
 
 _DELIMITERS = ",;\t"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _HEADER_WITHIN_LINES = 50
+# A cell such as `"Tam" hoots.`, from a writer that never quotes.
+_OPENS_WITH_QUOTATION = re.compile(r'"[^"]*[^"\s]"[^"]*[^"\s]')
+_ARGUMENT_LIST = re.compile(r"\([^()]*\)")
+
+
+class Row(NamedTuple):
+    line: int
+    """The line on which it starts, from 1."""
+    lines: Sequence[str]
+    cells: list[str] | None
+    """None if its quotes are broken."""
+
+    @property
+    def last_line(self) -> int:
+        return self.line + len(self.lines) - 1
 
 
 @dataclass(frozen=True)
 class Table:
+    delimiter: str
+    skipped: list[Row]
+    """The rows above the header, but for titles of one cell."""
     header_line: int
     header: list[str]
-    rows: Iterator[tuple[int, list[str] | None]]
-    """Each row after the line on which it starts. None stands for a row with broken quotes."""
+    rows: Iterator[Row]
+
+    def swallows_rows(self, row: Row) -> bool:
+        """Whether each of its several lines is a whole row, as between two stray quotes."""
+        if len(row.lines) == 1:
+            return False
+        # The commas of prose are followed by a space, and those of formulas stand in brackets.
+        is_spaced = self.delimiter == "\t" or self.header[-1].startswith(" ")
+        lines = [_ARGUMENT_LIST.sub("", line) for line in row.lines if line.strip()]
+        return len(lines) > 1 and all(
+            line.count(self.delimiter) - (0 if is_spaced else line.count(f"{self.delimiter} "))
+            >= len(self.header) - 1
+            for line in lines
+        )
 
 
 def find_table(text: str, score: Callable[[Sequence[str]], tuple[int, ...]]) -> Table | None:
@@ -25,40 +57,49 @@ def find_table(text: str, score: Callable[[Sequence[str]], tuple[int, ...]]) -> 
     csv.field_size_limit(SIZE_LIMIT)
     lines = [line + "\n" for line in text.split("\n")]
     declared = _DECLARED_DELIMITER.match(lines[0])
-    top = lines[:_HEADER_WITHIN_LINES]
+    start, top = 1 if declared else 0, lines[:_HEADER_WITHIN_LINES]
     candidates = [
-        (score(cells), -start, len(cells), end, delimiter, spaced, cells)
+        (score(row.cells), -row.line, len(row.cells), row, delimiter, spaced)
         for delimiter in (declared[1] if declared else _DELIMITERS)
         for spaced in ((True, False) if f'{delimiter} "' in "".join(top) else (False,))
-        for start, end, cells in _rows(top, 1 if declared else 0, delimiter, spaced)
-        if cells
+        for row in _rows(top, start, delimiter, spaced)
+        if row.cells
     ]
     if not candidates:
         return None
     # Spaces after a delimiter are skipped only if the header cannot be read otherwise.
-    best = max(candidates, key=lambda candidate: (*candidate[:3], not candidate[5]))
-    _, negated_start, _, end, delimiter, spaced, header = best
-    rows = ((start + 1, cells) for start, _, cells in _rows(lines, end, delimiter, spaced))
-    return Table(1 - negated_start, header, rows)
+    *_, header, delimiter, spaced = max(candidates, key=lambda each: (*each[:3], not each[5]))
+    above = takewhile(lambda row: row.line < header.line, _rows(top, start, delimiter, spaced))
+    skipped = [row for row in above if not row.cells or sum(map(_is_filled, row.cells)) > 1]
+    rows = _rows(lines, header.last_line, delimiter, spaced)
+    return Table(delimiter, skipped, header.line, header.cells or [], rows)
 
 
-def _rows(
-    lines: Sequence[str], start: int, delimiter: str, spaced: bool
-) -> Iterator[tuple[int, int, list[str] | None]]:
-    """The first line, the line after the last and the cells of every row that is not blank."""
+def _rows(lines: Sequence[str], start: int, delimiter: str, spaced: bool) -> Iterator[Row]:
+    """Every row that is not blank."""
     broken_until = 0
     while start < len(lines):
         # A quote left open within a stretch that has failed would fail at the same place again.
         stop = start + 1 if start + 1 < broken_until else len(lines)
         rest = map(lines.__getitem__, range(start, stop))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+        cells: list[str] | None
         try:
-            cells = next(reader)
+            cells, length = next(reader), reader.line_num
         except csv.Error:
             broken_until = max(broken_until, start + reader.line_num)
-            yield start, start + 1, None
-            start += 1
-            continue
-        if any(cell.strip() for cell in cells):
-            yield start, start + reader.line_num, cells
-        start += reader.line_num
+            cells, length = _unquoted_cells(lines[start], delimiter), 1
+        if cells is None or any(map(_is_filled, cells)):
+            yield Row(start + 1, lines[start : start + length], cells)
+        start += length
+
+
+def _unquoted_cells(line: str, delimiter: str) -> list[str] | None:
+    """The cells of a line whose quotes all belong to its text, or else None."""
+    cells = line.removesuffix("\n").split(delimiter)
+    quoted = (cell for cell in cells if cell.lstrip().startswith('"'))
+    return cells if all(map(_OPENS_WITH_QUOTATION.match, quoted)) else None
+
+
+def _is_filled(cell: str) -> bool:
+    return bool(cell.strip())

@@ -10,7 +10,7 @@ from proofmill.errors import Problem, UserError, plural
 from proofmill.reading.delimited import Table, find_table
 from proofmill.reading.json_items import Fault, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
-from proofmill.reading.text import read_text
+from proofmill.reading.text import read_source
 from proofmill.reading.values import composed, folded
 
 Required = Collection[str] | Sequence[Collection[str]]
@@ -25,19 +25,29 @@ class Record:
     fields: dict[str, object]
 
 
+@dataclass(frozen=True)
+class _Doubt:
+    """Stands among the items, for lines that may not have been read as they were meant."""
+
+    message: str
+
+
 def read_records(
     file: SourceFile, columns: Mapping[str, Sequence[str]], required: Required
 ) -> tuple[list[Record], list[Problem]]:
-    """The file's records, and a problem for each line that gave none.
+    """The file's records, and a problem for each line that gave none or is in doubt.
 
     `columns` maps each known column to its other names. `required` lists the columns that every
     record has, or several such lists of which one must hold. A value may still be empty or null.
     """
     layout = _Layout(columns, required)
-    records, problems = [], []
+    items, problems = _items(file, layout)
+    records = []
     wrong_columns = None
-    for place, item in _items(file, layout):
-        if not isinstance(item, dict):
+    for place, item in items:
+        if isinstance(item, _Doubt):
+            problems.append(Problem(file.name, place, item.message, warning=True))
+        elif not isinstance(item, dict):
             message = item.message if isinstance(item, Fault) else "is not a JSON object."
             problems.append(Problem(file.name, place, message))
         elif complaint := layout.complaint(tuple(item)):
@@ -94,10 +104,15 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names)
 
 
-def _items(file: SourceFile, layout: _Layout) -> Iterable[tuple[str, object]]:
+def _items(file: SourceFile, layout: _Layout) -> tuple[Iterable[tuple[str, object]], list[Problem]]:
+    """Each item after its place, and the warnings about the file's encoding."""
     if _is_parquet(file):
-        return _parquet_items(file, layout)
-    text = read_text(file.path, file.name)
+        return _parquet_items(file, layout), []
+    text, warnings = read_source(file)
+    return _text_items(file, text, layout), warnings
+
+
+def _text_items(file: SourceFile, text: str, layout: _Layout) -> Iterable[tuple[str, object]]:
     if not text.strip():
         raise UserError(f"{file.name}: is empty. Fill it in, or leave it out of the source.")
     if looks_like_json(text):
@@ -115,7 +130,15 @@ def _items(file: SourceFile, layout: _Layout) -> Iterable[tuple[str, object]]:
 def _table_items(table: Table) -> Iterator[tuple[str, object]]:
     named = [(index, name) for index, name in enumerate(table.header) if name.strip()]
     width = named[-1][0] + 1
-    for line, cells in table.rows:
+    if table.skipped:
+        first, last = table.skipped[0], table.skipped[-1]
+        message = (
+            f"is skipped, being above the header on line {table.header_line}. "
+            "Move the header to the top, or delete what is not data."
+        )
+        yield _lines(first.line, last.last_line), _Doubt(message)
+    for row in table.rows:
+        cells = row.cells
         item: object
         if cells is None:
             item = Fault('has an unclosed or stray quote. Within a quoted cell, write " as "".')
@@ -128,7 +151,17 @@ def _table_items(table: Table) -> Iterator[tuple[str, object]]:
             continue
         else:
             item = {name: cells[index] for index, name in named if index < len(cells)}
-        yield f"line {line}", item
+        if table.swallows_rows(row):
+            message = (
+                f"is read as one row, but looks like {len(row.lines)} rows that a quoted cell has "
+                'swallowed. If a quote is stray, remove it. Within a quoted cell, write " as "".'
+            )
+            yield _lines(row.line, row.last_line), _Doubt(message)
+        yield f"line {row.line}", item
+
+
+def _lines(first: int, last: int) -> str:
+    return f"lines {first} to {last}" if last > first else f"line {first}"
 
 
 def _is_parquet(file: SourceFile) -> bool:

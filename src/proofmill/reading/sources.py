@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from proofmill.errors import UserError
 SIZE_LIMIT = 512_000_000
 
 _LITTER = (".", "~$", "__MACOSX")
+_ENCODING_KEY = "the experiment's `encoding`"
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,15 @@ class SourceFile:
     """Absolute."""
     name: str
     """As shown to the user: relative to the workspace where it lies inside."""
+    _: KW_ONLY
+    encoding: str | None = None
+    """How it is read if it is not UTF-8. None: the encoding is guessed."""
+    encoding_option: str = ""
+    """The key or flag that sets `encoding`, for messages."""
 
 
 def find_sources(
-    patterns: Sequence[str], root: Path, suffixes: Collection[str]
+    patterns: Sequence[str], root: Path, suffixes: Collection[str], encoding: str | None = None
 ) -> list[SourceFile]:
     """The files that `patterns` name, sorted. `suffixes` choose among the files of a folder."""
     root = _tidied(root)
@@ -33,7 +39,8 @@ def find_sources(
             for path in sorted(_matches(pattern, root, suffixes)):
                 name = _shown(path, root)
                 check_size(path, name)
-                found.setdefault(path.resolve(), SourceFile(path, name))
+                file = SourceFile(path, name, encoding=encoding, encoding_option=_ENCODING_KEY)
+                found.setdefault(path.resolve(), file)
         except OSError as error:
             raise UserError(f"Source '{pattern}' cannot be read: {error}") from error
     return sorted(found.values(), key=lambda file: file.name)

@@ -2,18 +2,23 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
-from proofmill.errors import UserError
-from proofmill.reading.sources import SIZE_LIMIT, check_size
+from proofmill.errors import Problem, UserError
+from proofmill.reading.sources import SIZE_LIMIT, SourceFile, check_size, find_sources
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+# Mac Roman, Windows-1251, Korean and Big5 are left out: chardet takes some files in Shift-JIS and
+# Windows-1252 for them.
+_CANDIDATES = (
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp932", "euc-jp", "gb18030", "cp1252"),
 )
+_SAMPLE_BYTES = 128
+_NON_ASCII_BYTES = re.compile(rb"[A-Za-z ]{0,3}(?:[\x80-\xff]+.?)+[a-z ]{0,2}")
+_NON_ASCII_TEXT = re.compile(r"[^\x00-\x7f].{0,30}")
 _BINARY = {
     b"PK\x03\x04": "is an Excel workbook or a zip archive. Save it as CSV UTF-8, or unpack it.",
     b"\xd0\xcf\x11\xe0": "is an Excel or Word file. Save it as CSV UTF-8 or plain text.",
@@ -21,35 +26,99 @@ _BINARY = {
     b"\x28\xb5\x2f\xfd": "is compressed with zstd. Unpack it first.",
     b"%PDF-": "is a PDF, where text is expected. Save its content as text.",
 }
-_SAMPLE = 65_536
-_NON_ASCII_RUN = re.compile(r"([A-Za-z]?)([^\x00-\x7f]+)(?=([A-Za-z]?))")
-_KANA_OR_FULL_WIDTH = re.compile("[\u3000-\u30ff\uff01-\uff5e]")
+
+
+def read_source(file: SourceFile, limit: int = SIZE_LIMIT) -> tuple[str, list[Problem]]:
+    """The file's text, with `\\n` for every line end, and a warning if its encoding was guessed."""
+    data = _read_bytes(file, limit)
+    known = "utf-8" if _is_utf8(data) else file.encoding
+    encoding = known or _guess_encoding(data)
+    if encoding is None:
+        raise UserError(f"{file.name}: {_binary_complaint(file)}")
+    text = _decode(data, encoding, file)
+    return text, [] if known else [_guess_warning(file, encoding, text)]
 
 
 def read_text(path: Path, name: str | None = None, limit: int = SIZE_LIMIT) -> str:
-    """The file's text, with `\\n` for every line end. `name` stands for the file in messages."""
-    name = name or str(path)
+    """The text alone, of a file that is built in or that `encoding_warnings` covers."""
+    return read_source(SourceFile(path, name or str(path)), limit)[0]
+
+
+def encoding_warnings(root: Path, *patterns: str) -> Iterator[Problem]:
+    """A warning for each file that the patterns name and that is not UTF-8."""
+    for pattern in patterns:
+        # Whatever needs a file reports that it is missing or cannot be read.
+        with suppress(UserError):
+            for file in find_sources([pattern], root, ()):
+                with suppress(UserError):
+                    yield from read_source(SourceFile(file.path, file.name))[1]
+
+
+def codec_name(name: str) -> str:
+    """Python's name for an encoding that a user declares. Raises `ValueError` for a bad one."""
     try:
-        check_size(path, name, limit)
-        data = path.read_bytes()
+        codec, encoded = codecs.lookup(name).name, "é漢".encode(name, errors="ignore")
+    except (LookupError, ValueError):
+        raise ValueError(
+            f"unknown encoding {name[:40]!r}; write one such as cp932, cp1252 or mac-roman"
+        ) from None
+    if encoded and encoded.isascii():
+        raise ValueError(f"files in {codec} cannot be told from UTF-8; save them as UTF-8")
+    # What Windows calls Shift-JIS has more characters than the standard, such as ①.
+    return "cp932" if codec == "shift_jis" else codec
+
+
+def _read_bytes(file: SourceFile, limit: int) -> bytes:
+    try:
+        check_size(file.path, file.name, limit)
+        data = file.path.read_bytes()
     except OSError as error:
-        raise UserError(f"{name}: cannot be read: {error.strerror}.") from error
+        raise UserError(f"{file.name}: cannot be read: {error.strerror}.") from error
     for signature, complaint in _BINARY.items():
         if data.startswith(signature):
-            raise UserError(f"{name}: {complaint}")
+            raise UserError(f"{file.name}: {complaint}")
+    return data
 
-    encoding = _encoding(data)
+
+def _is_utf8(data: bytes) -> bool:
+    """Whether it is valid UTF-8, or marked as UTF-8. Only UTF-16 and binary data have NULs."""
+    try:
+        return "\0" not in data.decode()
+    except UnicodeDecodeError:
+        return data.startswith(codecs.BOM_UTF8)
+
+
+def _guess_encoding(data: bytes) -> str | None:
+    """None for binary data."""
+    import chardet
+
+    # chardet reads only the start of its input, so it is not shown ASCII text or repeats.
+    # In UTF-16, the zero bytes of ASCII text are the evidence.
+    if b"\0" not in data:
+        found = islice(_NON_ASCII_BYTES.finditer(data), _SAMPLE_BYTES)
+        data = b"\n".join(dict.fromkeys(match[0] for match in found))
+    return chardet.detect(
+        data,
+        max_bytes=_SAMPLE_BYTES,
+        include_encodings=_CANDIDATES,
+        no_match_encoding="cp932",
+        compat_names=False,
+    )["encoding"]
+
+
+def _decode(data: bytes, encoding: str, file: SourceFile) -> str:
     try:
         text = _plain_newlines(data.decode(encoding)).lstrip("\ufeff")
     except UnicodeDecodeError as error:
-        line = _plain_newlines(data[: error.start].decode(encoding)).count("\n") + 1
+        before = data[: error.start].decode(encoding, errors="replace")
+        line = _plain_newlines(before).count("\n") + 1
         raise UserError(
-            f"{name}, line {line}: byte 0x{data[error.start]:02X} is not valid {encoding.upper()}. "
-            "Retype that character, and save the file as UTF-8."
+            f"{file.name}, line {line}: byte 0x{data[error.start]:02X} is not valid "
+            f"{encoding}. Retype that character, or {_remedy(file)}."
         ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(f"{name}, line {line}: holds binary data. Save the file as UTF-8 text.")
+        raise UserError(f"{file.name}, line {line}: {_binary_complaint(file)}")
     return text
 
 
@@ -57,38 +126,19 @@ def _plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if b"\0" in data[:_SAMPLE]:
-        return _unmarked_utf16(data[:_SAMPLE]) or "latin-1"
-    readable = data.decode("utf-8", errors="ignore")
-    bad_bytes = len(data) - len(readable.encode())
-    good_characters = len(readable) - len(readable.encode("ascii", errors="ignore"))
-    if good_characters >= bad_bytes:
-        return "utf-8"
-    return "cp932" if _is_japanese(data) else "cp1252"
+def _guess_warning(file: SourceFile, encoding: str, text: str) -> Problem:
+    """It quotes the first characters that depend on the guess, so that a wrong one shows."""
+    match = _NON_ASCII_TEXT.search(text)
+    line = text.count("\n", 0, match.start() if match else 0) + 1
+    quoted = f", which gives {match[0]!r}" if match else ""
+    message = f"is not UTF-8, and is read as {encoding}{quoted}. If that is wrong, {_remedy(file)}."
+    return Problem(file.name, f"line {line}", message, warning=True)
 
 
-def _unmarked_utf16(sample: bytes) -> str | None:
-    """In UTF-16, each ASCII character has a zero byte, always on the same side."""
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) < max(2, 2 * min(even, odd), len(sample) / 500):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
+def _binary_complaint(file: SourceFile) -> str:
+    return f"holds binary data. If it is text, {_remedy(file)}."
 
 
-def _is_japanese(data: bytes) -> bool:
-    """Misread as Shift-JIS, accents and curly quotes become stray kanji within Latin words."""
-    votes = 0
-    for match in _NON_ASCII_RUN.finditer(data.decode("cp932", errors="replace")):
-        before, run, after = match.groups()
-        if _KANA_OR_FULL_WIDTH.search(run):
-            votes += len(run)
-        elif before or after or "\ufffd" in run:
-            votes -= 1
-        else:
-            high_bytes = sum(byte > 0x7F for byte in run.encode("cp932"))
-            votes += 1 if high_bytes > 1 else 0
-    return votes > 0
+def _remedy(file: SourceFile) -> str:
+    option = f"set {file.encoding_option} to its encoding (cp932, mac-roman, …), or "
+    return f"{option if file.encoding_option else ''}save the file as UTF-8"
