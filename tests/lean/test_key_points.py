@@ -26,6 +26,7 @@ def read(tmp_path):
         'Theorem;Key point\nBook.one;"[0, 1] is closed"\n\nBook.one;b\n',
         'theorem,points\nBook.one,"[0, 1] is closed\nb"\n',
         'theorem,file,points\nBook.one,.\\src\\A.lean,"[""[0, 1] is closed"", ""b""]"\n',
+        "theorem\tpoints\nBook.one\t['[0, 1] is closed', 'b']\n",
     ],
 )
 def test_layouts(read, text):
@@ -40,7 +41,7 @@ def test_layouts(read, text):
         ("Book.one,B.lean,a,,", "is not in 'B.lean'"),
         (",,a,,", "names no theorem"),
         ("Book.one,,,,", "neither a key point nor a reference"),
-        ("Book.one,,,['a'],", "not a list of texts"),
+        ("Book.one,,,['a' 3],", "a broken list"),
         ("twin,B.lean,,,Other.", "a second reference"),
         ("twin,B.lean,good,,", "counts once"),
     ],

@@ -5,7 +5,7 @@ import pytest
 
 from proofmill.errors import UserError
 from proofmill.files import digest
-from proofmill.logic.rows import LONGEST_ARGUMENT
+from proofmill.logic.row_texts import LONGEST_ARGUMENT
 from tests.support.samples import load, read_lines, twins_of, write_lines
 
 GOOD = {"text": "It rains, so it rains.", "label": True}
@@ -76,7 +76,7 @@ def test_a_known_scheme_fills_in_the_rest(tmp_path):
         ({"text": "A", "label": "maybe"}, "'maybe' is not a label"),
         ({"text": "A", "label": None}, "the label is empty"),
         ({"text": " ", "label": 1}, "'text' is empty"),
-        ({"text": ["A"], "label": 1}, "'text' is not text"),
+        ({"text": [3], "label": 1}, "'text' is not text"),
         ({"text": "A" * (LONGEST_ARGUMENT + 1), "label": 1}, "over 20,000 characters"),
     ],
 )

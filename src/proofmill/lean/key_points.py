@@ -1,6 +1,5 @@
 """Reads key points and reference proofs from the user's files."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from proofmill.lean.label_tables import KEY_POINTS, REFERENCES
 from proofmill.lean.tables import EXTRACTED, THEOREMS, TO_TRANSLATE
 from proofmill.pipeline.job import Job, Tables
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.lists import is_list, lines_in, texts_in
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 
@@ -76,7 +76,7 @@ def read_key_points(
 
 def _add(given: Given, fields: Mapping[str, object]) -> bool:
     """Add a record to what its theorem has, and say whether it repeated a point."""
-    points = [*_listed(fields.get("points")), *filter(None, [_text(fields, "point")])]
+    points = [*_points(fields), *filter(None, [_text(fields, "point")])]
     reference, writer = _text(fields, "reference"), _text(fields, "written_by")
     if not points and not reference:
         raise BadRecord("has neither a key point nor a reference proof. Give one.")
@@ -96,24 +96,11 @@ def _text(fields: Mapping[str, object], column: str) -> str:
     return (value or "").strip()
 
 
-def _listed(value: object) -> list[str]:
-    """A list of texts, which a spreadsheet's cell holds as JSON or as one a line."""
-    if isinstance(value, str):
-        value = _from_cell(value.strip())
-    if value is None:
-        return []
-    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
-        raise BadRecord('its points are not a list of texts. Write ["one point", "another"].')
-    return [each.strip() for each in value if each.strip()]
-
-
-def _from_cell(cell: str) -> object:
-    if not (cell.startswith("[") and cell[1:].lstrip().startswith(('"', "'", "]"))):
-        return cell.splitlines()
-    try:
-        return json.loads(cell)
-    except (ValueError, RecursionError):
-        return cell
+def _points(fields: Mapping[str, object]) -> list[str]:
+    """A cell that is no list has a point on each line."""
+    value = fields.get("points")
+    is_plain = isinstance(value, str) and not is_list(value)
+    return lines_in(fields, "points") if is_plain else texts_in(fields, "points")
 
 
 class _Theorems:

@@ -1,7 +1,6 @@
 """Samples from FOLIO: human-written arguments, with formulas and three labels."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,19 +9,19 @@ import polars as pl
 from proofmill.errors import Problem
 from proofmill.logic.jsonfol import Malformed
 from proofmill.logic.listing import read_listing, write_listing
-from proofmill.logic.rows import LONGEST_ARGUMENT, declared_cluster
+from proofmill.logic.row_texts import LONGEST_ARGUMENT, Fields, from_parts, within_limit
+from proofmill.logic.rows import THIRD_LABEL, declared_cluster
 from proofmill.logic.samples import LABELS, UNCERTAIN, Sample, cluster_of_premises, new_sample
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.lists import lines_in
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
 _REQUIRED = ("premises", "premises-FOL", "conclusion", "label")
 _COLUMNS = dict.fromkeys((*_REQUIRED, "conclusion-FOL", "cluster"), ())
-_LABELS = {folded(label): label for label in LABELS} | {"unknown": UNCERTAIN}
-_OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b", re.I)
-
-_Fields = Mapping[str, object]
+_LABELS = {folded(label): label for label in LABELS} | dict.fromkeys(THIRD_LABEL, UNCERTAIN)
+_OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b")
 
 
 def looks_like_folio(file: SourceFile, text: str | None) -> bool:
@@ -31,7 +30,7 @@ def looks_like_folio(file: SourceFile, text: str | None) -> bool:
         faults = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
         with suppress(*faults), file.path.open("rb") as stream:
             text = " ".join(pl.read_parquet_schema(stream))
-    return bool(_OWN_COLUMN.search(text or "", 0, 10 * LONGEST_ARGUMENT))
+    return bool(_OWN_COLUMN.search(folded((text or "")[: 10 * LONGEST_ARGUMENT])))
 
 
 def read_folio(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]]:
@@ -41,31 +40,27 @@ def read_folio(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem
     for record in records:
         with skip_if_bad(file, record, problems):
             placed.append((record.place, _sample(record.fields, f"{file.name}, {record.place}")))
-    if not records and not problems:
+    if not records and all(problem.warning for problem in problems):
         problems.append(Problem(file.name, "", "holds no argument. Add FOLIO's records."))
     return placed, problems
 
 
-def _sample(fields: _Fields, origin: str) -> Sample:
-    premises, conclusion = _lines(fields, "premises"), " ".join(_lines(fields, "conclusion"))
-    if not premises or not conclusion:
-        empty = "conclusion" if premises else "premises"
-        raise BadRecord(f"'{empty}' is empty. Fill it in, or remove the record.")
-    text = "\n".join([*premises, f"Conclusion: {conclusion}"])
-    if len(text) > LONGEST_ARGUMENT:
-        raise BadRecord(f"the argument is over {LONGEST_ARGUMENT:,} characters long. Shorten it.")
+def _sample(fields: Fields, origin: str) -> Sample:
+    text, premises = from_parts(fields, "premises")
     spelling = str(fields["label"])
     if not (label := _LABELS.get(folded(spelling))):
         raise BadRecord(f"{spelling[:40]!r} is not a label. Write True, False or Uncertain.")
     written = _written_formulas(fields)
     cluster = declared_cluster(fields) or cluster_of_premises(premises)
-    sample = new_sample(text, label, cluster_id=cluster, formulas=_as_jsonfol(written))
+    sample = new_sample(
+        within_limit(text), label, cluster_id=cluster, formulas=_as_jsonfol(written)
+    )
     return replace(sample, label_count=len(LABELS), gold_text=written, origin=origin)
 
 
-def _written_formulas(fields: _Fields) -> str | None:
+def _written_formulas(fields: Fields) -> str | None:
     """None where some are left out, as the conclusion's is in the first training set."""
-    premises, conclusion = _lines(fields, "premises-FOL"), _lines(fields, "conclusion-FOL")
+    premises, conclusion = lines_in(fields, "premises-FOL"), lines_in(fields, "conclusion-FOL")
     return write_listing(premises, " ".join(conclusion)) if premises and conclusion else None
 
 
@@ -74,15 +69,3 @@ def _as_jsonfol(written: str | None) -> str | None:
         return read_listing(written).to_json() if written else None
     except Malformed:  # The argument is still good to ask; the method `gold` names the fault.
         return None
-
-
-def _lines(fields: _Fields, column: str) -> list[str]:
-    """The first release has lists of sentences, and the later one a string of lines."""
-    value = fields.get(column) or ""
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        value = "\n".join(value)
-    if not isinstance(value, str):
-        raise BadRecord(f"'{column}' is not text. Write a string, or a list of strings.")
-    if value.encode(errors="replace").decode() != value:
-        raise BadRecord(f"'{column}' holds half of a Unicode character. Retype it.")
-    return [line.strip() for line in value.splitlines() if line.strip()]

@@ -1,20 +1,42 @@
 """Samples from a table: released AAC records, or a user's own texts and labels."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from proofmill.errors import Problem
 from proofmill.logic.gold_recovery import recover_gold
-from proofmill.logic.samples import INVALID, VALID, Sample, Twins, new_sample, with_twin
+from proofmill.logic.row_texts import (
+    Fields,
+    ends_in_conclusion,
+    from_parts,
+    required_text,
+    texts_are_whole,
+    unsent_parts,
+    within_limit,
+)
+from proofmill.logic.samples import (
+    INVALID,
+    LABELS,
+    UNCERTAIN,
+    VALID,
+    Sample,
+    Twins,
+    cluster_of_premises,
+    new_sample,
+    with_twin,
+)
 from proofmill.logic.schemes import SCHEMAS, SCHEMES, VARIANTS
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
-from proofmill.reading.records import read_records
+from proofmill.reading.lists import lines_in
+from proofmill.reading.records import Record, read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded, whole_number
 
-LONGEST_ARGUMENT = 20_000
+THIRD_LABEL = ("uncertain", "unknown", "undetermined", "neither", "neutral", "u", "不明")
+
+_Labels = dict[str | int, str]
 
 _AAC_COLUMNS = ("premise", "conclusion", "split_extended", "split_inversed")
 _COLUMNS: dict[str, tuple[str, ...]] = {
@@ -25,50 +47,78 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     "variant": ("scheme_variant",),
     "domain": ("domain_id",),
     "cluster": (),
+    "premises": (),
     **dict.fromkeys(_AAC_COLUMNS, ()),
 }
-_LABELS: dict[str | int, str] = {
-    **dict.fromkeys(("true", "valid", "yes", "t", "y", 1), VALID),
-    **dict.fromkeys(("false", "invalid", "no", "f", "n", 0), INVALID),
+_REQUIRED = [
+    ("text", "label"),
+    ("premises", "conclusion", "label"),
+    ("premise", "conclusion", "label"),
+    _AAC_COLUMNS,
+]
+_TWO_LABELS: _Labels = {
+    **dict.fromkeys(("true", "valid", "yes", "t", "y", 1, "真", "はい"), VALID),
+    **dict.fromkeys(("false", "invalid", "no", "f", "n", 0, "偽", "いいえ"), INVALID),
 }
-_LABEL_MEND = "Write true or false (or valid/invalid, yes/no, 1/0)."
+_THREE_LABELS = _TWO_LABELS | dict.fromkeys(THIRD_LABEL, UNCERTAIN)
+_LABEL_MEND = "Write true or false (or valid/invalid, yes/no, 1/0), or else uncertain."
 _ANNOUNCEMENT = re.compile(r"\bargument\b[^.:?]{0,100}:")
 _FIRST_SENTENCE = re.compile(r"[^.]* [a-z]{3,}\.(?= )")
 _ARTICLE = re.compile(r" an? ")
 _KNOWN_NAMES = {"scheme_id": SCHEMES, "schema": SCHEMAS, "variant": VARIANTS, "domain": ()}
 
-_Fields = Mapping[str, object]
-
 
 def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]]:
     """Each sample with its place in the file, and a problem for each row that gave none."""
-    records, problems = read_records(file, _COLUMNS, [("text", "label"), _AAC_COLUMNS])
-    placed = []
+    records, problems = read_records(file, _COLUMNS, _REQUIRED)
+    labels, whole = _labels_of(records), texts_are_whole(records)
+    placed: list[tuple[str, Sample]] = []
+    unsent: dict[str, Problem] = {}
     for record in records:
-        fields = record.fields
-        is_released = all(column in fields for column in _AAC_COLUMNS)
         with skip_if_bad(file, record, problems):
-            samples = _released_twins(fields) if is_released else [_own_sample(fields)]
-            placed += [(record.place, sample) for sample in samples]
-    if not records and not problems:
+            if all(column in record.fields for column in _AAC_COLUMNS):
+                placed += [(record.place, twin) for twin in _released_twins(record.fields)]
+                continue
+            sample = _own_sample(record.fields, labels, text_is_whole=whole)
+            placed.append((record.place, sample))
+            for warning in unsent_parts(file, record, sample.text):
+                unsent.setdefault(warning.message, warning)
+    if not records and all(problem.warning for problem in problems):
         problems.append(Problem(file.name, "", "holds no argument. Add rows of text and label."))
-    return placed, problems
+    return placed, [*problems, *unsent.values()]
 
 
-def declared_cluster(fields: _Fields) -> str | None:
+def declared_cluster(fields: Fields) -> str | None:
     """The record's `cluster`, spelt alike however a spreadsheet saved it."""
     value = fields.get("cluster")
     name = "" if value is None else folded(str(value)).encode(errors="replace").decode()
+    if name in ("", "nan"):  # pandas writes NaN for a missing value.
+        return None
     number = whole_number(name)
-    return (name if number is None else str(number)) or None
+    return name if number is None else str(number)
 
 
-def _own_sample(fields: _Fields) -> Sample:
-    return _described(_words(fields, "text"), _label(fields["label"]), fields)
+def _labels_of(records: Sequence[Record]) -> _Labels:
+    """Three if any row is uncertain. Not beside "invalid", which covers the uncertain ones."""
+    used = {_spelling(record.fields.get("label")) for record in records}
+    has_three = "invalid" not in used and not used.isdisjoint(THIRD_LABEL)
+    return _THREE_LABELS if has_three else _TWO_LABELS
 
 
-def _released_twins(fields: _Fields) -> Twins:
-    premise, conclusion, tail, inverse = (_words(fields, column) for column in _AAC_COLUMNS)
+def _own_sample(fields: Fields, labels: _Labels, *, text_is_whole: bool) -> Sample:
+    column = next(each for each in ("text", "premises", "premise") if each in fields)
+    has_conclusion = bool(lines_in(fields, "conclusion")) if column == "text" else True
+    if not has_conclusion or (text_is_whole and ends_in_conclusion(fields)):
+        text, cluster = required_text(fields, column), None
+    else:
+        text, premises = from_parts(fields, column)
+        cluster = cluster_of_premises(premises)
+    sample = _described(text, _label(fields["label"], labels), fields, cluster=cluster)
+    return replace(sample, label_count=len(LABELS)) if labels is _THREE_LABELS else sample
+
+
+def _released_twins(fields: Fields) -> Twins:
+    premise, conclusion, tail, inverse = (required_text(fields, column) for column in _AAC_COLUMNS)
     if not f" {conclusion}".endswith(f" {tail}"):
         raise BadRecord(
             f"the conclusion does not end in {tail[:80]!r}, so it has no invalid twin. "
@@ -79,7 +129,7 @@ def _released_twins(fields: _Fields) -> Twins:
     text = f"{premise} {conclusion}"
     valid = _described(text, VALID, fields, _opening(premise))
     flipped = conclusion.removesuffix(tail) + inverse
-    twin = _within_limit(f"{premise} {flipped}")
+    twin = within_limit(f"{premise} {flipped}")
     if valid.scheme_id not in SCHEMES:
         return with_twin(valid, twin)
     premises = premise.removeprefix(valid.opening or "")
@@ -98,11 +148,13 @@ def _opening(premise: str) -> str | None:
     return first[0] if first and not _ARTICLE.search(first[0]) else None
 
 
-def _described(text: str, label: str, fields: _Fields, opening: str | None = None) -> Sample:
+def _described(
+    text: str, label: str, fields: Fields, opening: str | None = None, cluster: str | None = None
+) -> Sample:
     return new_sample(
-        _within_limit(text),
+        within_limit(text),
         label,
-        cluster_id=declared_cluster(fields),
+        cluster_id=declared_cluster(fields) or cluster,
         scheme_id=_name(fields, "scheme_id"),
         schema=_name(fields, "schema"),
         variant=_name(fields, "variant"),
@@ -111,38 +163,31 @@ def _described(text: str, label: str, fields: _Fields, opening: str | None = Non
     )
 
 
-def _within_limit(text: str) -> str:
-    if len(text) > LONGEST_ARGUMENT:
-        raise BadRecord(f"the argument is over {LONGEST_ARGUMENT:,} characters long. Shorten it.")
-    return text
-
-
-def _words(fields: _Fields, column: str) -> str:
-    value = fields[column]
-    if value is None or (isinstance(value, str) and not value.strip()):
-        raise BadRecord(f"'{column}' is empty. Fill it in, or remove the row.")
-    if not isinstance(value, str):
-        raise BadRecord(f"'{column}' is not text. Write it as one string.")
-    if value.encode(errors="replace").decode() != value:
-        raise BadRecord(f"'{column}' holds half of a Unicode character. Retype it.")
-    return value.strip()
-
-
-def _label(value: object) -> str:
+def _spelling(value: object) -> str | int:
     spelling = "" if value is None else folded(str(value))
     number = whole_number(spelling)
-    if label := _LABELS.get(spelling if number is None else number):
+    return spelling if number is None else number
+
+
+def _label(value: object, labels: _Labels) -> str:
+    spelling = _spelling(value)
+    if label := labels.get(spelling):
         return label
-    fault = f"{str(value)[:40]!r} is not a label" if spelling else "the label is empty"
+    if spelling in THIRD_LABEL:
+        raise BadRecord(
+            f"{str(value)!r} cannot stand beside 'invalid', which covers it. Write 'invalid' here, "
+            "or use true, false and uncertain throughout."
+        )
+    fault = "the label is empty" if spelling == "" else f"{str(value)[:40]!r} is not a label"
     raise BadRecord(f"{fault}. {_LABEL_MEND}")
 
 
-def _name(fields: _Fields, column: str) -> str | None:
+def _name(fields: Fields, column: str) -> str | None:
     """An optional name, in AAC's spelling where it is one of AAC's."""
     value = fields.get(column)
     if value is None or not str(value).strip():
         return None
-    name = str(value) if isinstance(value, int | float) else _words(fields, column)
+    name = str(value) if isinstance(value, int | float) else required_text(fields, column)
     return _usual_spelling(name, column)
 
 

@@ -1,0 +1,83 @@
+"""The text of an argument whose premises and conclusion may stand in columns of their own."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from proofmill.errors import Problem
+from proofmill.reading.bad_records import BadRecord
+from proofmill.reading.lists import lines_in, texts_in
+from proofmill.reading.records import Record
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.values import folded
+
+LONGEST_ARGUMENT = 20_000
+
+# Other data sets keep a part of the argument under these names.
+_OTHER_PARTS = ("premises", "premise", "context", "hypothesis", "claim", "question", "前提", "結論")
+_SENTENCE_END = re.compile(r"[.!?]\s|[。\n]")
+_INFERENCE = re.compile(
+    r"\b(?:so|therefore|thus|hence|consequently|follows?|conclu\w+|infer|ergo)\b"
+    r"|∴|よって|したがって|従って|ゆえに|故に|だから|結論"
+)
+_NON_WORD = re.compile(r"\W+")
+
+Fields = Mapping[str, object]
+
+
+def required_text(fields: Fields, column: str) -> str:
+    if texts := texts_in(fields, column):
+        return "\n".join(texts)
+    raise BadRecord(f"'{column}' is empty. Fill it in, or remove the row.")
+
+
+def from_parts(fields: Fields, premises_column: str) -> tuple[str, list[str]]:
+    """The argument's text, which has each premise on a line, and its premises."""
+    premises, conclusion = lines_in(fields, premises_column), lines_in(fields, "conclusion")
+    if not premises or not conclusion:
+        empty = "conclusion" if premises else premises_column
+        raise BadRecord(f"'{empty}' is empty. Fill it in, or remove the row.")
+    return "\n".join([*premises, f"Conclusion: {' '.join(conclusion)}"]), premises
+
+
+def within_limit(text: str) -> str:
+    if len(text) > LONGEST_ARGUMENT:
+        raise BadRecord(f"the argument is over {LONGEST_ARGUMENT:,} characters long. Shorten it.")
+    return text
+
+
+def texts_are_whole(records: Sequence[Record]) -> bool:
+    """Whether the column `conclusion` only repeats how `text` ends.
+
+    One row cannot tell, since an argument may conclude its own last premise.
+    """
+    given = [record.fields for record in records if record.fields.get("conclusion")]
+    return 2 * sum(map(ends_in_conclusion, given)) > len(given)
+
+
+def ends_in_conclusion(fields: Fields) -> bool:
+    """Whether `text` ends in the words of `conclusion`, as a sentence or after "so" or the like."""
+    with suppress(BadRecord):
+        text, conclusion = (folded(required_text(fields, each)) for each in ("text", "conclusion"))
+        text, conclusion = (each.rstrip(".?!。 ") for each in (text, conclusion))
+        if text.endswith(conclusion):
+            lead_in = _SENTENCE_END.split(text.removesuffix(conclusion))[-1]
+            return not lead_in.strip() or bool(_INFERENCE.search(lead_in))
+    return False
+
+
+def unsent_parts(file: SourceFile, record: Record, text: str) -> Iterator[Problem]:
+    """A warning for each column that seems to hold a part of the argument that `text` lacks."""
+    for column in (each for each in _OTHER_PARTS if each in record.fields):
+        sent = _bare(text)
+        with suppress(BadRecord):
+            if any(_bare(line) not in sent for line in lines_in(record.fields, column)):
+                message = (
+                    f"the column '{column}' is not sent to models. If it is part of the argument, "
+                    "give the columns 'premises' and 'conclusion' in place of 'text'."
+                )
+                yield Problem(file.name, record.place, message, warning=True)
+
+
+def _bare(text: str) -> str:
+    return _NON_WORD.sub("", folded(text))

@@ -1,0 +1,91 @@
+"""Users' own arguments, in parts and with two labels or three."""
+
+import pytest
+
+from tests.support.samples import load, write_lines
+
+PREMISES = "If it rains, the lawn is wet.\nIt rains."
+ARGUMENT = f"{PREMISES}\nConclusion: The lawn is wet."
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda *rows: load(write_lines(tmp_path / "a.jsonl", *rows))
+
+
+@pytest.mark.parametrize("column", ["text", "Premises", "premise"])
+@pytest.mark.parametrize("premises", [PREMISES, PREMISES.split("\n"), str(PREMISES.split("\n"))])
+def test_premises_and_conclusion_are_both_sent(read, column, premises):
+    [sample], problems = read({column: premises, "conclusion": "The lawn is wet.", "label": 1})
+    assert (sample.text, sample.label_count, problems) == (ARGUMENT, 2, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "conclusion"),
+    [
+        ("It rains. So the lawn is wet.", "The lawn is wet"),
+        ("It rains. The lawn is wet.", "The lawn is wet."),
+        (ARGUMENT, "The lawn is wet."),
+        ("雨である。したがって、芝は濡れる。", "芝は濡れる。"),
+        ("It rains. So the lawn is wet.", " "),
+    ],
+)
+def test_a_text_that_has_its_conclusion_stays_as_it_is(read, text, conclusion):
+    [sample], problems = read({"text": text, "conclusion": conclusion, "label": 1})
+    assert (sample.text, problems) == (text, [])
+
+
+def test_a_conclusion_is_kept_where_the_premises_only_happen_to_end_in_it(read):
+    pairs = [("A. If A, then B.", "B."), ("C. D.", "D."), ("E.", "F.")]
+    samples, _ = read(*({"text": text, "conclusion": end, "label": 1} for text, end in pairs))
+    assert {s.text for s in samples} == {f"{text}\nConclusion: {end}" for text, end in pairs}
+
+
+def test_arguments_from_the_same_premises_are_one_cluster(read):
+    parts = [("A.\nB.", "C."), ("B.\nA.", "D."), ("E.", "C.")]
+    samples, _ = read(*({"text": text, "conclusion": end, "label": 0} for text, end in parts))
+    first, second, third = (each.cluster_id for each in sorted(samples, key=lambda s: s.text))
+    assert first == second != third
+
+
+def test_rows_whose_cluster_is_missing_stand_alone(read):
+    samples, _ = read(*({"text": text, "label": 1, "cluster": float("nan")} for text in "AB"))
+    assert len({each.cluster_id for each in samples}) == 2
+
+
+def test_a_part_that_is_not_sent_is_named_once(read):
+    rows = [{"text": text, "premise": text, "hypothesis": "C.", "label": 1} for text in "AB"]
+    _, [warning] = read(*rows)
+    assert warning.warning
+    assert str(warning).startswith("a.jsonl, line 1: the column 'hypothesis' is not sent")
+
+
+@pytest.mark.parametrize(
+    "labels", [(True, False, "UNCERTAIN"), ("yes", "no", "Unknown"), ("真", "偽", "不明")]
+)
+def test_one_uncertain_row_gives_the_whole_file_three_labels(read, labels):
+    samples, problems = read(
+        *({"text": t, "label": each} for t, each in zip("ABC", labels, strict=True))
+    )
+    assert sorted((each.text, each.label, each.label_count) for each in samples) == [
+        ("A", "True", 3),
+        ("B", "False", 3),
+        ("C", "Uncertain", 3),
+    ]
+    assert problems == []
+
+
+def test_invalid_is_never_taken_to_mean_contradicted(read):
+    [sample], [problem] = read({"text": "A", "label": "invalid"}, {"text": "B", "label": "unknown"})
+    assert (sample.label, sample.label_count, problem.warning) == ("False", 2, False)
+    assert "cannot stand beside 'invalid'" in problem.message
+
+
+def test_folios_tab_separated_form_gives_the_same_samples(reference_data):
+    def content(name):
+        samples, problems = load(reference_data / "folio" / name)
+        return [{**vars(sample), "origin": None} for sample in samples], problems
+
+    samples, problems = content("folio-validation.txt")
+    assert len(samples) == 204
+    assert (samples, problems) == content("folio-validation.jsonl")
