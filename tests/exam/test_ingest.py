@@ -67,10 +67,29 @@ def test_a_spreadsheet_is_read_and_a_bad_row_shifts_no_number(tmp_path):
         ("３個選べ（順不同）", 3, True),
         ("２個選んだ甲について", 3, False),
         ("順不同", 1, False),
+        ("誤っているものを２個、選べ。", 2, True),
+        ("適切なものを「二つ」だけ\n選択しなさい。", 2, True),
+        ("正しいものをふたつ挙げよ。", 2, True),
+        ("正しいものが２つある。どれか。", 2, True),
+        ("正しいものを選びなさい。（２個）", 2, True),
+        ("正しいものを３つ，選びなさい。", 3, True),
+        ("番号を答えよ（順序は問わない）。", 2, True),
+        ("Choose two of the statements.", 2, True),
+        ("ア，イについて，正しい場合には１を，誤っている場合には２を選びなさい。", 2, False),
+        ("ア，イについて，２つの選択肢から選びなさい。", 2, False),
+        ("空欄は２個。選ぶ語は下にある。", 2, False),
+        ("１２個選んだ甲について", 2, False),
     ],
 )
 def test_the_wording_tells_whether_order_counts(text, slots, any_order):
     assert derive_rule(text, slots, 3).any_order == any_order
+
+
+def test_a_question_may_be_a_list_of_lines_in_one_cell(tmp_path):
+    path = tmp_path / "q.tsv"
+    path.write_text("question\tanswer\tpoint\ttype\tyear\n['甲か。', '１．乙']\t1\t2\t民法\t2024\n")
+    [question], problems = read_dataset(SourceFile(path, "q.tsv"))
+    assert (question.text, problems) == ("甲か。\n１．乙", [])
 
 
 def test_slots_follow_the_numbers_of_a_table_sorted_otherwise(load):

@@ -9,6 +9,7 @@ from proofmill.errors import Problem
 from proofmill.exam.question import Question, Rule, Subject
 from proofmill.exam.years import year_in
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.lists import texts_in
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded, whole_number
@@ -29,7 +30,9 @@ _SPELLINGS: dict[Subject, tuple[str, ...]] = {
 }
 _SUBJECT_OF = {word: subject for subject, words in _SPELLINGS.items() for word in words}
 _SEPARATORS = re.compile(r"[\s,、;・\[\]'\"]")
-_CHOOSE_TWO = re.compile("[2二][個つ]を?選")
+_ANY_ORDER = re.compile("順不同|順[序番]?[はを]?、?(?:問わ|問いま|不問)|inanyorder")
+_NUMERALS = {2: "[2二]|ふた", 3: "[3三]|みっ", 4: "[4四]|よっ"}
+_ENGLISH_NUMERALS = {2: "two", 3: "three", 4: "four"}
 _MOST_SLOTS = 20
 
 # Partial credit by slots and points, as every official key of 2019 to 2025 gives it.
@@ -39,17 +42,31 @@ _PRECEDENTS = {(3, 3): (2, 1), (4, 3): (3, 2), (5, 4): (4, 2)}
 def derive_rule(text: str, slots: int, points: int) -> Rule:
     """The rule that the official keys give to a question of this form."""
     wording = "".join(folded(text).split())
-    if (slots > 1 and "順不同" in wording) or (slots == 2 and _CHOOSE_TWO.search(wording)):
+    if slots > 1 and (_ANY_ORDER.search(wording) or _asks_to_choose(slots, wording)):
         return Rule(any_order=True)
     if slots > 2 and points > 2:
         return Rule(partial=_PRECEDENTS.get((slots, points), (slots - 1, points - 2)))
     return Rule()
 
 
+def _asks_to_choose(count: int, wording: str) -> bool:
+    """Whether it says to choose that many options. Punctuation may stand between the words."""
+    if count not in _NUMERALS:
+        return False
+    options = f"(?<![0-9十])(?:{_NUMERALS[count]})[個つ肢]"
+    patterns = (
+        rf"{options}[^\w。]*(?:だけ|のみ)?を?[^\w。]*(?:選(?!択肢)|挙げ|答え|マーク)",
+        rf"もの[はが]\W?{options}あ",
+        rf"(?:選\w{{1,6}}|どれか)。?\({options}\)",
+        f"(?:choose|select|pick|which)(?:the)?{_ENGLISH_NUMERALS[count]}",
+    )
+    return any(re.search(pattern, wording) for pattern in patterns)
+
+
 def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
     """Without a `number`, a question is numbered by its order within its year and subject."""
     records, problems = read_records(file, _COLUMNS, _REQUIRED)
-    if not records and not problems:
+    if not records and all(problem.warning for problem in problems):
         problems.append(Problem(file.name, "", "has no rows. Fill it in.", warning=True))
     questions = []
     rows_seen: Counter[tuple[int, Subject]] = Counter()
@@ -60,7 +77,7 @@ def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
             rows_seen[paper] += 1  # Before the other checks, so that a bad row shifts no number.
             numbered = fields.get("number") not in (None, "")
             number = _positive(fields, "number") if numbered else rows_seen[paper]
-            text, answer = _text(fields["question"]), _answer(fields["answer"])
+            text, answer = _text(fields), _answer(fields["answer"])
             points = _positive(fields, "point")
             question = Question(
                 year=year,
@@ -105,9 +122,11 @@ def _subject(value: object) -> Subject:
     raise _bad("type", value, "憲法, 民法 or 刑法, or constitution, civil or criminal")
 
 
-def _text(value: object) -> str:
-    if isinstance(value, str) and value.strip() and whole_number(value) is None:
-        return value.replace("\r\n", "\n").strip()
+def _text(fields: Mapping[str, object]) -> str:
+    value = fields["question"]
+    is_text = isinstance(value, str | list) and whole_number(value) is None
+    if is_text and (texts := texts_in(fields, "question")):
+        return "\n".join(texts).replace("\r\n", "\n")
     raise _bad("question", value, "the question's whole text")
 
 
