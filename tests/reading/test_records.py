@@ -40,6 +40,9 @@ def parquet(rows):
         "\n".join(json.dumps(row, indent=1) for row in ROWS),
         json.dumps(ROWS),
         json.dumps(ROWS, indent=2),
+        f"```json\n{json.dumps(ROWS, indent=2)}\n```\n",
+        f"// Exported by hand\n# Two rows\n{json.dumps(ROWS)}",
+        '```\ntext,label\n" a, b",x\n"c\nd",y\n```',
         parquet(ROWS),
         'text,label\r\n" a, b",x\r\n"c\r\nd",y',
         '[Draft] My, data\n;\n ＴＥＸＴ ;Gold Label;;\n a, b;x;;\n;;;\n"c\nd";y;;\n',
@@ -124,6 +127,11 @@ def test_a_cell_that_was_never_quoted_may_open_with_a_quotation(read, text, deli
 def test_a_broken_first_line_does_not_hide_json_lines(read):
     records, [problem] = read(f"oops\n{GOOD}")
     assert (records[0].place, problem.place) == ("line 2", "line 1")
+
+
+def test_a_fence_and_a_comment_move_no_line(read):
+    [record], _ = read(f"\n```jsonl\n# One row\n{GOOD}\n```")
+    assert record.place == "line 4"
 
 
 def test_an_array_cut_short_is_reported(read):

@@ -12,6 +12,7 @@ from proofmill.lean.proofs import NO_GOALS, Premise, Step, Theorem
 from proofmill.reading.json_items import Fault, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
+from proofmill.reading.wrapping import unwrapped
 
 _NO_TACTICS = "The trace holds no tactics for it, as happens when the proof is a term."
 _BLOCK_START = re.compile(r"(?:\bby\b|=>|·|^\.|\n|(?<!<);)\s*")
@@ -67,6 +68,7 @@ class _Node:
 
 def read_leandojo(file: SourceFile) -> tuple[list[Theorem], list[Problem]]:
     text, problems = read_source(file)
+    text = unwrapped(text)
     if not looks_like_json(text) or '"traced_tactics"' not in text:
         message = "is skipped, being neither a .lean file nor JSON with `traced_tactics`."
         return [], [*problems, Problem(file.name, "", message, warning=True)]

@@ -12,6 +12,7 @@ from proofmill.reading.json_items import Fault, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.reading.values import composed, folded
+from proofmill.reading.wrapping import unwrapped
 
 Required = Collection[str] | Sequence[Collection[str]]
 
@@ -109,7 +110,7 @@ def _items(file: SourceFile, layout: _Layout) -> tuple[Iterable[tuple[str, objec
     if _is_parquet(file):
         return _parquet_items(file, layout), []
     text, warnings = read_source(file)
-    return _text_items(file, text, layout), warnings
+    return _text_items(file, unwrapped(text), layout), warnings
 
 
 def _text_items(file: SourceFile, text: str, layout: _Layout) -> Iterable[tuple[str, object]]:
