@@ -55,7 +55,7 @@ def _asks_to_choose(count: int, wording: str) -> bool:
         return False
     options = f"(?<![0-9十])(?:{_NUMERALS[count]})[個つ肢]"
     patterns = (
-        rf"{options}[^\w。]*(?:だけ|のみ)?を?[^\w。]*(?:選(?!択肢)|挙げ|答え|マーク)",
+        rf"{options}[^\w。]*+(?:だけ|のみ)?を?[^\w。]*+(?:選(?!択肢)|挙げ|答え|マーク)",
         rf"もの[はが]\W?{options}あ",
         rf"(?:選\w{{1,6}}|どれか)。?\({options}\)",
         f"(?:choose|select|pick|which)(?:the)?{_ENGLISH_NUMERALS[count]}",
