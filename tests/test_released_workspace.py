@@ -62,5 +62,11 @@ def test_logic_and_exam_send_nothing_and_give_the_same_figures(
     released.run("--only", "logic", "--only", "exam")
 
     assert released.value("select requests_sent from runs order by run_id desc limit 1") == 0
-    for table in ("llm_calls", "llm_usage", "logic_accuracy", "exam_results", "human_labels"):
+    for table in ("llm_calls", "llm_usage", "exam_results", "human_labels"):
         assert_holds(released, table, expected[table])
+    # The first release's intervals ignored clusters.
+    figures = [
+        {name: value for name, value in row.items() if "ci_" not in name}
+        for row in expected["logic_accuracy"]
+    ]
+    assert_holds(released, "logic_accuracy", figures)

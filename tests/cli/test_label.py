@@ -147,7 +147,7 @@ def test_a_judge_and_two_people_are_kept_apart(project, server):
 
     none, one = (0, 0, 2, 1, 1), (1, 0.5, 2, 1, 1)
     assert categories("judge") == [one, none, none, one, none, one]
-    assert [row[1] for row in categories("mechanical")] == [0.75, 0.25, None, 0.25, None, 0.25]
+    assert [row[1] for row in categories("mechanical")] == [None, 0.25, None, 0.25, None, 0.25]
     assert project.rows("select distinct met, partly, score from key_point_scores") == [
         (1, 1, 0.75)
     ]

@@ -5,10 +5,10 @@ tactics (unnecessary), and a variable that the proof does not have (misinformati
 """
 
 import re
-import unicodedata
 from collections.abc import Set
 
 from proofmill.lean.proofs import Step, Theorem
+from proofmill.reading.unicode import normalize
 
 _LEAN_SYNTAX = re.compile(
     r"""⊢ | ✝ | <;> | ```lean | :=\s*by\b | \?_ | \?m\.\d | ↑[A-Za-z(]
@@ -75,4 +75,4 @@ def _names_a_premise(explanation: str, step: Step) -> bool:
 
 def _plain(text: str) -> str:
     """ℕ as N, and aₙ as a_n, since either side may write either."""
-    return unicodedata.normalize("NFKC", re.sub("[ₐ-ₜᵢ-ᵪⱼⁿ]", r"_\g<0>", text))
+    return normalize("NFKC", re.sub("[ₐ-ₜᵢ-ᵪⱼⁿ]", r"_\g<0>", text))

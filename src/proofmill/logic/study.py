@@ -21,7 +21,6 @@ from proofmill.reading.sources import find_sources
 from proofmill.warehouse.manifest import StageId
 
 _TUNED_PROMPT = "jsonfol_tuned"
-_GRAMMAR = Path(__file__).with_name("grammar.lark")
 _MEMORY_FOR_A_SHARD = 300_000_000
 
 _STARTER = """\
@@ -58,7 +57,6 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
         files=blueprint.sources(*RECORD_SUFFIXES),
         settings=settings.model_dump(include={"per_scheme", "limit", "seed"}),
     )
-    ingest = _with_grammar(ingest)
     yield ingest
     if GOLD in settings.methods:
         gold = Stage(
@@ -67,7 +65,7 @@ def stages(blueprint: Blueprint[LogicExperiment]) -> Iterator[Stage]:
             outputs=[ANSWERS],
             inputs=[ingest[SAMPLES]],
         )
-        yield _with_z3(_with_grammar(gold))
+        yield _with_z3(gold)
     for model, method in blueprint.cells():
         if method == GOLD:
             continue
@@ -95,7 +93,7 @@ def _check_stages(
     )
     if plain not in TRANSLATING:
         return [check]
-    check = _with_z3(_with_grammar(check) if plain == "fol" else check)
+    check = _with_z3(check)
     locate = Stage(
         blueprint.id("locate", *cell),
         "proofmill.logic.locate:locate",
@@ -122,7 +120,7 @@ def _generate_stage(
     if "repair" in modifiers:
         module, prompts = "repair", [*prompts, "logic_repair"]
         settings |= {"method": plain, "repairs": blueprint.settings.repairs}
-    stage = Stage(
+    return Stage(
         blueprint.id("generate", model, method),
         f"proofmill.logic.{module}:generate",
         outputs=[REPLIES],
@@ -131,13 +129,6 @@ def _generate_stage(
         prompts=blueprint.prompts(*prompts),
         models=[model],
     )
-    return _with_grammar(stage) if plain == "fol" and "repair" in modifiers else stage
-
-
-def _with_grammar(stage: Stage) -> Stage:
-    """Imports do not lead to the grammar's file, so it joins the texts that are fingerprinted."""
-    texts = {**stage.prompts, _GRAMMAR.name: _GRAMMAR.read_text("utf-8")}
-    return replace(stage, prompts=texts, tools={**stage.tools, "lark": version("lark")})
 
 
 def _with_z3(stage: Stage) -> Stage:

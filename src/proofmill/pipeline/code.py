@@ -48,7 +48,8 @@ def _scan(module: str) -> tuple[str, set[str]]:
         if name.partition(".")[0] in (top, "proofmill"):
             candidates = (f"{name}.{attribute}", name) if attribute else (name,)
             imported.add(next((each for each in candidates if _locate(each)), module))
-    return digest(source), imported
+    grammar = path.with_suffix(".lark")  # It is code too, though no import leads to it.
+    return digest(source + (grammar.read_text("utf-8") if grammar.exists() else "")), imported
 
 
 def _imports(source: str, package: str) -> Iterator[tuple[str, str | None]]:
