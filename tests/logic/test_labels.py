@@ -64,6 +64,15 @@ SHAPES = [
     "The conclusion is @.\n\nArgument: Gods live.\nAnswer: ~",
     "Answer: @\n\n### Question 2\nGods live.\n### Answer\n~",
     "Answer: @ Question: do gods live? Answer: ~",
+    "We set the argument out as follows.\nArgument: Men die.\nAnswer: @",
+    "Let us confirm that the conclusion is ~.\nContext: Men die.\nAnswer: @",
+    "~\n\nPremises:\nMen die.\nWait, Al is a god.\nFinal answer: @",
+    # A comment on the answer does not replace it.
+    "@\n\nThe answer is unsurprising.",
+    "Answer: @\nLabel: a textbook case",
+    "Answer: @\nIts form is $\\boxed{P \\to Q}$.",
+    "Answer: @, assuming classical logic.",
+    "The answer is @ rather than ~.",
 ]
 
 
@@ -118,6 +127,16 @@ def test_the_label_is_read_in_any_case(shape):
         "真か偽か判断できません。",
         "答えは真ではありません。",
         "結論が真であると仮定する。",
+        "The argument runs as follows: men die, so Al does.",
+        "The conclusion hardly follows.",
+        "The argument is valid, provided that Al is a man.",
+        "Either the conclusion is true, or Al is a god.",
+        "True\n\nPremise 2 is reversed, so the argument is invalid.",
+        "Answer: True\nSorry, I misread it. The argument is invalid.",
+        "Answer: True\nOn reflection the answer is B.",
+        "Yes, please send the premises.",
+        "Yes, that is a fallacy.",
+        "はい、了解しました。論証を入力してください。",
     ],
 )
 def test_no_label_is_guessed(reply):
@@ -149,12 +168,25 @@ def test_a_synonym_counts_if_it_leaves_one_label(shape, words, of_two, of_three)
         "Does the conclusion follow? No.",
         "The first premise is true. The argument is invalid.",
         '{"valid": false}',
+        "The argument is **not** deductively valid.",
+        "The conclusion does *not* follow.",
+        "This is not a valid argument.",
+        "The argument is fallacious.",
+        "はい、その推論は誤りです。",
+        "The argument is invalid. The converse argument is valid.",
+        "The argument is invalid. Modus tollens is a valid argument.",
         "前提は真ですが、結論は偽です。",
         "答え：偽\n\n前提が逆であれば、答えは真になります。",
     ],
 )
 def test_a_rejection_in_other_words(reply):
     assert read_label(reply) == "False"
+
+
+def test_with_three_labels_valid_reasoning_does_not_overrule_the_label():
+    three = ("True", "False", "Uncertain")
+    assert read_label("False\n\nThis inference is valid.", three) == "False"
+    assert read_label("The conclusion is false. The reasoning is valid.", three) is None
 
 
 def test_full_width_text_and_other_labels():

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from proofmill.logic.label_context import (
     MARKUP,
+    SECOND_THOUGHTS,
     THEREFORE,
     caseless,
     is_about_the_argument,
@@ -23,6 +24,7 @@ from proofmill.logic.label_context import (
     sums_up,
 )
 from proofmill.logic.label_words import Vocabulary
+from proofmill.logic.samples import UNCERTAIN
 
 _MARKER_WINDOW = 70
 
@@ -46,6 +48,8 @@ class Claim(NamedTuple):
     rank: Rank
     is_step: bool = False
     """It answers a question that the reply put to itself on the way."""
+    is_on_validity: bool = False
+    """It calls the whole argument valid or invalid, which no single case or step does."""
 
 
 _GAP = rf"(?:{MARKUP}|[ \t]){{0,12}}+"
@@ -53,7 +57,7 @@ _GAP = rf"(?:{MARKUP}|[ \t]){{0,12}}+"
 # What may follow a label. "True friends", "true if" and "true?" claim nothing.
 _ENDING = caseless(
     rf"{_GAP}(?:\n|$|[.,;!。、–—✅❌✓✔✗]|- "
-    r"|(?:because|since|as|given|based|and|so|but|here|according|due|from|by)\b"
+    r"|(?:because|since|as|given|based|and|so|but|here|according|due|from|by|rather)\b"
     r"|(?:です|である|だ|と(?:なる|なります|(?:判断|結論)|[い言]え[るま](?!せ)))(?![かとな]|場合))"
     r"|(?: |(?<![a-z]))\(|\*\*|\}|: (?!true|false|yes|no\b)"
     r"|(?<=uncertain) whether [^.?\n]{1,200}+\.?\Z"
@@ -62,10 +66,13 @@ _CONDITION = caseless(
     rf"{_GAP}(?:\?|,? ?(?:only )?(?:if|when|unless)\b|(?:premise|conclusion|statement)s?\b"
     r"|[でと]は|なら|であれば|の場合|か)"
 )
+_PROVISO = caseless(rf"{_GAP},? ?(?:provided|assuming|as long as)\b(?![\w ]{{0,20}}premises)")
 _LINE_END = caseless(rf"{_GAP}[.!。]?{_GAP}(?:\n|$)")
 _YES_OR_NO = caseless("yes|no|はい|いいえ")
 _DENIAL = caseless("not .*(?:true|false)")
-_SHORT_REPLY = caseless(rf"{_GAP}(?:$|[\n.!。、–—]|- |です|, (?!I\b|wait))|\*\*| ?\(")
+# "Yes, I can help" and "No, thank you" are addressed to the user, and judge nothing.
+_COURTESY = r"I\b|wait|please|thank|of course|sure\b|承知|了解|[分わ]かりました|かしこまり"
+_SHORT_REPLY = caseless(rf"{_GAP}(?:$|[\n.!。–—]|- |です|(?:, |、)(?!{_COURTESY}))|\*\*| ?\(")
 
 # What may precede a label, once the markup is gone.
 _ANSWER = r"(?:answer|verdict|label|prediction|答え|[回解]答|正解|判定)"
@@ -80,7 +87,8 @@ _HEADING = caseless(
 _ANSWER_IS = caseless(
     r"(?:(?:\b(?:the|my|our|final|correct)|^|[\n.,]) ?(?:final |correct |right |best |logical )?"
     rf"(?:{_ANSWER}|option|choice)(?: to \w{{3,4}} \w{{1,12}}| here)? "
-    rf"(?:is|remains|(?:must|should|has to|(?P<would>would)) be)|\bI (?:answer|choose)){_FILLER}"
+    rf"(?:is|remains|(?:must|should|has to|(?P<would>would)) be)"
+    rf"|\bI (?:answer|choose)){_FILLER}"
 )
 _RESULT = caseless(
     r"(?:^|\n|[.,!] )[\s-]{0,4}(?P<final>(?:final|overall|my) |最終)?"
@@ -95,7 +103,13 @@ _COPULA = caseless(
     rf"(?:\b(?:is|must be|remains|(?:shown|proven|proved|seen|out) to be)|['’]s|[はが]、?){_FILLER}"
 )
 _INFERRED = caseless(rf"(?:{THEREFORE})[,、]?{_FILLER}")
-_ARGUMENT = caseless(r"\b(?:argument|syllogism|inference|reasoning)\b|議論|論証|推論")
+# Only the argument in hand counts, not "a similar argument" or "the reverse inference".
+_ARGUMENT = caseless(
+    r"(?:^\W*|\b(?:the|this|that|your|its) )"
+    r"(?:(?:given|provided|presented|stated|original|above|whole|entire|overall|logical"
+    r"|deductive|(?:form|kind|line|type) of) ){0,2}(?:argument|syllogism|inference|reasoning)\b"
+    r"|\b(?:it|this|that)\b.*valid argument|議論|論証|推論"
+)
 _SUBJECT = caseless(r"\b(?:conclusion|statement|claim|answer)\b|結論|主張|命題")
 _PRONOUN = caseless(r"\b(?:it|this|that)\b|これ")
 _PART = caseless(
@@ -105,6 +119,7 @@ _PART = caseless(
 _INVERTED = caseless(r"\b(?:not|false|invalid|fail|counter\w+)\b")
 
 # An answer is announced here, be it a label or not.
+_FIRM = caseless(r"answer\W*[:\n]|final|最終|答")
 _ANNOUNCEMENT = re.compile(
     rf"(?:(?:^|[.!。] ){_GAP}(?:(?:my|the|final|correct)[ _]|最終){{0,3}}{_ANSWER}{_GAP}[:\n]"
     r"|(?P<verb>\b(?:the|my)(?: final)? answer is)"
@@ -146,10 +161,15 @@ class ClaimFinder:
                 continue
             if _DENIAL.fullmatch(word[0]):
                 rank = Rank.PASSING
+            is_on_validity = rank == Rank.CONCLUDED and "valid" in word[0].lower()
+            if is_on_validity and self._vocabulary.is_label(UNCERTAIN):
+                # With three labels, valid reasoning may as well have refuted the conclusion.
+                rank, is_on_validity = Rank.ASSERTED, False
             question = question_before(lead)
             is_step = bool(question) and not is_about_the_argument(question)
             if not (_YES_OR_NO.fullmatch(word[0]) and (is_step or _INVERTED.search(question))):
-                yield Claim(word.start(), self._vocabulary.meaning(word[0]), rank, is_step)
+                meant = self._vocabulary.meaning(word[0])
+                yield Claim(word.start(), meant, rank, is_step, is_on_validity)
 
     def _rank(self, word: re.Match[str], lead: str) -> Rank | None:
         text, end, near = word.string, word.end(), max(0, len(lead) - _MARKER_WINDOW)
@@ -175,19 +195,23 @@ class ClaimFinder:
             if is_in_step(_before(result)) and not result["final"]:
                 return None
             return Rank.STATED if result["final"] else Rank.CONCLUDED
-        if is_yes_or_no or not is_asserted(lead):
+        if is_yes_or_no or not is_asserted(lead) or _PROVISO.match(text, end):
             return None
         return _rank_in_prose(word, lead, is_label)
 
 
-def announcements(text: str) -> Iterator[int]:
-    """Where the reply says that its answer follows."""
+def announcements(text: str) -> Iterator[tuple[int, Rank]]:
+    """Where the reply says that its answer follows, and the firmest claim that this replaces.
+
+    "The answer is …", "Verdict:" and a box may only comment on an answer that was already given.
+    """
     for found in _ANNOUNCEMENT.finditer(text):
         lead = lead_of(text, found.start())
         if found["verb"] and not is_plain(lead):
             continue
         if not is_supposed(f"{lead}{found[0]}") and not question_before(lead):
-            yield found.end()
+            is_firm = _FIRM.search(found[0]) or sums_up(lead) or SECOND_THOUGHTS.search(lead)
+            yield found.end(), Rank.STATED if is_firm else Rank.CONCLUDED
 
 
 def _before(marker: re.Match[str]) -> str:
@@ -226,4 +250,4 @@ def _rank_in_prose(word: re.Match[str], lead: str, is_label: bool) -> Rank | Non
         return Rank.CONCLUDED
     if is_stressed or _SUBJECT.search(clause) or (is_label and _PRONOUN.search(clause)):
         return Rank.CONCLUDED if sums_up(lead) else Rank.ASSERTED
-    return Rank.PASSING if is_verb else None
+    return Rank.PASSING if is_verb or _PRONOUN.search(clause) else None

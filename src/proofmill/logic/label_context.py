@@ -17,6 +17,10 @@ def caseless(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
+SECOND_THOUGHTS = caseless(
+    r"\b(?:wait|actually|correction|on reflection|on second thoughts?|on closer \w+|sorry"
+    r"|I (?:was wrong|misread|made an? (?:mistake|error))|my mistake)\b|いや|訂正"
+)
 _QUOTATION = caseless(r'"[^"\n]{12,}+"(?= {0,2}\**(?: is|must|does|follows|can))|“[^”\n]{12,}+”')
 _NOISE = caseless(rf"(?:(?!(?<=[a-z])['’][st]\b){MARKUP}|[ \t✅❌✓✔✗➡👉\ufe0f])+")
 _SUMMING_UP = caseless(THEREFORE)
@@ -40,9 +44,11 @@ _SUPPOSING = caseless(
 )
 _UNASSERTED = caseless(
     r"\b(?:if|whether|unless|when|where|suppos\w+|assum\w+|not|never|neither|nor|cannot|no"
+    r"|hardly|whose|(?<!\w )either(?! way)|(?:true|false) or"
     r"|may|might|could|seems?|possible|perhaps|sometimes|claims"
     r"|(?:some|many|people|you|one|they) (?:\w+ )?(?:say|think|claim))\b"
-    r"|n['’]t\b|\bdoubt\b|\bfalse that\b|\bto (?:say|show|see|check|prove|verify|test)\b"
+    r"|n['’]t\b|\bdoubt\b|\bfalse that\b"
+    r"|\bto (?:say|show|see|check|prove|verify|test)\b|\blet(?:['’]s| us| me)\b"
 )
 _CASE = caseless(r"^[ -]{0,4}(?:case|scenario|world) \w{1,3}\b")
 _PLAIN_LEAD = caseless(

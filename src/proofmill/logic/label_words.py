@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 from proofmill.logic.samples import INVALID, UNCERTAIN, VALID
 
-_SURELY = r"(?:(?:logical|necessari|valid)ly ){0,2}"
-_NOT = r"(?: not|n['’]t)"
+_SURELY = r"(?:(?:logical|necessari|valid|deductive|formal)ly ){0,2}"
+_NOT = r"[*_]{0,2}not[*_]{0,2} [*_]{0,2}"
 _JAPANESE_NOT = r"で?は?(?:ない|ありません)"
 
 # With two labels, False means "does not follow". With three it means "is contradicted", so a
 # plain "no" or "invalid" leaves two labels open, and is no answer.
 _SYNONYMS = {
-    rf"no|invalid|an invalid argument|not {_SURELY}(?:valid|entailed)"
-    rf"|does{_NOT} {_SURELY}follow|non sequitur"
+    rf"no|invalid|(?:an in|not a )valid argument|{_NOT}{_SURELY}(?:valid|entailed)"
+    rf"|does(?: {_NOT}|n['’]t ){_SURELY}follow|non sequitur|(?:a )?fallacy|fallacious"
     r"|not (?:necessarily |always )?true"
-    rf"|いいえ|非妥当|妥当{_JAPANESE_NOT}": {INVALID, UNCERTAIN},
-    rf"yes|valid|a valid argument|entailed|entailment|{_SURELY}(?:follows|does follow)"
+    rf"|いいえ|誤り|非妥当|妥当{_JAPANESE_NOT}": {INVALID, UNCERTAIN},
+    rf"yes|valid|a valid argument|entailed|entailment|{_SURELY}(?:(?<!\bas )follows|does follow)"
     r"|真|はい|妥当": {VALID},
     r"not (?:necessarily |always )?false": {VALID, UNCERTAIN},
     r"contradicted|偽": {INVALID},

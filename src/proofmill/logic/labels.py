@@ -5,13 +5,8 @@ from bisect import bisect
 from collections.abc import Sequence
 from functools import cache
 
-from proofmill.logic.label_claims import (
-    Claim,
-    ClaimFinder,
-    Rank,
-    announcements,
-)
-from proofmill.logic.label_context import is_about_the_argument
+from proofmill.logic.label_claims import Claim, ClaimFinder, Rank, announcements
+from proofmill.logic.label_context import SECOND_THOUGHTS, is_about_the_argument
 from proofmill.logic.label_words import Vocabulary
 from proofmill.reading.unicode import normalize
 
@@ -20,16 +15,12 @@ _BULLET = re.compile(r"\A\s*+(?:[-•→]|1\.) ")
 _FIELD = re.compile(
     r"<(answer|final_answer|response|result|output)>|</[a-z_]{1,12}>|, ?(?=\"\w+\":)"
 )
-_SECOND_THOUGHTS = re.compile(
-    r"\b(?:wait|actually|correction|on reflection|on second thoughts?|I was wrong)\b|いや|訂正",
-    re.I,
-)
 _HEADING = re.compile(
     r"""(?:^[ \t*\#]{0,8}+|(?<=\w\ )(?=(?-i:Question:))|(?<=consider\ )this\ )(?:
         (?P<turn>user|human|next\ (?:question|argument|problem)|次の問題)
       | (?:new\ |another\ )?
         (?:(?P<question>question|q|質問)|(?P<task>argument|context|input|問題)
-          | problem | example | exercise | instruction | premises)
+          | problem | example | exercise | instruction | (?P<premises>premises))
     )\ ?\d{0,3}\**(?::|$)(?P<asked>\**\s{0,4}.{0,300}+)(?P<answered>\s{1,4}\**(?:answer|a)\**:)?""",
     re.I | re.M | re.X,
 )
@@ -48,8 +39,9 @@ def read_label(reply: str, labels: Sequence[str] = ("True", "False")) -> str | N
     claims = list(finder.claims(text))
     text = text[: _end_of_own_answer(text, claims)]
     # Nothing stands in for an announced answer that turns out to be no label.
-    start = max(announcements(text), default=0)
-    meant = _decide(text, [claim for claim in claims if start <= claim.position < len(text)])
+    for rank, start in {rank: start for start, rank in announcements(text)}.items():
+        claims = [claim for claim in claims if claim.position >= start or claim.rank > rank]
+    meant = _decide(text, [claim for claim in claims if claim.position < len(text)])
     return next(iter(meant)) if len(meant) == 1 else None
 
 
@@ -72,8 +64,9 @@ def _decide(text: str, claims: list[Claim]) -> frozenset[str]:
     elif rank == Rank.CONCLUDED:
         counted = [best[-1], *later]
     else:
-        doubt = _SECOND_THOUGHTS.search(text, best[-1].position)
-        counted = best if rank == Rank.BARE else best[-1:]
+        doubt = SECOND_THOUGHTS.search(text, best[-1].position)
+        verdict = [claim for claim in later[-1:] if claim.is_on_validity]
+        counted = best + verdict if rank == Rank.BARE else best[-1:]
         counted += [claim for claim in later if doubt and claim.position > doubt.start()]
     return frozenset.intersection(*(claim.labels for claim in counted))
 
@@ -84,12 +77,14 @@ def _end_of_own_answer(text: str, claims: list[Claim]) -> int:
     words = set[str]()
     rank, start, seen = Rank.PASSING, 0, 0
     repeats_task = _HEADING.match(text)
+    doubts = [doubt.start() for doubt in SECOND_THOUGHTS.finditer(text)]
     for heading in _HEADING.finditer(text):
         passage, start = text[start : heading.start()], heading.start()
         words.update(_CONTENT_WORD.findall(passage.lower()))
         earlier, seen = claims[seen : bisect(positions, start)], bisect(positions, start)
         rank = max([rank, *(Rank.ASSERTED if each.is_step else each.rank for each in earlier)])
-        if repeats_task and rank == Rank.PASSING:
+        is_rereading = heading["premises"] and doubts and doubts[-1] > start
+        if is_rereading or (repeats_task and rank == Rank.PASSING):
             continue
         if not words or _REFUSAL.search(passage) or _is_invented(heading, rank, words):
             return start
