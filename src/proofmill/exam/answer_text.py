@@ -11,10 +11,10 @@ _VERDICT = "(?:正しい|誤り|誤っている|[○〇×])"
 
 # Numbers that name a slot, a question, an article or a topic, or that count something.
 _OTHER_NUMBERS = re.compile(
-    r"(?:\bno|(?<=[^a-z])no|問題?|第|見解|事例|下線部?|空欄|資料|ステップ|article|question|step)"
-    r"[. (]{0,2}[0-9]+"
+    r"(?:\bno|(?<=[^a-z])no|問題?|第|見解|事例|下線部?|空欄|資料|ステップ|図|配点[:は]?"
+    r"|令和|平成|昭和|article|question|step|view|passage)[. (]{0,2}[0-9]+"
     r"|(?<![0-9])[0-9]++ ?(?:[条分]の[0-9]+|[条項号年月週日点個つ桁問人万円歳]|\)?について)"
-    rf"|^[0-9]\.\s?(?={LABEL}[はにの])",
+    rf"|^[#*( ]{{0,5}}[0-9][.)]\s?(?={LABEL}[はにの]|まず|はじめに|概要|問題|事案)",
     re.MULTILINE,
 )
 _SLOT_NUMBER = re.compile(r"([①-⑨])(?=[:： ]{0,2}\d)|^\(?([1-9])[.):] (?=\d *$)", re.MULTILINE)
@@ -27,21 +27,27 @@ _REJECTED = re.compile(
     r"|\bnot [0-9]{1,9},? but"
 )
 # A supposition lasts until its sentence ends or turns. "によれば" only cites, and so is none.
+# Nor is following the case law, a rule of law given as a reason, or being made to choose.
 _SUPPOSED = re.compile(
-    r"(?:[0-9][*」]{0,3}(?:[がはを](?:正し|正解|誤り|誤って))?)?"
+    r"(?P<granted>(?<!旧)判例(?:の立場|の趣旨)?に(?:従う|立て|照らし)[^、。\n]{0,8}、"
+    r"|(?<!正し|誤り)(?:ければ|であれば)[^、。\n0-9]{1,20}?(?:[るいだた]から|ず、)"
+    r"|(?:選ぶ|答える)(?:なら|と(?:すると|すれば|したら))|\bif i had to\b)"
+    r"|(?:[0-9][*」]{0,3}(?:[がはを](?:正し|正解|誤り|誤って))?)?"
     r"(?:ければ(?!な|い)|であれば|[だか]ったら|の場合(?=.{0,2}(?:答え|正解))"
-    r"|(?<!なぜ)(?<!選ぶ)なら(?![なず])|仮に|(?<!か)もし(?![くて])"
-    r"|(?<!選ぶ)だ?と(?:すると|すれば|したら|仮定)|に立てば|[採と]れば|一見"
-    r"|(?:正しい|誤りの|誤っている|とした|考えた|説の|採[るっ]た?)場合|(?:反対|少数)説"
-    r"|\b(?:if|had|unless|suppos(?:e|ing)|otherwise|tempting|at first)\b)"
-    r"(?:(?!したがって|よって|ので|ため|しかし|が[、,]|実際|正しくは|\. |\b(?:but|so)\b)[^。\n)])*+"
+    r"|(?<!なぜ)なら(?![なず])|仮に|(?<!か)もし(?![くて])"
+    r"|だ?と(?:すると|すれば|したら|仮定)|に立てば|[採と]れば|一見"
+    r"|(?:正しい|誤りの|誤っている|とした|考えた|説の|採[るっ]た?)場合(?!に[あ当該])|(?:反対|少数)説"
+    r"|\b(?:if|(?<![a-z] )had|unless|suppos(?:e|ing)|otherwise|tempting|at first)\b)"
+    r"(?:(?!したがって|よって|ので|ため|しかし|が[、,]|実際|正しくは|ものの"
+    r"|\. |\b(?:but|so)\b)[^。;\n)])*+"
     r"|(?<![0-9])[0-9]{1,9}[*」]{0,3}(?:と(?:思い|考え)がち|に見え|になりそう|と(?:なる|なりそう)はず)"
 )
 
 
 def without_other_numbers(text: str) -> str:
     """`text` without numbers that name or count something, or that it supposes or rejects."""
-    return _OTHER_NUMBERS.sub(" ", _SUPPOSED.sub("…", _REJECTED.sub("", text)))
+    meant = _SUPPOSED.sub(lambda found: found["granted"] or "…", _REJECTED.sub("", text))
+    return _OTHER_NUMBERS.sub(" ", meant)
 
 
 def plain(reply: str, slots: int) -> str:

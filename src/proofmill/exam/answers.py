@@ -11,9 +11,9 @@ from proofmill.exam.answer_text import FILLER, LABEL, LABELS, plain, without_oth
 
 _NEW_QUESTION = re.compile(
     r"(?:^[ \t*#]{0,8}+[〔【]?|(?<=[0-9。]) ?(?=問題:))"
-    r"(?:(?P<turn>user|human|ユーザー?|次の問題(?:です。)?|類題|練習問題)"
+    r"(?:(?P<turn>user|human|ユーザー?|指示|instruction|次の問題(?:です。)?|類題|練習問題)"
     r"|問題?文?|質問|設問|question|q|第[0-9]{1,3}問) ?[0-9]{0,3}+\**(?:[:.〕】 ]|\r?$|(?<=。))"
-    r"(?! ?[0-9]\r?$)(?P<task>(?=(?s:.{0,400}?)(?:どれか|選びなさい|選べ)))?",
+    r"(?!\s?[0-9]\r?$)(?P<task>(?=(?s:.{0,400}?)(?:どれか|選びなさい|選べ)))?",
     re.MULTILINE,
 )
 _ANSWER = "(?:解答|回答|答え|正解|正答|answer)"
@@ -32,30 +32,38 @@ _MARKER = re.compile(
     rf"(?:[{FILLER}はがを]|is|選択肢|の?番号|option|\\text){{0,12}}+(?=[0-9]|{LABEL})"
 )
 _END_OF_CLAUSE = re.compile(
-    r"。|です(?!か)|であ[るっ]|(?<=[0-9])で[、,]|理由|解説|なぜなら"
-    r"|because|\. (?=[a-z])|…|, ?\"[a-z]"
+    r"。|です(?!か)|であ[るっり]|(?<=[0-9])で[、,]|理由|解説|なぜなら"
+    r"|because|[,(] ?not |\. (?=[a-z])|…|, ?\"[a-z]"
 )
 _CHANGE = "(?:訂正|修正|変更)(?:しま[すし]|いたし)"
+_RETRACTION = r"すみません|失礼しました|間違えました|よく考えると|(?<=[、。\n])違います"
 _SECOND_THOUGHTS = re.compile(
-    rf"(?:(?:いや|wait|actually)[、,]|{_CHANGE})[^0-9]{{0,40}}[0-9]|[0-9]」?に{_CHANGE}"
+    rf"(?:(?:いや|wait|actually)[、,]|{_CHANGE}|{_RETRACTION})[^0-9]{{0,40}}[0-9]"
+    rf"|[0-9]」?に{_CHANGE}"
 )
 _REVISION = re.compile(
     r"いや[、,]|訂正|修正|変更|見直|再検討|再考|考えると|やはり|失礼|すみません"
     r"|\b(?:wait|actually)\b"
 )
+# What runs on into "but", "because" or "where" is a hedge or a point of law, and no refusal.
 _REFUSAL = re.compile(
-    r"(?:(?:解答|回答|答え|判断|判定|特定|選択|決定|確認|助言|対応)(?:する|を出す)?(?:こと)?[がはを]?"
+    r"(?:(?:解答|回答|答え|判断|判定|特定|選択|決定|確認|助言|対応|応じ)(?:する|を出す)?(?:こと)?[がはを]?"
     r"(?:でき(?:ません|ない|かね)|(?:いた|致)?しかね|られ(?:ません|ない)|不能|困難|控え)"
     r"|[分わ]かりません|[がはも]不明|(?:示され|記載され|含まれ)ていません|見当たりません"
-    r"|[解選絞][けべれ]ません|不完全です|不足(?:しています|です)|(?:教えて|お送り|提示して|提供して)ください)(?!(?:ます|です)?[がけ])"
-    r"|\b(?:cannot|can['’]t|unable to) (?:answer|determine|tell|help|see)|\b(?:please|need)\b"
+    r"|[解選絞][けべれ]ません|不完全です|不足(?:しています|です)|(?:教えて|お送り|提示して|提供して)ください)"
+    r"(?!(?:ます|です)?[がけ]|(?<=[^答]できない)(?:ため|ので|から)|[のな]?(?:場合|とき))"
+    r"|\b(?:cannot|can['’]t|unable to) (?:answer|determine|tell|help|see)"
+    r"|\b(?:please (?:provide|share|send|paste|give)|(?<!you )need)\b"
+    r"|\bi do(?: not|n['’]t) (?:have|know)\b"
 )
 _BARE_LINE = re.compile(rf"(?:[0-9{FILLER}はと]|{LABEL})+")
 _LABELLED = re.compile(rf"({LABEL})[{FILLER}はが]{{0,6}}([0-9])(?![0-9])")
 _RUN = re.compile(rf"[0-9](?:(?:[{FILLER}と番]|及び|および|and|選択肢){{0,8}}[0-9])*")
 _DOUBT = re.compile(
     r"[0-9][\s*」番]{0,4}(?:か(?!と)|または|又は|あるいは|もしくは|or\b|\?|[~〜]|以外"
-    r"|(?:です|でしょう|だろう)か|でしたが|(?:が正しい)?とは[限言い]"
+    r"|(?:です|でしょう|だろう)か|でしたが|とは[限言い思考]"
+    r"|(?:[はがを](?:正解|正しい|選ぶ)|は(?:適切|妥当|該当))(?:わけ|べき)?"
+    r"(?:で[はも]?(?:な|あり)|とは|し(?:な|ませ))"
     r"|(?:では|じゃ)(?:な|あり)|[はも](?:誤|間違|不正解|正しくな)|is (?:not|wrong|incorrect))"
     r"|\bnot [0-9]"
 )
@@ -64,7 +72,7 @@ _SUMMARY = re.compile(rf"(?:^|[。\s、]){_THEREFORE}([^。\n]*)")
 _SENTENCE_START = re.compile(rf"(?:[。\n]|\. |{_THEREFORE}[、,]?)[ *#【]*(?:the )?\Z")
 # "よって3は正しい" judges one option of several, where "3が正しい" picks it.
 _ONE_OF_MANY = re.compile(r"[0-9][はも]")
-_OPENING = re.compile(r"[0-9][0-9、,と ]{0,20}+番?(?:です|である)?。")
+_OPENING = re.compile(r"[0-9][0-9、,と ]{0,20}+番?(?:(?:が正解)?(?:です|である))?。")
 _CHOICE = re.compile(r"[-*・ ]{0,4}(?:選択肢)?([0-9])[:.)* ][^0-9]+")
 _JUDGEMENT = re.compile(r"正し|(?<!錯)誤|[○〇×?]")
 _JUDGED_OPTION = re.compile(r"[0-9][ :.がは]{0,2}(?:正し|誤|適切)")
