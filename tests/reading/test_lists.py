@@ -16,7 +16,10 @@ def test_a_printed_list_comes_back(items, printed):
     assert texts_in({"a": printed(items)}, "a") == items
 
 
-@pytest.mark.parametrize("cell", ["[0, 1] is closed", '["Emma"] is a list.', "[A] so [B]"])
+@pytest.mark.parametrize(
+    "cell",
+    ["[0, 1] is closed", '["Emma"] is a list.', "[A] so [B]", '["Go," he said] So he went [1]'],
+)
 def test_a_text_in_brackets_stays_as_it_is(cell):
     assert texts_in({"a": cell}, "a") == [cell]
 

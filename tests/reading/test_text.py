@@ -113,6 +113,7 @@ def test_a_declared_encoding_is_used_without_a_warning(read, text, saved_as, dec
     [
         (b"a\r\nb\r\n\x81 ", "cp932", "line 3: byte 0x81 is not valid cp932"),
         (b"a\ncaf\xe9", "utf-8", "line 2: byte 0xE9 is not valid utf-8"),
+        ("Tam’s owl\n".encode() * 99 + b"caf\xe9 x", None, "line 100: byte 0xE9"),
         (b"\xef\xbb\xbfa\n\xe9 b", None, "line 2: byte 0xE9"),
         ("鳥は飛ぶ。".encode() * 20 + b"\n\xe9 b", None, "line 2: byte 0xE9 is not valid utf-8"),
     ],

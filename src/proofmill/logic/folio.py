@@ -19,7 +19,7 @@ from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
 _REQUIRED = ("premises", "premises-FOL", "conclusion", "label")
-_COLUMNS = dict.fromkeys((*_REQUIRED, "conclusion-FOL", "cluster"), ())
+_COLUMNS = {**dict.fromkeys((*_REQUIRED, "conclusion-FOL"), ()), "cluster": ("cluster_id",)}
 _LABELS = {folded(label): label for label in LABELS} | dict.fromkeys(THIRD_LABEL, UNCERTAIN)
 _OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b")
 

@@ -1,7 +1,7 @@
 """The text of an argument whose premises and conclusion may stand in columns of their own."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from proofmill.errors import Problem
@@ -14,11 +14,15 @@ from proofmill.reading.values import folded
 LONGEST_ARGUMENT = 20_000
 
 # Other data sets keep a part of the argument under these names.
-_OTHER_PARTS = ("premises", "premise", "context", "hypothesis", "claim", "question", "前提", "結論")
+_OTHER_PARTS = (
+    *("premises", "premise", "context", "前提"),
+    *("conclusion", "hypothesis", "claim", "question", "結論"),
+)
 _SENTENCE_END = re.compile(r"[.!?]\s|[。\n]")
 _INFERENCE = re.compile(
-    r"\b(?:so|therefore|thus|hence|consequently|follows?|conclu\w+|infer|ergo)\b"
-    r"|∴|よって|したがって|従って|ゆえに|故に|だから|結論"
+    r"\b(?:so|therefore|thus|hence|consequently|follows?|conclu\w+|infer|ergo|since|because"
+    r"|means that)\b"
+    r"|∴|よって|したがって|従って|ゆえに|故に|だから|つまり|結論"
 )
 _NON_WORD = re.compile(r"\W+")
 
@@ -46,23 +50,23 @@ def within_limit(text: str) -> str:
     return text
 
 
-def texts_are_whole(records: Sequence[Record]) -> bool:
-    """Whether the column `conclusion` only repeats how `text` ends.
+def texts_lack_conclusions(records: Sequence[Record], labels: Container[str | int]) -> bool:
+    """Whether `text` holds only the premises, and the column `conclusion` the rest.
 
-    One row cannot tell, since an argument may conclude its own last premise.
+    The whole file decides, since one argument may have "so" in a premise, or conclude a premise.
     """
-    given = [record.fields for record in records if record.fields.get("conclusion")]
-    return 2 * sum(map(ends_in_conclusion, given)) > len(given)
+    given = [each.fields for each in records if "text" in each.fields]
+    given = [fields for fields in given if fields.get("conclusion")]
+    return 2 * sum(_lacks_conclusion(fields, labels) for fields in given) > len(given)
 
 
-def ends_in_conclusion(fields: Fields) -> bool:
-    """Whether `text` ends in the words of `conclusion`, as a sentence or after "so" or the like."""
+def _lacks_conclusion(fields: Fields, labels: Container[str | int]) -> bool:
     with suppress(BadRecord):
-        text, conclusion = (folded(required_text(fields, each)) for each in ("text", "conclusion"))
-        text, conclusion = (each.rstrip(".?!。 ") for each in (text, conclusion))
-        if text.endswith(conclusion):
-            lead_in = _SENTENCE_END.split(text.removesuffix(conclusion))[-1]
-            return not lead_in.strip() or bool(_INFERENCE.search(lead_in))
+        text, conclusion = (
+            folded(required_text(fields, each)).rstrip(".?!。 ") for each in ("text", "conclusion")
+        )
+        is_whole = _INFERENCE.search(text) or _SENTENCE_END.split(text)[-1].strip() == conclusion
+        return not (is_whole or conclusion in labels or conclusion.isdecimal())
     return False
 
 

@@ -1,7 +1,8 @@
 """Samples from a table: released AAC records, or a user's own texts and labels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,10 +10,9 @@ from proofmill.errors import Problem
 from proofmill.logic.gold_recovery import recover_gold
 from proofmill.logic.row_texts import (
     Fields,
-    ends_in_conclusion,
     from_parts,
     required_text,
-    texts_are_whole,
+    texts_lack_conclusions,
     unsent_parts,
     within_limit,
 )
@@ -34,7 +34,7 @@ from proofmill.reading.records import Record, read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded, whole_number
 
-THIRD_LABEL = ("uncertain", "unknown", "undetermined", "neither", "neutral", "u", "不明")
+THIRD_LABEL = ("uncertain", "unknown", "undetermined", "neither", "neutral", "不明")
 
 _Labels = dict[str | int, str]
 
@@ -46,7 +46,7 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     "schema": ("base_scheme_group",),
     "variant": ("scheme_variant",),
     "domain": ("domain_id",),
-    "cluster": (),
+    "cluster": ("cluster_id",),
     "premises": (),
     **dict.fromkeys(_AAC_COLUMNS, ()),
 }
@@ -62,6 +62,12 @@ _TWO_LABELS: _Labels = {
 }
 _THREE_LABELS = _TWO_LABELS | dict.fromkeys(THIRD_LABEL, UNCERTAIN)
 _LABEL_MEND = "Write true or false (or valid/invalid, yes/no, 1/0), or else uncertain."
+_MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")  # As pandas, R and Excel write it.
+_FEW_UNCERTAIN = 0.1
+_TEXT_IS_PREMISES = (
+    "'text' is sent as the premises, followed by 'conclusion'. If that is right, rename 'text' to "
+    "'premises'. If it is the whole argument, remove 'conclusion'."
+)
 _ANNOUNCEMENT = re.compile(r"\bargument\b[^.:?]{0,100}:")
 _FIRST_SENTENCE = re.compile(r"[^.]* [a-z]{3,}\.(?= )")
 _ARTICLE = re.compile(r" an? ")
@@ -71,7 +77,10 @@ _KNOWN_NAMES = {"scheme_id": SCHEMES, "schema": SCHEMAS, "variant": VARIANTS, "d
 def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]]:
     """Each sample with its place in the file, and a problem for each row that gave none."""
     records, problems = read_records(file, _COLUMNS, _REQUIRED)
-    labels, whole = _labels_of(records), texts_are_whole(records)
+    labels, in_parts = _labels_of(records), texts_lack_conclusions(records, _THREE_LABELS)
+    problems += _few_uncertain(file, records) if labels is _THREE_LABELS else ()
+    if in_parts:
+        problems.append(Problem(file.name, records[0].place, _TEXT_IS_PREMISES, warning=True))
     placed: list[tuple[str, Sample]] = []
     unsent: dict[str, Problem] = {}
     for record in records:
@@ -79,7 +88,7 @@ def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]
             if all(column in record.fields for column in _AAC_COLUMNS):
                 placed += [(record.place, twin) for twin in _released_twins(record.fields)]
                 continue
-            sample = _own_sample(record.fields, labels, text_is_whole=whole)
+            sample = _own_sample(record.fields, labels, text_is_premises=in_parts)
             placed.append((record.place, sample))
             for warning in unsent_parts(file, record, sample.text):
                 unsent.setdefault(warning.message, warning)
@@ -92,27 +101,39 @@ def declared_cluster(fields: Fields) -> str | None:
     """The record's `cluster`, spelt alike however a spreadsheet saved it."""
     value = fields.get("cluster")
     name = "" if value is None else folded(str(value)).encode(errors="replace").decode()
-    if name in ("", "nan"):  # pandas writes NaN for a missing value.
+    if name in _MISSING:
         return None
     number = whole_number(name)
     return name if number is None else str(number)
 
 
 def _labels_of(records: Sequence[Record]) -> _Labels:
-    """Three if any row is uncertain. Not beside "invalid", which covers the uncertain ones."""
+    """Three if any row is uncertain. Not beside "invalid" or 0, which cover the uncertain ones."""
     used = {_spelling(record.fields.get("label")) for record in records}
-    has_three = "invalid" not in used and not used.isdisjoint(THIRD_LABEL)
+    has_three = used.isdisjoint(("invalid", 0)) and not used.isdisjoint(THIRD_LABEL)
     return _THREE_LABELS if has_three else _TWO_LABELS
 
 
-def _own_sample(fields: Fields, labels: _Labels, *, text_is_whole: bool) -> Sample:
+def _few_uncertain(file: SourceFile, records: Sequence[Record]) -> Iterator[Problem]:
+    """A rare "unknown" may only mean that nobody has labelled the row yet."""
+    uncertain = [each for each in records if _spelling(each.fields.get("label")) in THIRD_LABEL]
+    if len(uncertain) < _FEW_UNCERTAIN * len(records):
+        message = (
+            "is uncertain, so the whole file has three labels, and false means contradicted. "
+            "If such rows are only unlabelled, remove them."
+        )
+        yield Problem(file.name, uncertain[0].place, message, warning=True)
+
+
+def _own_sample(fields: Fields, labels: _Labels, *, text_is_premises: bool) -> Sample:
     column = next(each for each in ("text", "premises", "premise") if each in fields)
-    has_conclusion = bool(lines_in(fields, "conclusion")) if column == "text" else True
-    if not has_conclusion or (text_is_whole and ends_in_conclusion(fields)):
-        text, cluster = required_text(fields, column), None
-    else:
+    if column != "text" or (text_is_premises and lines_in(fields, "conclusion")):
         text, premises = from_parts(fields, column)
-        cluster = cluster_of_premises(premises)
+    else:
+        text, premises = required_text(fields, column), []
+        with suppress(BadRecord):  # They are not sent, and only tell the cluster.
+            premises = lines_in(fields, "premises") or lines_in(fields, "premise")
+    cluster = cluster_of_premises(premises) if premises else None
     sample = _described(text, _label(fields["label"], labels), fields, cluster=cluster)
     return replace(sample, label_count=len(LABELS)) if labels is _THREE_LABELS else sample
 
@@ -175,8 +196,8 @@ def _label(value: object, labels: _Labels) -> str:
         return label
     if spelling in THIRD_LABEL:
         raise BadRecord(
-            f"{str(value)!r} cannot stand beside 'invalid', which covers it. Write 'invalid' here, "
-            "or use true, false and uncertain throughout."
+            f"{str(value)!r} cannot stand beside 'invalid' or 0, which cover it. Write that "
+            "here, or use true, false and uncertain throughout."
         )
     fault = "the label is empty" if spelling == "" else f"{str(value)[:40]!r} is not a label"
     raise BadRecord(f"{fault}. {_LABEL_MEND}")

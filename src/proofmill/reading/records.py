@@ -88,8 +88,8 @@ class _Layout:
         names = Counter(self.name(written) for written in header)
         if missing := self._missing(names):
             found = _listed(header[:_MOST_NAMES_SHOWN]) or "nothing"
-            needed = " or else ".join(_listed(sorted(names)) for names in self._alternatives)
-            return f"has no column {_listed(sorted(missing))}. Found {found}; give {needed}."
+            needed = "; or else ".join(_listed(sorted(names)) for names in self._alternatives)
+            return f"has no column {_listed(sorted(missing))}. Found {found}. Give {needed}."
         if len(names) < len(header):
             [(doubled, _)] = names.most_common(1)
             spellings = [written for written in header if self.name(written) == doubled]

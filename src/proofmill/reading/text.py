@@ -16,8 +16,8 @@ _CANDIDATES = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp932", "euc-jp", "gb18030", "cp1252"),
 )
-_SAMPLE_BYTES = 128
-_NON_ASCII_BYTES = re.compile(rb"[A-Za-z ]{0,3}(?:[\x80-\xff]+.?)+[a-z ]{0,2}")
+_MAX_SNIPPETS = 128
+_NON_ASCII_BYTES = re.compile(rb"[A-Za-z ]{0,6}(?:[\x80-\xff]+.?)+[a-z ]{0,6}")
 _NON_ASCII_TEXT = re.compile(r"[^\x00-\x7f].{0,30}")
 _BINARY = {
     b"PK\x03\x04": "is an Excel workbook or a zip archive. Save it as CSV UTF-8, or unpack it.",
@@ -31,7 +31,7 @@ _BINARY = {
 def read_source(file: SourceFile, limit: int = SIZE_LIMIT) -> tuple[str, list[Problem]]:
     """The file's text, with `\\n` for every line end, and a warning if its encoding was guessed."""
     data = _read_bytes(file, limit)
-    known = "utf-8" if _is_utf8(data) else file.encoding
+    known = "utf-8" if _is_utf8(data, allow_strays=not file.encoding) else file.encoding
     encoding = known or _guess_encoding(data)
     if encoding is None:
         raise UserError(f"{file.name}: {_binary_complaint(file)}")
@@ -80,12 +80,12 @@ def _read_bytes(file: SourceFile, limit: int) -> bytes:
     return data
 
 
-def _is_utf8(data: bytes) -> bool:
-    """Whether it is valid UTF-8, or marked as UTF-8. Only UTF-16 and binary data have NULs."""
-    try:
-        return "\0" not in data.decode()
-    except UnicodeDecodeError:
-        return data.startswith(codecs.BOM_UTF8)
+def _is_utf8(data: bytes, *, allow_strays: bool) -> bool:
+    """A few stray bytes do not make a file something else: a guess would garble all the rest."""
+    text = data.decode(errors="ignore")
+    stray_bytes = len(data) - len(text.encode())
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    return stray_bytes <= (beyond_ascii if allow_strays else 0) and "\0" not in text
 
 
 def _guess_encoding(data: bytes) -> str | None:
@@ -95,11 +95,10 @@ def _guess_encoding(data: bytes) -> str | None:
     # chardet reads only the start of its input, so it is not shown ASCII text or repeats.
     # In UTF-16, the zero bytes of ASCII text are the evidence.
     if b"\0" not in data:
-        found = islice(_NON_ASCII_BYTES.finditer(data), _SAMPLE_BYTES)
+        found = islice(_NON_ASCII_BYTES.finditer(data), _MAX_SNIPPETS)
         data = b"\n".join(dict.fromkeys(match[0] for match in found))
     return chardet.detect(
         data,
-        max_bytes=_SAMPLE_BYTES,
         include_encodings=_CANDIDATES,
         no_match_encoding="cp932",
         compat_names=False,
