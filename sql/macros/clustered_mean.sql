@@ -85,7 +85,7 @@ create macro clustered_mean(scores) as table (
             mean * (1 - mean) as widest,
             greatest(
                 jackknife * pow(t_over_z(nullif(freedom, 0)), 2),
-                if_unrelated,
+                if_unrelated * pow(t_over_z(nullif(even_clusters - 1, 0)), 2),
                 widest / nullif(items * items, 0)
             ) as variance,
             greatest(if(clusters > 1, widest / nullif(variance, 0), 1), even_clusters) as worth

@@ -30,6 +30,10 @@ def test_a_few_clusters_that_all_flip_prove_nothing(clusters, size):
     assert found.ci_low == -1 and found.ci_high > 0
 
 
+def test_clusters_that_all_move_alike_are_no_certainty():
+    assert paired_test([[-1]] * 6) == pytest.approx((-1, -0.572, 1 / 32), abs=1e-3)
+
+
 def test_one_long_proof_does_not_decide_for_the_short_ones():
     assert paired_test([[-1] * 100, *[[1], [-1]] * 5]).p > 0.2
 

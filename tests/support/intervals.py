@@ -33,5 +33,6 @@ def estimate(scores):
             freedom = min(2 * variance**2 / sum(shift**4 for shift in shifts), worth - 1)
             variance *= (stats.t.ppf(0.975, freedom) / Z) ** 2
         widest = mean * (1 - mean)
-        worth = max(worth, widest / max(variance, pvariance(values) / n, widest / n**2))
+        unrelated = pvariance(values) / n * (stats.t.ppf(0.975, worth - 1) / Z) ** 2
+        worth = max(worth, widest / max(variance, unrelated, widest / n**2))
     return mean, *wilson(mean, worth)

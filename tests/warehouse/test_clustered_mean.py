@@ -55,7 +55,12 @@ def test_items_that_always_agree_count_once(figures):
 def test_twins_that_always_differ_count_as_no_more_than_unrelated_items(figures):
     scores = [(pair, valid) for pair in range(20) for valid in (True, False)]
     for repeats in (1, 5):
-        assert figures(scores, repeats) == pytest.approx((0.5, *wilson(0.5, 40)))
+        assert figures(scores, repeats) == pytest.approx((0.5, *wilson(0.5, 35.08)), abs=1e-4)
+
+
+def test_two_clusters_that_happen_to_agree_prove_little(figures):
+    _, low, high = figures([(cluster, n % 2) for cluster in "ab" for n in range(1000)])
+    assert high - low > 0.2
 
 
 def test_a_few_equal_fractions_are_no_certainty(figures):

@@ -43,9 +43,12 @@ def _t_test(clusters: Sequence[_Cluster]) -> Estimate:
     centre = fmean(left_out)
     pseudo_values = [total / size + (len(clusters) - 1) * (centre - each) for each in left_out]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # If all are equal.
-        result = stats.ttest_1samp(pseudo_values, 0)
-    low, high = result.confidence_interval(1 - LEVEL)
-    return Estimate(float(low), float(high), float(result.pvalue))
+        result, error = stats.ttest_1samp(pseudo_values, 0), stats.sem(pseudo_values)
+    mean = total / size
+    # Equal moves are no certainty: allow for as much as one cluster that did not move would give.
+    error = max(error, abs(mean) / len(clusters))
+    reach = float(stats.t.ppf(1 - LEVEL / 2, result.df) * error)
+    return Estimate(mean - reach, mean + reach, float(result.pvalue))
 
 
 def _exact_bounds(clusters: Sequence[_Cluster]) -> tuple[float, float]:
