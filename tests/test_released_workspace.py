@@ -49,6 +49,7 @@ def test_every_table_and_history_is_there(released, expected):
     assert released.call("cache", "verify").status == 0
     assert released.call("report").status == 0
     assert "No price" not in (released.root / "report.html").read_text()
+    assert "an earlier version" in released.call("sql", "from step_error_categories").err
 
 
 @pytest.mark.parametrize("source", ["cache", "export"])

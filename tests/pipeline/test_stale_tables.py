@@ -13,6 +13,7 @@ import pytest
 import proofmill
 from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Reporter
+from proofmill.running import update_marts
 from proofmill.warehouse.notices import notices, stale_in
 from tests.support.faults import wait_until
 from tests.support.model_server import ModelServer, failure
@@ -140,7 +141,8 @@ def test_a_mart_that_is_broken_or_withheld(two, capsys, file, text, status, reas
     ]
     page = assert_told(two, capsys, "best", first_run(two), reason)
     assert ">Nothing<" not in page and "failed in part" in page
-    assert "Not up to date: top" in two.call("sql", "from top").err
+    assert two.call("sql", "from top").err.count("Not up to date: top") == 1
+    assert "Not up to date" not in two.call("compare").err
     assert not two.call("sql", "from logic_accuracy").err
 
 
@@ -193,6 +195,14 @@ def test_the_origin_is_found_in_runs_that_did_not_record_it(two):
     assert manifest.pop("stale")
     newest.write_text(json.dumps(manifest))
     left_out(two)
+    assert stale(two, "logic_answers") == [("own", first_run(two))]
+
+
+def test_updating_the_marts_alone_makes_nothing_stale_and_hides_nothing(two):
+    update_marts(Workspace(two.root, Reporter()))
+    assert not two.rows("from stale_tables")
+    left_out(two)
+    update_marts(Workspace(two.root, Reporter()))
     assert stale(two, "logic_answers") == [("own", first_run(two))]
 
 

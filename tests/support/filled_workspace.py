@@ -20,8 +20,11 @@ class FilledWorkspace:
         self.store = Store(root / "warehouse")
         self.store.prepare()
         (root / "proofmill.toml").touch()
-        self._studies = installed_studies().values()
-        tables = [*CORE_TABLES, *(table for study in self._studies for table in study.tables)]
+        self._studies = installed_studies()
+        tables = [
+            *CORE_TABLES,
+            *(table for study in self._studies.values() for table in study.tables),
+        ]
         self._tables = {table.name: table for table in tables}
         self._results = {}
         prices = [{"model": model, "input_price": 0.5, "output_price": 2} for model in skills]
@@ -70,7 +73,7 @@ class FilledWorkspace:
 
     def publish(self, days_ago=0, *, marts=True, **facts):
         """Without `marts`, those of the run before are kept, which is quicker."""
-        run = self.store.new_manifest().model_copy(update=facts)
+        run = self.store.new_manifest().model_copy(update={"proofmill_version": "0", **facts})
         run.started_at -= timedelta(days=days_ago)
         run.finished_at = run.started_at + timedelta(minutes=14)
         run.results = list(self._results.values())

@@ -41,15 +41,17 @@ def compare(
     from proofmill.comparison.naming import compare_named
     from proofmill.pipeline.study import installed_measures
     from proofmill.warehouse.notices import notices, stale_in
+    from proofmill.warehouse.query import current_names
 
     if a is not None and b is None:
         raise UserError("Give two runs, models or methods, such as `compare naive cot`, or none.")
     names = None if a is None or b is None else (a, b)
-    workspace = open_workspace()
-    differences = compare_named(workspace.store, installed_measures(), names, only or ())
+    workspace, measures = open_workspace(), installed_measures()
+    differences = compare_named(workspace.store, measures, names, only or ())
     compared = {None, *(each.experiment for each in differences)}
     stale = (each for each in stale_in(workspace.snapshot()) if each.experiment in compared)
-    for notice in notices(stale):
+    read = current_names(" ".join(each.sql for study in measures.values() for each in study))
+    for notice in notices(stale, read):
         workspace.reporter.warn(notice)
     if style in (Format.json, Format.csv):
         print_answer(_in_full(differences, with_flips=style is Format.json), style)

@@ -26,9 +26,13 @@ def stale_if_unpublished(store: Store, run_id: str) -> list[Stale]:
 def stale_when_published(
     store: Store, graph: Graph, ledger: Ledger, run_id: str
 ) -> Iterator[Stale]:
+    last = store.newest_published()
+    already_stale = {each.unit for each in last.stale} if last else set()
     causes = {unit: (run_id, reason) for unit, reason in ledger.old_replies.items()}
     for unit, (source, reason) in _origins(store, ledger.kept()).items():
-        causes[unit] = source, ledger.failures.get(unit, reason)
+        # Importing labels or training selects no experiment, and so passes none over.
+        if graph.selected or unit in already_stale or unit in ledger.failures:
+            causes[unit] = source, ledger.failures.get(unit, reason)
     by_unit: dict[str, list[Result]] = {}
     for result in ledger.published():
         by_unit.setdefault(unit_of(result.id), []).append(result)
@@ -62,6 +66,8 @@ def _origins(store: Store, kept: Sequence[Result]) -> dict[str, tuple[str, str]]
 def _tables_built_on(results: Sequence[Result], graph: Graph) -> set[str]:
     """Those that the results fill, and the marts that may show their rows."""
     tables = {name for each in results for name in each.files}
+    if results[0].id.stage.startswith("mart."):
+        return tables  # The marts built from it are kept too, and have records of their own.
     studies = {study_of(each.id) for each in results if each.id.experiment}
     for mart in graph.selects:
         of_another_study = studies and mart.study and mart.study not in studies

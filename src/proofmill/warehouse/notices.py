@@ -7,6 +7,10 @@ from proofmill.warehouse.manifest import Manifest, Stale
 from proofmill.warehouse.query import Snapshot, current_names
 
 _MAX_NOTICES = 5
+_FIRST_RELEASE = (
+    "an earlier version of Proofmill made them. `proofmill run` corrects their readings and "
+    "intervals from the cache"
+)
 
 
 def stale_in(snapshot: Snapshot) -> list[Stale]:
@@ -15,13 +19,12 @@ def stale_in(snapshot: Snapshot) -> list[Stale]:
     if run is None:
         return []
     last = next((each for each in snapshot.store.manifests() if each.status != "running"), run)
-    if last.catalog is None or last.run_id == run.run_id:
-        return last.stale
-    reason = f"run {last.run_id} has published since they were opened"
-    return [
-        *run.stale,
-        Stale(tables=[*snapshot.store.catalog(run)], run_id=run.run_id, reason=reason),
-    ]
+    is_superseded = last.catalog is not None and last.run_id != run.run_id
+    reasons = [f"run {last.run_id} has published since they were opened"] if is_superseded else []
+    reasons += [_FIRST_RELEASE] if run.proofmill_version is None else []
+    tables = [*snapshot.store.catalog(run)] if reasons else []
+    whole = (Stale(tables=tables, run_id=run.run_id, reason=reason) for reason in reasons)
+    return [*(run if is_superseded else last).stale, *whole]
 
 
 def notices(stale: Iterable[Stale], tables: Collection[str] | None = None) -> list[str]:
@@ -39,9 +42,8 @@ def notices(stale: Iterable[Stale], tables: Collection[str] | None = None) -> li
             rows += listed(names.intersection(tables))
         else:
             rows = experiments or listed(names)
-        found.append(
-            f"Not up to date: {rows}, from run {run_id}. The reason: {reason.rstrip('.')}."
-        )
+        stop = "" if reason.endswith((".", "?")) else "."
+        found.append(f"Not up to date: {rows}, from run {run_id}. The reason: {reason}{stop}")
     if found[_MAX_NOTICES:]:
         found[_MAX_NOTICES:] = ["More is not up to date; the table stale_tables has it all."]
     return found
@@ -75,5 +77,7 @@ def what_was_published(run: Manifest) -> str:
 
 def _renewed(run: Manifest) -> set[str]:
     kept = {each.experiment for each in run.stale if each.run_id != run.run_id}
-    published = {each.id.experiment for each in run.results if each.id.experiment}
-    return {name for name in published if name not in kept}
+    kept |= {each.id.experiment for each in run.stages if each.error}
+    tried = {each.id.experiment for each in run.stages}
+    published = {each.id.experiment for each in run.results} & tried
+    return {name for name in published - kept if name}
