@@ -42,6 +42,11 @@ LAYOUTS = [
     "formulas(assumptions).\n{0}\n{1}\nend_of_list.\nformulas(goals).\n{2}\nend_of_list.",
     "{0}, {1} ⊢ {2}",
     "{0}; {1} ∴ {2}",
+    "1. {0}\n2. {1} / ∴ {2}",
+    "Premises:\n{0}<br>\n{1}<br />\nConclusion:\n{2}",
+    "Premises:\n1. {0}\n   (Every cat purrs.)\n2. {1}\n   (Tom is one)\nConclusion:\n{2}",
+    "Premises:\n{0}\n{1}\nConclusion:\n{2}\n\nFinal answer: {2}",
+    "Premises:\n{0}\n{1}\nConclusion:\n{2}\n\nOne common mistake is to infer Z(a).",
     "Premises:\n{0}\n{1}\nConclusion:\nAnswer\n{2}\n\nHere Purrs(x) means that x purrs.",
     "Premises:\n{0}\n{1}\nConclusion:\n{2}\n\nConclusion: The argument is valid.",
     "Premises:\n{0}\n{1}\nConclusion:\n{2}\n\nProof:\nFrom 1 and 2:\nZ(a) → Z(b)\n∴ {2}",
@@ -69,6 +74,8 @@ def test_any_notation_in_any_layout(layout):
         f"{RULE} (All cats purr)\n{FACT} — Tom is a cat.",
         f"{RULE}  [from sentence one]\n{FACT} (given)",
         f"All cats purr: {RULE}\n{FACT}: Tom is a cat",
+        f"Every cat purrs. {RULE}\nTom is a cat. {FACT}",
+        f"\\begin{{aligned}}\n1.\\ & {RULE} \\\\\n2.\\ & {FACT}\n\\end{{aligned}}",
         f"{RULE},\n{FACT};",
         f"∀x (Cat(x) →\n    Purrs(x))\n{FACT}",
         f"∀x\n(\nCat(x)\n→ Purrs(x)\n)\n{FACT}",
@@ -91,6 +98,18 @@ def test_glosses_and_wrapped_lines(premises):
 )
 def test_a_dash_is_a_bullet_or_a_negation(text, formulas):
     assert shown(text) == formulas
+
+
+@pytest.mark.parametrize(
+    "formulas",
+    [
+        ['"It rains" → Wet', "Wet"],
+        ['"It rains" → Wet(tom)', '"It rains"', "Wet(tom)"],
+        ["Owner(tom) = ada", "Owner(ada, tom)"],
+    ],
+)
+def test_quoted_propositions_and_functions_named_like_a_relation_are_read(formulas):
+    assert shown("\n".join([*formulas[:-1], "Conclusion:", formulas[-1]])) == formulas
 
 
 @pytest.mark.parametrize(
@@ -132,6 +151,19 @@ def test_an_unbound_variable_gets_a_note(text, name):
         (f"{RULE}\nConclusion: Uncertain", "line 2: expected a formula"),
         (f"{RULE}\nConclusion: not true", "line 2: expected a formula"),
         ("1. P -> Q\nConclusion:\n- P", "line 3: this '-' may be a bullet"),
+        (f"-{RULE}\n-{FACT}\n∴ {GOAL}", "line 1: this '-' may be a bullet"),
+        (f"{WHOLE}\n\nor\n\nCat(rex)", "line 9: this changes"),
+        (f"{WHOLE}\nImplicit assumption: Cat(rex)", "line 6: this changes"),
+        (f"{WHOLE}\nFinal answer: ¬{GOAL}", "line 6: this changes"),
+        (f"{WHOLE}\nThere is a mistake: ¬{FACT}", "line 6: this changes"),
+        (f"{WHOLE}: False", "line 5, column 11"),
+        (f"{WHOLE} (age > 2)", "line 5, column 12"),
+        (f"{RULE}\n(unless it sleeps)\n∴ {GOAL}", "line 2, column 9"),
+        (f"{RULE}\n- (Tom is a cat)\n∴ {GOAL}", "line 2, column 8"),
+        (f"{RULE}\nNegated conclusion: ¬{GOAL}\n∴ {GOAL}", "line 2, column 9"),
+        (f'{FACT}\n"Every cat purrs" → {RULE}\n∴ {GOAL}', "line 2: this opens with quoted"),
+        (f"{FACT}\n∀x (Cat(x) = Purrs(x))\n∴ {GOAL}", "line 2, column 12: expected a connective"),
+        (f"Both({FACT}, {GOAL})\n∴ {GOAL}", "line 1, column 21: expected ',' or ')', found '('"),
     ],
     ids=lambda value: value[-24:],
 )

@@ -11,7 +11,7 @@ from proofmill.logic.solver import Prover
 from tests.support import notations
 
 names = st.sampled_from(
-    ["x", "y", "xy", "a-b.c", "a.", '"', "?", "not", "and", "all", "True", "Ｐ"]
+    ["x", "y", "xy", "a-b.c", "a.", '"', "?", "not", "and", "all", "True", "Ｐ", "Fx"]
 ) | st.text(min_size=1, max_size=4)
 terms = st.recursive(
     st.builds(fol.Var, var=names) | st.builds(fol.Const, const=names),
@@ -109,6 +109,9 @@ def test_precedence(text, shown):
         ("∀x f(g(x)) = x", "∀x (f(g(x)) = x)"),
         ("∀y ∃x y = x", "∀y ∃x (y = x)"),
         ("∄x F(x)", "¬∃x F(x)"),
+        (r"\not\exists x F(x)", "¬∃x F(x)"),
+        ("∃x s.t. F(x) • G(x)", "∃x (F(x) ∧ G(x))"),
+        ("∀y (F(y) → Dry)", '∀y (F(y) → "Dry")'),
         (r"\forall x_{1} F(x_{1})", "∀x_1 F(x_1)"),
     ],
 )
@@ -163,6 +166,7 @@ def test_abbreviations_mean_what_they_stand_for(text, meaning):
         ("∀x ∈ Cats F(x)", "column 4: expected a formula"),
         ("∀x:Cat (Purrs(x))", "column 14: expected ',' or"),
         ("Implies(F(a), G(a))", "column 10: expected ',' or"),
+        ("∀x∃y (Lxy → P)", r"column 7: write the terms of Lxy in brackets: L\(x, y\)"),
         ("F(a) = True", "column 6: expected a connective"),
         ("All cats purr", "column 5: expected a connective or the end, found 'cats'"),
         ("All cats (mostly)", "column 5: expected a connective or the end, found 'cats'"),

@@ -1,6 +1,7 @@
 """From the text of one formula to JSONFOL: what the grammar's tree means."""
 
 import re
+from collections.abc import Container
 from functools import cached_property
 from itertools import count, groupby
 
@@ -28,21 +29,28 @@ from proofmill.logic.jsonfol import (
 VARIABLE_LIKE = re.compile(r"[u-zX-Z](?:_?\d|[₀-₉])?['’′]*")
 OPERATOR_LIKE = re.compile("and|or|xor|implies|if|iff|all|forall|exists?", re.I)
 
+Predicates = Container[tuple[str, int]]  # by name and arity
+
 _BINARY = ("formula", "implication", "disjunction", "conjunction")
 _SELF_IDENTITY = Equals(terms=(Var(var="x"), Var(var="x")))
 _TRUE = Quantified(quantifier="forall", variable="x", formula=_SELF_IDENTITY)
 
 
-def build(text: str) -> Formula:
+def juxtaposed(name: str) -> set[str]:
+    """The terms of a name that may be a textbook's atom without brackets, as `Rxy` is."""
+    return set(name[1:]) if re.fullmatch("[A-Z][a-z]{1,3}", name) else set()
+
+
+def build(text: str, predicates: Predicates) -> Formula:
     """Textbooks let a dot reach to the closing bracket, and NLTK only over the next operand.
 
     The variables tell which is meant, or else a bracket right after the dot does.
     """
     tree = parse(text)
-    wide = _Builder(text, tree)
+    wide = _Builder(text, tree, predicates)
     if not wide.has_long_reach:
         return wide.formula
-    tight = _Builder(text, parse(text, tight_dots=True))
+    tight = _Builder(text, parse(text, tight_dots=True), predicates)
     if wide.unbound < tight.unbound:
         return wide.formula
     if wide.unclear_dots:
@@ -52,8 +60,9 @@ def build(text: str) -> Formula:
 
 
 class _Builder:
-    def __init__(self, text: str, tree: ParseTree) -> None:
+    def __init__(self, text: str, tree: ParseTree, predicates: Predicates) -> None:
         self._text = text
+        self._predicates = predicates
         self._tree = tree
         self._bound: list[str] = []
         self.unbound = 0  # occurrences of names that no quantifier binds
@@ -72,11 +81,11 @@ class _Builder:
             case "application":
                 return self._atom(tree, depth)
             case "equation":
-                left, right = (self._term(part, depth + 1) for part in parts)
-                [name] = _tokens(parts[1])
-                if isinstance(left, Function) and name.lower() in ("true", "false"):
-                    # The left side of `Owl(pim) = True` is a formula, and no term.
+                is_truth = _tokens(parts[1])[0].lower() in ("true", "false")
+                if any(map(self._is_atom, parts)) or (is_truth and _trees(parts[0])):
+                    # The sides of `Owl(pim) = True` are formulas, and no terms.
                     raise expected("a connective or the end", self._text, tokens[0].start_pos)
+                left, right = (self._term(part, depth + 1) for part in parts)
                 equation = Equals(terms=(left, right))
                 return equation if tokens[0].type == "EQUALS" else Not(operand=equation)
             case "truth":
@@ -149,6 +158,9 @@ class _Builder:
             for part in filter(_trees, parts):
                 opening = self._text.index("(", _tokens(part)[0].end_pos)
                 raise expected("',' or ')'", self._text, opening)
+        if not parts and juxtaposed(name).intersection(self._bound) - self._names:
+            message = f"write the terms of {name} in brackets: {name[0]}({', '.join(name[1:])})"
+            raise Unreadable(name.start_pos, message)
         args = tuple(self._term(part, depth + 1) for part in parts)
         return Atom(predicate=name_in(name), args=args)
 
@@ -157,6 +169,8 @@ class _Builder:
             raise Unreadable(0, TOO_DEEP)
         [token], parts = _tokens(tree), _trees(tree)
         name = name_in(token)
+        if self._is_atom(tree):
+            raise expected("',' or ')'", self._text, self._text.index("(", token.end_pos))
         if parts:
             return Function(function=name, args=tuple(self._term(p, depth + 1) for p in parts))
         self.unbound += name not in self._bound
@@ -164,6 +178,11 @@ class _Builder:
         if tree.data == "variable" or (is_variable and not token.startswith(QUOTES)):
             return Var(var=name)
         return Const(const=name)
+
+    def _is_atom(self, term: ParseTree) -> bool:
+        """Whether this applies a predicate, as the inner part of `Famous(Owl(pim))` does."""
+        arity = len(_trees(term))
+        return arity > 0 and (name_in(_tokens(term)[0]), arity) in self._predicates
 
     @cached_property
     def _names(self) -> set[str]:

@@ -44,7 +44,10 @@ _NUMBER = re.compile(
 )
 _REMARK = re.compile(rf"{QUOTED}|(?P<remark>(?<!\S)(?:#(?![#\d])|%)|//)")
 _DECORATION = re.compile(r"\s*+(?:```+\w*+|~~~+|[-=_*─━—]{3,}+|end_of_list\.)\s*+")
-_TURNSTILE = re.compile(rf"{QUOTED}|(?P<turnstile>[∴⊢⊨]|\|[-=](?=\s)|\\(?:therefore|vdash|models))")
+_TURNSTILE = re.compile(
+    rf"{QUOTED}|(?P<turnstile>(?:/ ?)?∴|[⊢⊨]|\|[-=](?=\s)|\\(?:therefore|vdash|models))"
+)
+_ALIGNMENT = re.compile(r"^\s*+(?:\(?\d++[.)]\s*+)?&|&(?=\s*+\\)")
 _PUNCTUATION = re.compile(rf"{QUOTED}|[(\[{{}}\]),;]")
 _ENDS_OPEN = re.compile(rf"(?:{_CONNECTIVE}|[¬(\[{{]|(?i:\bnot)|\\neg|{_QUANTIFIER}[.:,]?)$")
 _CONTINUES = re.compile(rf"{_CONNECTIVE}|[)\]}}]")
@@ -79,7 +82,7 @@ def read_lines(text: str) -> Iterator[Line]:
             continue
         written = plain(written.partition(":::")[0])
         if is_aligned:  # In LaTeX's tables, & only lines things up.
-            written = re.sub(r"^\s*+&|&(?=\s*+\\)", lambda match: " " * len(match[0]), written)
+            written = _ALIGNMENT.sub(lambda match: " " * len(match[0]), written)
         line = Line(number, 0, written.rstrip())
         if heading := _HEADING.match(line.text):
             kind = next(kind for kind in _KINDS if heading[kind])
@@ -122,10 +125,11 @@ def wrapped(lines: Iterable[Line]) -> Iterator[list[Line]]:
 def _goes_on(last: Line, line: Line, depth: int) -> bool:
     if line.marker or line.bullet or line.number != last.number + 1:
         return False
-    is_open = _ENDS_OPEN.search(last.text[-_TAIL:]) or (depth > 0 and last.text.endswith(","))
-    is_words = has_prose(line.text) or (line.text[0].isalpha() and not has_formula(line.text))
-    continues = _CONTINUES.match(line.text) and not is_words and last.text[-1] != "."
-    return bool(is_open or continues)
+    if _ENDS_OPEN.search(last.text[-_TAIL:]) or (depth > 0 and last.text.endswith(",")):
+        return True
+    if last.text.endswith(".") or not _CONTINUES.match(line.text):
+        return False
+    return not has_prose(line.text) and (has_formula(line.text) or not line.text[0].isalpha())
 
 
 def _bare(line: Line) -> Line:

@@ -8,34 +8,31 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
+from proofmill.logic.arguments import Written, check_size, read_argument
 from proofmill.logic.extraction import MAX_CHARACTERS
-from proofmill.logic.glosses import is_introduction, read_lines_as_formula, without_captions
+from proofmill.logic.glosses import is_introduction, without_captions
 from proofmill.logic.jsonfol import Argument, Malformed
 from proofmill.logic.layout import Line, has_formula, has_prose, is_readable, read_lines, wrapped
 
-MAX_FORMULA_CHARACTERS = 50_000  # in all the formulas of one argument
 LAYOUT = "write 'Premises:' and 'Conclusion:' on lines of their own, each above its formulas"
 
 _NEW_ARGUMENT = re.compile(r"[#\s]*+(?:argument|problem)\s*+\d*+\s*+:", re.I)
 _CORRECTION = re.compile(
     r"""^\W*+(?: correct(?:ion|ed) | revis | updat | final\s | wait | actually | oops | sorry
-        | edit\b | no, | also: | (?:or\s)?rather | (?:additional|missing|extra)\spremise
+        | edit\b | no, | also: | (?:or\s)?rather | (?:and|or)\W*+$ | (?:I|we)\salso\sneed
+        | (?:additional|missing|extra|hidden|implicit|unstated)\s(?:premise|assumption)
         | let\sme\s(?:correct|fix|re) | I\s(?:mean|forgot|made|missed|apolog) )
-    | should\s(?:be|read):?\s*+(?:$|[¬∀∃(-]|\w++\() | mistake""",
+    | should\s(?:be|read):?\s*+(?:$|[¬∀∃(-]|\w++\() | \b(?:a|my)\smistake""",
     re.I | re.X,
 )
+_FINAL_ANSWER = re.compile(r"^(?:\W*+(?:the\s)?final\sanswer(?:\sis)?:?)*+", re.I)
 _LABEL = re.compile(
     r"\W*+(?:not\s++)?(true|false|(?:in)?valid|uncertain|unknown|undetermined|yes|no|none)\W*+",
     re.I,
 )
 _DECLARATION = re.compile(r"\w++\([u-z](?:, ?[u-z])*+\)\s*+(?::|= \W|$)")
-_DASH_NEGATES = re.compile(r"(?<![\w<-])-[\w(]")
-_ASCII_STYLE = re.compile(r"->|[&|]|\b(?:all|exists) \w")
-_OTHER_STYLE = re.compile(r"[¬~∀∃∧∨⊕→↔]|\\[a-z]")
 _GLOSS = re.compile(r" \(\w++ \w| [-–—]++ ")
 _WORD = re.compile(r"\w+")
-
-_Written = list[Line]  # the lines of one formula
 
 
 class _Section(NamedTuple):
@@ -68,10 +65,11 @@ def read_listing(text: str) -> Argument:
     if not starts:
         raise Malformed("", f"no argument found; {LAYOUT}")
     start = starts[-1]
+    check_size(sections[start].lines)  # Telling a caption from a formula takes a parse.
     premises = list(wrapped(without_captions(sections[start].lines)))
     words = {word for line in sections[start].lines for word in _WORD.findall(line.text)}
     conclusion, remarks = _final_conclusion(sections[start + 1 :], words)
-    argument = _read(premises, conclusion)
+    argument = read_argument(premises, conclusion)
 
     known = set(map(_spelling, [*premises, conclusion]))
     if start > 0 and not sections[start - 1].is_conclusion:
@@ -82,17 +80,6 @@ def read_listing(text: str) -> Argument:
         message = f"expected a formula, found {label[1]!r}; write the conclusion"
         raise Malformed(f"line {conclusion[-1].number}", message)
     return argument
-
-
-def _read(premises: list[_Written], conclusion: _Written) -> Argument:
-    formulas = [*premises, conclusion]
-    if sum(len(line.text) for lines in formulas for line in lines) > MAX_FORMULA_CHARACTERS:
-        message = f"the formulas have over {MAX_FORMULA_CHARACTERS:,} characters; shorten them"
-        raise Malformed("", message)
-    if _dashes_negate(formulas):
-        formulas = [[_with_dash(first), *rest] for first, *rest in formulas]
-    *read, last = map(read_lines_as_formula, formulas)
-    return Argument(premises=tuple(read), conclusion=last)
 
 
 def _sections(text: str) -> list[_Section]:
@@ -129,7 +116,7 @@ def _before_invented_argument(sections: list[_Section]) -> list[_Section]:
 
 def _final_conclusion(
     sections: list[_Section], words: set[str]
-) -> tuple[_Written, list[list[Line]]]:
+) -> tuple[Written, list[list[Line]]]:
     """The conclusion, and the remarks after each heading. A correction replaces a conclusion."""
     conclusion, after = _conclusion(sections[0], words)
     spelling, is_formula = _spelling(conclusion), _is_formula(conclusion[0], words)
@@ -151,7 +138,7 @@ def _final_conclusion(
     return conclusion, remarks
 
 
-def _conclusion(section: _Section, words: set[str]) -> tuple[_Written, list[Line]]:
+def _conclusion(section: _Section, words: set[str]) -> tuple[Written, list[Line]]:
     """Its formula, and the lines after that. A line of words that leads up to it is skipped."""
     formulas = list(wrapped(section.lines))
     if not formulas:
@@ -190,31 +177,10 @@ def _check_remarks(lines: list[Line], known: set[str]) -> None:
     for line in lines:
         is_changing = is_changing or line.heading == "premises"
         is_changing = is_changing or bool(_CORRECTION.search(line.text))
-        if is_changing and has_formula(line.text) and _spelling([line]) not in known:
+        stated = line._replace(text=_FINAL_ANSWER.sub("", line.text))
+        if is_changing and has_formula(line.text) and _spelling([stated]) not in known:
             message = "this changes the argument after its conclusion; write it again in full"
             raise Malformed(f"line {line.number}", message)
-
-
-def _dashes_negate(formulas: list[_Written]) -> bool:
-    """Whether `- P` means ¬P, as in NLTK. It is a bullet where every premise has one."""
-    firsts = [lines[0] for lines in formulas]
-    dashed = next((line for line in firsts if line.bullet == "-"), None)
-    if dashed is None or all(line.bullet for line in firsts[:-1]):
-        return False
-    text = "\n".join(line.text for lines in formulas for line in lines)
-    if _OTHER_STYLE.search(text) and not _DASH_NEGATES.search(text):
-        return False
-    is_ascii = _ASCII_STYLE.search(text) or _DASH_NEGATES.search(text)
-    if is_ascii and not any(line.marker for line in firsts):
-        return True
-    message = "this '-' may be a bullet or a negation; remove it, or write ¬"
-    raise Malformed(f"line {dashed.number}", message)
-
-
-def _with_dash(line: Line) -> Line:
-    if line.bullet != "-":
-        return line
-    return line._replace(column=line.column - 1, text=f"-{line.text}")
 
 
 def _is_formula(line: Line, words: set[str]) -> bool:
@@ -229,8 +195,8 @@ def _is_formula(line: Line, words: set[str]) -> bool:
     return is_likely and is_readable(line.text)
 
 
-def _spelling(lines: _Written) -> str:
-    return "".join(word for line in lines for word in line.text.split()).rstrip(".")
+def _spelling(lines: Written) -> str:
+    return "".join(word for line in lines for word in line.text.split()).rstrip(".").strip("{}")
 
 
 def _second_conclusion(line: Line) -> Malformed:

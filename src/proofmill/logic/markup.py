@@ -16,7 +16,7 @@ _JOINED_NAME = re.compile(r"(?<!\w)(?:\w++(?:\\_|(?<=_)\{\w++\}))++")
 _SPACING = re.compile(
     r"""\\\\(?:\[\d++\w\w\])? | (?<!/)\\(?:[\s,;:!()\[\]] | (?=[{}]))
     | \\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|item|boxed|nonumber)(?![a-zA-Z])
-    | \\(?:begin|end|tag)\{[\w*]++\} | \$(?!\d) | \*\*++ | `""",
+    | \\(?:begin|end|tag)\{[\w*]++\} | \$(?!\d) | \*\*++ | ` | <br\s?/?>""",
     re.X,
 )
 

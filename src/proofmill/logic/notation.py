@@ -8,7 +8,7 @@ import json
 import re
 from typing import NamedTuple
 
-from proofmill.logic.building import OPERATOR_LIKE, VARIABLE_LIKE, build
+from proofmill.logic.building import OPERATOR_LIKE, VARIABLE_LIKE, Predicates, build, juxtaposed
 from proofmill.logic.grammar import TOO_DEEP, Unreadable
 from proofmill.logic.jsonfol import (
     MAX_DEPTH,
@@ -39,11 +39,14 @@ _RESERVED = re.compile("not|true|false", re.I)
 _SYMBOLS = {And: "∧", Or: "∨", Xor: "⊕", Implies: "→", Iff: "↔"}
 
 
-def read_formula(text: str) -> Formula:
-    """The formula that the text spells, or `Malformed` with the column of the fault."""
+def read_formula(text: str, predicates: Predicates = ()) -> Formula:
+    """The formula that the text spells, or `Malformed` with the column of the fault.
+
+    It is a fault to use one of `predicates` as a function.
+    """
     if len(text) > MAX_CHARACTERS:
         raise Malformed("", f"the formula has over {MAX_CHARACTERS:,} characters; shorten it")
-    formula = build(plain(text))
+    formula = build(plain(text), predicates)
     # A flat chain such as A ⊕ B ⊕ C nests too, so the depth is measured on the result.
     formulas, terms = [formula], list[Term]()
     for _ in range(MAX_DEPTH - 1):
@@ -83,6 +86,8 @@ class _Writer(NamedTuple):
 
     def formula(self, formula: Formula) -> str:
         match formula:
+            case Atom(predicate=predicate, args=()) if juxtaposed(predicate) & self.bound:
+                return _quote(predicate)
             case Atom(predicate=predicate, args=args):
                 return self._applied(predicate, args)
             case Equals(terms=(left, right)):
