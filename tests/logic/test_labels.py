@@ -189,6 +189,18 @@ def test_with_three_labels_valid_reasoning_does_not_overrule_the_label():
     assert read_label("The conclusion is false. The reasoning is valid.", three) is None
 
 
+def test_a_second_label_in_brackets_must_agree_with_the_first():
+    three = ("True", "False", "Uncertain")
+    assert read_label("Answer: **False** (Uncertain)", three) is None
+    assert read_label("Answer: Uncertain (unknown)", three) == "Uncertain"
+    assert read_label("Answer: False (Uncertain)") == "False"
+
+
+def test_a_label_that_grants_a_point_gives_way_to_the_conclusion():
+    assert read_label("True, Ida rows. But rowers may sing, so the conclusion is False.") == "False"
+    assert read_label("True, since Ida rows, but only just.") == "True"
+
+
 def test_full_width_text_and_other_labels():
     assert read_label("Ａｎｓｗｅｒ：Ｔｒｕｅ") == "True"
     three = ("True", "False", "Uncertain")

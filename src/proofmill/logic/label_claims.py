@@ -68,6 +68,8 @@ _CONDITION = caseless(
 )
 _PROVISO = caseless(rf"{_GAP},? ?(?:provided|assuming|as long as)\b(?![\w ]{{0,20}}premises)")
 _LINE_END = caseless(rf"{_GAP}[.!。]?{_GAP}(?:\n|$)")
+# "True, Ida rows. But…" grants a point, and "True, since Ida rows" answers.
+_CONCESSION = caseless(r", (?!because|since|as\b)[^\n]{0,200}?\b(?:but|however|yet)\b")
 _YES_OR_NO = caseless("yes|no|はい|いいえ")
 _DENIAL = caseless("not .*(?:true|false)")
 # "Yes, I can help" and "No, thank you" are addressed to the user, and judge nothing.
@@ -136,9 +138,11 @@ class ClaimFinder:
         word = vocabulary.pattern
         self._word = caseless(word)
         another = rf"{_GAP}(?:{_ANSWER}:{_GAP})?{word}"
+        # With two labels, "False (uncertain)" only says why the conclusion does not follow.
+        aside = rf"|[* ]{{0,3}}\({word}\)" if vocabulary.is_label(UNCERTAIN) else ""
         self._alternatives = caseless(
             rf"{word}(?:{_GAP},{another}){{0,4}}"
-            rf"(?:{_GAP}(?:,? ?(?:or|and)|/|か|または|、){another}|, {word}$){{1,4}}"
+            rf"(?:{_GAP}(?:,? ?(?:or|and)|/|か|または|、){another}|, {word}${aside}){{1,4}}"
         )
 
     def without_alternatives(self, text: str) -> str:
@@ -184,7 +188,8 @@ class ClaimFinder:
             if _LINE_END.match(text, end) and not _RESULT.search(lead, near):
                 return Rank.BARE
             if "\n" not in lead and ends:
-                return Rank.ASSERTED if is_yes_or_no else Rank.BARE
+                concedes = is_yes_or_no or _CONCESSION.match(text, end)
+                return Rank.ASSERTED if concedes else Rank.BARE
         if not ends:
             return None
         if _OWN_SENTENCE.search(lead, near) and len(text) - end < 4:
