@@ -134,9 +134,14 @@ def test_a_study_and_methods_from_outside_are_planned_cached_and_queried(
     ]
     assert project.value("select count(*) from exam_answers where method = 'terse'") == 2
 
-    for name in ("methods.py", "__init__.py"):
-        with (site / "sums" / name).open("a") as source:
-            source.write("# edited\n")
+    def append(line):
+        for name in ("methods.py", "__init__.py"):
+            with (site / "sums" / name).open("a") as source:
+                source.write(line)
+
+    append('# A comment.\n"""A docstring."""\n')
+    assert not stale(project)
+    append("EDITED = True\n")
     asking = {key: each for key, each in stale(project).items() if "generate" in key[0]}
     assert set(asking) == {("logic.generate", "second_look"), ("sums.generate", "direct")}
     assert asking["logic.generate", "second_look"]["reason"] == "tool sums.methods changed"

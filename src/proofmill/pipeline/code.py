@@ -1,23 +1,29 @@
 """Finds and hashes the source files behind a function without importing them."""
 
-import ast
 import importlib.util
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from proofmill.files import digest
+from proofmill.pipeline.syntax import SyntaxCache
+from proofmill.toolchain.home import home
 
-# Parsing only these statements takes a fortieth of the time of parsing whole files.
-_IMPORT = re.compile(r"^[ \t]*((?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*\)|.*))", re.M)
+
+class _Module(NamedTuple):
+    digest: str
+    imported: set[str]
+    stamp: tuple[int, int] | None
 
 
 class CodeIndex:
     """Follows imports, those inside functions too, within a module's package and Proofmill."""
 
     def __init__(self) -> None:
-        self._scanned: dict[str, tuple[str, set[str]]] = {}
+        self._scanned: dict[str, _Module] = {}
+        self._syntax = SyntaxCache(home() / "syntax.json")
 
     def digests(self, module: str) -> dict[str, str]:
         """The digest of `module` and of everything that it imports, by module name."""
@@ -26,49 +32,50 @@ class CodeIndex:
         while pending:
             if (name := pending.pop()) not in found:
                 if name not in self._scanned:
-                    self._scanned[name] = _scan(name)
-                found[name], imported = self._scanned[name]
-                pending.extend(imported)
+                    self._scanned[name] = self._scan(name)
+                found[name] = self._scanned[name].digest
+                pending.extend(self._scanned[name].imported)
+        self._syntax.save()
         return found
+
+    def edited(self, modules: Iterable[str]) -> list[str]:
+        """Those of the modules whose code differs from what `digests` saw."""
+        return [
+            name
+            for name in modules
+            if (stamp := _stamp(name)) != self._scanned[name].stamp
+            and (stamp is None or self._scan(name).digest != self._scanned[name].digest)
+        ]
+
+    def _scan(self, module: str) -> _Module:
+        path, stamp = _locate(module), _stamp(module)
+        if path is None:
+            raise ModuleNotFoundError(f"no source file for the module {module}")
+        syntax = self._syntax.read(module, path.read_bytes())
+        package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+        top = module.partition(".")[0]
+        imported = set()
+        for written, attribute in syntax.imports:
+            name = importlib.util.resolve_name(written, package)
+            if name.partition(".")[0] in (top, "proofmill"):
+                candidates = (f"{name}.{attribute}", name) if attribute else (name,)
+                imported.add(next((each for each in candidates if _locate(each)), module))
+        grammar = path.with_suffix(".lark")  # It is code too, though no import leads to it.
+        rules = grammar.read_text("utf-8") if grammar.exists() else ""
+        return _Module(digest([syntax.digest, rules]), imported, stamp)
 
 
 def has_source(module: str) -> bool:
     return _locate(module) is not None
 
 
-def _scan(module: str) -> tuple[str, set[str]]:
-    path = _locate(module)
-    if path is None:
-        raise ModuleNotFoundError(f"no source file for the module {module}")
-    source = importlib.util.decode_source(path.read_bytes())
-    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-    top = module.partition(".")[0]
-    imported = set()
-    for name, attribute in _imports(source, package):
-        if name.partition(".")[0] in (top, "proofmill"):
-            candidates = (f"{name}.{attribute}", name) if attribute else (name,)
-            imported.add(next((each for each in candidates if _locate(each)), module))
-    grammar = path.with_suffix(".lark")  # It is code too, though no import leads to it.
-    return digest(source + (grammar.read_text("utf-8") if grammar.exists() else "")), imported
-
-
-def _imports(source: str, package: str) -> Iterator[tuple[str, str | None]]:
-    for statement in map(_parse, _IMPORT.findall(source)):
-        if isinstance(statement, ast.Import):
-            yield from ((alias.name, None) for alias in statement.names)
-        elif isinstance(statement, ast.ImportFrom):
-            relative = "." * statement.level + (statement.module or "")
-            name = importlib.util.resolve_name(relative, package)
-            yield from ((name, alias.name) for alias in statement.names)
-
-
-@cache
-def _parse(text: str) -> ast.stmt | None:
-    """Most import lines stand in many files."""
-    try:
-        return ast.parse(text).body[0]
-    except SyntaxError:
-        return None  # A line of prose that begins with "import".
+def _stamp(module: str) -> tuple[int, int] | None:
+    """The file's time and size, which tell cheaply that it is untouched."""
+    with suppress(OSError):
+        if path := _locate(module):
+            facts = path.stat()
+            return facts.st_mtime_ns, facts.st_size
+    return None
 
 
 @cache

@@ -58,9 +58,13 @@ class Fingerprinter:
             code=self._code.digests(type(select).__module__),
         )
 
-    def check_unchanged(self, files: Sequence[SourceFile]) -> None:
-        """A file is hashed before its stage reads it, and an edit between would go unseen."""
-        for file in files:
+    def check_unchanged(self, stage: Stage) -> None:
+        """Files and code are hashed before the stage reads them, so an edit between goes unseen."""
+        if not stage.trains:
+            modules = self._code.digests(stage.function.partition(":")[0])
+            if edited := self._code.edited(modules):
+                raise UserError(f"The module {edited[0]} was edited during the run. Run again.")
+        for file in stage.files:
             if not file.path.exists() or file_digest(file.path) != self._files[file.path]:
                 raise UserError(f"{file.name}: it changed while it was being read. Run again.")
 

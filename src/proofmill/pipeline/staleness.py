@@ -95,7 +95,7 @@ class Staleness:
     def record(self, work: Work, files: dict[str, str], missing: int, seconds: float) -> Settled:
         """Store what `work` gave under its fingerprint."""
         if isinstance(work.step, Stage):
-            self._fingerprinter.check_unchanged(work.step.files)
+            self._fingerprinter.check_unchanged(work.step)
         last_try = self._store.stage_record(work.fingerprint)
         result = Result(id=work.id, fingerprint=work.fingerprint, files=files, missing=missing)
         self._store.save_stage_record(StageRecord(result=result, ingredients=work.ingredients))
