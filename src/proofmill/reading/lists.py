@@ -45,7 +45,7 @@ def _from_cell(cell: str, column: str) -> object:
             return composed([_unquoted(literal) for literal in _STRING.findall(cell)])
         except (ValueError, SyntaxError):
             raise broken from None
-    if _LIST_START.match(cell) and (cell.endswith(("']", '"]')) or "]" not in cell):
+    if _LIST_START.match(cell) and (cell.endswith(("']", '"]')) or "]" not in cell[:-1]):
         raise broken
     return [cell]
 
