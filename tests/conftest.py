@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from proofmill.pipeline.job import compute
+from proofmill.pipeline.workers.local import LocalWorkers
 from proofmill.progress import Reporter
 from proofmill.toolchain.prefect_server import prefect_server
 from tests.support.model_server import ModelServer
@@ -38,6 +41,20 @@ def prefect_api():
             yield server.api_url
 
 
+@pytest.fixture(autouse=True)
+def jobs_in_this_process(request, monkeypatch):
+    """To start a worker takes almost half of a small run.
+
+    Tests marked `workers` get real ones, as does every command that is a process of its own.
+    """
+
+    async def in_this_process(self, stage, job, ingredients):
+        return compute(stage.function, job, stage.settings)
+
+    if not request.node.get_closest_marker("workers"):
+        monkeypatch.setattr(LocalWorkers, "compute", in_this_process)
+
+
 @pytest.fixture
 def server():
     with ModelServer(lambda body: "True") as scripted:
@@ -59,3 +76,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "prefect_api" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+        if {"workers", "flows", "faults"}.intersection(item.nodeid.split("/")[:-1]):
+            item.add_marker(pytest.mark.workers)
+
+
+def pytest_collection_finish():
+    # Otherwise each garbage collection searches every library that the tests have imported.
+    gc.freeze()

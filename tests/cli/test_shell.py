@@ -94,9 +94,9 @@ def test_a_wrong_name_gets_a_suggestion_and_the_shell_goes_on(shell, entry, mean
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("from sta|", ["stage_runs"]),
+        ("from sta|", ["stage_runs", "stale_tables"]),
         ("from history.r|", ["runs"]),
-        ("select sta| from runs", ["started_at", "status", "stage_runs"]),
+        ("select sta| from runs", ["started_at", "status", "stage_runs", "stale_tables"]),
         ("select r.sta| from runs as r", ["started_at", "status"]),
         ("SEL|", ["select"]),
         (".t|", [".tables"]),

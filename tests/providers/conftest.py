@@ -6,9 +6,7 @@ from dataclasses import replace
 import pytest
 
 from proofmill.llm import batch_api, batches, pacing
-from proofmill.pipeline.job import compute
 from proofmill.pipeline.study import installed_studies
-from proofmill.pipeline.workers.local import LocalWorkers
 from tests.support.batch_server import BatchServer
 
 
@@ -18,16 +16,6 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(pacing, "LONGEST_BACKOFF", 0.05)
     monkeypatch.setattr(batches, "QUIET_SECONDS", 0.1)
     monkeypatch.setattr(batch_api, "FIRST_POLL", 0.005)
-
-
-@pytest.fixture(autouse=True)
-def no_worker_process(monkeypatch):
-    """To start one takes longer than all the requests of a small run."""
-
-    async def in_this_process(self, stage, job, ingredients):
-        return compute(stage.function, job, stage.settings)
-
-    monkeypatch.setattr(LocalWorkers, "compute", in_this_process)
 
 
 @pytest.fixture(autouse=True)
