@@ -10,6 +10,7 @@ from proofmill.pipeline.job import compute
 from proofmill.pipeline.workers.local import LocalWorkers
 from proofmill.progress import Reporter
 from proofmill.toolchain.prefect_server import prefect_server
+from proofmill.warehouse.selects import Select
 from tests.support.model_server import ModelServer
 from tests.support.project import Project, endpoint
 
@@ -42,17 +43,27 @@ def prefect_api():
 
 
 @pytest.fixture(autouse=True)
-def jobs_in_this_process(request, monkeypatch):
-    """To start a worker takes almost half of a small run.
+def light_runs(request, monkeypatch):
+    """Starting a worker, and recording a Prefect task for each mart, take most of a small run.
 
-    Tests marked `workers` get real ones, as does every command that is a process of its own.
+    Tests marked `whole_run` skip neither, nor does any command that is a process of its own.
     """
+    if "prefect_api" not in request.fixturenames or request.node.get_closest_marker("whole_run"):
+        return
+    from proofmill.flows.tasks import Tasks
+
+    as_a_task = Tasks.execute
 
     async def in_this_process(self, stage, job, ingredients):
         return compute(stage.function, job, stage.settings)
 
-    if not request.node.get_closest_marker("workers"):
-        monkeypatch.setattr(LocalWorkers, "compute", in_this_process)
+    async def execute(self, work, produce):
+        return await (
+            produce() if isinstance(work.step, Select) else as_a_task(self, work, produce)
+        )
+
+    monkeypatch.setattr(LocalWorkers, "compute", in_this_process)
+    monkeypatch.setattr(Tasks, "execute", execute)
 
 
 @pytest.fixture
@@ -76,8 +87,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "prefect_api" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
-        if {"workers", "flows", "faults"}.intersection(item.nodeid.split("/")[:-1]):
-            item.add_marker(pytest.mark.workers)
+        if {"workers", "flows"}.intersection(item.nodeid.split("/")[:-1]):
+            item.add_marker(pytest.mark.whole_run)
 
 
 def pytest_collection_finish():

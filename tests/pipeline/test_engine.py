@@ -11,7 +11,6 @@ from tests.support.project import Project, endpoint
 
 
 @pytest.mark.slow
-@pytest.mark.workers
 def test_stages_that_wait_for_a_worker_are_no_tasks_yet(tmp_path, server):
     lean = {"source": "traces", "models": ["a"], "methods": ["direct"], "limit": 1}
     project = Project(tmp_path, {"models.a": endpoint(server), "lean.many": lean})

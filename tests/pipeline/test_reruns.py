@@ -129,7 +129,7 @@ def test_an_edit_to_the_checker_or_a_mart_runs_that_stage_and_what_follows(
     assert set(ran) == {f"mart.{path.stem}" for path in readers} > {"mart.logic_accuracy"}
     assert set(ran.values()) == {"input logic_answers changed"}
 
-    ran = run_after_editing("logic/labels.py", "import re\n", "import re  # a helper's edit\n")
+    ran = run_after_editing("logic/labels.py", "import re\n", "import re\n\nEDITED = True\n")
     assert ran == {"logic.check a naive": "code proofmill.logic.labels changed"}
 
     ran = run_after_editing("sql/logic/logic_confusion.sql", "'none'", "'neither'")

@@ -9,7 +9,7 @@ from proofmill.toolchain.prefect_server import prefect_server
 from tests.support.model_server import completion, failure, prompt_of
 from tests.support.project import Project, endpoint, proofmill
 
-pytestmark = [pytest.mark.slow, pytest.mark.workers]
+pytestmark = [pytest.mark.slow, pytest.mark.whole_run]
 
 OWN = "text,label\nAll owls fly. So all owls fly.,true\nSome owls fly. So all owls fly.,false\n"
 
