@@ -7,12 +7,12 @@ import sys
 from random import Random
 from time import process_time
 
-from proofmill.logic.faults import Locator
-from proofmill.logic.jsonfol import Argument, parse_argument
-from proofmill.logic.solver import Prover
+from proofmill.studies.logic.faults.locator import Locator
+from proofmill.studies.logic.fol.jsonfol import Argument, parse_argument
+from proofmill.studies.logic.fol.solver import Prover
 from tests.support import planting
 
-MOST_SECONDS = 20
+MAX_SECONDS = 20
 
 
 def answers() -> list[tuple[Argument, Argument]]:
@@ -39,9 +39,9 @@ def main() -> int:
     checking, locating = checked - started, process_time() - checked
 
     print(f"{len(pairs)} answers, {faulty} with faults")
-    print(f"CPU time: locating {locating:.1f} s (target: under {MOST_SECONDS})")
+    print(f"CPU time: locating {locating:.1f} s (target: under {MAX_SECONDS})")
     print(f"Ratio to checking, which took {checking:.1f} s: {locating / checking:.2f}")
-    return int(locating >= MOST_SECONDS)
+    return int(locating >= MAX_SECONDS)
 
 
 if __name__ == "__main__":

@@ -9,13 +9,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from proofmill.comparison.differences import Pairing, Side, compare, regressions
-from proofmill.comparison.scores import Score, Subject
+from proofmill.stats.differences import Pairing, Side, compare, regressions
+from proofmill.stats.scores import Score, Subject
 
 TWINS = 710
 CELLS = 6
 USUAL, DROPPED = 0.90, 0.85
-MOST_FALSE_ALARMS, LEAST_CAUGHT = 0.05, 0.90
+MAX_FALSE_ALARMS, MIN_CAUGHT = 0.05, 0.90
 _OUTCOMES = {str(n): (Score(str(n // 2), 0.0), Score(str(n // 2), 1.0)) for n in range(2 * TWINS)}
 
 
@@ -61,7 +61,7 @@ def main(nights: int = 1000) -> int:
         false_alarms, caught = (simulation.alarms(nights, each) for each in (USUAL, DROPPED))
         print(f"luck {luck:.0%}: false alarms {false_alarms:.1%}, drops caught {caught:.1%}")
         # With no lasting difficulty, pairing gains nothing: that line shows the limit.
-        missed |= false_alarms > MOST_FALSE_ALARMS or (luck < 1 and caught < LEAST_CAUGHT)
+        missed |= false_alarms > MAX_FALSE_ALARMS or (luck < 1 and caught < MIN_CAUGHT)
     return int(missed)
 
 

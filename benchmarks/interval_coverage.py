@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofmill.comparison.significance import paired_test
-from proofmill.warehouse.macros import definitions
+from proofmill.stats.significance import paired_test
 from proofmill.warehouse.query import connect
+from proofmill.warehouse.sql.macros import definitions
 
 LOWEST, HIGHEST = 0.93, 0.98
 

@@ -9,14 +9,14 @@ import subprocess
 import sys
 from collections import Counter
 
-from proofmill.lean.extraction import ExtractionError, extract_file
-from proofmill.lean.lake import SAMPLES
-from proofmill.lean.toolchain import prepare, toolchain_for
 from proofmill.progress import Reporter
 from proofmill.reading.sources import SourceFile
+from proofmill.studies.lean.extract.extraction import ExtractionError, extract_file
+from proofmill.studies.lean.extract.lake import SAMPLES
+from proofmill.studies.lean.extract.toolchain import prepare, toolchain_for
 
 MODULES = ("Nat/Gcd", "Nat/Dvd", "Nat/Div/Lemmas", "List/Perm", "Int/Gcd")
-MOST_RATIO = 2.0
+MAX_RATIO = 2.0
 
 
 def cpu_seconds() -> float:
@@ -57,8 +57,8 @@ def main() -> int:
     print(f"Lean {toolchain.version}: {counts['theorems']} theorems, {counts['steps']} steps")
     print(f"Failed: {counts['failed_files']} files, {counts['failed_theorems']} theorems")
     print(f"CPU time: extraction {extracting:.1f} s, lean {checking:.1f} s")
-    print(f"Ratio: {ratio:.2f} (target: at most {MOST_RATIO:g})")
-    return int(ratio > MOST_RATIO or counts["failed_files"] + counts["failed_theorems"] > 0)
+    print(f"Ratio: {ratio:.2f} (target: at most {MAX_RATIO:g})")
+    return int(ratio > MAX_RATIO or counts["failed_files"] + counts["failed_theorems"] > 0)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from proofmill.toolchain.prefect_server import prefect_server
 from tests.support.project import COMMAND, Project
 
 WEEK = 7
-_MOST_ARGUMENTS = 1_420
+_MAX_ARGUMENTS = 1_420
 _MODELS = ["drifting", "steady", "old"]
 _NEXT_TO_NOTHING = 0.05
 _HEADLINE = "select model, method, n, overall_accuracy, ci_low, ci_high from logic_accuracy"
@@ -27,7 +27,7 @@ _TREND = """
 
 
 def nights(arena: Arena) -> Iterator[Row]:
-    workload = arena.workload(min(arena.size, _MOST_ARGUMENTS))
+    workload = arena.workload(min(arena.size, _MAX_ARGUMENTS))
     project = workspace(arena.new_folder(), workload, arena.endpoint.url, _MODELS)
     # The nights share this process and one Prefect server, which spares each its start.
     with mock.patch.dict(os.environ, PROOFMILL_HOME=str(arena.proofmill.home), PREFECT_API_URL=""):

@@ -18,7 +18,7 @@ from time import perf_counter, sleep, thread_time
 import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
-_LEAST_PAUSE = 0.05
+_MIN_PAUSE = 0.05
 _PAUSE_PER_WORK = 20  # A large process is slow to sample, and the command needs the cores.
 
 
@@ -35,11 +35,11 @@ class Watcher(threading.Thread):
         while perf_counter() < self._deadline:
             started = thread_time()
             self.peak_bytes = max(self.peak_bytes, sum(map(_pss, _descendants())))
-            sleep(max(_LEAST_PAUSE, _PAUSE_PER_WORK * (thread_time() - started)))
+            sleep(max(_MIN_PAUSE, _PAUSE_PER_WORK * (thread_time() - started)))
         self.timed_out = True
         while True:
             _kill_descendants()
-            sleep(_LEAST_PAUSE)
+            sleep(_MIN_PAUSE)
 
 
 def _descendants() -> list[psutil.Process]:

@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 from tests.support.filled_workspace import FilledWorkspace
 from tests.support.project import COMMAND
 
-MOST_SECONDS_TO_BUILD, MOST_BYTES, MOST_SECONDS_TO_OPEN = 10, 20_000_000, 2.5
+MAX_SECONDS_TO_BUILD, MAX_BYTES, MAX_SECONDS_TO_OPEN = 10, 20_000_000, 2.5
 SKILLS = {"model-a": 0.12, "model-b": 0.06, "model-c": 0, "model-d": -0.05, "model-e": -0.1}
 NIGHTS = 4
 
@@ -73,7 +73,7 @@ def main(root: Path) -> int:
         print(f"opened in {opening:.1f} s of CPU ({clock:.1f} s by the clock)")
     else:
         print("not opened: there is no chromium on PATH")
-    met = building < MOST_SECONDS_TO_BUILD and size < MOST_BYTES and opening < MOST_SECONDS_TO_OPEN
+    met = building < MAX_SECONDS_TO_BUILD and size < MAX_BYTES and opening < MAX_SECONDS_TO_OPEN
     return 0 if met else 1
 
 

@@ -10,11 +10,11 @@ from benchmarks.arena import Arena
 from benchmarks.measuring import InvalidRunError
 from benchmarks.targets import Row
 from benchmarks.workload import generated
-from proofmill.logic.jsonfol import Argument, parse_argument
-from proofmill.logic.smtlib import encode
-from proofmill.logic.solver import Prover
+from proofmill.studies.logic.fol.jsonfol import Argument, parse_argument
+from proofmill.studies.logic.fol.smtlib import encode
+from proofmill.studies.logic.fol.solver import Prover
 
-_MOST_ARGUMENTS = 1_420
+_MAX_ARGUMENTS = 1_420
 _TARGET = 5
 # By whether the premises can hold with the conclusion true, and with it false.
 _VERDICTS = {
@@ -26,7 +26,7 @@ _VERDICTS = {
 
 
 def solver(arena: Arena) -> Iterator[Row]:
-    samples = generated(min(arena.size, _MOST_ARGUMENTS))
+    samples = generated(min(arena.size, _MAX_ARGUMENTS))
     arguments = [parse_argument(json.loads(sample.formulas)) for sample in samples]
     # The Prover remembers each encoding's verdict. Among these, that never helps it.
     distinct = list({_scripts(argument): argument for argument in arguments}.values())

@@ -9,10 +9,10 @@ from pathlib import Path
 from benchmarks.measuring import InvalidRunError
 from benchmarks.scripted_endpoint import MODEL, Tally, fingerprint, reply_to
 from proofmill.llm.prompts import Prompts
-from proofmill.logic.samples import Sample
-from proofmill.logic.schemes import SCHEMES
-from proofmill.logic.sources import load_samples
-from proofmill.logic.study import STUDY
+from proofmill.studies.logic.datasets.aac.schemes import SCHEMES
+from proofmill.studies.logic.datasets.samples import Sample
+from proofmill.studies.logic.datasets.sources import load_samples
+from proofmill.studies.logic.study import STUDY
 
 CONCURRENCY = 64
 

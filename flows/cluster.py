@@ -20,12 +20,17 @@ from distributed import KilledWorker, Security
 from distributed.versions import VersionMismatchWarning
 from prefect_dask.client import PrefectDaskClient
 
+from proofmill.engine.fingerprints.fingerprint import Ingredients
+from proofmill.engine.workers.remote_job import (
+    INSTALL_THE_SAME,
+    SHARE_THE_FOLDER,
+    Order,
+    UnfitWorker,
+)
+from proofmill.engine.workers.semaphore import MemorySemaphore
 from proofmill.errors import UserError, plural
-from proofmill.pipeline.fingerprint import Ingredients
-from proofmill.pipeline.job import Job, Produced
-from proofmill.pipeline.stage import Stage
-from proofmill.pipeline.workers.order import INSTALL_THE_SAME, SHARE_THE_FOLDER, Order, UnfitWorker
-from proofmill.pipeline.workers.room import Room
+from proofmill.extend.job import Job, Produced
+from proofmill.extend.stage import Stage
 from proofmill.progress import Reporter
 from proofmill.warehouse.store import Store
 
@@ -34,7 +39,7 @@ _ANSWER_SECONDS = 60
 _POLL_SECONDS = 1
 _JOBS_PER_THREAD = 2  # One runs, and the next is at hand.
 # Found by name as it runs: a worker that cannot unpickle a task dies of it.
-_RUN_ORDER = "proofmill.pipeline.workers.dask_task:run_order"
+_RUN_ORDER = "proofmill.engine.workers.dask_task:run_order"
 
 # What matters is said in one message; Dask's own remarks would only clutter the terminal.
 logging.getLogger("distributed").setLevel(logging.CRITICAL)
@@ -51,7 +56,7 @@ class DaskCluster:
     def __init__(self, scheduler: str, reporter: Reporter) -> None:
         if scheduler.startswith("tls://"):
             _check_certificates()
-        self.room = Room(1)
+        self.room = MemorySemaphore(1)
         self._scheduler = scheduler
         self._reporter = reporter
         self._client: Any = None

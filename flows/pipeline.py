@@ -14,9 +14,9 @@ from prefect.logging.handlers import APILogHandler
 from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect.states import Cancelled, Completed, Failed
 
+from proofmill.engine.run import Run, Summary
 from proofmill.errors import UserError, plural
-from proofmill.pipeline.interrupts import finishes
-from proofmill.pipeline.run import Run, Summary
+from proofmill.toolchain.interrupts import finishes
 from proofmill.toolchain.prefect_server import PrefectServer
 
 from .tasks import Tasks

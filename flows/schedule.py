@@ -21,9 +21,9 @@ from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_se
 from prefect.states import Cancelled, Crashed, Failed
 from prefect.types.entrypoint import EntrypointType
 
+from proofmill.engine.run import Summary
 from proofmill.errors import UserError
-from proofmill.pipeline.interrupts import finishes
-from proofmill.pipeline.run import Summary
+from proofmill.toolchain.interrupts import finishes
 from proofmill.toolchain.prefect_server import PrefectServer
 
 from .pipeline import INTERRUPTED, check_reachable, conclude

@@ -8,11 +8,11 @@ from prefect.assets import materialize
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
+from proofmill.engine.engine import Produce
+from proofmill.engine.fingerprints.staleness import Work
 from proofmill.errors import UserError
-from proofmill.pipeline.engine import Produce
-from proofmill.pipeline.job import Produced
-from proofmill.pipeline.stage import Stage
-from proofmill.pipeline.staleness import Work
+from proofmill.extend.job import Produced
+from proofmill.extend.stage import Stage
 from proofmill.warehouse.manifest import StageId
 
 

@@ -15,13 +15,13 @@ from typer.main import get_command
 from proofmill.cli.app import app
 from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Experiment, Model, Nightly
-from proofmill.pipeline.plugins import study_points
-from proofmill.pipeline.sql_files import SqlFiles
-from proofmill.pipeline.study import installed_studies
-from proofmill.pipeline.tables import CORE_TABLES
-from proofmill.pipeline.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
-from proofmill.warehouse.marts import Mart
+from proofmill.engine.sql_files import SqlFiles
+from proofmill.extend.plugins import study_points
+from proofmill.extend.study import installed_studies
+from proofmill.extend.tables import CORE_TABLES
+from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
 from proofmill.warehouse.schema import Table
+from proofmill.warehouse.sql.marts import Mart
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import RUN_TABLES
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from proofmill.pipeline.job import compute
-from proofmill.pipeline.workers.local import LocalWorkers
+from proofmill.engine.workers.local import LocalWorkers
+from proofmill.extend.job import compute
 from proofmill.progress import Reporter
 from proofmill.toolchain.prefect_server import prefect_server
-from proofmill.warehouse.selects import Select
+from proofmill.warehouse.sql.selects import Select
 from tests.support.model_server import ModelServer
 from tests.support.project import Project, endpoint
 

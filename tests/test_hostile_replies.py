@@ -5,10 +5,10 @@ import unicodedata
 
 import pytest
 
-from proofmill.exam.answers import read_answer
-from proofmill.lean.verdicts import mark_in
-from proofmill.llm.reasoning import split_reasoning
-from proofmill.logic.labels import read_label
+from proofmill.llm.responses.reasoning import split_reasoning
+from proofmill.studies.exam.answers.reader import read_answer
+from proofmill.studies.lean.evaluate.verdicts import mark_in
+from proofmill.studies.logic.labels.reader import read_label
 
 LENGTH = 300_000
 MARKS = ["\u0301\u0323", "\uff9e\u0323\u0301", "\u0f73\u0301"]

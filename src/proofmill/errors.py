@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-_MOST_CHOICES_LISTED = 12
+_MAX_CHOICES_LISTED = 12
 
 
 class UserError(Exception):
@@ -44,8 +44,8 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
     if not by_folded:
         return "None is defined."
     names = sorted(by_folded.values())
-    more = ", …" if len(names) > _MOST_CHOICES_LISTED else "."
-    return f"Choose from {', '.join(names[:_MOST_CHOICES_LISTED])}{more}"
+    more = ", …" if len(names) > _MAX_CHOICES_LISTED else "."
+    return f"Choose from {', '.join(names[:_MAX_CHOICES_LISTED])}{more}"
 
 
 def listed(names: Iterable[str], limit: int = 4) -> str:

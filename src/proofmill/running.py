@@ -3,10 +3,10 @@
 import importlib
 from types import ModuleType
 
-from proofmill.pipeline.graph import Graph
-from proofmill.pipeline.run import Options, Run, Summary
-from proofmill.pipeline.workspace import Workspace
+from proofmill.engine.graph import Graph
+from proofmill.engine.run import Options, Run, Summary
 from proofmill.toolchain.prefect_server import prefect_server
+from proofmill.workspace import Workspace
 
 
 def run_workspace(workspace: Workspace, options: Options) -> Summary:
@@ -36,7 +36,7 @@ def update_marts(workspace: Workspace) -> None:
     """
     import asyncio
 
-    from proofmill.pipeline.engine import directly
+    from proofmill.engine.engine import directly
 
     graph = Graph(workspace, only=None)
     with workspace.held():

@@ -14,8 +14,8 @@ from proofmill.api.workspace import Workspace
 from proofmill.cli.app import app
 from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Model, Nightly
-from proofmill.pipeline.study import installed_studies
-from proofmill.pipeline.tables import CORE_TABLES
+from proofmill.extend.study import installed_studies
+from proofmill.extend.tables import CORE_TABLES
 from proofmill.warehouse.views import RUN_TABLES
 
 DOCS = Path(__file__).parents[2] / "docs"

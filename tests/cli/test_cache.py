@@ -11,9 +11,9 @@ import duckdb
 import pytest
 
 from proofmill.files import digest
-from proofmill.llm import transfer
-from proofmill.llm.cache import ReplyCache
-from proofmill.llm.entry import Entry
+from proofmill.llm.cache import transfer
+from proofmill.llm.cache.store import ReplyCache
+from proofmill.llm.responses.entry import Entry
 from proofmill.progress import Reporter
 from tests.support.model_server import failure
 from tests.support.project import COMMAND, Project
@@ -190,7 +190,7 @@ def test_an_import_adds_replies_and_revisions_and_replaces_neither(here, there):
 
 
 def test_bad_lines_are_named_and_the_rest_is_imported(here, monkeypatch):
-    monkeypatch.setattr(transfer, "LONGEST_LINE", 1000)
+    monkeypatch.setattr(transfer, "MAX_LINE", 1000)
     changes = [{"key": "../x"}, {"body": "{}"}, {"time": "noon"}, {"seconds": float("nan")}]
     bad = ["{", "[]", entry("long", "x" * 5000), *(entry("c") | each for each in changes)]
     text = lines(HEADER, entry("a"), *bad, "", entry("b")).replace(b"\n", b"\r\n")

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from proofmill.lean.markdown import inert
+from proofmill.studies.lean.translate.markdown import inert
 from tests.support.model_server import failure, prompt_of
 from tests.support.project import Project, endpoint, proofmill
 

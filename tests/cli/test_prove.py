@@ -5,10 +5,10 @@ import typer
 import z3
 from typer.testing import CliRunner
 
-from proofmill.cli.prove import prove
+from proofmill.cli.commands.prove import prove
 from proofmill.errors import UserError
-from proofmill.logic.jsonfol import Argument, json_schema
-from proofmill.logic.notation import read_formula
+from proofmill.studies.logic.fol.jsonfol import Argument, json_schema
+from proofmill.studies.logic.fol.notation.formulas import read_formula
 
 
 def run(*args, input=None):

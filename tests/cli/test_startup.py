@@ -27,7 +27,7 @@ def test_help_loads_no_library_but_the_parser(tmp_path):
 def test_a_query_loads_neither_the_config_nor_a_study(tmp_path):
     imported = imported_by(Project(tmp_path), "sql", "from runs")
     assert "duckdb" in imported
-    assert not imported & {*FOR_REAL_WORK, "asyncio", "proofmill.config", "proofmill.logic"}
+    assert not imported & {*FOR_REAL_WORK, "asyncio", "proofmill.config", "proofmill.studies.logic"}
 
 
 def test_an_unchanged_run_loads_nothing_for_real_work_and_reads_no_old_run(project):

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from proofmill.cli.init import starter_config
+from proofmill.cli.commands.init import starter_config
 from proofmill.config.loading import load_config
 from proofmill.errors import UserError
-from proofmill.pipeline.study import installed_studies
+from proofmill.extend.study import installed_studies
 
 GOOD = """\
 [models.big]

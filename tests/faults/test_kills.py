@@ -12,8 +12,8 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Reporter
+from proofmill.workspace import Workspace
 from tests.support.faults import PATIENCE, tables_of, twin_of, wait_until
 
 pytestmark = pytest.mark.slow

@@ -12,10 +12,10 @@ import pytest
 import trustme
 
 import proofmill
-from proofmill.lean.lake import SAMPLES
-from proofmill.logic.sources import load_samples
-from proofmill.pipeline import shards
-from proofmill.pipeline.study import SQL
+from proofmill.engine.workers import shards
+from proofmill.extend.study import SQL
+from proofmill.studies.lean.extract.lake import SAMPLES
+from proofmill.studies.logic.datasets.sources import load_samples
 from proofmill.warehouse.store import Store
 from tests.support.cluster import Cluster, eventually, jobs_of
 from tests.support.decoys import plant_decoys
@@ -79,7 +79,7 @@ def test_two_workers_give_the_local_tables_also_when_one_is_killed(
 
     server.script = script
     monkeypatch.setattr(shards, "ROWS", 12)
-    shutil.copytree(PACKAGE / "exam/samples/2001", project.root / "exams/2001")
+    shutil.copytree(PACKAGE / "studies/exam/samples/2001", project.root / "exams/2001")
     project.write("proofs/Logic.lean", (SAMPLES / "Logic.lean").read_text("utf-8"))
     project.write("proofs/One.lean", "theorem one : 1 = 1 := by rfl\n")
     asked = {"models": ["a"], "limit": 2}
@@ -179,13 +179,16 @@ def test_an_unfit_worker_is_named_once_and_nothing_of_it_is_stored(project, clus
     (other / "away").rename(other / "proofmill")
 
     # Both change under a worker that is already running.
-    with (other / "proofmill/logic/solver.py").open("a") as file:
+    with (other / "proofmill/studies/logic/fol/solver.py").open("a") as file:
         file.write("RESOURCE_LIMIT = 1\n")
     (other / "z3_solver-0.1.dist-info").mkdir()
     (other / "z3_solver-0.1.dist-info/METADATA").write_text("Name: z3-solver\nVersion: 0.1\n")
     [error] = errors_in(project.run(status=2).err)
 
-    assert "differs from this machine in: code proofmill.logic.solver, tool z3-solver" in error
+    assert (
+        "differs from this machine in: code proofmill.studies.logic.fol.solver, tool z3-solver"
+        in error
+    )
     assert not Store(project.root / "warehouse").data_files("logic_answers")
 
 

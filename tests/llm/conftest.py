@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from proofmill.config.settings import Model
-from proofmill.llm import pacing
 from proofmill.llm.cell import Call, Cell
 from proofmill.llm.gateway import Gateway
+from proofmill.llm.http import pacing
 from proofmill.llm.identity import resolve
 from proofmill.llm.reply import RequestFailed, user
 from proofmill.llm.request import Request

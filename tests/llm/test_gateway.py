@@ -158,7 +158,7 @@ def embedded(bench, monkeypatch):
         async def aclose(self):
             events.append("closed")
 
-    monkeypatch.setattr("proofmill.llm.local.LocalServer", StandIn)
+    monkeypatch.setattr("proofmill.llm.local.server.LocalServer", StandIn)
     return events
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from proofmill.errors import UserError
+from proofmill.extend.study import installed_studies, prompt_library
 from proofmill.llm.prompts import Prompts
-from proofmill.pipeline.study import installed_studies, prompt_library
 
 
 def library_with(tmp_path, name, text):

@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import pytest
 
-from proofmill.llm import batch_api, batches, pacing
-from proofmill.pipeline.study import installed_studies
+from proofmill.extend.study import installed_studies
+from proofmill.llm.batch import api as batch_api
+from proofmill.llm.batch import waves as batches
+from proofmill.llm.http import pacing
 from tests.support.batch_server import BatchServer
 
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(pacing, "FIRST_BACKOFF", 0.002)
-    monkeypatch.setattr(pacing, "LONGEST_BACKOFF", 0.05)
+    monkeypatch.setattr(pacing, "MAX_BACKOFF", 0.05)
     monkeypatch.setattr(batches, "QUIET_SECONDS", 0.1)
     monkeypatch.setattr(batch_api, "FIRST_POLL", 0.005)
 

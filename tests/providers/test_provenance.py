@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 import pytest
 
-from proofmill.pipeline import periods
+from proofmill.engine.fingerprints import periods
 from tests.support.model_server import failure
 from tests.support.project import Project
 from tests.support.providers import KEY, RESPONSES, answer, sent_by

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from proofmill.llm.cache import ReplyCache
+from proofmill.llm.cache.store import ReplyCache
 from proofmill.progress import Reporter
 from tests.support.model_server import prompt_of
 from tests.support.providers import RESPONSES, answer, for_some_prompts, sent_by, statuses

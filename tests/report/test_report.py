@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from proofmill.logic.report_items import _formulas
-from proofmill.pipeline.study import installed_studies
+from proofmill.extend.study import installed_studies
 from proofmill.report import figures
 from proofmill.report.mathematics import prose
 from proofmill.report.overview import what_changed, what_failed
 from proofmill.report.packing import pack
 from proofmill.report.page import build_page
 from proofmill.report.parts import Block, Figure, Item, block
+from proofmill.studies.logic.report.items import _formulas
 from proofmill.warehouse.manifest import StageId, StageRun
 from proofmill.warehouse.query import Snapshot
 from tests.support import made_up_results as made_up

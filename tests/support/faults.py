@@ -3,9 +3,9 @@
 import shutil
 import time
 
-from proofmill.pipeline.workspace import Workspace
 from proofmill.progress import Reporter
 from proofmill.warehouse.views import RUN_TABLES
+from proofmill.workspace import Workspace
 from tests.support.project import Project
 
 PATIENCE = 300

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
+from proofmill.engine.sql_files import SqlFiles
+from proofmill.extend.study import installed_studies
+from proofmill.extend.tables import CORE_TABLES
 from proofmill.files import digest
-from proofmill.pipeline.sql_files import SqlFiles
-from proofmill.pipeline.study import installed_studies
-from proofmill.pipeline.tables import CORE_TABLES
 from proofmill.warehouse.frames import store_rows
 from proofmill.warehouse.manifest import Result, StageId
 from proofmill.warehouse.store import Store

@@ -9,19 +9,19 @@ import json
 import tomllib
 from pathlib import Path
 
-from proofmill.lean import toolchain
-from proofmill.lean.extraction import extract_file
-from proofmill.lean.goals import described
 from proofmill.progress import Reporter
 from proofmill.reading.sources import SourceFile
+from proofmill.studies.lean.extract import toolchain
+from proofmill.studies.lean.extract.extraction import extract_file
+from proofmill.studies.lean.translate.goals import described
 
 ROOT = Path(__file__).parents[2]
-CORE = ROOT / "src/proofmill/lean/library/core.toml"
-STATES = ROOT / "tests/lean/library_states.lean"
+CORE = ROOT / "src/proofmill/studies/lean/translate/library/core.toml"
+STATES = ROOT / "tests/studies/lean/translate/library_states.lean"
 MARK = "-- example"
 HEADER = """\
 # Examples and templates for Lean's own tactics. Explanations and templates are model-written.
-# `tactic`, `before`, `after` and `premises` are what Lean gives for tests/lean/library_states.lean,
+# `tactic`, `before`, `after` and `premises` are what Lean gives for the tests' library_states.lean,
 # and `python -m tests.support.library_states` fills them in.
 """
 

@@ -6,10 +6,10 @@ The questions are model-written. Above each stand the articles on which its answ
 import json
 from pathlib import Path
 
-from proofmill.exam.question import Rule
+from proofmill.studies.exam.question import Rule
 from tests.support.typesetting import FULL_WIDTH, Item, Paper, Style, write_exam
 
-SAMPLES = Path(__file__).parents[2] / "src" / "proofmill" / "exam" / "samples"
+SAMPLES = Path(__file__).parents[2] / "src/proofmill/studies/exam/samples"
 YEAR = 2001
 
 

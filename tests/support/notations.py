@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from proofmill.logic import jsonfol as fol
+from proofmill.studies.logic.fol import jsonfol as fol
 
 STRENGTH = {fol.Iff: 1, fol.Implies: 2, fol.Or: 3, fol.Xor: 3, fol.And: 4}
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}

@@ -8,9 +8,9 @@ import json
 import re
 from random import Random
 
-from proofmill.logic.jsonfol import parse_argument
-from proofmill.logic.solver import Prover
-from proofmill.logic.sources import load_samples
+from proofmill.studies.logic.datasets.sources import load_samples
+from proofmill.studies.logic.fol.jsonfol import parse_argument
+from proofmill.studies.logic.fol.solver import Prover
 
 KINDS = ("negation", "connective", "quantifier", "direction", "missing", "extra", "symbol")
 STYLES = ("recognisable", "opaque")

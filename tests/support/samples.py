@@ -1,7 +1,7 @@
 import json
 
-from proofmill.logic.sources import load_samples
 from proofmill.reading.sources import SourceFile
+from proofmill.studies.logic.datasets.sources import load_samples
 
 
 def load(*paths, per_scheme=None, limit=None, seed=0):

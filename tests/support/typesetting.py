@@ -9,7 +9,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
-from proofmill.exam.question import Rule
+from proofmill.studies.exam.question import Rule
 
 FONT = "HeiseiMin-W3"
 registerFont(UnicodeCIDFont(FONT))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from proofmill.logic.jsonfol import Argument
+from proofmill.studies.logic.fol.jsonfol import Argument
 from tests.support.project import Project, endpoint
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

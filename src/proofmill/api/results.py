@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Self
 from proofmill.errors import plural
 
 if TYPE_CHECKING:
-    from proofmill.pipeline import plan
-    from proofmill.pipeline.run import Summary
+    from proofmill.engine import plan
+    from proofmill.engine.run import Summary
 
 
 @dataclass(frozen=True)

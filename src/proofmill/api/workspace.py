@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from proofmill import workspace
 from proofmill.api.child import call_in_child
 from proofmill.api.results import Plan, Run
-from proofmill.cli.live import LogReporter, showing_progress
-from proofmill.cli.render import say_problems
-from proofmill.pipeline import workspace
-from proofmill.pipeline.run import Options
+from proofmill.engine.run import Options
+from proofmill.terminal.live import LogReporter, showing_progress
+from proofmill.terminal.render import say_problems
 from proofmill.warehouse.notices import warn_if_stale
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _names(only: str | Sequence[str] | None) -> list[str]:
 
 
 def _plan(root: Path, only: Sequence[str]) -> Plan:
-    from proofmill.pipeline.planner import make_plan
+    from proofmill.engine.planner import make_plan
 
     with showing_progress() as reporter:
         plan = make_plan(workspace.Workspace(root, reporter), only)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli import (
+from proofmill.cli.commands import (
     cache,
     compare,
     doctor,
@@ -26,8 +26,8 @@ from proofmill.cli import (
     schedule,
     sql,
 )
-from proofmill.cli.options import Folder, printable
 from proofmill.errors import UserError
+from proofmill.terminal.options import Folder, printable
 from proofmill.toolchain.import_path import protect_child_imports
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000

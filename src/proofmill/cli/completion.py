@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from proofmill.cli.options import printable
+from proofmill.terminal.options import printable
 from proofmill.warehouse.schema import Table
 
 _BEFORE_A_TABLE = re.compile(r"(?:\b(?:from|join|describe|summarize)|^\s*\.columns)\s+$")

@@ -11,16 +11,16 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings
 
 from proofmill.cli.completion import SqlCompleter
-from proofmill.cli.options import printable, say
-from proofmill.cli.render import Format, print_answer, print_within_terminal
 from proofmill.errors import UserError, suggest
+from proofmill.terminal.options import printable, say
+from proofmill.terminal.render import Format, print_answer, print_within_terminal
 from proofmill.toolchain.home import home
 from proofmill.warehouse.notices import warn_if_stale
 from proofmill.warehouse.query import Answer, Snapshot
 from proofmill.warehouse.schema import RUN_ID
-from proofmill.warehouse.statements import keywords, without_semicolon
+from proofmill.warehouse.sql.statements import keywords, without_semicolon
 
-_MOST_ROWS = 100
+_MAX_ROWS = 100
 _COMMANDS = {
     ".tables": "List the tables.",
     ".columns": "List the columns of the table that you name.",
@@ -48,7 +48,7 @@ class Shell:
             complete_while_typing=False,
             key_bindings=_enter_runs_what_is_whole(),
         )
-        snapshot.most_rows = _MOST_ROWS + 1  # The extra row shows that there are more.
+        snapshot.most_rows = _MAX_ROWS + 1  # The extra row shows that there are more.
 
     def run(self) -> None:
         say(_GREETING)
@@ -94,13 +94,13 @@ class Shell:
     def _show(self, answer: Answer) -> None:
         if not answer.columns:
             return
-        shown = Answer(answer.columns, answer.rows[:_MOST_ROWS])
+        shown = Answer(answer.columns, answer.rows[:_MAX_ROWS])
         if self._style is Format.table:
             print_within_terminal(shown)
         else:
             print_answer(shown, self._style)
-        if len(answer.rows) > _MOST_ROWS:
-            say(f"These are the first {_MOST_ROWS} rows. `proofmill export QUERY` gives them all.")
+        if len(answer.rows) > _MAX_ROWS:
+            say(f"These are the first {_MAX_ROWS} rows. `proofmill export QUERY` gives them all.")
 
 
 def _list(comments: Mapping[str, str]) -> None:

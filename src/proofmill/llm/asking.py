@@ -13,12 +13,12 @@ from pydantic import JsonValue
 
 from proofmill.errors import UserError
 from proofmill.llm.cell import Call, Cell
-from proofmill.llm.failures import SCHEMA_FIELD
 from proofmill.llm.gateway import Gateway
+from proofmill.llm.http.stops import FieldRejected
 from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.reply import Ask, Message, Reply, RequestFailed, user
 from proofmill.llm.request import Request
-from proofmill.llm.stops import FieldRejected
+from proofmill.llm.responses.failures import SCHEMA_FIELD
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.progress import Meter
 from proofmill.warehouse.frames import RowBuffer
@@ -28,7 +28,7 @@ T = TypeVar("T")
 _Row = dict[str, Any]
 
 # Cells that share a model take turns in runs this long, so a server can reuse a prompt's prefix.
-_FEWEST_WORKERS = 64
+_MIN_WORKERS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +98,7 @@ class Asker:
                 await asyncio.sleep(0)  # Cache hits never wait, and would starve other cells.
 
         models = [model.settings for model in self._models.values()]
-        workers = max(_FEWEST_WORKERS, 2 * sum(model.slots for model in models))
+        workers = max(_MIN_WORKERS, 2 * sum(model.slots for model in models))
         if any(model.batch for model in models):
             workers = total  # A batch holds only the requests that are waiting together.
         await together(work() for _ in range(min(total, workers)))

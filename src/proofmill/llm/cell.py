@@ -8,11 +8,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from proofmill.llm.entry import Entry
+from proofmill.llm.costs.usage import Usage
+from proofmill.llm.http.traffic import Traffic
 from proofmill.llm.reply import RequestFailed
 from proofmill.llm.request import Request
-from proofmill.llm.traffic import Traffic
-from proofmill.llm.usage import Usage
+from proofmill.llm.responses.entry import Entry
 from proofmill.progress import Meter
 
 ITEMS_TO_STOP = 10

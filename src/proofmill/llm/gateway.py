@@ -10,21 +10,21 @@ from typing import Self
 
 from proofmill.config.settings import Model
 from proofmill.errors import UserError
-from proofmill.llm.batches import Batches
-from proofmill.llm.budget import Budget, OverBudget, Spending
-from proofmill.llm.cache import ReplyCache
+from proofmill.llm.batch.waves import Batches
+from proofmill.llm.cache.past_periods import PastPeriods
+from proofmill.llm.cache.store import ReplyCache
 from proofmill.llm.cell import Call, Cell, CellStopped
-from proofmill.llm.endpoints import Endpoints
-from proofmill.llm.entry import Entry
-from proofmill.llm.estimates import exceeds_cap, tokens_written
+from proofmill.llm.costs.budget import Budget, OverBudget, Spending
+from proofmill.llm.costs.estimates import exceeds_cap, tokens_written
+from proofmill.llm.costs.usage import cost_of
+from proofmill.llm.http.endpoints import Endpoints
+from proofmill.llm.http.pacing import cap_field
+from proofmill.llm.http.stops import ModelStopped, Rejected, Stops
 from proofmill.llm.identity import ResolvedModel
-from proofmill.llm.pacing import cap_field
-from proofmill.llm.past_periods import PastPeriods
-from proofmill.llm.prompt_cuts import evidently_cut
 from proofmill.llm.reply import Reply, RequestFailed, user
 from proofmill.llm.request import Request
-from proofmill.llm.stops import ModelStopped, Rejected, Stops
-from proofmill.llm.usage import cost_of
+from proofmill.llm.responses.entry import Entry
+from proofmill.llm.responses.prompt_cuts import evidently_cut
 from proofmill.progress import Reporter
 
 _NOT_CACHED = "no reply is in the cache, and the run is offline."

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from proofmill.config.settings import Model, Refresh
 from proofmill.errors import UserError
-from proofmill.llm.past_periods import PastPeriods
+from proofmill.llm.cache.past_periods import PastPeriods
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def resolve(
     if not settings.local:
         return model
 
-    from proofmill.llm.weights import local_identity
+    from proofmill.llm.local.weights import local_identity
 
     try:
         return replace(model, identity=local_identity(settings, root, cache_dir))

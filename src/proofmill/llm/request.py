@@ -7,9 +7,9 @@ from functools import cached_property
 from pydantic import JsonValue
 
 from proofmill.files import digest
-from proofmill.llm.failures import SCHEMA_FIELD
 from proofmill.llm.identity import ResolvedModel, canonical
 from proofmill.llm.reply import Message
+from proofmill.llm.responses.failures import SCHEMA_FIELD
 
 # Small models often never stop by themselves.
 LOCAL_MAX_TOKENS = 1024

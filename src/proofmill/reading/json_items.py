@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 DEPTH_LIMIT = 200
 
-_MOST_ARRAY_FAULTS = 100
+_MAX_ARRAY_FAULTS = 100
 _START = re.compile(r"\s*(?:\{|\[\s*(?:[{\]]|\Z))")
 _SPREAD_OVER_LINES = re.compile(r"\s*(?:\[|\{[ \t]*\n)")
 _BETWEEN_ITEMS = re.compile(r"[\s,\]]*")
@@ -59,7 +59,7 @@ def _spread_items(text: str) -> Iterator[tuple[str, object]]:
         except (ValueError, RecursionError) as error:
             item, faults = _fault(error), faults + 1
             if position == counted:
-                position = _next_sibling(text, position) if faults < _MOST_ARRAY_FAULTS else -1
+                position = _next_sibling(text, position) if faults < _MAX_ARRAY_FAULTS else -1
             if position < 0:
                 yield place, Fault(f"{item.message} Nothing after it was read.")
                 return

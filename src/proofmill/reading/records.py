@@ -17,7 +17,7 @@ from proofmill.reading.wrapping import unwrapped
 Required = Collection[str] | Sequence[Collection[str]]
 
 _WORD_GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
-_MOST_NAMES_SHOWN = 12
+_MAX_NAMES_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ class _Layout:
     def _complaint(self, header: tuple[str, ...]) -> str | None:
         names = Counter(self.name(written) for written in header)
         if missing := self._missing(names):
-            found = _listed(header[:_MOST_NAMES_SHOWN]) or "nothing"
+            found = _listed(header[:_MAX_NAMES_SHOWN]) or "nothing"
             needed = "; or else ".join(_listed(sorted(names)) for names in self._alternatives)
             return f"has no column {_listed(sorted(missing))}. Found {found}. Give {needed}."
         if len(names) < len(header):

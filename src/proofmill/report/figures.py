@@ -9,7 +9,7 @@ from typing import Any, Literal
 import vl_convert
 from altair.utils.schemapi import debug_mode
 
-from proofmill.pipeline.study import Study, installed_studies
+from proofmill.extend.study import Study, installed_studies
 from proofmill.report.parts import Chart, Figure, Section
 from proofmill.report.results import experiments
 from proofmill.report.trends import trends

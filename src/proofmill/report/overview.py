@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from proofmill.comparison.differences import Difference
-from proofmill.comparison.history import History
 from proofmill.errors import UserError, plural
-from proofmill.pipeline.study import installed_measures
+from proofmill.extend.study import installed_measures
 from proofmill.report.parts import Entry, Listing, Tone, dollars, link, listing
+from proofmill.stats.differences import Difference
+from proofmill.stats.history import History
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.notices import ending_of, what_was_published
 from proofmill.warehouse.query import Answer, Snapshot
 
-_MOST_ROWS = 50
+_MAX_ROWS = 50
 _VERDICTS: dict[str, Tone] = {"worse": "bad", "better": "good", "unclear": ""}
 
 _FAILED_REQUESTS = """
@@ -120,14 +120,14 @@ def what_failed(snapshot: Snapshot, run: Manifest) -> Topic:
         ]
         for name, model, method, error, count in requests
     ]
-    noted = [(*row[:-1], "warning" if row[-1] else "error") for row in problems[:_MOST_ROWS]]
+    noted = [(*row[:-1], "warning" if row[-1] else "error") for row in problems[:_MAX_ROWS]]
     listings = [
         listing("Stages that failed", Answer(["stage", "error"], [*stages])),
         Listing("Failed requests", ["cell", "commonest error", "requests"], unanswered, labels=2),
         listing(
             "Problems with inputs",
             Answer(["experiment", "file", "place", "message", "kind"], noted),
-            f"The table input_problems has all {len(problems):,}." if problems[_MOST_ROWS:] else "",
+            f"The table input_problems has all {len(problems):,}." if problems[_MAX_ROWS:] else "",
         ),
     ]
     shown = [each for each in listings if each.rows]

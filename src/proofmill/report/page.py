@@ -13,7 +13,6 @@ from jinja2 import Environment, StrictUndefined
 from loky import ProcessPoolExecutor
 from markupsafe import Markup
 
-from proofmill.comparison.differences import Difference
 from proofmill.errors import UserError
 from proofmill.report.figures import sections, spec_of
 from proofmill.report.inline_svg import inline_svg
@@ -21,11 +20,12 @@ from proofmill.report.overview import what_changed, what_failed, what_it_cost
 from proofmill.report.packing import pack
 from proofmill.report.parts import Figure, Item, Section
 from proofmill.report.results import tables_of
+from proofmill.stats.differences import Difference
 from proofmill.warehouse.manifest import Stale
 from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Snapshot
 
-MOST_BYTES = 20_000_000
+MAX_BYTES = 20_000_000
 _USUAL_SHARE_OF_ITEMS = 0.87
 _ASSETS = files("proofmill.report") / "assets"
 # For the notices of what was left out, and for the last item that is let in.
@@ -49,7 +49,7 @@ def _without_collection() -> Iterator[None]:
 
 
 @_without_collection()
-def build_page(snapshot: Snapshot, name: str, most_bytes: int = MOST_BYTES) -> Page:
+def build_page(snapshot: Snapshot, name: str, most_bytes: int = MAX_BYTES) -> Page:
     run = snapshot.manifest
     if run is None:
         raise UserError("There are no results to report yet. Start with `proofmill run`.")

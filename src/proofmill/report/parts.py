@@ -16,7 +16,7 @@ _WithinText = Literal["mark", "good", "bad", "tag", "literal", "mathml", "attrib
 _Layout = Literal["group", "columns", "fold", "step", "facts", "fact", "table", "row"]
 Kind = _Labelled | _WithinText | _Layout
 
-_MOST_CHARACTERS = 30_000
+_MAX_CHARACTERS = 30_000
 
 
 class Entry(NamedTuple):
@@ -87,9 +87,9 @@ def block(kind: Kind, label: str, *content: str | Block | None) -> Block:
 
 def clipped(text: str) -> str:
     """One runaway reply must not crowd out all the others."""
-    if (over := len(text) - _MOST_CHARACTERS) <= 0:
+    if (over := len(text) - _MAX_CHARACTERS) <= 0:
         return text
-    half = _MOST_CHARACTERS // 2
+    half = _MAX_CHARACTERS // 2
     return f"{text[:half]}\n[… {over:,} characters left out; llm_calls has them …]\n{text[-half:]}"
 
 

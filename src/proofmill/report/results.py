@@ -8,10 +8,10 @@ from functools import cache, cached_property
 from itertools import cycle
 from typing import Any, TypeVar
 
-from proofmill.comparison.history import study_of
-from proofmill.pipeline.study import installed_studies
+from proofmill.extend.study import installed_studies
 from proofmill.report.parts import Block, Listing, block, clipped, link, listing
 from proofmill.report.points import PALETTE, Estimate, Point
+from proofmill.stats.history import study_of
 from proofmill.warehouse.manifest import Result
 from proofmill.warehouse.query import Answer, Snapshot
 from proofmill.warehouse.schema import literal

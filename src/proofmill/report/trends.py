@@ -3,28 +3,28 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
-from proofmill.comparison.history import History, study_of
-from proofmill.comparison.scores import Measure
 from proofmill.errors import UserError
 from proofmill.report.charts import trend
 from proofmill.report.parts import Figure, link
 from proofmill.report.points import Point
+from proofmill.stats.history import History, study_of
+from proofmill.stats.scores import Measure
 from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.schema import identifier, literal
 
-MOST_RUNS = 12
+MAX_RUNS = 12
 
 _CAPTION = (
-    f"The mean and its 95% interval, in up to {MOST_RUNS} recent runs that changed this study's "
+    f"The mean and its 95% interval, in up to {MAX_RUNS} recent runs that changed this study's "
     "results. Times are in UTC. Runs may differ in their items."
 )
 
 
 def trends(snapshot: Snapshot, study: str, measures: Sequence[Measure]) -> dict[str, list[Figure]]:
     """By experiment. One run makes no trend."""
-    runs = list(islice(_changing_runs(snapshot, study), MOST_RUNS))[::-1]
+    runs = list(islice(_changing_runs(snapshot, study), MAX_RUNS))[::-1]
     if len(runs) < 2 or not measures:
         return {}
     points: dict[tuple[str, str], list[Point]] = {}

@@ -5,7 +5,7 @@ import sys
 import threading
 
 from proofmill.errors import UserError
-from proofmill.training.order import Order, Progress
+from proofmill.training.protocol import Order, Progress
 
 
 def main() -> None:

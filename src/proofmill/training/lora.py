@@ -15,7 +15,7 @@ from proofmill.errors import UserError, plural
 from proofmill.files import move_into_place, temporary_file, write_atomically
 from proofmill.toolchain.checkpoints import SERVING_FILE, files_of
 from proofmill.training.chat import Chat, Encoded
-from proofmill.training.order import Loss, Order, Progress, Report
+from proofmill.training.protocol import Loss, Order, Progress, Report
 from proofmill.training.split import batches, split
 
 _CHECKPOINT_SECONDS = 30

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from proofmill.config.finetune import Recipe
 from proofmill.errors import Problem, UserError, plural
-from proofmill.llm.local import in_thread
-from proofmill.llm.weights import local_weights
-from proofmill.pipeline.job import Job, Tables
-from proofmill.pipeline.training_set import TRAINING_LOSS, TRAINING_SET
-from proofmill.pipeline.tuning import INSTALL_TRAINING, REPORT_FILE, Session, missing_libraries
-from proofmill.training.order import Example, Order, Progress, Report
+from proofmill.extend.job import Job, Tables
+from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_SET
+from proofmill.llm.local.server import in_thread
+from proofmill.llm.local.weights import local_weights
+from proofmill.training.protocol import Example, Order, Progress, Report
+from proofmill.training.tuning import INSTALL_TRAINING, REPORT_FILE, Session, missing_libraries
 
 _QUIET = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "DO_NOT_TRACK": "1"}
 # Otherwise glibc hands each large tensor back, and a seventh of the time goes to page faults.

@@ -7,8 +7,8 @@ import polars as pl
 
 from proofmill.errors import UserError
 from proofmill.warehouse import schema
-from proofmill.warehouse.checks import ROWS_SHOWN, listing
 from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.sql.checks import ROWS_SHOWN, listing
 from proofmill.warehouse.store import Store
 
 Rows = Iterable[Mapping[str, object]] | pl.DataFrame

@@ -12,10 +12,10 @@ import duckdb
 
 from proofmill.errors import UserError, suggest
 from proofmill.files import move_into_place, temporary_file
-from proofmill.warehouse.macros import definitions
 from proofmill.warehouse.manifest import Manifest, Result
 from proofmill.warehouse.schema import Table, identifier, literal
-from proofmill.warehouse.statements import without_semicolon
+from proofmill.warehouse.sql.macros import definitions
+from proofmill.warehouse.sql.statements import without_semicolon
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import (
     RUN_TABLES,

@@ -1,0 +1,189 @@
+"""`proofmill cache`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.errors import plural
+from proofmill.terminal.options import Folder, open_workspace, printable, say
+from proofmill.terminal.render import print_table
+
+if TYPE_CHECKING:
+    from proofmill.llm.cache.store import ReplyCache
+    from proofmill.workspace import Workspace
+
+cache = typer.Typer(
+    help="Look after the stored replies and the warehouse's files.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@cache.command()
+def stats(folder: Folder = None) -> None:
+    """Count the replies of each model, and the warehouse's runs and size."""
+    from proofmill.warehouse.query import Answer
+
+    workspace = open_workspace()
+    by_model: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
+    with _replies(workspace) as replies:
+        for row in replies.scan():
+            model = _model_and_source(row.entry.identity) if row.entry else ("(damaged)", "")
+            by_model[model].append((row.size, row.entry.time[:10] if row.entry else ""))
+    rows = []
+    for model, found in sorted(by_model.items()):
+        sizes, days = zip(*found, strict=True)
+        rows.append((*model, len(found), _megabytes(sum(sizes)), min(days), max(days)))
+    if rows:
+        print_table(Answer(["model", "source", "replies", "megabytes", "first", "last"], rows))
+        print()
+    count = sum(map(len, by_model.values()))
+    print(f"Cache: {_counted(count)}, {_folder_size(workspace.cache_dir)}.")
+    days_run = [f"{run.started_at:%Y-%m-%d}" for run in workspace.store.manifests()]
+    span = f" from {min(days_run)} to {max(days_run)}" if days_run else ""
+    print(
+        f"Warehouse: {plural(len(days_run), 'run')}{span}, {_folder_size(workspace.store.folder)}."
+    )
+
+
+@cache.command()
+def verify(folder: Folder = None) -> None:
+    """Check every reply and Parquet file. Exit with 1 if any is damaged."""
+    from proofmill.llm.cache.store import CacheDamaged
+    from proofmill.warehouse.damage import verify_warehouse
+
+    workspace = open_workspace()
+    faults, count = [], 0
+    try:
+        with _replies(workspace) as replies:
+            for row in replies.scan():
+                count += 1
+                if row.entry is None:
+                    faults.append(
+                        f"Reply {row.key[:12]} is damaged. Import a copy, or it is asked again "
+                        "when it is next needed."
+                    )
+            replies.check_database()
+    except CacheDamaged as error:
+        faults.append(str(error))
+    files = plural(len(workspace.store.data_files()), "Parquet file")
+    faults += verify_warehouse(workspace.store)
+    for fault in faults:
+        print(printable(fault))
+    found = plural(len(faults), "fault") if faults else "all are sound"
+    print(f"Checked {_counted(count)} and {files}: {found}.")
+    raise typer.Exit(1 if faults else 0)
+
+
+@cache.command()
+def export(
+    file: Annotated[Path, typer.Argument(help="A new file, such as replies.jsonl.gz.")],
+    folder: Folder = None,
+) -> None:
+    """Write every reply to one file, for a backup or another machine."""
+    from proofmill.llm.cache.transfer import export_replies
+
+    workspace = open_workspace()
+    tally = export_replies(workspace.cache_dir, file, workspace.reporter)
+    left_out = f"; {tally.left_out:,} left out" if tally.left_out else ""
+    print(printable(f"Wrote {_counted(tally.moved)} to {file}{left_out}."))
+    raise typer.Exit(1 if tally.left_out or tally.damaged_database else 0)
+
+
+@cache.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(help="A file from `proofmill cache export`.")],
+    folder: Folder = None,
+) -> None:
+    """Add a file's replies. Those that are already here stay as they are."""
+    from proofmill.llm.cache.transfer import import_replies
+
+    workspace = open_workspace()
+    tally = import_replies(workspace.cache_dir, file, workspace.reporter)
+    left_out = f"; {plural(tally.left_out, 'bad line')} left out" if tally.left_out else ""
+    print(f"Imported {_counted(tally.moved)}; {tally.present:,} already here{left_out}.")
+    raise typer.Exit(2 if tally.left_out else 0)
+
+
+@cache.command()
+def prune(
+    keep_runs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Remove all but the newest N runs.")
+    ] = None,
+    older_than: Annotated[
+        int | None, typer.Option(metavar="DAYS", min=0, max=36500, help="Remove older runs.")
+    ] = None,
+    replies: Annotated[
+        bool, typer.Option("--replies", help="Also remove replies that no kept run used.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Remove it. Otherwise only list it.")] = False,
+    folder: Folder = None,
+) -> None:
+    """Say what is no longer needed, and with --yes remove it."""
+    from proofmill.engine.graph import Graph
+    from proofmill.maintenance.pruning import plan_pruning, unused_replies
+    from proofmill.warehouse.query import Answer
+
+    workspace = open_workspace()
+    with workspace.locked():
+        pruning = plan_pruning(workspace.store, keep_runs, older_than)
+        rows = [(kind, len(paths), _size(paths)) for kind, paths in pruning.files.items() if paths]
+        unused: dict[str, int] = {}
+        if replies:
+            graph = Graph(workspace, ())
+            experiments = [*graph.selected, *graph.faults]
+            with _replies(workspace) as stored:
+                unused = unused_replies(workspace.store, stored, pruning.kept_runs, experiments)
+        if unused:
+            rows.append(("replies", len(unused), _megabytes(sum(unused.values()))))
+        if not rows:
+            print("There is nothing to remove.")
+            return
+        print_table(Answer(["what", "count", "megabytes"], list(rows)))
+        if not yes:
+            say("Nothing was removed. Add --yes to remove these.")
+            return
+        pruning.remove_files()
+        if unused:
+            with _replies(workspace) as stored:
+                stored.remove(unused)
+    say(f"Removed these, and kept {plural(len(pruning.kept_runs), 'run')}.")
+
+
+def _replies(workspace: "Workspace") -> "closing[ReplyCache]":
+    from proofmill.llm.cache.store import ReplyCache
+
+    return closing(ReplyCache(workspace.cache_dir, workspace.reporter))
+
+
+def _model_and_source(identity: object) -> tuple[str, str]:
+    fields = identity if isinstance(identity, dict) else {}
+    if training := fields.get("training"):
+        return "(tuned)", str(training)[:12]
+    model = fields.get("model") or fields.get("hub") or "(local file)"
+    address = fields.get("base_url") or fields.get("cache_as")
+    return str(model), str(address or str(fields.get("revision") or fields.get("digest", ""))[:12])
+
+
+def _counted(replies: int) -> str:
+    return "1 reply" if replies == 1 else f"{replies:,} replies"
+
+
+def _megabytes(size: int) -> float:
+    return size / 1e6
+
+
+def _size(paths: Iterable[Path]) -> float:
+    size = 0
+    for path in paths:
+        with suppress(FileNotFoundError):  # A run renames files while they are counted.
+            size += path.stat().st_size
+    return _megabytes(size)
+
+
+def _folder_size(folder: Path) -> str:
+    return f"{_size(path for path in folder.rglob('*') if path.is_file()):,.1f} MB"

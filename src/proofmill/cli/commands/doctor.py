@@ -1,0 +1,27 @@
+"""`proofmill doctor`."""
+
+from collections import Counter
+
+import typer
+
+from proofmill.errors import plural
+from proofmill.terminal.options import Folder, open_workspace, printable
+
+
+def doctor(folder: Folder = None) -> None:
+    """Check the config, keys, endpoints, tools and disk space.
+
+    Each endpoint of the config gets one request, for its list of models. No prompt is sent, and
+    nothing is installed or downloaded.
+    """
+    workspace = open_workspace()
+
+    from proofmill.maintenance.doctor import check_up
+
+    counts: Counter[str] = Counter()
+    for level, subject, text in check_up(workspace):
+        counts[level] += 1
+        told = text.removeprefix(f"[{subject}]: ").replace("\n", "\n" + " " * 9)
+        print(printable(f"{level:<9}{subject}: {told}"), flush=True)
+    print(f"\n{plural(counts['problem'], 'problem')}, {plural(counts['warning'], 'warning')}.")
+    raise typer.Exit(2 if counts["problem"] else 0)

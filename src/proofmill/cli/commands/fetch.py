@@ -1,0 +1,69 @@
+"""`proofmill fetch`: public inputs from their publishers."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.errors import UserError
+from proofmill.terminal.options import Folder, printable, say
+
+if TYPE_CHECKING:
+    from proofmill.extend.downloads import Download
+
+
+def fetch(
+    name: Annotated[str, typer.Argument(help="The dataset, such as aac, folio or exam.")],
+    year: Annotated[str | None, typer.Argument(help="The exam's year, such as 2024.")] = None,
+    output: Annotated[
+        Path, typer.Option(metavar="DIR", help="The dataset gets a folder in this one.")
+    ] = Path("data"),
+    mirror: Annotated[
+        str | None, typer.Option(metavar="URL", help="Get https://HOST/PATH from URL/HOST/PATH.")
+    ] = None,
+    folder: Folder = None,
+) -> None:
+    """Download a public dataset from its publisher."""
+    if mirror is not None and not re.fullmatch(
+        r"https?://([\w.-]+|\[[\w:]+\])(:\d+)?(/\S*)?", mirror
+    ):
+        raise UserError("--mirror: write a whole address, such as http://127.0.0.1:8000.")
+
+    from proofmill.maintenance.downloads import find_dataset
+
+    study, dataset = find_dataset(name, year)
+    arrived = [_fetch(download, output, mirror) for download in dataset.files]
+    if not all(arrived):
+        raise typer.Exit(1)
+    print(f"{dataset.credit}\nTo use it, put this in a [{study}.NAME] section of the config:\n")
+    for key, path in dataset.keys.items():
+        print(printable(f"{key} = {json.dumps((output / path).as_posix(), ensure_ascii=False)}"))
+
+
+def _fetch(download: "Download", output: Path, mirror: str | None) -> bool:
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress
+
+    from proofmill.maintenance.downloads import fetch_file
+
+    target = output / download.name
+    columns = (target.name, BarColumn(), DownloadColumn())
+    quiet = not sys.stderr.isatty()
+    try:
+        with Progress(*columns, console=Console(stderr=True, quiet=quiet), transient=True) as bar:
+            task = bar.add_task(target.name, total=None)
+            is_new = fetch_file(
+                download,
+                output,
+                mirror,
+                lambda done, of: bar.update(task, completed=done, total=of),
+            )
+    except UserError as error:
+        say(f"error: {error}")
+        return False
+    how = f"fetched ({target.stat().st_size / 1e3:,.0f} kB)" if is_new else "already there"
+    say(f"{target}: {how}, and checked.")
+    return True

@@ -1,0 +1,42 @@
+"""`proofmill finetune`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofmill.cli.commands.run import run_and_report
+from proofmill.errors import plural
+from proofmill.terminal.live import showing_progress
+from proofmill.terminal.options import Folder, open_workspace, say, write_output
+
+
+def finetune(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="An entry [finetune.NAME].")],
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Train nothing; write the training set as chat JSONL."),
+    ] = None,
+    folder: Folder = None,
+) -> None:
+    """Train a model now, or export its training set. `run` trains what it needs by itself."""
+    from proofmill.engine.run import Options
+
+    if export is None:
+        run_and_report(Options(only=None, train=[name]))
+    else:
+        _export(name, export)
+
+
+def _export(name: str, file: Path) -> None:
+    from proofmill.maintenance.training_export import training_lines
+
+    with showing_progress() as reporter:
+        workspace = open_workspace(reporter)
+        workspace.check_output(file)
+        lines, problems = training_lines(workspace, name)
+    write_output(file, "".join(lines))
+    for problem in problems:
+        say(f"{'warning' if problem.warning else 'error'}: {problem}")
+    say(f"Wrote {plural(len(lines), 'example')} to {file}.")
+    raise typer.Exit(0 if all(problem.warning for problem in problems) else 2)

@@ -1,0 +1,140 @@
+"""`proofmill label`."""
+
+import csv
+import sys
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofmill.errors import UserError, plural, suggest
+from proofmill.files import move_into_place, temporary_file
+from proofmill.terminal.options import Folder, open_workspace, printable
+from proofmill.terminal.render import inert
+
+_MAX_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units.
+_CUT = " … (cut to fit a cell)"
+
+label = typer.Typer(
+    help="Let people label the Lean study's explanations and proofs, in a spreadsheet.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+class Kind(StrEnum):
+    steps = "steps"
+    points = "points"
+
+
+Name = Annotated[
+    str, typer.Option("--labeller", metavar="NAME", help="Whose labels. Each name is kept apart.")
+]
+
+
+@label.command()
+def export(
+    file: Annotated[
+        Path | None, typer.Argument(help="A new CSV file. Left out: steps.csv or points.csv.")
+    ] = None,
+    kind: Annotated[
+        Kind, typer.Option(help="Explanations of steps, or the key points of proofs.")
+    ] = Kind.steps,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EXPERIMENT", help="Just this experiment. It may be repeated."),
+    ] = None,
+    name: Name = "human",
+    folder: Folder = None,
+) -> None:
+    """Write a sheet to fill in, with the labels that are already imported."""
+    from proofmill.studies.lean.evaluate.labels import Labeller
+    from proofmill.studies.lean.evaluate.sheets import SHEETS
+
+    store = open_workspace().store
+    target = file or Path(f"{kind}.csv")
+    if target.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv"):
+        raise UserError(f"{target}: the sheet is written as CSV. Name it {target.stem}.csv.")
+    if target.exists():
+        raise UserError(f"{target}: exists already, and may hold labels. Name another file.")
+    run = store.newest_published()
+    ran = {each.id.experiment or "" for each in run.results} - {""} if run else set()
+    for experiment in only or ():
+        if ran and experiment not in ran:
+            raise UserError(f"--only: no experiment '{experiment}' ran. {suggest(experiment, ran)}")
+    rows = list(SHEETS[kind].rows(store, only or (), Labeller(store.folder, name).labels()))
+    if len(rows) == 1:
+        needs = "a method that explains steps" if kind is Kind.steps else "key_points"
+        raise UserError(f"There are no {kind} to label. Run a Lean experiment that has {needs}.")
+    _write(target, rows)
+    how = "x under `correct` or under each fault" if kind is Kind.steps else "met, partly or missed"
+    print(printable(f"Wrote {plural(len(rows) - 1, 'row')} to {target}. Mark each with {how}."))
+
+
+@label.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(help="A filled-in sheet of either kind.")],
+    name: Name = "human",
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="For a sheet that is not UTF-8. Left out: it is guessed."
+        ),
+    ] = None,
+    folder: Folder = None,
+) -> None:
+    """Store a sheet's labels, and bring the tables up to date. No model is asked."""
+    from proofmill.reading.sources import SourceFile
+    from proofmill.reading.text import codec_name
+    from proofmill.running import update_marts
+    from proofmill.studies.lean.evaluate.labels import Labeller
+    from proofmill.studies.lean.evaluate.sheets import current_ids, known_ids, read_sheet
+
+    try:
+        encoding = None if encoding is None else codec_name(encoding)
+    except ValueError as error:
+        raise UserError(f"--encoding: {error}.") from None
+    sheet = SourceFile(file.absolute(), str(file), encoding=encoding, encoding_option="--encoding")
+    workspace = open_workspace()
+    labeller = Labeller(workspace.store.folder, name)
+    if not (known := known_ids(workspace.store)):
+        raise UserError("This workspace has nothing to label. Run a Lean experiment first.")
+    labels, unmarked, problems = read_sheet(sheet, known)
+    for problem in problems:
+        print(printable(f"{'warning' if problem.warning else 'error'}: {problem}"), file=sys.stderr)
+    bad_rows = sum(not problem.warning for problem in problems)
+    changed = labeller.add(labels, file)
+    print(
+        f"Imported {plural(len(labels), 'label')} by {labeller.name}, {changed:,} new or changed. "
+        f"Left out: {plural(unmarked, 'unmarked row')}, {plural(bad_rows, 'bad row')}."
+    )
+    if outdated := len(labels.keys() - current_ids(workspace.store)):
+        print(
+            f"warning: the text has changed under {plural(outdated, 'label')}. Such a label is "
+            "kept, and counts only if its text comes back.",
+            file=sys.stderr,
+        )
+    try:
+        if labels:
+            update_marts(workspace)
+    except UserError as error:
+        raise UserError(f"{error} The labels are stored, and the next run shows them.") from None
+    raise typer.Exit(2 if bad_rows else 0)
+
+
+def _write(target: Path, rows: Iterable[Sequence[object]]) -> None:
+    with temporary_file(target.parent) as temporary:
+        # Without a byte order mark, Excel takes UTF-8 for the system's own encoding.
+        with temporary.open("w", encoding="utf-8-sig", newline="") as stream:
+            csv.writer(stream).writerows([_cell(value) for value in row] for row in rows)
+        move_into_place(temporary, target)
+
+
+def _cell(value: object) -> str:
+    text = printable(inert(value))
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * _MAX_CELL:
+        return text
+    return units[: 2 * _MAX_CELL].decode("utf-16-le", errors="ignore") + _CUT

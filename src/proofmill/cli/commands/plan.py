@@ -1,0 +1,94 @@
+"""`proofmill plan`."""
+
+import json
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.errors import plural
+from proofmill.terminal.live import showing_progress
+from proofmill.terminal.options import Folder, Only, open_workspace, printable, say
+from proofmill.terminal.render import print_table, say_problems
+
+if TYPE_CHECKING:
+    from proofmill.engine.plan import Plan, PlannedStage
+
+
+class PlanFormat(StrEnum):
+    table = "table"
+    json = "json"
+
+
+def plan(
+    only: Only = None,
+    style: Annotated[
+        PlanFormat, typer.Option("--format", help="How to print the plan.")
+    ] = PlanFormat.table,
+    folder: Folder = None,
+) -> None:
+    """Say which stages would run and why, with requests and cost. It sends nothing."""
+    from proofmill.engine.planner import make_plan
+    from proofmill.warehouse.query import Answer
+
+    with showing_progress() as reporter:
+        planned = make_plan(open_workspace(reporter), only or ())
+    if style is PlanFormat.json:
+        print(json.dumps(_as_object(planned), indent=2))
+    else:
+        columns = ["stage", "state", "requests", "cost_usd", "reason"]
+        print_table(Answer(columns, [_row(stage) for stage in planned.stages]))
+        print(f"\n{printable(_closing_lines(planned))}")
+    say_problems(planned.problems)
+    for error in planned.errors:
+        say(f"error: {error}")
+    raise typer.Exit(2 if planned.all_errors else 0)
+
+
+def _as_object(plan: "Plan") -> dict[str, object]:
+    stages = [asdict(stage) for stage in plan.stages]
+    return {
+        "requests": plan.requests,
+        "estimated_requests": plan.estimated_requests,
+        "cost_usd": plan.cost_usd,
+        **asdict(plan),
+        "errors": plan.all_errors,
+        "stages": [stage.pop("id").model_dump() | stage for stage in stages],
+    }
+
+
+def _row(stage: "PlannedStage") -> tuple[object, ...]:
+    state = "reused" if stage.reused else "stale"
+    reason = stage.reason
+    if stage.estimated_requests:
+        reason += f"; {stage.estimated_requests:,} of the requests are estimates"
+    return str(stage.id), state, stage.requests or None, stage.cost_usd or None, reason
+
+
+def _closing_lines(plan: "Plan") -> str:
+    stale = sum(not stage.reused for stage in plan.stages)
+    if not stale:
+        return f"Up to date: all {len(plan.stages)} stages would be reused, and nothing sent."
+    line = f"{stale} of {len(plan.stages)} stages are stale: {plural(plan.requests, 'request')}"
+    if plan.estimated_requests:
+        line += f" ({plan.estimated_requests:,} estimated, as they follow replies not yet had)"
+    lines = [f"{line}, about ${plan.cost_usd:,.4f}." if plan.cost_usd else f"{line}."]
+    if plan.unpriced:
+        lines.append(f"No price is set for {', '.join(plan.unpriced)}, so its cost is left out.")
+    if plan.guessed:
+        lines.append(
+            f"The cost of {', '.join(plan.guessed)} rests on a guess: no earlier reply shows how "
+            "much it writes, and a reasoning model may write a hundred times more than is assumed. "
+            "Try it with a `limit` first, or set a budget."
+        )
+    for model, counts in plan.same_as.items():
+        address = max(counts, key=counts.__getitem__)
+        lines.append(
+            f"The cache has replies to {plural(counts[address], 'request')} of '{model}' under "
+            f"{address}. If that is the same model, keep them: add "
+            f"same_as = {json.dumps([address], ensure_ascii=False)} to [models.{model}]."
+        )
+    if plan.budget_usd is not None and plan.cost_usd > plan.budget_usd:
+        lines.append(f"That is over the budget of ${plan.budget_usd:g}, so a run would stop short.")
+    return "\n".join(lines)

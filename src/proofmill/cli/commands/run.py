@@ -1,0 +1,102 @@
+"""`proofmill run`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.cli.commands.compare import say_regressions
+from proofmill.cli.commands.init import starter_model
+from proofmill.errors import plural
+from proofmill.terminal.live import showing_progress
+from proofmill.terminal.options import Folder, Only, as_typed, open_workspace, say
+from proofmill.terminal.render import print_table, say_problems, without_blank_columns
+
+if TYPE_CHECKING:
+    from proofmill.engine.run import Options, Summary
+
+_HEADLINE_ROWS = 48
+_INTERRUPTED = 130
+
+
+def run(
+    context: typer.Context,
+    only: Only = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", min=0, help="Stop sending before this is spent.")
+    ] = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Use the cache alone, and report what is missing.")
+    ] = False,
+    gate: Annotated[
+        bool | None,
+        typer.Option("--gate/--no-gate", help="Exit with 1 on a significant regression."),
+    ] = None,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Run every stage, stale or not. Cached replies still count."),
+    ] = False,
+    folder: Folder = None,
+) -> None:
+    """Run what is stale, and print the headline tables."""
+    from proofmill.engine.run import Options
+
+    options = Options(only or (), force=force, offline=offline, budget=budget, gate=gate)
+    run_and_report(options, next_command=f"{as_typed(context)} report")
+
+
+def run_and_report(options: "Options", next_command: str | None = None) -> None:
+    from proofmill.running import run_workspace
+
+    try:
+        with showing_progress() as reporter:
+            summary = run_workspace(open_workspace(reporter), options)
+    except KeyboardInterrupt:
+        say("Interrupted. Every reply received is kept, and the next run goes on from there.")
+        raise typer.Exit(_INTERRUPTED) from None
+    print_summary(summary)
+    if next_command and summary.headlines and summary.exit_status == 0:
+        say(f"Next, to see the replies behind each figure: {next_command}")
+    raise typer.Exit(summary.exit_status)
+
+
+def print_summary(summary: "Summary") -> None:
+    for title, answer in summary.headlines.items():
+        print(f"\n{title}")
+        print_table(without_blank_columns(answer), _HEADLINE_ROWS)
+    print(flush=True)
+    say_problems(summary.problems)
+    for warning in summary.warnings:
+        say(f"warning: {warning}")
+    if (tiny := starter_model()) in summary.local_models:
+        say(f"{tiny} only shows the machinery: its scores mean nothing.")
+    for error in summary.errors:
+        say(f"error: {error}")
+    say(_closing_line(summary))
+    if summary.regressions:
+        say_regressions(summary.regressions)
+        say("`proofmill compare` lists the items that flipped.")
+
+
+def _closing_line(summary: "Summary") -> str:
+    from proofmill.warehouse.notices import ending_of, what_was_published
+
+    run = summary.manifest
+    ran = sum(not stage.reused for stage in run.stages)
+    if not ran and run.status == "complete":
+        return f"Up to date: nothing was sent, and all {len(run.stages)} stages were reused."
+    sent = (
+        f"{plural(run.requests_sent, 'request')} sent" if run.requests_sent else "nothing was sent"
+    )
+    line = (
+        f"Run {run.run_id} {ending_of(run)}: {ran} of {len(run.stages)} stages ran, {sent}, "
+        f"{run.cache_hits:,} from the cache"
+    )
+    if run.cost_usd:
+        line += f", ${run.cost_usd:,.4f}"
+    if summary.estimated_usd:
+        line += f" (${summary.estimated_usd:,.4f} of it estimated, for tries without token counts)"
+    if summary.unpriced:
+        line += f" (not counting {', '.join(summary.unpriced)}: no price)"
+    if run.requests_missing:
+        line += f". The next run asks again for the {run.requests_missing:,} without a reply"
+    return f"{line}. {what_was_published(run)}".rstrip()

@@ -1,0 +1,88 @@
+"""`proofmill schedule`."""
+
+import gc
+import importlib
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofmill.cli.commands.run import print_summary
+from proofmill.errors import UserError
+from proofmill.terminal.live import showing_progress
+from proofmill.terminal.options import Folder, Only, open_workspace, say
+
+if TYPE_CHECKING:
+    from proofmill.engine.run import Options, Summary
+
+
+def schedule(
+    when: Annotated[
+        str | None, typer.Argument(metavar="CRON", help='When to run, such as "0 2 * * *".')
+    ] = None,
+    cron: Annotated[str | None, typer.Option(hidden=True)] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Such as Asia/Tokyo. Default: the machine's.")
+    ] = None,
+    only: Only = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", min=0, help="The most that each run may spend.")
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=65535, help="The private server's port."),
+    ] = None,
+    folder: Folder = None,
+) -> None:
+    """Run on a cron schedule, as a Prefect deployment, until stopped."""
+    from proofmill.engine.graph import Graph
+    from proofmill.engine.run import Options, Run
+    from proofmill.toolchain.prefect_server import scheduling_server
+    from proofmill.toolchain.scheduling import deployment_name, sole_schedule, time_zone
+
+    if (when is None) == (cron is None):
+        raise UserError('Give one schedule, such as `proofmill schedule "0 2 * * *"`.')
+    cron, zone = when or cron or "", time_zone(timezone)
+    workspace, options = open_workspace(), Options(only or (), budget=budget)
+    # What would stop tonight's run is better heard now.
+    for fault in Run(workspace, Graph(workspace, options.only), options).graph.faults.values():
+        workspace.reporter.warn(fault)
+    flows = importlib.import_module("proofmill.flows.schedule")
+    flows.next_firings(cron, zone)
+    name = deployment_name(workspace.root)
+
+    def announce() -> None:
+        print(f'Serving proofmill/{name} at "{cron}", time zone {zone}.')
+        for firing in flows.next_firings(cron, zone):
+            print(f"Next: {firing:%a %Y-%m-%d %H:%M:%S %z}")
+        print(f"Prefect UI: {flows.ui_url(server)}", flush=True)
+        say("Leave this running. Ctrl-C stops it.")
+
+    run_once = partial(_run_once, workspace.root, options)
+    with (
+        suppress(KeyboardInterrupt),
+        sole_schedule(name),
+        scheduling_server(port, workspace.reporter) as server,
+    ):
+        flows.serve(run_once, server, name=name, cron=cron, timezone=zone, on_ready=announce)
+    say("Stopped. Nothing more will run until you start the schedule again.")
+
+
+def _run_once(root: Path, options: "Options") -> "Summary":
+    from proofmill.running import run_workspace
+    from proofmill.workspace import Workspace
+
+    say(f"Scheduled run at {datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}.")
+    try:
+        with showing_progress() as reporter:
+            summary = run_workspace(Workspace(root, reporter), options)
+    except (UserError, OSError) as error:
+        say(f"error: {error}")
+        raise
+    finally:
+        gc.collect()  # It seldom runs by itself, and a night's garbage would wait for weeks.
+    print_summary(summary)
+    return summary

@@ -1,0 +1,1 @@
+"""Decides whether a stage's stored result still holds."""

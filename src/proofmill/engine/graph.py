@@ -1,0 +1,160 @@
+"""Everything that the config asks for: the stages of each experiment, then marts and checks."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pydantic import JsonValue
+
+from proofmill.config.loading import load_config
+from proofmill.engine.fingerprints.code import has_source
+from proofmill.engine.sql_files import SqlFiles
+from proofmill.errors import UserError, suggest
+from proofmill.extend.stage import Stage
+from proofmill.extend.study import Blueprint, installed_studies, prompt_library
+from proofmill.extend.tables import CORE_TABLES
+from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
+from proofmill.llm.tables import MODELS
+from proofmill.reading.text import encoding_warnings
+from proofmill.training.tuning import Tuning, declare
+from proofmill.warehouse.manifest import StageId
+from proofmill.workspace import CONFIG_NAME, Workspace
+
+
+class Graph:
+    def __init__(
+        self,
+        workspace: Workspace,
+        only: Sequence[str] | None = (),
+        train: Sequence[str] = (),
+        *,
+        keep_going: bool = False,
+    ) -> None:
+        """`only` narrows the experiments. With None, just shared stages and marts are left.
+
+        A tuned model's stages are included if a stage asks it, or if `train` names it.
+        If every experiment is at fault, that is an error, unless `keep_going` is set.
+        """
+        self._root = workspace.root
+        installed = installed_studies()
+        self.config = load_config(workspace.config_file, installed)
+        self.studies = {name: installed[name] for name in self.config.study_of.values()}
+        self.selected = [] if only is None else self._select(only)
+        declared = [table for study in self.studies.values() for table in study.tables]
+        declared += (*TRAINING_OUTPUTS, TRAINING_LOSS) if self.config.finetunes else ()
+        self.tables = {table.name: table for table in (*CORE_TABLES, *declared)}
+        self.stages = [self._model_list()]
+        for each in self.studies.values():
+            self.stages += each.shared_stages(workspace.store.folder) if each.shared_stages else ()
+        self.faults: dict[str, str] = {}
+        """Experiments whose stages could not be declared, and SQL files that cannot be run."""
+        self.trainings: dict[str, Stage] = {}
+
+        self._library = prompt_library(workspace.root)
+        for message in self._library.strays():
+            workspace.reporter.warn(message)
+        shared = (CONFIG_NAME, "prompts/*.txt", "sql/*.sql", "sql/checks/*.sql")
+        for warning in encoding_warnings(workspace.root, *shared):
+            workspace.reporter.warn(str(warning))
+        self._add_trainings(train)
+        for name in self.selected:
+            study = self.config.study_of[name]
+            try:
+                stages = self._declare(name)
+                asked = (model for stage in stages for model in stage.models)
+                self._add_trainings(model for model in asked if model in self.config.finetunes)
+                self.stages += stages
+            except UserError as error:
+                self.faults[name] = f"[{study}.{name}]: {error}"
+        if self.faults and len(self.faults) == len(self.selected) and not keep_going:
+            raise UserError("\n".join(self.faults.values()))
+        sql = SqlFiles(workspace.root, self.studies, self.tables)
+        self.selects = sql.selects
+        self.faults |= sql.faults
+
+    def needs(self, stage: Stage) -> list[Stage]:
+        """The stages whose results `stage` cannot do without."""
+        trainings = [self.trainings[name] for name in stage.models if name in self.trainings]
+        return [*(output.stage for output in stage.inputs), *trainings]
+
+    def tuning(self, name: str) -> Tuning:
+        finetunes = self.config.finetunes
+        if name not in finetunes:
+            raise UserError(f"{CONFIG_NAME} has no [finetune.{name}]. {suggest(name, finetunes)}")
+        blueprint = self._blueprint(finetunes[name].experiment)
+        return declare(name, finetunes[name], self.studies[blueprint.study], blueprint)
+
+    def still_wants(self, stage: StageId) -> bool:
+        """Whether a stage of an earlier run belongs to a cell that the config still has."""
+        if stage.stage.startswith("finetune."):
+            return stage.model in self.config.finetunes
+        experiment = self.config.experiments.get(stage.experiment or "")
+        study = self.config.study_of.get(stage.experiment or "", "")
+        if experiment is None or not stage.stage.startswith(f"{study}."):
+            return False
+        if self.studies[study].fault:
+            return True  # Its default methods are unknown.
+        models, methods = (None, *experiment.models), (None, *experiment.methods)
+        return stage.model in models and stage.method in methods
+
+    def _declare(self, experiment: str) -> list[Stage]:
+        """A study may be another package's, whose mistakes must not stop the other experiments."""
+        blueprint = self._blueprint(experiment)
+        study = self.studies[blueprint.study]
+        try:
+            stages = list(study.stages(blueprint))
+        except (UserError, OSError):
+            raise
+        except Exception as error:
+            raise UserError(f"the study could not declare its stages: {error!r}") from error
+        for stage in stages:
+            if not has_source(stage.function.partition(":")[0]):
+                raise UserError(f"{stage.id}: no source file holds {stage.function}.")
+            if unknown := [table.name for table in stage.outputs if table.name not in self.tables]:
+                raise UserError(f"{stage.id}: {unknown[0]} is not among the study's tables.")
+        return stages
+
+    def _add_trainings(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.trainings:
+                tuning = self.tuning(name)
+                self.stages += tuning
+                self.trainings[name] = tuning.train
+
+    def _blueprint(self, name: str) -> Blueprint[Any]:
+        config, study = self.config, self.config.study_of[name]
+        tuned = [
+            model
+            for model, finetune in config.finetunes.items()
+            if config.study_of[finetune.experiment] == study
+        ]
+        return Blueprint(study, name, config.experiments[name], self._root, self._library, tuned)
+
+    def _select(self, only: Sequence[str]) -> list[str]:
+        study_of = self.config.study_of
+        if not study_of:
+            raise UserError(f"{CONFIG_NAME}: there is no experiment. Add one, such as [logic.aac].")
+        names = [*study_of, *study_of.values()]
+        for name in only:
+            if name not in names:
+                raise UserError(
+                    f"--only: no experiment or study is '{name}'. {suggest(name, names)}"
+                )
+        return [
+            name
+            for name, study in study_of.items()
+            if not only or name in only or (study in only and study not in study_of)
+        ]
+
+    def _model_list(self) -> Stage:
+        rows: list[JsonValue] = [
+            {
+                "model": name,
+                "served_name": model.model or model.local,
+                "base_url": model.base_url,
+                "input_price": model.price.input if model.price else None,
+                "output_price": model.price.output if model.price else None,
+            }
+            for name, model in self.config.models.items()
+        ]
+        function = "proofmill.engine.model_list:list_models"
+        return Stage(StageId(stage="models"), function, [MODELS], settings={"models": rows})

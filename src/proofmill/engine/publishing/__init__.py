@@ -1,0 +1,1 @@
+"""What a run publishes, withholds and warns of."""

@@ -1,0 +1,1 @@
+"""Sends requests through a provider's Batch API."""

@@ -1,0 +1,1 @@
+"""The cache of replies, and its export, import and salvage."""

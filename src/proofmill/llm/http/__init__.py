@@ -1,0 +1,1 @@
+"""Sends requests to an endpoint: connections, rate limits and retries."""

@@ -1,0 +1,1 @@
+"""Local models: their weights, and the embedded server."""

@@ -1,0 +1,1 @@
+"""Reads what a server sends back. Providers' quirks belong here."""

@@ -1,0 +1,73 @@
+"""Fetches the public inputs that studies offer, one checked file at a time."""
+
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+
+import httpx2
+
+from proofmill.errors import UserError, suggest
+from proofmill.extend.downloads import Download, Release
+from proofmill.extend.study import installed_studies
+from proofmill.files import move_into_place, temporary_file
+from proofmill.llm.http.transport import is_loopback
+from proofmill.reading.sources import SourceFile
+
+SIZE_LIMIT = 20_000_000
+
+_TIMEOUT = httpx2.Timeout(30, connect=10)
+_HEADERS = {"user-agent": "proofmill", "accept-encoding": "identity"}
+
+
+def find_dataset(name: str, year: str | None) -> tuple[str, Release]:
+    """The dataset, after the name of the study that declares it."""
+    studies = installed_studies()
+    for study_name, study in studies.items():
+        if name in study.downloads:
+            return study_name, resolve_name(study.downloads[name])(year)
+    known = [each for study in studies.values() for each in study.downloads]
+    raise UserError(f"'{name}' cannot be fetched. {suggest(name, known)}")
+
+
+def fetch_file(
+    download: Download, folder: Path, mirror: str | None, show: Callable[[int, int | None], None]
+) -> bool:
+    """Says whether it had to be fetched. `show` is told the bytes so far, and those announced."""
+    target = folder / download.name
+    if target.exists():
+        try:
+            download.check(SourceFile(target.absolute(), str(target)))
+        except UserError as error:
+            raise UserError(f"{error} It was left as it is; move it away to fetch anew.") from None
+        return False
+    url = f"{mirror.rstrip('/')}/{download.url.partition('://')[2]}" if mirror else download.url
+    with temporary_file(target.parent) as temporary:
+        try:
+            _receive(url, temporary, show)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise UserError(
+                f"{url}: cannot be fetched ({str(error) or type(error).__name__}). Try again, or "
+                f"save it from a browser as {target}."
+            ) from None
+        try:
+            download.check(SourceFile(temporary.absolute(), url))
+        except UserError as error:
+            raise UserError(f"{error} It was not kept; see what a browser gets there.") from None
+        move_into_place(temporary, target)
+    return True
+
+
+def _receive(url: str, path: Path, show: Callable[[int, int | None], None]) -> None:
+    with (
+        httpx2.Client(timeout=_TIMEOUT, headers=_HEADERS, trust_env=not is_loopback(url)) as client,
+        client.stream("GET", url, follow_redirects=True) as response,
+        path.open("wb") as file,
+    ):
+        if response.status_code != httpx2.codes.OK:
+            raise httpx2.HTTPError(f"HTTP {response.status_code}")
+        announced = int(response.headers.get("content-length", 0))
+        for chunk in response.iter_bytes():
+            file.write(chunk)
+            if max(announced, file.tell()) > SIZE_LIMIT:
+                raise UserError(f"{url}: is over the limit of {SIZE_LIMIT / 1e6:g} MB a file.")
+            show(file.tell(), announced or None)

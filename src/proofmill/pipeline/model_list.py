@@ -1,8 +1,0 @@
-"""The stage that copies the config's models to a table, so that marts can use their prices."""
-
-from proofmill.llm.tables import MODELS
-from proofmill.pipeline.job import Job, Tables
-
-
-def list_models(job: Job, *, models: list[dict[str, object]]) -> Tables:
-    return {MODELS: models}

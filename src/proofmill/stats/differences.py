@@ -1,0 +1,107 @@
+"""From two sides' scores to differences, verdicts and the items that flipped."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from proofmill.stats.scores import Scores, Subject
+from proofmill.stats.significance import LEVEL, holm, paired_test
+
+Verdict = Literal["better", "worse", "unclear", "same", "no shared items"]
+
+
+class Side(NamedTuple):
+    name: str
+    scores: Scores
+
+
+class Pairing(NamedTuple):
+    subject: Subject
+    a: Side
+    b: Side
+
+
+@dataclass(frozen=True)
+class Flip:
+    item_id: str
+    score_a: float
+    score_b: float
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Side `b` against side `a`, on the `n` items that both have a score for."""
+
+    experiment: str
+    model: str | None
+    method: str | None
+    measure: str
+    a: str
+    b: str
+    n: int
+    left_out: int
+    clusters: int = 0
+    mean_a: float | None = None
+    mean_b: float | None = None
+    difference: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    p: float | None = None
+    p_holm: float | None = None
+    verdict: Verdict = "no shared items"
+    flips: tuple[Flip, ...] = ()
+
+    @property
+    def cell(self) -> str:
+        return "/".join(filter(None, (self.experiment, self.model, self.method)))
+
+
+def compare(pairings: Iterable[Pairing]) -> list[Difference]:
+    differences = [_measured(pairing) for pairing in pairings]
+    # Where no item moved, no false alarm is possible, so it does not count against the others.
+    tested = {
+        index: each.p for index, each in enumerate(differences) if each.flips and each.p is not None
+    }
+    for index, p_holm in zip(tested, holm(list(tested.values())), strict=True):
+        each = differences[index]
+        direction: Verdict = "better" if (each.difference or 0) > 0 else "worse"
+        verdict = direction if p_holm < LEVEL else "unclear"
+        differences[index] = replace(each, p_holm=p_holm, verdict=verdict)
+    return differences
+
+
+def regressions(differences: Iterable[Difference]) -> list[Difference]:
+    return [each for each in differences if each.verdict == "worse"]
+
+
+def _measured(pairing: Pairing) -> Difference:
+    subject, a, b = pairing
+    shared: list[tuple[str, float, float]] = []
+    clusters: dict[str, list[float]] = {}
+    for item_id, (cluster, score_b) in b.scores.items():
+        score_a = a.scores[item_id].value if item_id in a.scores else None
+        if score_a is not None and score_b is not None:
+            shared.append((item_id, score_a, score_b))
+            clusters.setdefault(cluster, []).append(score_b - score_a)
+    left_out = len(a.scores.keys() | b.scores.keys()) - len(shared)
+    counted = Difference(*subject, a.name, b.name, len(shared), left_out)
+    if not shared:
+        return counted
+
+    mean_a, mean_b = fmean(row[1] for row in shared), fmean(row[2] for row in shared)
+    flips = [Flip(*row) for row in shared if row[1] != row[2]]
+    estimate = paired_test(list(clusters.values()))
+    return replace(
+        counted,
+        clusters=len(clusters),
+        mean_a=mean_a,
+        mean_b=mean_b,
+        difference=round(mean_b - mean_a, 12) + 0,
+        ci_low=estimate.ci_low,
+        ci_high=estimate.ci_high,
+        p=estimate.p,
+        p_holm=1.0,
+        verdict="same",
+        flips=tuple(sorted(flips, key=lambda flip: flip.score_b - flip.score_a)),
+    )

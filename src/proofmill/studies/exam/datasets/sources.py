@@ -1,0 +1,60 @@
+"""Gathers the questions of PDFs and tables, each question once."""
+
+from collections.abc import Sequence
+
+from proofmill.errors import Problem, UserError
+from proofmill.reading.sources import SourceFile
+from proofmill.studies.exam.datasets.question_table import read_dataset
+from proofmill.studies.exam.papers.pairing import read_papers
+from proofmill.studies.exam.question import Question
+
+_MAX_PROBLEMS_QUOTED = 8
+
+
+def load_questions(files: Sequence[SourceFile]) -> tuple[list[Question], list[Problem]]:
+    pdfs = [file for file in files if file.path.suffix.lower() == ".pdf"]
+    printed, problems = read_papers(pdfs) if pdfs else ([], [])
+    if pdfs and not printed:  # Going on would sit, and pay for, some other year.
+        raise refusal("No question could be read from the PDFs.", problems)
+    in_print = {(each.year, each.subject) for each in printed}
+    found = {(each.year, each.subject, each.question): each for each in printed}
+    for file in files:
+        if file in pdfs:
+            continue
+        listed, faults = read_dataset(file)
+        problems += faults
+        for each in listed:
+            if (each.year, each.subject) in in_print:
+                message = "is in the PDFs too, so these rows are not used."
+                problems.append(Problem(file.name, _paper(each), message, warning=True))
+            elif first := found.get(key := (each.year, each.subject, each.question)):
+                problems.append(_doubled(first, each))
+            else:
+                found[key] = each
+    if not found:
+        raise refusal("The source holds no question.", problems)
+    return [found[key] for key in sorted(found)], list(dict.fromkeys(problems))
+
+
+def refusal(message: str, problems: Sequence[Problem]) -> UserError:
+    """An error that keeps the problems met so far, since they are its likely cause."""
+    causes = [str(problem) for problem in problems if not problem.warning]
+    more = len(causes) - _MAX_PROBLEMS_QUOTED
+    tail = [f"And {more:,} more."] if more > 0 else []
+    return UserError("\n".join([message, *causes[:_MAX_PROBLEMS_QUOTED], *tail]))
+
+
+def _paper(question: Question) -> str:
+    return f"{question.year} {question.subject}"
+
+
+def _doubled(first: Question, again: Question) -> Problem:
+    if (first.text, first.answer, first.points) == (again.text, again.answer, again.points):
+        message = f"repeats questions of {first.file}; each is used once."
+        return Problem(again.file, _paper(again), message, warning=True)
+    return Problem(
+        again.file,
+        f"{_paper(again)} question {again.question}",
+        f"{first.file} has another question with this number, so this one is left out. "
+        "Give each its own in a 'number' column.",
+    )

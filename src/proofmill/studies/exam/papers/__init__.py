@@ -1,0 +1,1 @@
+"""Reads the Ministry's PDFs: question booklets and answer keys."""

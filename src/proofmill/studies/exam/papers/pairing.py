@@ -1,0 +1,168 @@
+"""Pairs booklets with their answer keys, and holds each against the other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from proofmill.errors import Problem, UserError, plural
+from proofmill.reading.sources import SourceFile
+from proofmill.studies.exam.papers.booklet import Booklet, booklet_subject, parse_booklet
+from proofmill.studies.exam.papers.key import Key, key_subject, parse_key
+from proofmill.studies.exam.papers.pdf import PaperError, read_pdf
+from proofmill.studies.exam.question import SUBJECTS, Question, Subject
+from proofmill.studies.exam.years import year_of
+
+_SAME_EXAM = "Check that both are of the same year, and complete."
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one PDF holds, whatever the others do."""
+
+    sitting: tuple[int, Subject] | None
+    """Its year and subject, unless a fault hides them."""
+    found: Booklet | Key | Problem
+
+
+@dataclass(frozen=True)
+class ReadPdf(SourceFile):
+    """A PDF that an earlier stage has read."""
+
+    reading: Reading
+
+
+@dataclass
+class _Sitting:
+    """What was found of one subject in one year."""
+
+    booklets: list[Booklet] = field(default_factory=list)
+    keys: list[Key] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def add(self, found: Booklet | Key | Problem) -> None:
+        if isinstance(found, Booklet):
+            self.booklets.append(found)
+        elif isinstance(found, Key):
+            self.keys.append(found)
+        else:
+            self.problems.append(found)
+
+
+def read_papers(files: Sequence[SourceFile]) -> tuple[list[Question], list[Problem]]:
+    """The questions of every year and subject that is free of faults, and the faults."""
+    sittings: dict[tuple[int, Subject], _Sitting] = defaultdict(_Sitting)
+    problems: list[Problem] = []
+    for file in files:
+        reading = file.reading if isinstance(file, ReadPdf) else read_paper(file)
+        if reading.sitting:
+            sittings[reading.sitting].add(reading.found)
+        elif isinstance(reading.found, Problem):
+            problems.append(reading.found)
+    questions: list[Question] = []
+    for year, subject in sorted(sittings, key=lambda at: (at[0], SUBJECTS.index(at[1]))):
+        sitting = sittings[year, subject]
+        found = sitting.problems or list(_faults(sitting, year))
+        problems += found
+        if all(problem.warning for problem in found):
+            questions += _questions(sitting.booklets[0], sitting.keys[0], year)
+    return questions, problems
+
+
+def read_paper(file: SourceFile) -> Reading:
+    sitting = None
+    try:
+        document = read_pdf(file)
+        of_key = key_subject(document)
+        subject = of_key or booklet_subject(document)
+        if subject is None:
+            raise UserError(
+                "is neither a short-answer booklet nor an answer key of 憲法, 民法 or 刑法 alone. "
+                "Move it out of the source."
+            )
+        sitting = year_of(file), subject
+        return Reading(sitting, parse_key(document) if of_key else parse_booklet(document))
+    except PaperError as error:
+        return Reading(sitting, error.problem)
+    except UserError as error:
+        return Reading(None, Problem(file.name, "", str(error)))
+
+
+def _faults(sitting: _Sitting, year: int) -> Iterator[Problem]:
+    booklets, keys = sitting.booklets, sitting.keys
+    if not booklets or not keys:
+        paper, lacking = (keys[0], "booklet") if keys else (booklets[0], "answer key")
+        message = f"has no readable {lacking} ({year}, {paper.subject}). Add it to the source."
+        yield Problem(paper.file, "", message)
+        return
+    repeats = [*_repeats(booklets, "booklet", year), *_repeats(keys, "answer key", year)]
+    yield from repeats
+    if not all(problem.warning for problem in repeats):
+        return
+    booklet, key = booklets[0], keys[0]
+    if key.years and year not in key.years:
+        message = f"is headed {key.years[0]}, but its name or folder says {year}. Rename that."
+        yield Problem(key.file, "", message)
+    elif mismatch := next(_mismatches(booklet, key), None):
+        # One lost row shifts all that follow, so only the first difference tells anything.
+        yield mismatch
+
+
+def _repeats(papers: Sequence[Booklet | Key], kind: str, year: int) -> Iterator[Problem]:
+    first, *others = papers
+    for other in others:
+        if other == first:
+            yield Problem(other.file, "", f"is a copy of {first.file}, so skipped.", warning=True)
+        else:
+            message = (
+                f"is a second {kind} ({year}, {first.subject}), and differs from {first.file}. "
+                "Remove one, or give each its own year."
+            )
+            yield Problem(other.file, "", message)
+
+
+def _mismatches(booklet: Booklet, key: Key) -> Iterator[Problem]:
+    asked = {question.number: question for question in booklet.questions}
+    answered = {entry.number: entry for entry in key.entries}
+    for number in sorted({*asked, *answered, *range(1, max(answered))}):
+        question, entry = asked.get(number), answered.get(number)
+        if question is None:
+            what = f"is missing here, {'but is' if entry else 'and'} in"
+        elif entry is None:
+            what = "is missing from"
+        elif question.slots != entry.slots:
+            what = f"has {_listed(question.slots)} here, but {_listed(entry.slots)} in"
+        elif question.points != entry.points:
+            what = f"is worth {plural(question.points, 'point')} here, but {entry.points} in"
+        elif question.any_order and not (entry.rule.any_order or entry.rule.voided):
+            what = "takes its answers in any order (順不同) here, but not in"
+        else:
+            continue
+        yield Problem(booklet.file, f"question {number}", f"{what} {key.file}. {_SAME_EXAM}")
+    points = sum(entry.points for entry in key.entries)
+    if key.total not in (None, points):
+        message = f"states a total (満点) of {key.total}, but its questions add up to {points}."
+        yield Problem(key.file, "", f"{message} Check that it is complete.")
+
+
+def _listed(slots: Sequence[int]) -> str:
+    return f"slot{'s' * (len(slots) > 1)} {', '.join(f'No.{slot}' for slot in slots)}"
+
+
+def _questions(booklet: Booklet, key: Key, year: int) -> list[Question]:
+    texts = {question.number: question.text for question in booklet.questions}
+    return [
+        Question(
+            year=year,
+            subject=booklet.subject,
+            question=entry.number,
+            text=texts[entry.number],
+            points=entry.points,
+            answer=entry.answer,
+            slots=entry.slots,
+            rule=entry.rule,
+            note=entry.note,
+            file=booklet.file,
+            mock=booklet.mock,
+        )
+        for entry in sorted(key.entries, key=lambda entry: entry.number)
+    ]

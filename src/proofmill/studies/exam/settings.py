@@ -1,0 +1,65 @@
+"""`[exam.NAME]`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from proofmill.config.settings import Count, Experiment, OneOrMore, Settings
+from proofmill.studies.exam.years import year_in
+
+METHODS = ("zero_shot", "few_shot", "zero_shot+verify", "few_shot+verify", "multi_agent")
+
+TRAINING_PROMPTS = {
+    "original": "exam_zero_shot",
+    "decomposed": "exam_statement",
+    "retriever": "exam_retriever",
+    "verifier": "exam_verifier",
+    "extractor": "exam_extractor",
+    "reasoner": "exam_reasoner",
+}
+"""The formats of a training set, each with its prompt."""
+
+
+def _year(value: object) -> int:
+    year = year_in(str(value)) if isinstance(value, int | str) else None
+    if year is None:
+        raise ValueError(f'{value!r} is not a year; write one such as 2024, "R6" or "令和6年"')
+    return year
+
+
+Year = Annotated[int, BeforeValidator(_year)]
+
+
+class Roles(Settings):
+    retriever: str | None = None
+    """Picks past questions from a shortlist."""
+    verifier: str | None = None
+    """Drops the picks that only look alike."""
+    extractor: str | None = None
+    """Turns a past question and its answer into rules of law."""
+    reasoner: str | None = None
+    """Answers the question with those rules at hand."""
+
+    def named(self) -> dict[str, str]:
+        return self.model_dump(exclude_none=True)
+
+
+class ExamExperiment(Experiment):
+    methods: OneOrMore[str] = Field(default=["zero_shot"])
+    """Any of `zero_shot`, `few_shot`, `zero_shot+verify`, `few_shot+verify` and `multi_agent`."""
+    test_years: OneOrMore[Year] | None = None
+    """The years to sit. Years before the earliest are the training set. Left out: the latest."""
+    scoring: Literal["official", "paper"] = "official"
+    """Each question's official rule, or the paper's simpler one."""
+    seed: int = 0
+    """Decides the few-shot examples, and the questions that `limit` keeps."""
+    pass_marks: dict[Year, Count] = Field(default_factory=dict)
+    """Pass marks by year, as `{ 2027 = 95 }`. They add to the built-in ones, and win over them."""
+    roles: Roles = Roles()
+    """A model for any role of `multi_agent`. Left out, a role is played by the cell's model."""
+
+    def model_references(self) -> Iterator[tuple[str, str]]:
+        yield from super().model_references()
+        for name in self.roles.named().values():
+            yield "roles", name

@@ -1,0 +1,62 @@
+"""Asks the judge. Its replies are read by later stages, so a better reader asks nothing again."""
+
+from collections import defaultdict
+from typing import Any
+
+from pydantic import JsonValue
+
+from proofmill.extend.job import Job, Tables
+from proofmill.llm.asking import Asker, Outcome, together
+from proofmill.llm.reply import Ask, Reply
+from proofmill.studies.lean.evaluate.tables import (
+    DRAWN,
+    JUDGE_REPLIES,
+    POINT_ITEMS,
+    REFERENCES,
+    STEP_ITEMS,
+)
+from proofmill.studies.lean.quoting import fenced
+
+_DEFAULTS: dict[str, JsonValue] = {"temperature": 0}
+_SHOWN = {
+    "step": (STEP_ITEMS, ("tactic", "goals_before", "goals_after", "premises", "explanation")),
+    "point": (POINT_ITEMS, ("statement", "proof", "point")),
+}
+
+Question = tuple[str, dict[str, str]]
+
+
+async def judge(job: Job, asker: Asker) -> Tables:
+    async def answer(question: Question, ask: Ask) -> Reply:
+        kind, texts = question
+        values = {name: fenced(text) if text else "" for name, text in texts.items()}
+        prompt = job.prompts.render(f"lean_judge_{kind}", **values)
+        return await ask(prompt, purpose=f"judge_{kind}", defaults=_DEFAULTS)
+
+    by_repeat: dict[int, dict[str, Question]] = defaultdict(dict)
+    for kind, (table, shown) in _SHOWN.items():
+        for row in job.rows(table):
+            by_repeat[row["repeat"]][row["label_id"]] = kind, {name: row[name] for name in shown}
+    asked = await together(asker.each(each, answer, [repeat]) for repeat, each in by_repeat.items())
+    rows = [
+        {"repeat": outcome.repeat, "label_id": outcome.item_id, **_reply(outcome)}
+        for outcomes in asked
+        for outcome in outcomes
+    ]
+    return {JUDGE_REPLIES: rows}
+
+
+async def draw_points(job: Job, asker: Asker) -> Tables:
+    async def answer(row: dict[str, Any], ask: Ask) -> Reply:
+        prompt = job.prompts.render("lean_judge_draw", reference=fenced(row["reference"]))
+        return await ask(prompt, purpose="draw_points", defaults=_DEFAULTS)
+
+    references = {f"{row['file']}::{row['theorem']}": row for row in job.rows(REFERENCES)}
+    outcomes = await asker.each(references, answer)
+    return {DRAWN: [{**outcome.item, **_reply(outcome)} for outcome in outcomes]}
+
+
+def _reply(outcome: Outcome[Any, Reply]) -> dict[str, str | None]:
+    if outcome.value is None:
+        return {"status": "error", "reply": None}
+    return {"status": outcome.value.status, "reply": outcome.value.text}

@@ -1,0 +1,78 @@
+"""Faults that show in an explanation's wording. The checks would rather miss than accuse.
+
+They find three kinds, and only some of each: Lean left in the text (untranslated), talk of
+tactics (unnecessary), and a variable that the proof does not have (misinformation).
+"""
+
+import re
+from collections.abc import Set
+
+from proofmill.reading.unicode import normalize
+from proofmill.studies.lean.proofs import Step, Theorem
+
+_LEAN_SYNTAX = re.compile(
+    r"""⊢ | ✝ | <;> | ```lean | :=\s*by\b | \?_ | \?m\.\d | ↑[A-Za-z(]
+    | \bfun\s[^\n.]{1,40}(?:=>|↦)
+    | \b(?:rw|simp|only|rewrite|linarith)\s\[
+    | \b[A-Z][A-Za-z]{1,30}\.[a-z]{1,30}_[a-z]
+    | \b(?:Nat|Int|Rat|Real|List|And|Or|Iff|Eq|Exists|Classical|Finset|Set)\.[a-z]
+    | \bh\w{0,9}\.(?:mpr?|symm|left|right|[12])\b""",
+    re.VERBOSE,
+)
+# Tactics whose names are no words of mathematical English.
+_TACTIC_TALK = re.compile(
+    r"""\b(?: [Tt]actics? | Lean | (?:proof|goal)\sstates? | rw | rwa | simp | simpa | simp_all
+    | dsimp | rfl | rcases | rintro | intros | n?linarith | norm_num | norm_cast | push_neg
+    | push_cast | by_contra | by_cases | field_simp | ring_nf | gcongr | aesop | exfalso | funext
+    )\b""",
+    re.VERBOSE,
+)
+_MATH = re.compile(r"\$\$?([^$]{1,500})\$|\\\((.{1,500}?)\\\)|`([^`]{1,500})`")
+_LATEX_WORDS = re.compile(
+    r"\\(?:text|math|operatorname|begin|end)[a-z]{0,4}\{[^{}]{0,200}\}|\\[A-Za-z]+"
+)
+_LONE_LETTER = re.compile(r"(?<![^\W\d_])([A-Za-zα-ω])(?![^\W\d_])")
+_RELATION = "[=<>≤≥≠∈∣+*^]"
+_BESIDE_A_RELATION = re.compile(rf"(?<![\w'’])(\w) ?(?={_RELATION})|{_RELATION} ?(\w)(?![\w'’])")
+_EMPHASIS = re.compile(r"\*\*|(?<!\S)\*(?=\S)|(?<=\S)\*(?![\w(])")
+_NAME = re.compile(r"[^\W\d_]+")
+_CONSTANTS = frozenset("eπNZQRC")  # Lean may spell these out, as in `Nat` or `Real.pi`.
+
+
+def letters_of(theorem: Theorem) -> frozenset[str]:
+    """The letters that an explanation of any of the theorem's steps may use as variables."""
+    texts = [theorem.statement, theorem.source, *(each.statement for each in theorem.definitions)]
+    for step in theorem.steps:
+        texts += [step.tactic, step.goals_before, step.goals_after]
+        texts += [premise.statement for premise in step.premises]
+    names = set(_NAME.findall(_plain(" ".join(filter(None, texts)))))
+    return frozenset(name for name in names if len(name) == 1) | _CONSTANTS
+
+
+def faults_in(explanation: str, step: Step, letters: Set[str]) -> list[str]:
+    found = {
+        "misinformation": not _variables(explanation) <= letters,
+        "unnecessary": _TACTIC_TALK.search(explanation) or f"`{step.kind}`" in explanation,
+        "untranslated": _LEAN_SYNTAX.search(explanation) or _names_a_premise(explanation, step),
+    }
+    return [fault for fault, present in found.items() if present]
+
+
+def _variables(explanation: str) -> set[str]:
+    """Single letters within formulas. Elsewhere, `a` and `I` are words."""
+    text = _plain(explanation)
+    formulas = " ".join("".join(groups) for groups in _MATH.findall(text))
+    prose = _EMPHASIS.sub("", _MATH.sub(" … ", text))
+    bare = " ".join("".join(groups) for groups in _BESIDE_A_RELATION.findall(prose))
+    return set(_LONE_LETTER.findall(_LATEX_WORDS.sub(" ", formulas) + " " + bare))
+
+
+def _names_a_premise(explanation: str, step: Step) -> bool:
+    """Only names that could not be English, such as `add_comm`."""
+    names = (premise.name for premise in step.premises)
+    return any(name in explanation for name in names if len(name) > 5 and {"_", "."} & set(name))
+
+
+def _plain(text: str) -> str:
+    """ℕ as N, and aₙ as a_n, since either side may write either."""
+    return normalize("NFKC", re.sub("[ₐ-ₜᵢ-ᵪⱼⁿ]", r"_\g<0>", text))

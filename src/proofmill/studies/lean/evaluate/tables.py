@@ -1,0 +1,139 @@
+"""The labels that the Lean study's evaluation gives, and the tables that hold them."""
+
+from proofmill.studies.lean.tables import FILE, STEP, THEOREM
+from proofmill.warehouse.schema import (
+    CELL,
+    CELL_KEY,
+    EXPERIMENT,
+    INTEGER,
+    REPEAT,
+    STATUS,
+    TEXT,
+    TEXTS,
+    TIME,
+    Column,
+    Table,
+)
+
+CORRECT = "correct"
+FAULTS = ("misinformation", "insufficient", "unnecessary", "irrelevant", "untranslated")
+CATEGORIES = (CORRECT, *FAULTS)
+MARKS = ("met", "partly", "missed")
+JUDGE = "judge"
+MECHANICAL = "mechanical"
+LABELS_FOLDER = "labels"
+
+_LABEL_ID = Column("label_id", TEXT, "A hash of the exact text that is judged.")
+_LABELLER = Column("labeller", TEXT, "judge, mechanical, or the name given to `label import`.")
+_LABELS = Column("labels", TEXTS, "A step's categories, or a key point's one mark.")
+_POSITION = Column("position", INTEGER, "The key point's number within its theorem, from 1.")
+_POINT = Column("point", TEXT, "Something that a good proof in words must say.")
+_REPLY = Column("reply", TEXT, "The judge's reply.")
+
+KEY_POINTS = Table(
+    "key_points",
+    "One row per key point of a theorem that is translated.",
+    (
+        EXPERIMENT,
+        FILE,
+        THEOREM,
+        _POSITION,
+        _POINT,
+        Column("written_by", TEXT, "judge if drawn from a reference, or else what its file says."),
+    ),
+    key=("experiment", "file", "theorem", "position"),
+)
+
+REFERENCES = Table(
+    "lean_references",
+    "One row per theorem that has a reference proof and no key points.",
+    (EXPERIMENT, FILE, THEOREM, Column("reference", TEXT, "A proof in words.")),
+    key=("experiment", "file", "theorem"),
+    internal=True,
+)
+
+DRAWN = Table(
+    "lean_drawn_points",
+    "One row per reference proof that the judge was asked to draw key points from.",
+    (EXPERIMENT, FILE, THEOREM, STATUS, _REPLY),
+    key=("experiment", "file", "theorem"),
+    internal=True,
+)
+
+STEP_ITEMS = Table(
+    "lean_steps_to_label",
+    "One row per explanation whose status is ok, with all that a labeller is shown.",
+    (
+        *CELL,
+        REPEAT,
+        FILE,
+        THEOREM,
+        STEP,
+        _LABEL_ID,
+        Column("tactic", TEXT, "As written."),
+        Column("goals_before", TEXT, "The goals before it."),
+        Column("goals_after", TEXT, "The goals after it."),
+        Column("premises", TEXT, "What it uses, with statements."),
+        Column("explanation", TEXT, "The step in plain words."),
+    ),
+    key=(*CELL_KEY, "file", "theorem", "step"),
+    internal=True,
+)
+
+POINT_ITEMS = Table(
+    "lean_points_to_label",
+    "One row per key point of a translation whose status is ok.",
+    (
+        *CELL,
+        REPEAT,
+        FILE,
+        THEOREM,
+        _POSITION,
+        _LABEL_ID,
+        _POINT,
+        Column("statement", TEXT, "The statement in plain words."),
+        Column("proof", TEXT, "The proof in plain words."),
+    ),
+    key=(*CELL_KEY, "file", "theorem", "position"),
+    internal=True,
+)
+
+JUDGE_REPLIES = Table(
+    "lean_judge_replies",
+    "One row per text that the judge was asked about.",
+    (*CELL, REPEAT, _LABEL_ID, STATUS, _REPLY),
+    key=(*CELL_KEY, "label_id"),
+    internal=True,
+)
+
+MACHINE_LABELS = Table(
+    "lean_machine_labels",
+    "One row per text and labeller, for the judge and the mechanical checks.",
+    (*CELL, REPEAT, _LABEL_ID, _LABELLER, STATUS, _LABELS),
+    key=(*CELL_KEY, "label_id", "labeller"),
+    internal=True,
+)
+
+HUMAN_LABELS = Table(
+    "human_labels",
+    "One row per person and text: the label imported last, even if the text has since changed.",
+    (
+        _LABELLER,
+        _LABEL_ID,
+        _LABELS,
+        Column("sheet", TEXT, "The name of the file that it was imported from."),
+        Column("imported_at", TIME, "When, in UTC."),
+    ),
+    key=("labeller", "label_id"),
+)
+
+LABEL_TABLES = (
+    KEY_POINTS,
+    REFERENCES,
+    DRAWN,
+    STEP_ITEMS,
+    POINT_ITEMS,
+    JUDGE_REPLIES,
+    MACHINE_LABELS,
+    HUMAN_LABELS,
+)

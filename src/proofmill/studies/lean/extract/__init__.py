@@ -1,0 +1,1 @@
+"""From Lean files and LeanDojo traces to theorems and their steps."""

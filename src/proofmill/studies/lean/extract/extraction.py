@@ -1,0 +1,87 @@
+"""Has Lean check one file, and reads its theorems from what the extractor saw."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from proofmill.errors import Problem, UserError
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.text import read_source
+from proofmill.studies.lean.extract.lake import Setup, project_of
+from proofmill.studies.lean.extract.programs import UnfinishedError, run
+from proofmill.studies.lean.extract.toolchain import toolchain_for, working_folder
+from proofmill.studies.lean.extract.trace import read_trace
+from proofmill.studies.lean.proofs import Theorem
+from proofmill.studies.lean.settings import TIMEOUT
+
+
+class ExtractionError(UserError):
+    """Lean gave nothing for this file. With `retry`, the cause may lie outside the file."""
+
+    def __init__(self, file: str, reason: str, retry: bool) -> None:
+        super().__init__(file, reason, retry)
+        self.file, self.reason, self.retry = file, reason, retry
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.reason}"
+
+
+def extract_file(
+    file: SourceFile,
+    timeout: float = TIMEOUT,
+    report: Callable[[list[Problem]], object] = lambda _: None,
+) -> list[Theorem]:
+    """Every theorem of the file, broken ones too. Await `toolchain.prepare` first.
+
+    `report` is given the problems that concern no one theorem.
+    """
+    source, warnings = read_source(file)
+    report(warnings)
+    if not source.strip():
+        report([Problem(file.name, "", "is empty.", warning=True)])
+        return []
+    try:
+        theorems, problems = read_trace(_trace(file, source, timeout), file.name, source)
+    except TimeoutError:
+        reason = f"Lean did not finish within {timeout:g} s. Raise `timeout`, or split the file."
+        raise ExtractionError(file.name, reason, retry=True) from None
+    except UnfinishedError as error:
+        raise ExtractionError(file.name, str(error), retry=True) from None
+    report(problems)
+    return theorems
+
+
+def _trace(file: SourceFile, source: str, timeout: float) -> str:
+    path, toolchain = file.path, toolchain_for(file.path)
+    if project := project_of(path):
+        project.check_fetched()
+        setup = project.setup(path, toolchain.program("lake"), toolchain.variables, timeout)
+    else:
+        setup = Setup(path.stem if path.stem.isascii() and path.stem.isidentifier() else "Main")
+
+    with tempfile.TemporaryDirectory(prefix="proofmill-lean-") as scratch:
+        # Lean reads plain UTF-8 only. Other files stay in place, for the sake of `include_str`.
+        if path.read_bytes() != source.encode():
+            path = Path(scratch, "Source.lean")
+            path.write_bytes(source.encode())
+        output = Path(scratch, "trace")
+        options = [f"-D{name}={_spelled(value)}" for name, value in setup.options.items()]
+        command = [*toolchain.extractor(), path, setup.module, output, *options]
+        variables = {**toolchain.variables, **setup.variables}
+        ended = run(command, working_folder(file.path), variables, timeout)
+        if ended.status == 0 and output.exists():
+            return output.read_text("utf-8")
+
+    complaint = ended.complaint.replace(str(path), file.name)
+    if ended.status == 1:
+        mend = "" if project else " A file that imports more than Lean itself needs a Lake project."
+        reason = f"Lean cannot load it.{mend} Lean says:\n{complaint}"
+        raise ExtractionError(file.name, reason, retry=project is not None)
+    raise UnfinishedError(
+        f"Lean stopped early with status {ended.status}, perhaps for lack of memory. "
+        f"Check the file with `lean`. It says:\n{complaint}"
+    )
+
+
+def _spelled(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,107 @@
+"""The stages that turn source files into the tables of theorems and steps."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from proofmill.errors import Problem, UserError
+from proofmill.extend.job import Job, Tables
+from proofmill.files import digest
+from proofmill.studies.lean.extract.extraction import ExtractionError, extract_file
+from proofmill.studies.lean.extract.leandojo import read_leandojo
+from proofmill.studies.lean.proofs import Premise, Theorem
+from proofmill.studies.lean.tables import EXTRACTED, STEPS, THEOREMS, TO_TRANSLATE
+from proofmill.studies.lean.translate.goals import gist
+
+_POSITIONS = {"line": None, "column": None}
+
+
+def extract_lean(job: Job, timeout: float) -> Tables:
+    [file] = job.files
+    try:
+        theorems = extract_file(file, timeout, job.report)
+    except UserError as error:
+        return _unreadable(job, error)
+    return {EXTRACTED: [_packed(theorem) for theorem in theorems]}
+
+
+def extract_trace(job: Job) -> Tables:
+    [file] = job.files
+    try:
+        theorems, problems = read_leandojo(file)
+    except UserError as error:
+        return _unreadable(job, error)
+    job.report(problems)
+    return {EXTRACTED: [_packed(theorem) for theorem in theorems]}
+
+
+def ingest(job: Job, limit: int | None, seed: int = 0) -> Tables:
+    theorems = list(_distinct(job))
+    if not theorems:
+        job.report([Problem("", "", f"[lean.{job.id.experiment}]: its source gave no theorem.")])
+    sound = [theorem for theorem in theorems if theorem.status == "ok"]
+    unsound = [theorem for theorem in theorems if theorem.status != "ok"]
+    job.report(map(_not_translated, unsound))
+    # Seed 0 keeps the order that users' cached replies were bought in.
+    chosen = sorted(sound, key=lambda each: digest([seed, each.id] if seed else each.id))[:limit]
+    return {
+        THEOREMS: [_theorem_row(theorem) for theorem in (*chosen, *unsound)],
+        STEPS: [row for theorem in chosen for row in _step_rows(theorem)],
+        TO_TRANSLATE: [_packed(_without_positions(theorem)) for theorem in chosen],
+    }
+
+
+def _unreadable(job: Job, error: UserError) -> Tables:
+    job.report([Problem.of_file(job.files[0].name, error)])
+    if isinstance(error, ExtractionError) and error.retry:
+        job.missing += 1
+    return {EXTRACTED: []}
+
+
+def _distinct(job: Job) -> Iterator[Theorem]:
+    """Traces name their own files, so two of them can hold the same theorem."""
+    seen: dict[str, Theorem] = {}
+    for text in job.read(EXTRACTED)["json"]:
+        theorem = Theorem.model_validate_json(text)
+        if (first := seen.setdefault(theorem.id, theorem)) is theorem:
+            yield theorem
+        else:
+            same = first == theorem
+            how = "It is used once." if same else "The two differ, and the first is used; keep one."
+            job.report([Problem(theorem.file, theorem.name, f"is given twice. {how}", same)])
+
+
+def _not_translated(theorem: Theorem) -> Problem:
+    reason = gist(theorem.message or theorem.status)
+    place = f"line {theorem.line}" if theorem.line else ""
+    return Problem(theorem.file, place, f"{theorem.name} is not translated: {reason}", warning=True)
+
+
+def _without_positions(theorem: Theorem) -> Theorem:
+    steps = tuple(step.model_copy(update=_POSITIONS) for step in theorem.steps)
+    return theorem.model_copy(update={"line": None, "steps": steps})
+
+
+def _key(theorem: Theorem) -> dict[str, object]:
+    return {"file": theorem.file, "theorem": theorem.name}
+
+
+def _packed(theorem: Theorem) -> dict[str, object]:
+    return _key(theorem) | {"json": theorem.model_dump_json()}
+
+
+def _theorem_row(theorem: Theorem) -> dict[str, object]:
+    return {
+        **_key(theorem),
+        **theorem.model_dump(include={"line", "status", "message", "source", "doc"}),
+        "formal_statement": theorem.statement,
+        "definitions": _as_json(theorem.definitions),
+    }
+
+
+def _step_rows(theorem: Theorem) -> Iterator[dict[str, object]]:
+    for step in theorem.steps:
+        yield _key(theorem) | step.model_dump() | {"premises": _as_json(step.premises)}
+
+
+def _as_json(premises: Iterable[Premise]) -> str:
+    return json.dumps([premise.model_dump() for premise in premises], ensure_ascii=False)

@@ -1,0 +1,177 @@
+"""Reads the theorems of a LeanDojo trace. It needs no Lean."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from proofmill.errors import Problem
+from proofmill.reading.json_items import Fault, json_items, looks_like_json
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.text import read_source
+from proofmill.reading.wrapping import unwrapped
+from proofmill.studies.lean.proofs import NO_GOALS, Premise, Step, Theorem
+
+_NO_TACTICS = "The trace holds no tactics for it, as happens when the proof is a term."
+_BLOCK_START = re.compile(r"(?:\bby\b|=>|·|^\.|\n|(?<!<);)\s*")
+_TACTIC_END = re.compile(r"[ \t]*(?:[\n;,)⟩\]}|]|--|\Z)")
+_ELIDED_RUN = re.compile(r"…(?:[\s;]++…)+")
+_KEYWORD = re.compile(r"[\w'!?]+|\S")
+_UNFINISHED = re.compile(r"\b(?:sorry|admit)\b")
+
+
+class _Used(BaseModel):
+    full_name: str
+    def_path: str = ""
+
+
+class _Tactic(BaseModel):
+    tactic: str = Field(pattern=r"\S")
+    annotated_tactic: tuple[str, list[_Used]] | None = None
+    state_before: str
+    state_after: str
+
+
+class _Record(BaseModel):
+    full_name: str = Field(min_length=1)
+    file_path: str | None = None
+    theorem_statement: str | None = None
+    start: tuple[int, int] | None = None
+    traced_tactics: list[_Tactic] | None
+
+
+@dataclass
+class _Node:
+    """A trace lists a tactic with its whole text, and then each tactic written inside it."""
+
+    number: int
+    traced: _Tactic
+    parent: int | None = None
+    inner: list[tuple[int, int]] = field(default_factory=list)
+
+    def adopt(self, tactic: str) -> bool:
+        """Claim the next place in this node's text where `tactic` is written as a whole."""
+        text = self.traced.tactic
+        for opening in _BLOCK_START.finditer(text, self.inner[-1][1] if self.inner else 0):
+            start, end = opening.end(), opening.end() + len(tactic)
+            if text.startswith(tactic, start) and _TACTIC_END.match(text, end):
+                self.inner.append((start, end))
+                return True
+        return False
+
+    def own(self) -> Iterator[tuple[int, int]]:
+        edges = [0, *(edge for span in self.inner for edge in span), len(self.traced.tactic)]
+        return zip(edges[::2], edges[1::2], strict=True)
+
+
+def read_leandojo(file: SourceFile) -> tuple[list[Theorem], list[Problem]]:
+    text, problems = read_source(file)
+    text = unwrapped(text)
+    if not looks_like_json(text) or '"traced_tactics"' not in text:
+        message = "is skipped, being neither a .lean file nor JSON with `traced_tactics`."
+        return [], [*problems, Problem(file.name, "", message, warning=True)]
+    theorems = []
+    for place, item in json_items(text):
+        if isinstance(item, Fault):
+            problems.append(Problem(file.name, place, item.message))
+            continue
+        try:
+            theorems.append(_theorem(_Record.model_validate(item), file.name))
+        except ValidationError as error:
+            problems.append(Problem(file.name, place, _complaint(error)))
+    return theorems, problems
+
+
+def _complaint(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if not first["loc"]:
+        return "is not a JSON object. Mend or remove it."
+    key = ".".join(map(str, first["loc"]))
+    fault = "is missing" if first["type"] == "missing" else "is empty or of the wrong type"
+    return f"`{key}` {fault}. Mend or remove the record."
+
+
+def _theorem(record: _Record, trace_name: str) -> Theorem:
+    nodes = _nest(record.traced_tactics or [])
+    statement = (record.theorem_statement or "").strip().removesuffix(" by").removesuffix(":=")
+    if not statement and nodes:
+        statement = _statement(record.full_name, nodes[0].traced.state_before)
+    statement = statement.rstrip()
+    proof = "".join(f"\n  {node.traced.tactic}" for node in nodes if node.parent is None)
+    outcome: dict[str, Any] = {"steps": tuple(map(_step, nodes))}
+    if not nodes:
+        outcome = {"status": "error", "message": _NO_TACTICS}
+    elif not statement:
+        outcome = {"status": "error", "message": "The trace holds no statement and no first goal."}
+    elif _UNFINISHED.search(re.sub("--.*", "", proof)):
+        outcome = {"status": "sorry", "message": "The proof uses `sorry`."}
+    return Theorem(
+        file=record.file_path or trace_name,
+        name=record.full_name,
+        statement=statement,
+        source=f"{statement} := by{proof}" if nodes else statement,
+        line=record.start[0] if record.start and 0 < record.start[0] < 2**31 else None,
+        **outcome,
+    )
+
+
+def _nest(tactics: list[_Tactic]) -> list[_Node]:
+    nodes: list[_Node] = []
+    around: list[_Node] = []
+    for number, traced in enumerate(tactics, 1):
+        # A tactic that starts where another ended follows it, even if its text occurs inside.
+        while around and (
+            traced.state_before == around[-1].traced.state_after
+            or not around[-1].adopt(traced.tactic)
+        ):
+            around.pop()
+        nodes.append(_Node(number, traced, around[-1].number if around else None))
+        around.append(nodes[-1])
+    return nodes
+
+
+def _step(node: _Node) -> Step:
+    traced = node.traced
+    text = "…".join(traced.tactic[start:end] for start, end in node.own())
+    return Step(
+        step=node.number,
+        parent_step=node.parent,
+        tactic=_ELIDED_RUN.sub("…", text).strip(),
+        kind="·" if text.startswith(".") else _KEYWORD.findall(text)[0],
+        goals_before=traced.state_before,
+        goals_after=traced.state_after.strip() or NO_GOALS,
+        premises=tuple(dict.fromkeys(_premises(node))),
+    )
+
+
+def _premises(node: _Node) -> Iterator[Premise]:
+    """Those named in the step's own text. `<a>` marks each one, in the order of the list."""
+    marked, used = node.traced.annotated_tactic or ("", [])
+    pieces = marked.replace("</a>", "").split("<a>")
+    is_aligned = len(pieces) == len(used) + 1 and "".join(pieces) == node.traced.tactic
+    offset = 0
+    for index, each in enumerate(used):
+        offset += len(pieces[index]) if is_aligned else 0
+        if not is_aligned or any(start <= offset < end for start, end in node.own()):
+            yield Premise(name=each.full_name, module=_module(each.def_path))
+
+
+def _module(path: str) -> str | None:
+    within = re.sub(r"^(?:\.lake/packages|lake-packages)/[^/]+/(?:src/lean/)?", "", path)
+    return within.removesuffix(".lean").replace("/", ".") or None
+
+
+def _statement(name: str, state: str) -> str:
+    """The first goal as a declaration, its hypotheses turned back into binders."""
+    binders: list[str] = []
+    for entry in re.split(r"\n(?!\s)", state.strip().partition("\n\n")[0]):
+        line = " ".join(entry.split())
+        if line.startswith("⊢"):
+            return " ".join(["theorem", name, *binders, ":" + line.removeprefix("⊢")])
+        if line.startswith("inst✝"):
+            binders.append(f"[{line.partition(' : ')[2]}]")
+        elif not line.startswith("case "):
+            binders.append(f"({line})")
+    return ""

@@ -1,0 +1,1 @@
+"""From a theorem and its steps to prose."""

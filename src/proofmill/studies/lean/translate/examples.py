@@ -1,0 +1,144 @@
+"""The library of worked examples and sentence templates, by kind of tactic."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, NamedTuple, Self, TypeVar
+
+from pydantic import StringConstraints, ValidationError, model_validator
+
+from proofmill.config.settings import OneOrMore, Settings
+from proofmill.errors import Problem, UserError, suggest
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.text import read_source
+from proofmill.studies.lean.translate.goals import StepView, view
+
+FALLBACK = "*"
+SHOTS = 2
+_SIZE_LIMIT = 4_000_000
+
+T = TypeVar("T")
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class _Example(Settings):
+    tactic: _Text
+    before: _Text
+    after: str
+    premises: tuple[_Text, ...] = ()
+    explanation: _Text
+
+
+class _Entry(Settings):
+    kinds: OneOrMore[_Text]
+    template: _Text | None = None
+    closing_template: _Text | None = None
+    example: tuple[_Example, ...] = ()
+
+    @model_validator(mode="after")
+    def _gives_something(self) -> Self:
+        if not (self.template or self.closing_template or self.example):
+            raise ValueError("give a template, or a [[tactic.example]]")
+        return self
+
+
+class Shot(NamedTuple):
+    step: StepView
+    explanation: str
+
+
+class Library:
+    """For each kind, the first file that has examples gives them, and likewise for templates."""
+
+    def __init__(self, files: Iterable[SourceFile]) -> None:
+        self._shots: dict[str, list[Shot]] = {}
+        self._templates: dict[str, str] = {}
+        self._closing_templates: dict[str, str] = {}
+        self.warnings: list[Problem] = []
+        for file in files:
+            text, warnings = read_source(file, _SIZE_LIMIT)
+            self.warnings += warnings
+            for entry in _entries(file, text):
+                self._add(entry)
+
+    def shots(self, kind: str, *, closes: bool) -> list[Shot]:
+        """Examples that end as the step does are preferred, and stand last, next to it."""
+        shots = _for_kind(self._shots, kind) or []
+        return sorted(shots, key=lambda shot: shot.step.closes != closes)[:SHOTS][::-1]
+
+    def template(self, kind: str, *, closes: bool) -> str:
+        return _for_kind(self._closing_templates if closes else self._templates, kind) or ""
+
+    def _add(self, entry: _Entry) -> None:
+        shots = [
+            Shot(view(each.tactic, each.before, each.after, each.premises), each.explanation)
+            for each in entry.example
+        ]
+        for kind in entry.kinds:
+            if shots:
+                self._shots.setdefault(kind, shots)
+            if entry.template:
+                self._templates.setdefault(kind, entry.template)
+            if closing := entry.closing_template or entry.template:
+                self._closing_templates.setdefault(kind, closing)
+
+
+def _for_kind(table: Mapping[str, T], kind: str) -> T | None:
+    """A variant, such as `simp?` or `cases'`, may borrow from its plain form."""
+    return table.get(kind) or table.get(kind.rstrip("?!'")) or table.get(FALLBACK)
+
+
+def _entries(file: SourceFile, text: str) -> list[_Entry]:
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            f"{file.name}: {error}. Put Lean text between ''' and ''', and give each key once."
+        ) from None
+    except RecursionError:
+        raise UserError(f"{file.name}: nested too deeply; flatten it.") from None
+    if stray := next((key for key in document if key != "tactic"), None):
+        raise UserError(f"{file.name}: unknown key '{stray}'. Begin each entry with [[tactic]].")
+    tables = document.get("tactic")
+    if not isinstance(tables, list):
+        raise UserError(f"{file.name}: it has no entry. Begin each one with [[tactic]].")
+
+    entries = []
+    for index, table in enumerate(tables):
+        try:
+            entries.append(_Entry.model_validate(table))
+        except ValidationError as error:
+            # A misspelt key also shows as a missing one; the misspelling is the cause.
+            fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+            raise UserError(f"{file.name}, {_place(text, index)}{_explain(fault)}") from None
+    return entries
+
+
+def _place(text: str, index: int) -> str:
+    header = re.compile(r"\s*\[\[\s*tactic\s*\]\]")
+    lines = [number for number, line in enumerate(text.split("\n"), 1) if header.match(line)]
+    return f"the entry at line {lines[index]}" if index < len(lines) else f"entry {index + 1}"
+
+
+def _explain(fault: Mapping[str, Any]) -> str:
+    location = list(fault["loc"])
+    in_example = location[:1] == ["example"] and len(location) > 1
+    place = f", example {location[1] + 1}" if in_example else ""
+    key = next(iter(location[2:] if in_example else location), None)
+    match fault["type"]:
+        case "extra_forbidden":
+            keys = (_Example if in_example else _Entry).model_fields
+            message = f"unknown key. {suggest(str(key), keys)}"
+        case "missing":
+            message = "this key is required; add it."
+        case "too_short" | "string_too_short":
+            message = "it is empty; fill it in."
+        case "tuple_type" if key == "example":
+            message = "begin each one with [[tactic.example]], in double brackets."
+        case "tuple_type":
+            message = 'write a list, such as ["…"].'
+        case "model_type":
+            message = "write a table of keys."
+        case _:
+            message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ") + "."
+    return f"{place}: {key}: {message}" if key else f"{place}: {message}"

@@ -1,0 +1,1 @@
+"""The generator that is used when an experiment has no source."""

@@ -1,0 +1,82 @@
+"""Samples from FOLIO: human-written arguments, with formulas and three labels."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+import polars as pl
+
+from proofmill.errors import Problem
+from proofmill.reading.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.lists import lines_in
+from proofmill.reading.records import read_records
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.values import folded
+from proofmill.studies.logic.datasets.row_texts import (
+    MAX_ARGUMENT,
+    Fields,
+    from_parts,
+    within_limit,
+)
+from proofmill.studies.logic.datasets.rows import THIRD_LABEL, declared_cluster
+from proofmill.studies.logic.datasets.samples import (
+    LABELS,
+    UNCERTAIN,
+    Sample,
+    cluster_of_premises,
+    new_sample,
+)
+from proofmill.studies.logic.fol.jsonfol import Malformed
+from proofmill.studies.logic.fol.notation.listing import read_listing, write_listing
+
+_REQUIRED = ("premises", "premises-FOL", "conclusion", "label")
+_COLUMNS = {**dict.fromkeys((*_REQUIRED, "conclusion-FOL"), ()), "cluster": ("cluster_id",)}
+_LABELS = {folded(label): label for label in LABELS} | dict.fromkeys(THIRD_LABEL, UNCERTAIN)
+_OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b")
+
+
+def looks_like_folio(file: SourceFile, text: str | None) -> bool:
+    """Whether it has the column that only FOLIO has. `text` is None for a binary file."""
+    if text is None:
+        faults = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+        with suppress(*faults), file.path.open("rb") as stream:
+            text = " ".join(pl.read_parquet_schema(stream))
+    return bool(_OWN_COLUMN.search(folded((text or "")[: 10 * MAX_ARGUMENT])))
+
+
+def read_folio(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]]:
+    """Each sample with its place in the file, and a problem for each record that gave none."""
+    records, problems = read_records(file, _COLUMNS, _REQUIRED)
+    placed = []
+    for record in records:
+        with skip_if_bad(file, record, problems):
+            placed.append((record.place, _sample(record.fields, f"{file.name}, {record.place}")))
+    if not records and all(problem.warning for problem in problems):
+        problems.append(Problem(file.name, "", "holds no argument. Add FOLIO's records."))
+    return placed, problems
+
+
+def _sample(fields: Fields, origin: str) -> Sample:
+    text, premises = from_parts(fields, "premises")
+    spelling = str(fields["label"])
+    if not (label := _LABELS.get(folded(spelling))):
+        raise BadRecord(f"{spelling[:40]!r} is not a label. Write True, False or Uncertain.")
+    written = _written_formulas(fields)
+    cluster = declared_cluster(fields) or cluster_of_premises(premises)
+    sample = new_sample(
+        within_limit(text), label, cluster_id=cluster, formulas=_as_jsonfol(written)
+    )
+    return replace(sample, label_count=len(LABELS), gold_text=written, origin=origin)
+
+
+def _written_formulas(fields: Fields) -> str | None:
+    """None where some are left out, as the conclusion's is in the first training set."""
+    premises, conclusion = lines_in(fields, "premises-FOL"), lines_in(fields, "conclusion-FOL")
+    return write_listing(premises, " ".join(conclusion)) if premises and conclusion else None
+
+
+def _as_jsonfol(written: str | None) -> str | None:
+    try:
+        return read_listing(written).to_json() if written else None
+    except Malformed:  # The argument is still good to ask; the method `gold` names the fault.
+        return None

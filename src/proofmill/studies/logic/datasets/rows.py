@@ -1,0 +1,222 @@
+"""Samples from a table: released AAC records, or a user's own texts and labels."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+from proofmill.errors import Problem
+from proofmill.reading.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.lists import lines_in
+from proofmill.reading.records import Record, read_records
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.values import folded, whole_number
+from proofmill.studies.logic.datasets.aac.gold_recovery import recover_gold
+from proofmill.studies.logic.datasets.aac.schemes import SCHEMAS, SCHEMES, VARIANTS
+from proofmill.studies.logic.datasets.row_texts import (
+    Fields,
+    from_parts,
+    required_text,
+    texts_lack_conclusions,
+    unsent_parts,
+    within_limit,
+)
+from proofmill.studies.logic.datasets.samples import (
+    INVALID,
+    LABELS,
+    UNCERTAIN,
+    VALID,
+    Sample,
+    Twins,
+    cluster_of_premises,
+    new_sample,
+    with_twin,
+)
+
+THIRD_LABEL = ("uncertain", "unknown", "undetermined", "neither", "neutral", "不明")
+
+_Labels = dict[str | int, str]
+
+_AAC_COLUMNS = ("premise", "conclusion", "split_extended", "split_inversed")
+_COLUMNS: dict[str, tuple[str, ...]] = {
+    "text": ("argument",),
+    "label": ("valid", "is_valid", "validity", "answer"),
+    "scheme_id": ("scheme",),
+    "schema": ("base_scheme_group",),
+    "variant": ("scheme_variant",),
+    "domain": ("domain_id",),
+    "cluster": ("cluster_id",),
+    "premises": (),
+    **dict.fromkeys(_AAC_COLUMNS, ()),
+}
+_REQUIRED = [
+    ("text", "label"),
+    ("premises", "conclusion", "label"),
+    ("premise", "conclusion", "label"),
+    _AAC_COLUMNS,
+]
+_TWO_LABELS: _Labels = {
+    **dict.fromkeys(("true", "valid", "yes", "t", "y", 1, "真", "はい"), VALID),
+    **dict.fromkeys(("false", "invalid", "no", "f", "n", 0, "偽", "いいえ"), INVALID),
+}
+_THREE_LABELS = _TWO_LABELS | dict.fromkeys(THIRD_LABEL, UNCERTAIN)
+_LABEL_MEND = "Write true or false (or valid/invalid, yes/no, 1/0), or else uncertain."
+_MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")  # As pandas, R and Excel write it.
+_FEW_UNCERTAIN = 0.1
+_TEXT_IS_PREMISES = (
+    "'text' is sent as the premises, followed by 'conclusion'. If that is right, rename 'text' to "
+    "'premises'. If it is the whole argument, remove 'conclusion'."
+)
+_ANNOUNCEMENT = re.compile(r"\bargument\b[^.:?]{0,100}:")
+_FIRST_SENTENCE = re.compile(r"[^.]* [a-z]{3,}\.(?= )")
+_ARTICLE = re.compile(r" an? ")
+_KNOWN_NAMES = {"scheme_id": SCHEMES, "schema": SCHEMAS, "variant": VARIANTS, "domain": ()}
+
+
+def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]]:
+    """Each sample with its place in the file, and a problem for each row that gave none."""
+    records, problems = read_records(file, _COLUMNS, _REQUIRED)
+    labels, in_parts = _labels_of(records), texts_lack_conclusions(records, _THREE_LABELS)
+    problems += _few_uncertain(file, records) if labels is _THREE_LABELS else ()
+    if in_parts:
+        problems.append(Problem(file.name, records[0].place, _TEXT_IS_PREMISES, warning=True))
+    placed: list[tuple[str, Sample]] = []
+    unsent: dict[str, Problem] = {}
+    for record in records:
+        with skip_if_bad(file, record, problems):
+            if all(column in record.fields for column in _AAC_COLUMNS):
+                placed += [(record.place, twin) for twin in _released_twins(record.fields)]
+                continue
+            sample = _own_sample(record.fields, labels, text_is_premises=in_parts)
+            placed.append((record.place, sample))
+            for warning in unsent_parts(file, record, sample.text):
+                unsent.setdefault(warning.message, warning)
+    if not records and all(problem.warning for problem in problems):
+        problems.append(Problem(file.name, "", "holds no argument. Add rows of text and label."))
+    return placed, [*problems, *unsent.values()]
+
+
+def declared_cluster(fields: Fields) -> str | None:
+    """The record's `cluster`, spelt alike however a spreadsheet saved it."""
+    value = fields.get("cluster")
+    name = "" if value is None else folded(str(value)).encode(errors="replace").decode()
+    if name in _MISSING:
+        return None
+    number = whole_number(name)
+    return name if number is None else str(number)
+
+
+def _labels_of(records: Sequence[Record]) -> _Labels:
+    """Three if any row is uncertain. Not beside "invalid" or 0, which cover the uncertain ones."""
+    used = {_spelling(record.fields.get("label")) for record in records}
+    has_three = used.isdisjoint(("invalid", 0)) and not used.isdisjoint(THIRD_LABEL)
+    return _THREE_LABELS if has_three else _TWO_LABELS
+
+
+def _few_uncertain(file: SourceFile, records: Sequence[Record]) -> Iterator[Problem]:
+    """A rare "unknown" may only mean that nobody has labelled the row yet."""
+    uncertain = [each for each in records if _spelling(each.fields.get("label")) in THIRD_LABEL]
+    if len(uncertain) < _FEW_UNCERTAIN * len(records):
+        message = (
+            "is uncertain, so the whole file has three labels, and false means contradicted. "
+            "If such rows are only unlabelled, remove them."
+        )
+        yield Problem(file.name, uncertain[0].place, message, warning=True)
+
+
+def _own_sample(fields: Fields, labels: _Labels, *, text_is_premises: bool) -> Sample:
+    column = next(each for each in ("text", "premises", "premise") if each in fields)
+    if column != "text" or (text_is_premises and lines_in(fields, "conclusion")):
+        text, premises = from_parts(fields, column)
+    else:
+        text, premises = required_text(fields, column), []
+        with suppress(BadRecord):  # They are not sent, and only tell the cluster.
+            premises = lines_in(fields, "premises") or lines_in(fields, "premise")
+    cluster = cluster_of_premises(premises) if premises else None
+    sample = _described(text, _label(fields["label"], labels), fields, cluster=cluster)
+    return replace(sample, label_count=len(LABELS)) if labels is _THREE_LABELS else sample
+
+
+def _released_twins(fields: Fields) -> Twins:
+    premise, conclusion, tail, inverse = (required_text(fields, column) for column in _AAC_COLUMNS)
+    if not f" {conclusion}".endswith(f" {tail}"):
+        raise BadRecord(
+            f"the conclusion does not end in {tail[:80]!r}, so it has no invalid twin. "
+            "Make 'split_extended' the conclusion's last words."
+        )
+    if tail == inverse:
+        raise BadRecord("'split_inversed' is the same as 'split_extended'. Negate it.")
+    text = f"{premise} {conclusion}"
+    valid = _described(text, VALID, fields, _opening(premise))
+    flipped = conclusion.removesuffix(tail) + inverse
+    twin = within_limit(f"{premise} {flipped}")
+    if valid.scheme_id not in SCHEMES:
+        return with_twin(valid, twin)
+    premises = premise.removeprefix(valid.opening or "")
+    gold, twin_gold = recover_gold(SCHEMES[valid.scheme_id], premises, conclusion, flipped)
+    return with_twin(replace(valid, formulas=gold), twin, twin_gold)
+
+
+def _opening(premise: str) -> str | None:
+    """What precedes the premises: an announcement, or a remark that puts nothing in a class.
+
+    Records do not mark it, but each of their premises says that something is "a" or "an" so-and-so.
+    """
+    if announcement := _ANNOUNCEMENT.search(premise):
+        return premise[: announcement.end()]
+    first = _FIRST_SENTENCE.match(premise)
+    return first[0] if first and not _ARTICLE.search(first[0]) else None
+
+
+def _described(
+    text: str, label: str, fields: Fields, opening: str | None = None, cluster: str | None = None
+) -> Sample:
+    return new_sample(
+        within_limit(text),
+        label,
+        cluster_id=declared_cluster(fields) or cluster,
+        scheme_id=_name(fields, "scheme_id"),
+        schema=_name(fields, "schema"),
+        variant=_name(fields, "variant"),
+        domain=_name(fields, "domain"),
+        opening=opening,
+    )
+
+
+def _spelling(value: object) -> str | int:
+    spelling = "" if value is None else folded(str(value))
+    number = whole_number(spelling)
+    return spelling if number is None else number
+
+
+def _label(value: object, labels: _Labels) -> str:
+    spelling = _spelling(value)
+    if label := labels.get(spelling):
+        return label
+    if spelling in THIRD_LABEL:
+        raise BadRecord(
+            f"{str(value)!r} cannot stand beside 'invalid' or 0, which cover it. Write that "
+            "here, or use true, false and uncertain throughout."
+        )
+    fault = "the label is empty" if spelling == "" else f"{str(value)[:40]!r} is not a label"
+    raise BadRecord(f"{fault}. {_LABEL_MEND}")
+
+
+def _name(fields: Fields, column: str) -> str | None:
+    """An optional name, in AAC's spelling where it is one of AAC's."""
+    value = fields.get(column)
+    if value is None or not str(value).strip():
+        return None
+    name = str(value) if isinstance(value, int | float) else required_text(fields, column)
+    return _usual_spelling(name, column)
+
+
+@lru_cache(maxsize=1024)
+def _usual_spelling(name: str, column: str) -> str:
+    key = _loosely(name)
+    return next((each for each in _KNOWN_NAMES[column] if _loosely(each) == key), name)
+
+
+def _loosely(name: str) -> str:
+    return folded(name).replace("_", " ").replace("-", " ")

@@ -1,0 +1,1 @@
+"""Locates where a translation departs from the gold formulas."""

@@ -1,0 +1,25 @@
+"""A bound on the work of locating one answer's faults, counted in steps and not by the clock."""
+
+from collections.abc import Hashable
+
+MAX_STEPS = 1_000_000
+
+
+class TooMuchWork(Exception):
+    pass
+
+
+class Allowance:
+    """A task costs the same when a cache answers it, so earlier answers change nothing."""
+
+    def __init__(self) -> None:
+        self._spent = 0
+        self._paid: set[Hashable] = set()
+
+    def spend(self, task: Hashable, steps: int) -> None:
+        """A task that comes up again in the same answer is paid for once."""
+        if task not in self._paid:
+            self._paid.add(task)
+            self._spent += steps
+        if self._spent > MAX_STEPS:
+            raise TooMuchWork

@@ -1,0 +1,162 @@
+"""The differences between two arguments that use the same names. Z3 decides what is equivalent."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from proofmill.studies.logic.faults.allowance import Allowance
+from proofmill.studies.logic.faults.edits import KINDS, Edit, edits
+from proofmill.studies.logic.faults.symbols import to_formula
+from proofmill.studies.logic.faults.trees import (
+    Tree,
+    joined,
+    names_in,
+    negation,
+    signature,
+    steps,
+    tidied,
+)
+from proofmill.studies.logic.fol.jsonfol import Argument
+from proofmill.studies.logic.fol.solver import Prover
+
+MAX_EDITS = 1_000  # tried on one sentence
+PROOF_LIMIT = 50_000  # Z3's resource limit for one equivalence
+_PROOF_STEPS = 20_000  # what one takes from the allowance
+_MAX_PARTNERS = 3  # gold premises that one faulty premise is held against
+
+_Premises = dict[int, Tree]  # by position
+
+
+class Difference(NamedTuple):
+    place: str
+    position: int | None  # among the answer's premises
+    kind: str
+    expected: Tree | None
+    found: Tree | None
+    path: str = ""
+    depth: int = 0
+    is_literal: bool = True  # mending it gives the gold sentence itself, not just its meaning
+
+
+class Comparer:
+    """For one answer, under all its alignments. Raises `TooMuchWork` past the bounds."""
+
+    def __init__(self, is_valid: Callable[[Tree], bool], allowance: Allowance) -> None:
+        self._is_valid = is_valid
+        self._allowance = allowance
+
+    def conclusion(self, found: Tree, gold: Tree) -> list[Difference]:
+        if self._same(found, gold):
+            return []
+        return [_difference("conclusion", None, found, gold, self._mend(found, gold))]
+
+    def premises(self, found: tuple[Tree, ...], gold: tuple[Tree, ...]) -> list[Difference]:
+        ours, theirs = dict(enumerate(found)), dict(enumerate(gold))
+        for at, each in enumerate(found):
+            match = next((n for n, other in theirs.items() if self._same(each, other)), None)
+            if match is not None:
+                del ours[at], theirs[match]
+        return [
+            fault
+            for fault in self._unmatched(ours, theirs)
+            # Saying a thing once or twice comes to the same.
+            if (fault.expected or not self._is_among(fault.found, gold))
+            and (fault.found or not self._is_among(fault.expected, found))
+        ]
+
+    def _is_among(self, premise: Tree | None, others: tuple[Tree, ...]) -> bool:
+        return premise is not None and any(self._same(premise, other) for other in others)
+
+    def _unmatched(self, ours: _Premises, theirs: _Premises) -> list[Difference]:
+        self._drop_splits(ours, theirs)
+        self._drop_splits(theirs, ours)
+        if ours and theirs and self._same(_all(ours), _all(theirs)):
+            return []
+        if ours and theirs and len(ours) != len(theirs):
+            for at, each in ours.items():  # one fault in a premise that was also split or merged
+                rest = tuple(other for position, other in ours.items() if position != at)
+                edit = self._mend(each, _all(theirs), rest)
+                if edit and edit.kind != "missing":
+                    return [_difference("premise", at, each, _all(theirs), edit)]
+        return self._paired(ours, theirs)
+
+    def _drop_splits(self, wholes: _Premises, pieces: _Premises) -> None:
+        """Takes out each premise that several on the other side add up to, with those."""
+        for at, whole in list(wholes.items()):
+            implied = {n: p for n, p in pieces.items() if not signature(whole) & ~signature(p)}
+            if implied and self._same(whole, _all(implied)):
+                del wholes[at]
+                for position in implied:
+                    del pieces[position]
+
+    def _paired(self, ours: _Premises, theirs: _Premises) -> list[Difference]:
+        """Pairs that an edit explains come first, then those with most names in common."""
+        options = []
+        for at, found in ours.items():
+            overlaps = sorted((-_overlap(found, gold), n) for n, gold in theirs.items())
+            for overlap, n in overlaps[:_MAX_PARTNERS]:
+                edit = self._mend(found, theirs[n]) if overlap else None
+                fault = _difference("premise", at, found, theirs[n], edit)
+                if overlap or len(ours) == len(theirs):
+                    options.append(((not edit, not fault.is_literal, overlap, at, n), fault))
+        faults = []
+        for (*_, at, n), fault in sorted(options, key=lambda option: option[0]):
+            if at in ours and n in theirs:
+                faults.append(fault)
+                del ours[at], theirs[n]
+        faults += [Difference("premise", at, "extra", None, each) for at, each in ours.items()]
+        faults.sort(key=lambda fault: fault.position or 0)
+        lost = dict.fromkeys(theirs.values())
+        return faults + [Difference("premise", None, "missing", each, None) for each in lost]
+
+    def _mend(self, found: Tree, gold: Tree, beside: tuple[Tree, ...] = ()) -> Edit | None:
+        """The edit after which `found`, with the sentences `beside` it, means `gold`."""
+        tried, likely = _likely_edits(found, gold, beside)
+        self._allowance.spend((found, gold, beside), tried * (steps(found) + steps(gold)))
+        proved = (e for e in likely if self._same(joined("and", (e.result, *beside)), gold))
+        return next(proved, None)
+
+    def _same(self, one: Tree, other: Tree) -> bool:
+        if signature(one) != signature(other):
+            return False
+        claim = Tree("iff", (tidied(one), tidied(other)))
+        if claim.parts[0] == claim.parts[1]:
+            return True
+        self._allowance.spend(claim, _PROOF_STEPS)
+        return self._is_valid(claim)
+
+
+def is_valid(prover: Prover, claim: Tree) -> bool:
+    denial = to_formula(negation(claim), {number: str(number) for number in names_in(claim)})
+    # Nothing refutes an argument from a premise to itself, so no countermodel is searched for.
+    return prover.decide(Argument(premises=(denial,), conclusion=denial)).verdict == "inconsistent"
+
+
+@lru_cache(1 << 15)
+def _likely_edits(found: Tree, gold: Tree, beside: tuple[Tree, ...]) -> tuple[int, list[Edit]]:
+    """How many edits were tried, and those that give the gold's signature, the best first."""
+    others, wanted = signature(Tree("and", beside)) if beside else -1, signature(gold)
+    tried = list(islice(edits(found, gold), MAX_EDITS))
+    likely = [edit for edit in tried if signature(edit.result) & others == wanted]
+    likely.sort(key=lambda e: (tidied(e.result) != tidied(gold), KINDS.index(e.kind)))
+    return len(tried), likely
+
+
+def _difference(
+    place: str, position: int | None, found: Tree, gold: Tree, edit: Edit | None
+) -> Difference:
+    if edit is None:
+        return Difference(place, position, "other", gold, found, is_literal=False)
+    is_literal = tidied(edit.result) == tidied(gold)
+    return Difference(
+        place, position, edit.kind, edit.expected, edit.found, edit.path, edit.depth, is_literal
+    )
+
+
+def _all(premises: _Premises) -> Tree:
+    return joined("and", tuple(premises.values()))
+
+
+def _overlap(one: Tree, other: Tree) -> float:
+    return len(names_in(one) & names_in(other)) / max(1, len(names_in(one) | names_in(other)))

@@ -1,0 +1,1 @@
+"""First-order logic: JSONFOL, the solver that judges it, and its exports."""

@@ -1,0 +1,1 @@
+"""Reads formulas in the notations that people and models write."""

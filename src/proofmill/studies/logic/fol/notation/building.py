@@ -1,0 +1,227 @@
+"""From the text of one formula to JSONFOL: what the grammar's tree means."""
+
+import re
+from collections.abc import Container
+from functools import cached_property
+from itertools import count, groupby
+
+from lark import ParseTree, Token
+
+from proofmill.studies.logic.fol.jsonfol import (
+    MAX_DEPTH,
+    And,
+    Atom,
+    Const,
+    Equals,
+    Formula,
+    Function,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Quantified,
+    Term,
+    Var,
+    Xor,
+)
+from proofmill.studies.logic.fol.notation.grammar import (
+    QUOTES,
+    TOO_DEEP,
+    Unreadable,
+    expected,
+    name_in,
+    parse,
+)
+
+VARIABLE_LIKE = re.compile(r"[u-zX-Z](?:_?\d|[₀-₉])?['’′]*")
+OPERATOR_LIKE = re.compile("and|or|xor|implies|if|iff|all|forall|exists?", re.I)
+
+Predicates = Container[tuple[str, int]]  # by name and arity
+
+_BINARY = ("formula", "implication", "disjunction", "conjunction")
+_SELF_IDENTITY = Equals(terms=(Var(var="x"), Var(var="x")))
+_TRUE = Quantified(quantifier="forall", variable="x", formula=_SELF_IDENTITY)
+
+
+def juxtaposed(name: str) -> set[str]:
+    """The terms of a name that may be a textbook's atom without brackets, as `Rxy` is."""
+    return set(name[1:]) if re.fullmatch("[A-Z][a-z]{1,3}", name) else set()
+
+
+def build(text: str, predicates: Predicates) -> Formula:
+    """Textbooks let a dot reach to the closing bracket, and NLTK only over the next operand.
+
+    The variables tell which is meant, or else a bracket right after the dot does.
+    """
+    tree = parse(text)
+    wide = _Builder(text, tree, predicates)
+    if not wide.has_long_reach:
+        return wide.formula
+    tight = _Builder(text, parse(text, tight_dots=True), predicates)
+    if wide.unbound < tight.unbound:
+        return wide.formula
+    if wide.unclear_dots:
+        message = "it is unclear how far this quantifier reaches; put its formula in brackets"
+        raise Unreadable(wide.unclear_dots[0].start_pos, message)
+    return tight.formula
+
+
+class _Builder:
+    def __init__(self, text: str, tree: ParseTree, predicates: Predicates) -> None:
+        self._text = text
+        self._predicates = predicates
+        self._tree = tree
+        self._bound: list[str] = []
+        self.unbound = 0  # occurrences of names that no quantifier binds
+        self.has_long_reach = False  # whether some dot reaches over a connective
+        self.unclear_dots: list[Token] = []
+        self.formula = self._formula(tree, 1, None)
+
+    def _formula(self, tree: ParseTree, depth: int, outer: str | None) -> Formula:
+        """`outer` is the connective that the tree stands under, with no bracket between."""
+        while tree.data == "group":
+            [tree], outer = _trees(tree), None
+        if depth > MAX_DEPTH:
+            raise Unreadable(0, TOO_DEEP)
+        parts, tokens = _trees(tree), _tokens(tree)
+        match tree.data:
+            case "application":
+                return self._atom(tree, depth)
+            case "equation":
+                is_truth = _tokens(parts[1])[0].lower() in ("true", "false")
+                if any(map(self._is_atom, parts)) or (is_truth and _trees(parts[0])):
+                    # The sides of `Owl(pim) = True` are formulas, and no terms.
+                    raise expected("a connective or the end", self._text, tokens[0].start_pos)
+                left, right = (self._term(part, depth + 1) for part in parts)
+                equation = Equals(terms=(left, right))
+                return equation if tokens[0].type == "EQUALS" else Not(operand=equation)
+            case "truth":
+                return _TRUE if tokens[0].type == "TRUE" else Not(operand=_TRUE)
+            case "negation":
+                return Not(operand=self._formula(parts[0], depth + 1, "negation"))
+            case "dotted":
+                self._note_reach(tokens[0], parts[1], outer)
+                return self._quantified(tree, depth, outer)
+            case "quantified":
+                return self._quantified(tree, depth, outer)
+        inner = "negation" if outer == "negation" else tree.data
+        return _joined(tree, [self._formula(part, depth + 1, inner) for part in parts])
+
+    def _note_reach(self, dot: Token, body: ParseTree, outer: str | None) -> None:
+        if body.data not in _BINARY:
+            return
+        self.has_long_reach = True
+        first = body
+        while first.data in (*_BINARY, "quantified", "negation"):
+            first = _trees(first)[-1 if first.data == "quantified" else 0]
+        # A quantifier can be moved over ∧ and ∨ with no change of meaning.
+        is_harmless = outer != "negation" and (
+            body.data == "conjunction"
+            or ({token.type for token in _tokens(body)} == {"OR"} and outer != "conjunction")
+        )
+        if first.data != "group" and not is_harmless:
+            self.unclear_dots.append(dot)
+
+    def _quantified(self, tree: ParseTree, depth: int, outer: str | None) -> Formula:
+        binder, body = _trees(tree)
+        quantifier, *written = _tokens(binder)
+        variables = [name for token in written for name in self._variables(quantifier, token)]
+        self._bound += variables
+        formula = self._formula(body, depth + len(variables), outer)
+        del self._bound[-len(variables) :]
+        if quantifier.type == "UNIQUE":
+            # Unlike the usual expansion, this one has the formula once, so nesting cannot blow up.
+            only = self._unused_variable
+            is_it = Equals(terms=(Var(var=variables[0]), Var(var=only)))
+            exactly = Iff(operands=(formula, is_it))
+            formula = Quantified(quantifier="forall", variable=variables[0], formula=exactly)
+            variables = [only]
+        for variable in reversed(variables):
+            formula = Quantified(
+                quantifier="forall" if quantifier.type == "FORALL" else "exists",
+                variable=variable,
+                formula=formula,
+            )
+        return Not(operand=formula) if quantifier.type == "NONE" else formula
+
+    def _variables(self, quantifier: Token, token: Token) -> list[str]:
+        if token.startswith(QUOTES):
+            return [name_in(token)]
+        name = token.lstrip(",").strip()
+        if name in self._names or VARIABLE_LIKE.fullmatch(name):
+            return [name]
+        if quantifier[0].isalpha():  # It is English, such as "All owls (mostly)".
+            raise expected("a connective or the end", self._text, token.start_pos)
+        letters = re.findall(r"[a-z]\d?", name)
+        is_run = "".join(letters) == name and quantifier.type != "UNIQUE"
+        if is_run and all(each in self._names or VARIABLE_LIKE.match(each) for each in letters):
+            return letters  # ∀xy
+        return [name]
+
+    def _atom(self, tree: ParseTree, depth: int) -> Atom:
+        [name], parts = _tokens(tree), _trees(tree)
+        # `And(P(a), Q(a))` and `∀x:Owl (Hoots(x))` hold formulas, which only look like terms.
+        if OPERATOR_LIKE.fullmatch(name) or not self._text.startswith("(", name.end_pos):
+            for part in filter(_trees, parts):
+                opening = self._text.index("(", _tokens(part)[0].end_pos)
+                raise expected("',' or ')'", self._text, opening)
+        if not parts and juxtaposed(name).intersection(self._bound) - self._names:
+            message = f"write the terms of {name} in brackets: {name[0]}({', '.join(name[1:])})"
+            raise Unreadable(name.start_pos, message)
+        args = tuple(self._term(part, depth + 1) for part in parts)
+        return Atom(predicate=name_in(name), args=args)
+
+    def _term(self, tree: ParseTree, depth: int) -> Term:
+        if depth > MAX_DEPTH:
+            raise Unreadable(0, TOO_DEEP)
+        [token], parts = _tokens(tree), _trees(tree)
+        name = name_in(token)
+        if self._is_atom(tree):
+            raise expected("',' or ')'", self._text, self._text.index("(", token.end_pos))
+        if parts:
+            return Function(function=name, args=tuple(self._term(p, depth + 1) for p in parts))
+        self.unbound += name not in self._bound
+        is_variable = token in self._bound or VARIABLE_LIKE.fullmatch(token)
+        if tree.data == "variable" or (is_variable and not token.startswith(QUOTES)):
+            return Var(var=name)
+        return Const(const=name)
+
+    def _is_atom(self, term: ParseTree) -> bool:
+        """Whether this applies a predicate, as the inner part of `Famous(Owl(pim))` does."""
+        arity = len(_trees(term))
+        return arity > 0 and (name_in(_tokens(term)[0]), arity) in self._predicates
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The names that the formula uses, beside those right after a quantifier."""
+        tokens = (t for tree in self._tree.iter_subtrees() for t in _tokens(tree))
+        return {name_in(token) for token in tokens if token.type == "NAME"}
+
+    @cached_property
+    def _unused_variable(self) -> str:
+        taken = self._names | set(re.findall(r"u\d+", self._text))
+        return next(name for number in count(1) if (name := f"u{number}") not in taken)
+
+
+def _joined(tree: ParseTree, parts: list[Formula]) -> Formula:
+    if tree.data == "conjunction":
+        return And(operands=tuple(parts))
+    if tree.data == "implication":
+        return Implies(antecedent=parts[0], consequent=parts[1])
+    left, *rest = parts
+    kinds = [token.type for token in _tokens(tree)] or ["IFF"] * len(rest)
+    for kind, run in groupby(zip(kinds, rest, strict=True), lambda pair: pair[0]):
+        if kind == "OR":
+            left = Or(operands=(left, *(right for _, right in run)))
+        else:
+            for _, right in run:
+                left = (Xor if kind == "XOR" else Iff)(operands=(left, right))
+    return left
+
+
+def _trees(tree: ParseTree) -> list[ParseTree]:
+    return [child for child in tree.children if not isinstance(child, Token)]
+
+
+def _tokens(tree: ParseTree) -> list[Token]:
+    return [child for child in tree.children if isinstance(child, Token)]

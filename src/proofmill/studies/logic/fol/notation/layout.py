@@ -1,0 +1,173 @@
+"""The lines of a reply, each without the numbers, bullets and remarks round its formula."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from proofmill.studies.logic.fol.jsonfol import Malformed
+from proofmill.studies.logic.fol.notation.formulas import read_formula
+from proofmill.studies.logic.fol.notation.markup import QUOTED, plain
+
+Heading = Literal["premises", "conclusion", "therefore"]
+
+_KINDS: tuple[Heading, ...] = ("premises", "conclusion", "therefore")
+_QUALIFIER = r"(?:FOL|formal\w*+|symbolic|first-order\slogic|translated|corrected|revised|final)"
+
+
+def _heading(words: str) -> str:
+    after = rf"(?:\s++(?:in\s++)?{_QUALIFIER}|\s*+\((?:in\s++)?{_QUALIFIER}\))?"
+    return rf"(?:{_QUALIFIER}\s++)?(?:{words}){after}[*_]*+\s*+(?::[*_]*+|$)"
+
+
+# "therefore" opens a conclusion only in a text that has no other heading for it.
+_HEADING = re.compile(
+    rf"""[\s\#*_>-]*+(?:\d[.)]\s*+)?(?:
+        (?P<premises> {_heading("premises|前提")} | formulas\((?:assumptions|sos)\)\. )
+      | (?P<conclusion> {_heading("conclusion|結論")} | ∴ | \\therefore | formulas\(goals\)\. )
+      | (?P<therefore> (?:goal|C\d?|to[ ]prove)\s*+: | (?:therefore|hence|thus)\b[,:]? | ⊢ | ⊨ )
+    )""",
+    re.I | re.X,
+)
+_CONNECTIVE = (
+    r"[∧∨⊕⊻→⟶⇒⟹⊃↔⟷⇔⟺≡&|^]|<?[-=]{1,2}>|/\\|\\/|\b(?:and|or|implies|iff|AND|OR)\b"
+    r"|\\(?:land|wedge|lor|vee|oplus|to\b|implies|iff|\w{0,9}ightarrow)"
+)
+_QUANTIFIER = r"(?:[∀∃]!?|\\?\b(?:forall|exists|all)\b)\s*+\w++(?:[\s,]++[a-z]\d?\b)*+"
+_BULLET = re.compile(r"\s*+(?:>\s++)?(?:([-*+•–])(?:\s++|$))?")
+_NUMBER = re.compile(
+    rf"""(?: \d++(?:[):]|\.(?!\d)) | [(\[](?:P?\d++|[a-h])[)\]] | [a-h][.)](?=\s) | [①-⑳]
+           | P_?\d++(?:\s*+:|[.)](?=\s++\S))
+           | \#*+\s*+(?i:premise|前提)[ ]?\d*+\s*+(?::|\.(?=\s)|$)
+           | (?:FOL|Formula|Translation|TEXT|Text)\s*+: )
+        (?!\s*+(?:{_CONNECTIVE})) \s*+""",
+    re.X,
+)
+_REMARK = re.compile(rf"{QUOTED}|(?P<remark>(?<!\S)(?:#(?![#\d])|%)|//)")
+_DECORATION = re.compile(r"\s*+(?:```+\w*+|~~~+|[-=_*─━—]{3,}+|end_of_list\.)\s*+")
+_TURNSTILE = re.compile(
+    rf"{QUOTED}|(?P<turnstile>(?:/ ?)?∴|[⊢⊨]|\|[-=](?=\s)|\\(?:therefore|vdash|models))"
+)
+_ALIGNMENT = re.compile(r"^\s*+(?:\(?\d++[.)]\s*+)?&|&(?=\s*+\\)")
+_PUNCTUATION = re.compile(rf"{QUOTED}|[(\[{{}}\]),;]")
+_ENDS_OPEN = re.compile(rf"(?:{_CONNECTIVE}|[¬(\[{{]|(?i:\bnot)|\\neg|{_QUANTIFIER}[.:,]?)$")
+_CONTINUES = re.compile(rf"{_CONNECTIVE}|[)\]}}]")
+_SIGN = re.compile(r"[∀∃¬∧∨⊕→⟶⇒⟹↔⟷⇔≠]|->|\w\(|\w ?= ?\w|\w [&|] \w|\\(?:forall|exists|neg|l?and)")
+_KEYWORD = r"(?:all|forall|exists|not|and|or|xor|implies|iff)\b"
+_TWO_WORDS = re.compile(
+    rf"(?:(?<![\w\\])(?!{_KEYWORD})\w{{2,}}+|\))\s++(?!{_KEYWORD})\w{{2,}}+(?!\()", re.I
+)
+_TAIL = 200  # characters, which show whether a line ends in the middle of a formula
+
+
+class Line(NamedTuple):
+    number: int
+    column: int  # where `text` starts, from 0
+    text: str
+    heading: Heading | None = None
+    """A heading is a `Line` with no text. What follows it in the reply's line is another."""
+    bullet: str = ""
+    marker: str = ""  # a number, a label or the words of a heading
+
+    def part(self, start: int, end: int | None = None) -> "Line":
+        text = self.text[start:end]
+        indent = len(text) - len(text.lstrip())
+        return self._replace(column=self.column + start + indent, text=text.strip())
+
+
+def read_lines(text: str) -> Iterator[Line]:
+    """Every heading, and every line that has something besides markup and remarks."""
+    is_aligned = "\\begin{" in text
+    for number, written in enumerate(text.split("\n"), start=1):
+        if not written or _DECORATION.fullmatch(written):
+            continue
+        written = plain(written.partition(":::")[0])
+        if is_aligned:  # In LaTeX's tables, & only lines things up.
+            written = _ALIGNMENT.sub(lambda match: " " * len(match[0]), written)
+        line = Line(number, 0, written.rstrip())
+        if heading := _HEADING.match(line.text):
+            kind = next(kind for kind in _KINDS if heading[kind])
+            yield line._replace(text="", heading=kind, marker=heading[kind])
+            line = line.part(heading.end())
+        yield from filter(lambda each: each.text or each.heading, _sequent(_bare(line)))
+
+
+def has_formula(text: str) -> bool:
+    """Whether the text holds a connective, an equation or a predicate with its bracket."""
+    return bool(_SIGN.search(text))
+
+
+def has_prose(text: str) -> bool:
+    return text.endswith(":") or (bool(_TWO_WORDS.search(text)) and not is_readable(text))
+
+
+def is_readable(text: str) -> bool:
+    try:
+        read_formula(text)
+    except Malformed:
+        return False
+    return True
+
+
+def wrapped(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """The lines of each formula. It goes on where one of two lines cannot stand alone."""
+    formula: list[Line] = []
+    depth = 0
+    for line in lines:
+        if formula and not _goes_on(formula[-1], line, depth):
+            yield formula
+            formula, depth = [], 0
+        formula.append(line)
+        depth += line.text.count("(") - line.text.count(")")
+    if formula:
+        yield formula
+
+
+def _goes_on(last: Line, line: Line, depth: int) -> bool:
+    if line.marker or line.bullet or line.number != last.number + 1:
+        return False
+    if _ENDS_OPEN.search(last.text[-_TAIL:]) or (depth > 0 and last.text.endswith(",")):
+        return True
+    if last.text.endswith(".") or not _CONTINUES.match(line.text):
+        return False
+    return not has_prose(line.text) and (has_formula(line.text) or not line.text[0].isalpha())
+
+
+def _bare(line: Line) -> Line:
+    remarks = (match.start() for match in _REMARK.finditer(line.text) if match["remark"])
+    start = next(remarks, None)
+    if start is not None and (line.text[:start].strip() or not _hides_formula(line.text[start:])):
+        line = line.part(0, start)
+    if bullet := _BULLET.match(line.text):
+        line = line.part(bullet.end())._replace(bullet=bullet[1] or "")
+    for _ in range(2):  # as in "1. FOL:"
+        if number := _NUMBER.match(line.text):
+            line = line.part(number.end())._replace(marker=line.marker + "".join(number[0].split()))
+    if len(line.text) > 2 and line.text[0] == line.text[-1] == "*":
+        line = line.part(1, -1)
+    return line
+
+
+def _hides_formula(comment: str) -> bool:
+    """Whether a line that is all comment may be a premise after all, as under a Markdown `#`."""
+    return has_formula(comment) and not has_prose(comment)
+
+
+def _sequent(line: Line) -> Iterator[Line]:
+    """`P, P → Q ⊢ Q` gives two premises, a heading and a conclusion. Other lines stay whole."""
+    turnstile = next(
+        (match for match in _TURNSTILE.finditer(line.text) if match["turnstile"]), None
+    )
+    if not turnstile:
+        yield line
+        return
+    start = depth = 0
+    for match in _PUNCTUATION.finditer(line.text, 0, turnstile.start()):
+        depth += (match[0] in "([{") - (match[0] in ")]}")
+        if match[0] in ",;" and depth == 0:
+            before = line.text[max(start, match.start() - _TAIL) : match.start()]
+            if not _ENDS_OPEN.search(before):
+                yield line.part(start, match.start())
+                start = match.end()
+    yield line.part(start, turnstile.start())
+    yield line._replace(text="", heading="therefore")
+    yield line.part(turnstile.end())

@@ -1,0 +1,211 @@
+"""An argument written as formulas, one a line, under `Premises:` and `Conclusion:`.
+
+Text is skipped only where that cannot change the argument. Any other is a fault.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import NamedTuple
+
+from proofmill.studies.logic.fol.extraction import MAX_CHARACTERS
+from proofmill.studies.logic.fol.jsonfol import Argument, Malformed
+from proofmill.studies.logic.fol.notation.arguments import Written, check_size, read_argument
+from proofmill.studies.logic.fol.notation.glosses import is_introduction, without_captions
+from proofmill.studies.logic.fol.notation.layout import (
+    Line,
+    has_formula,
+    has_prose,
+    is_readable,
+    read_lines,
+    wrapped,
+)
+
+LAYOUT = "write 'Premises:' and 'Conclusion:' on lines of their own, each above its formulas"
+
+_NEW_ARGUMENT = re.compile(r"[#\s]*+(?:argument|problem)\s*+\d*+\s*+:", re.I)
+_CORRECTION = re.compile(
+    r"""^\W*+(?: correct(?:ion|ed) | revis | updat | final\s | wait | actually | oops | sorry
+        | edit\b | no, | also: | (?:or\s)?rather | (?:and|or)\W*+$ | (?:I|we)\salso\sneed
+        | (?:additional|missing|extra|hidden|implicit|unstated)\s(?:premise|assumption)
+        | let\sme\s(?:correct|fix|re) | I\s(?:mean|forgot|made|missed|apolog) )
+    | should\s(?:be|read):?\s*+(?:$|[¬∀∃(-]|\w++\() | \b(?:a|my)\smistake""",
+    re.I | re.X,
+)
+_FINAL_ANSWER = re.compile(r"^(?:\W*+(?:the\s)?final\sanswer(?:\sis)?:?)*+", re.I)
+_LABEL = re.compile(
+    r"\W*+(?:not\s++)?(true|false|(?:in)?valid|uncertain|unknown|undetermined|yes|no|none)\W*+",
+    re.I,
+)
+_DECLARATION = re.compile(r"\w++\([u-z](?:, ?[u-z])*+\)\s*+(?::|= \W|$)")
+_GLOSS = re.compile(r" \(\w++ \w| [-–—]++ ")
+_WORD = re.compile(r"\w+")
+
+
+class _Section(NamedTuple):
+    heading: Line
+    lines: list[Line]
+
+    @property
+    def is_conclusion(self) -> bool:
+        return self.heading.heading in ("conclusion", "therefore")
+
+
+def write_listing(premises: Iterable[str], conclusion: str) -> str:
+    return "\n".join(["Premises:", *premises, "Conclusion:", conclusion])
+
+
+def has_listing(text: str) -> bool:
+    return any(section.is_conclusion for section in _sections(text))
+
+
+def read_listing(text: str) -> Argument:
+    """The last argument that has a conclusion, or `Malformed` with a line and a column."""
+    if len(text) > MAX_CHARACTERS:
+        raise Malformed("", f"the text has over {MAX_CHARACTERS:,} characters; shorten it")
+    sections = _before_invented_argument(_sections(text))
+    starts = [
+        at
+        for at, section in enumerate(sections[:-1])
+        if not section.is_conclusion and sections[at + 1].is_conclusion
+    ]
+    if not starts:
+        raise Malformed("", f"no argument found; {LAYOUT}")
+    start = starts[-1]
+    check_size(sections[start].lines)  # Telling a caption from a formula takes a parse.
+    premises = list(wrapped(without_captions(sections[start].lines)))
+    words = {word for line in sections[start].lines for word in _WORD.findall(line.text)}
+    conclusion, remarks = _final_conclusion(sections[start + 1 :], words)
+    argument = read_argument(premises, conclusion)
+
+    known = set(map(_spelling, [*premises, conclusion]))
+    if start > 0 and not sections[start - 1].is_conclusion:
+        _check_draft(sections[start - 1].lines, known)
+    for lines in remarks:
+        _check_remarks(lines, known)
+    if (label := _LABEL.fullmatch(conclusion[-1].text)) and label[1] not in words:
+        message = f"expected a formula, found {label[1]!r}; write the conclusion"
+        raise Malformed(f"line {conclusion[-1].number}", message)
+    return argument
+
+
+def _sections(text: str) -> list[_Section]:
+    """With no heading, premises open the text."""
+    lines = list(read_lines(text))
+    has_conclusion = any(line.heading == "conclusion" for line in lines)
+    sections = [_Section(Line(1, 0, "", "premises"), [])]
+    for at, line in enumerate(lines):
+        last = sections[-1]
+        if line.heading is None:
+            last.lines.append(line)
+        elif line.heading != "premises" and last.is_conclusion and not last.lines:
+            continue  # as in "Conclusion: ∴ Q"
+        elif line.heading != "therefore" or (
+            not has_conclusion and at + 1 < len(lines) and not has_prose(lines[at + 1].text)
+        ):
+            sections.append(_Section(line, []))
+        elif not last.is_conclusion:  # A step of a proof must not pass for a premise.
+            last.lines.append(Line(line.number, 0, "∴"))
+    return sections
+
+
+def _before_invented_argument(sections: list[_Section]) -> list[_Section]:
+    """A reply may run on, as its prompt did, into another `Argument:` and its translation."""
+    for at, section in enumerate(sections[:-1]):
+        own = list(takewhile(lambda line: not _NEW_ARGUMENT.match(line.text), section.lines))
+        if section.is_conclusion and len(own) < len(section.lines):
+            if any(_NEW_ARGUMENT.match(line.text) for line in sections[0].lines):
+                place = f"line {section.lines[len(own)].number}"
+                raise Malformed(place, "a second argument begins; give only one")
+            return [*sections[:at], section._replace(lines=own)]
+    return sections
+
+
+def _final_conclusion(
+    sections: list[_Section], words: set[str]
+) -> tuple[Written, list[list[Line]]]:
+    """The conclusion, and the remarks after each heading. A correction replaces a conclusion."""
+    conclusion, after = _conclusion(sections[0], words)
+    spelling, is_formula = _spelling(conclusion), _is_formula(conclusion[0], words)
+    remarks = [after]
+    for section in sections[1:]:
+        if not section.is_conclusion or not section.lines:
+            remarks.append([section.heading, *section.lines])
+            continue
+        other, after = _conclusion(section, words)
+        if not _is_formula(other[0], words):
+            remarks[-1] += section.lines
+            continue
+        if _spelling(other) != spelling:
+            said = (section.heading.marker, *(line.text for line in remarks[-1]))
+            if is_formula and not any(map(_CORRECTION.search, said)):
+                raise _second_conclusion(other[0])
+            conclusion, spelling, is_formula = other, _spelling(other), True
+        remarks.append(after)
+    return conclusion, remarks
+
+
+def _conclusion(section: _Section, words: set[str]) -> tuple[Written, list[Line]]:
+    """Its formula, and the lines after that. A line of words that leads up to it is skipped."""
+    formulas = list(wrapped(section.lines))
+    if not formulas:
+        place = f"line {section.heading.number}"
+        raise Malformed(place, "no formula follows; write the conclusion")
+    lead = formulas[0][0]
+    is_lead = is_introduction(lead.text) and not _is_formula(lead, words)
+    if is_lead and formulas[1:] and _is_formula(formulas[1][0], words):
+        del formulas[0]
+    first, *rest = formulas
+    is_stray_word = _WORD.fullmatch(first[0].text) and not _is_formula(first[0], words)
+    if is_stray_word and any(has_formula(lines[0].text) for lines in rest):
+        message = f"expected a formula, found {first[0].text[:40]!r}; write the conclusion"
+        raise Malformed(f"line {first[0].number}", message)
+    spelling = _spelling(first)
+    for other in takewhile(lambda lines: _is_formula(lines[0], words), rest):
+        is_new = _spelling(other) != spelling and not _DECLARATION.match(other[0].text)
+        if is_new and _is_formula(first[0], words):
+            raise _second_conclusion(other[0])
+    return first, [line for lines in rest for line in lines]
+
+
+def _check_draft(lines: list[Line], known: set[str]) -> None:
+    """Formulas above the last `Premises:` may be dropped if the reply repeats or retracts them."""
+    if any(_CORRECTION.search(line.text) for line in lines):
+        return
+    for formula in takewhile(lambda each: _is_formula(each[0], set()), wrapped(lines)):
+        if _spelling(formula) not in known and not _DECLARATION.match(formula[0].text):
+            message = "this formula is not among the last premises; list them all in one place"
+            raise Malformed(f"line {formula[0].number}", message)
+
+
+def _check_remarks(lines: list[Line], known: set[str]) -> None:
+    """An explanation may follow the conclusion, but no change of mind and no new premise."""
+    is_changing = False
+    for line in lines:
+        is_changing = is_changing or line.heading == "premises"
+        is_changing = is_changing or bool(_CORRECTION.search(line.text))
+        stated = line._replace(text=_FINAL_ANSWER.sub("", line.text))
+        if is_changing and has_formula(line.text) and _spelling([stated]) not in known:
+            message = "this changes the argument after its conclusion; write it again in full"
+            raise Malformed(f"line {line.number}", message)
+
+
+def _is_formula(line: Line, words: set[str]) -> bool:
+    """A word alone is a proposition if it is one letter, or among the premises' `words`."""
+    text = _GLOSS.split(line.text, maxsplit=1)[0].removesuffix(".")
+    name = text.lstrip("-~!")
+    if name in words or (len(name) == 1 and name.isalpha()):
+        return True
+    if has_formula(text) and not has_prose(text):
+        return True
+    is_likely = has_formula(line.text) or not words.isdisjoint(_WORD.findall(line.text))
+    return is_likely and is_readable(line.text)
+
+
+def _spelling(lines: Written) -> str:
+    return "".join(word for line in lines for word in line.text.split()).rstrip(".").strip("{}")
+
+
+def _second_conclusion(line: Line) -> Malformed:
+    message = "a second conclusion follows the first; give one formula"
+    return Malformed(f"line {line.number}", message)

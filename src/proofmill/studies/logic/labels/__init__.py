@@ -1,0 +1,1 @@
+"""Reads True, False or Uncertain from a reply in prose."""

@@ -1,0 +1,61 @@
+"""The words that replies use for labels, and the labels that each can mean."""
+
+import re
+from collections.abc import Sequence
+
+from proofmill.studies.logic.datasets.samples import INVALID, UNCERTAIN, VALID
+
+_SURELY = r"(?:(?:logical|necessari|valid|deductive|formal)ly ){0,2}"
+_NOT = r"[*_]{0,2}not[*_]{0,2} [*_]{0,2}"
+_JAPANESE_NOT = r"で?は?(?:ない|ありません)"
+
+# With two labels, False means "does not follow". With three it means "is contradicted", so a
+# plain "no" or "invalid" leaves two labels open, and is no answer.
+_SYNONYMS = {
+    rf"no|invalid|(?:an in|not a )valid argument|{_NOT}{_SURELY}(?:valid|entailed)"
+    rf"|does(?: {_NOT}|n['’]t ){_SURELY}follow|non sequitur|(?:a )?fallacy|fallacious"
+    r"|not (?:necessarily |always )?true"
+    rf"|いいえ|誤り|非妥当|妥当{_JAPANESE_NOT}": {INVALID, UNCERTAIN},
+    rf"yes|valid|a valid argument|entailed|entailment|{_SURELY}(?:(?<!\bas )follows|does follow)"
+    r"|真|はい|妥当": {VALID},
+    r"not (?:necessarily |always )?false": {VALID, UNCERTAIN},
+    r"contradicted|偽": {INVALID},
+    r"unknown|undetermined|indeterminate|undecidable|(?:not |in|un)determinable"
+    r"|inconclusive|neutral|neither(?: true nor false)?"
+    r"|can(?:not| not|['’]t) (?:be determined|determine|tell)"
+    r"|(?:not enough|insufficient) information(?: to (?:decide|determine|tell))?"
+    r"|不明|不確[実定か]|どちらとも[い言]え(?:ない|ません)|判[断定](?:不能|できない|できません)": {
+        UNCERTAIN
+    },
+    # These answer the question, but with no label.
+    r"maybe|both|unclear|ambiguous|it depends|n/a"
+    r"|(?:partly|partially|probably|likely|possibly) (?:true|false|valid|invalid)": set(),
+}
+_KANJI = "一-龥"
+
+
+class Vocabulary:
+    """The offered labels and their synonyms."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        # A one-letter label keeps its case: "a" is an article.
+        words = {
+            re.escape(label) if len(label) > 1 else f"(?-i:{re.escape(label)})": {label}
+            for label in labels
+        }
+        self._own = re.compile("|".join(words), re.I)
+        if VALID in labels:
+            words |= {UNCERTAIN: {UNCERTAIN}} | _SYNONYMS
+        self._meanings = [
+            (re.compile(pattern, re.I), frozenset(meant).intersection(labels))
+            for pattern, meant in words.items()
+        ]
+        any_word = "|".join(words)
+        self.pattern = rf"(?<![a-z0-9])(?<!非|不|写|虚|真)(?:{any_word})(?![a-z0-9{_KANJI}]|-[a-z])"
+
+    def meaning(self, word: str) -> frozenset[str]:
+        """The offered labels that `word` may stand for."""
+        return next(meant for pattern, meant in self._meanings if pattern.fullmatch(word))
+
+    def is_label(self, word: str) -> bool:
+        return self._own.fullmatch(word) is not None

@@ -1,0 +1,53 @@
+"""`[logic.NAME]`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from proofmill.config.settings import Count, Experiment, OneOrMore
+from proofmill.studies.logic.modifiers import GOLD, Method, read_method
+
+
+class LogicExperiment(Experiment):
+    models: OneOrMore[str] = Field(default_factory=list)
+    """The models to ask, by their names under `[models]`. `gold` alone needs none."""
+    methods: OneOrMore[str] = Field(default=["naive", "cot", "jsonfol"])
+    """`naive`, `cot`, `jsonfol`, `fol` or `gold`, with any of `+schema`, `+repair` and `+vote`."""
+    repairs: Annotated[Count, Field(le=10)] = 2
+    """How many times `+repair` may send the parser's message back."""
+    votes: Annotated[int, Field(ge=2, le=100)] = 5
+    """How many answers `+vote` draws."""
+    per_scheme: Count | None = None
+    """Arguments of each scheme, half of them valid. Left out: all, or 20 from a generator."""
+    seed: int = 0
+    """Decides which arguments are generated or drawn."""
+    train_source: OneOrMore[str] | None = None
+    """Generator configs for fine-tuning. Left out: the built-in generator, under another seed."""
+    train_per_scheme: Count = 20
+    """Training arguments of each scheme."""
+    train_vocabulary: Literal["source", "built-in"] = "source"
+    """`built-in` keeps only the schemes and wordings of `train_source`, with other names."""
+
+    @field_validator("per_scheme")
+    @classmethod
+    def _even(cls, count: int) -> int:
+        if count % 2:
+            raise ValueError(
+                f"half are valid and half are not, so write {count + 1}, an even number"
+            )
+        return count
+
+    @field_validator("methods")
+    @classmethod
+    def _well_combined(cls, names: list[str]) -> list[str]:
+        spellings: dict[Method, str] = {}
+        for name in names:
+            if (first := spellings.setdefault(read_method(name), name)) != name:
+                raise ValueError(f"'{first}' and '{name}' are the same method; remove one")
+        return names
+
+    @model_validator(mode="after")
+    def _has_models(self) -> Self:
+        if not self.models and self.methods != [GOLD]:
+            raise ValueError("the key 'models' is required, unless gold is the only method; add it")
+        return self

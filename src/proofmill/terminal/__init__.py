@@ -1,0 +1,1 @@
+"""What commands share: their common options, progress, and tables on the terminal."""

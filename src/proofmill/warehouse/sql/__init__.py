@@ -1,0 +1,1 @@
+"""Files of SQL: marts, checks and macros."""

@@ -1,0 +1,76 @@
+"""Data checks: a `select` of offending rows, and the failure that is stored if it finds any.
+
+A failure is stored like any result, so a run can repeat it without running the check again.
+"""
+
+import glob
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import duckdb
+
+from proofmill.errors import plural
+from proofmill.warehouse.query import connect
+from proofmill.warehouse.schema import EXPERIMENT, literal
+from proofmill.warehouse.sql.selects import InputFiles, Select
+from proofmill.warehouse.store import Store
+
+FAILURES = "_failures"
+"""Stands for a table's name among a result's files. No manifest lists it."""
+ROWS_SHOWN = 5
+_MAX_VALUE = 40
+
+
+class Failure(NamedTuple):
+    message: str
+    experiments: Sequence[str | None] = ()
+    """The values of the offending rows' `experiment` column."""
+
+    def save(self, store: Store) -> dict[str, str]:
+        names = ", ".join("null" if name is None else literal(name) for name in self.experiments)
+        select = f"select {literal(self.message)} as message, [{names}]::text[] as experiments"
+        with connect() as database:
+            rows = database.sql(select)
+            return {FAILURES: store.add(FAILURES, lambda path: rows.write_parquet(str(path)))}
+
+    @classmethod
+    def load(cls, store: Store, content: str) -> "Failure":
+        pattern = glob.escape(store.path(FAILURES, content).as_posix())
+        with connect() as database:
+            [row] = database.read_parquet(pattern, hive_partitioning=False).fetchall()
+        return cls(*row)
+
+
+@dataclass(frozen=True)
+class Check(Select):
+    def build(self, store: Store, inputs: InputFiles) -> dict[str, str]:
+        with self._evaluated(store, inputs) as database:
+            rows = database.table("_rows")
+            if not (found := offenders(rows)):
+                return {}
+            named = []
+            if EXPERIMENT.name in map(str.lower, rows.columns):
+                named = database.sql("select distinct experiment::text from _rows").fetchall()
+        message = f"{self.file}: the check fails on {found}"
+        return Failure(message, [name for (name,) in named]).save(store)
+
+
+def offenders(rows: duckdb.DuckDBPyRelation) -> str | None:
+    """How many rows there are, and the first few. None if there is none."""
+    if not (count := len(rows)):
+        return None
+    first = rows.select("columns(*)::text").limit(ROWS_SHOWN).fetchall()
+    return listing(count, [dict(zip(rows.columns, row, strict=True)) for row in first])
+
+
+def listing(count: int, first: Sequence[Mapping[str, object]]) -> str:
+    lines = [", ".join(f"{name}={_brief(value)}" for name, value in row.items()) for row in first]
+    more = [f"… and {count - len(first):,} more"] if count > len(first) else []
+    return "\n  ".join([f"{plural(count, 'row')}:", *lines, *more])
+
+
+def _brief(value: object) -> str:
+    text = "null" if value is None else str(value)
+    text = text if text.isprintable() else repr(text)
+    return text if len(text) <= _MAX_VALUE else f"{text[:_MAX_VALUE]}…"

@@ -1,0 +1,98 @@
+"""Marts: one `select` per file, under a comment that documents the table and states its rules.
+
+    -- One row per cell: what the table holds.
+    -- some_column: What it means.
+    -- unique (experiment, model, method)
+    -- check (some_column between 0 and 1)
+    select ...
+
+A column that the comment leaves out takes its comment from a macro or an input that has it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import duckdb
+
+from proofmill.errors import UserError
+from proofmill.warehouse.schema import TYPE_MARK, Column, Table, identifier, literal
+from proofmill.warehouse.sql.checks import Failure, offenders
+from proofmill.warehouse.sql.selects import InputFiles, Select
+from proofmill.warehouse.store import Store
+
+_RULE = re.compile(r"(unique|check)\s*\(", re.IGNORECASE)
+_COLUMN = re.compile(r"([a-z_][a-z0-9_]*): (.*)")
+
+
+@dataclass(frozen=True)
+class Mart(Select):
+    def describe(self, store: Store, content: str, inputs: Sequence[Table]) -> Table:
+        header = _header(self.sql)
+        comments = {each.name.lower(): each.comment for table in inputs for each in table.columns}
+        for macro in self.macros:
+            comments |= _header(macro).columns
+        comments |= header.columns
+        columns = []
+        for stored, stored_type in store.shape_of(store.path(self.name, content)):
+            name, kind = stored.rsplit(TYPE_MARK, 1) if self.own else (stored, stored_type)
+            columns.append(Column(name, kind, comments.get(name.lower()) or f"See {self.file}."))
+        comment = header.comment or f"Defined by {self.file}."
+        return Table(self.name, comment, tuple(columns), own=self.own)
+
+    def build(self, store: Store, inputs: InputFiles) -> dict[str, str]:
+        with self._evaluated(store, inputs) as database:
+            if broken := "\n".join(self._broken_rules(database)):
+                return Failure(broken).save(store)
+            columns = ", ".join(
+                f"{identifier(name)} as {identifier(name + TYPE_MARK + kind if self.own else name)}"
+                for name, kind, *_ in database.execute("describe _rows").fetchall()
+            )
+            copy = f"copy (select {columns} from _rows) to"
+            options = "(format parquet, compression zstd)"
+            content = store.add(
+                self.name, lambda path: database.execute(f"{copy} {literal(path)} {options}")
+            )
+        return {self.name: content}
+
+    def _broken_rules(self, database: duckdb.DuckDBPyConnection) -> Iterator[str]:
+        for rule in _header(self.sql).rules:
+            kind, terms = _RULE.sub(r"\1\n(", rule, count=1).split("\n")
+            if kind.lower() == "unique":
+                select = f"from _rows qualify count(*) over (partition by {terms}) > 1"
+            else:
+                # `columns(…)` repeats the whole condition for each column, so it cannot be negated.
+                select = f"from _rows except all from _rows where coalesce({terms}, true)"
+            try:
+                found = offenders(database.sql(f"{select} order by all"))
+            except duckdb.Error as error:
+                cause = str(error).partition("\n\nLINE")[0]
+                raise UserError(f"{self.file}: `{rule}` cannot be tested: {cause}") from None
+            if found:
+                yield f"{self.file}: `{rule}` fails on {found}"
+
+
+@dataclass
+class _Header:
+    comment: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
+    rules: list[str] = field(default_factory=list)
+
+
+def _header(sql: str) -> _Header:
+    """Read the opening comment. A line that begins no column or rule continues the last text."""
+    rules: list[str] = []
+    texts, current = {"": ""}, ""
+    for line in filter(None, map(str.strip, sql.split("\n"))):
+        if not line.startswith("--"):
+            break
+        text = line.removeprefix("--").strip()
+        if _RULE.match(text):
+            rules.append(text)
+        elif rules and rules[-1].count("(") > rules[-1].count(")"):
+            rules[-1] += f" {text}"
+        else:
+            if column := _COLUMN.match(text):
+                current, text = column[1], column[2]
+            texts[current] = f"{texts.get(current, '')} {text}".strip()
+    return _Header(texts.pop(""), texts, rules)
