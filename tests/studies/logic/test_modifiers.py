@@ -147,5 +147,5 @@ def test_an_edit_to_the_grammar_reads_the_cached_replies_again(
 
     assert finished.status == 0, finished.err
     assert project.rows("select verdict from logic_answers") == [("entailed",)] * 2
-    assert "logic.grammar" in project.ran()["logic.generate a fol+repair"]
+    assert "notation.grammar" in project.ran()["logic.generate a fol+repair"]
     assert len(server.requests) == 2
