@@ -8,10 +8,11 @@ from pathlib import Path
 
 from benchmarks.measuring import InvalidRunError
 from benchmarks.scripted_endpoint import MODEL, Tally, fingerprint, reply_to
+from proofmill.extend.evaluation.dataset import limited
 from proofmill.llm.prompts import Prompts
 from proofmill.studies.logic.datasets.aac.schemes import SCHEMES
 from proofmill.studies.logic.datasets.samples import Sample
-from proofmill.studies.logic.datasets.sources import load_samples
+from proofmill.studies.logic.datasets.sources import read_samples
 from proofmill.studies.logic.study import STUDY
 
 CONCURRENCY = 64
@@ -42,7 +43,8 @@ class Workload:
 
 def generated(size: int) -> list[Sample]:
     per_scheme = 2 * math.ceil(size / (2 * len(SCHEMES)))
-    samples, _ = load_samples([], per_scheme=per_scheme, limit=size, seed=0)
+    items, _ = read_samples([], per_scheme=per_scheme, seed=0)
+    samples = [item.sample for item in sorted(limited(items, size, 0), key=lambda item: item.id)]
     if (distinct := len({sample.text for sample in samples})) != size:
         raise InvalidRunError(f"The generator gave {distinct} distinct arguments, not {size}.")
     return samples

@@ -15,6 +15,7 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any, NoReturn
 
+import cloudpickle
 from dask.task_spec import Task
 from distributed import KilledWorker, Security
 from distributed.versions import VersionMismatchWarning
@@ -30,7 +31,7 @@ from proofmill.engine.workers.remote_job import (
 from proofmill.engine.workers.semaphore import MemorySemaphore
 from proofmill.errors import UserError, plural
 from proofmill.extend.job import Job, Produced
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.progress import Reporter
 from proofmill.warehouse.store import Store
 
@@ -79,16 +80,16 @@ class DaskCluster:
         except Exception as error:  # Dask fails in any way on a wrong port or certificate.
             self._give_up(self._silence(error))
 
-    async def prepare(self, stage: Stage) -> None:
+    async def prepare(self, stage: BaseStage) -> None:
         """Each worker installs what the stage needs, so here it is enough to connect."""
         if self._watching is None:
             await self.threads()
             self._watching = self._watching or asyncio.create_task(self._watch())
 
-    async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced:
+    async def compute(self, stage: ComputeStage, job: Job, ingredients: Ingredients) -> Produced:
         if fault := self._unfit_for.get(stage.id.experiment):
             raise UserError(fault)
-        order = pickle.dumps(Order.of(stage, job, ingredients))
+        order = cloudpickle.dumps(Order.of(stage, job, ingredients))
         try:
             worker, answer = await self._submit(stage, order)
         except KilledWorker:
@@ -114,7 +115,7 @@ class DaskCluster:
             with suppress(OSError):
                 await asyncio.wait_for(self._client.close(), CONNECT_SECONDS)
 
-    async def _submit(self, stage: Stage, order: bytes) -> tuple[str, bytes | str]:
+    async def _submit(self, stage: ComputeStage, order: bytes) -> tuple[str, bytes | str]:
         if self._fault.done():
             raise UserError(self._fault.result())
         key = f"{stage.id.stage}-{uuid.uuid4().hex}"
@@ -174,7 +175,7 @@ class DaskCluster:
             "Start it, mend cluster.scheduler, or remove [cluster] to work on this machine."
         )
 
-    def _fail_experiment(self, stage: Stage, message: str) -> NoReturn:
+    def _fail_experiment(self, stage: ComputeStage, message: str) -> NoReturn:
         raise UserError(self._unfit_for.setdefault(stage.id.experiment, message))
 
     def _give_up(self, message: str) -> NoReturn:

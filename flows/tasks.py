@@ -10,9 +10,9 @@ from prefect.client.schemas.objects import State
 
 from proofmill.engine.engine import Produce
 from proofmill.engine.fingerprints.staleness import Work
+from proofmill.engine.graph import Stage
 from proofmill.errors import UserError
 from proofmill.extend.job import Produced
-from proofmill.extend.stage import Stage
 from proofmill.warehouse.manifest import StageId
 
 
@@ -25,7 +25,7 @@ class Tasks:
         step = work.step
         if isinstance(step, Stage):
             gives = [self._asset(table.name, step.id) for table in step.outputs]
-            takes = [self._asset(table.name, stage.id) for stage, table in step.inputs]
+            takes = [self._asset(table.name, stage) for stage, table in step.inputs]
         else:
             gives = [self._asset(step.name, work.id)]
             takes = [self._asset(name, work.id) for name in step.reads]

@@ -17,7 +17,7 @@ from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Experiment, Model, Nightly
 from proofmill.engine.sql_files import SqlFiles
 from proofmill.extend.plugins import study_points
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
 from proofmill.warehouse.schema import Table

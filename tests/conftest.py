@@ -55,7 +55,7 @@ def light_runs(request, monkeypatch):
     as_a_task = Tasks.execute
 
     async def in_this_process(self, stage, job, ingredients):
-        return compute(stage.function, job, stage.settings)
+        return compute(stage.function, job)
 
     async def execute(self, work, produce):
         return await (

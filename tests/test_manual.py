@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from proofmill.config.loading import load_config
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from scripts import references
 
 ROOT = Path(__file__).parents[1]

@@ -11,6 +11,19 @@ class UserError(Exception):
     """Bad usage, config or input. Shown as one message, without a traceback."""
 
 
+class Unparsed(ValueError):
+    """A reply gives no answer. `+repair` sends the message back to the model."""
+
+    def __init__(self, message: str, path: str = "") -> None:
+        super().__init__(message, path)
+        self.message = message
+        self.path = path
+        """Where in the reply's structure the fault lies."""
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}" if self.path else self.message
+
+
 @dataclass(frozen=True)
 class Problem:
     """Something wrong with one item of an input. The other items go on.

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import re
+from itertools import permutations
 from pathlib import Path
 
 import typer.main
@@ -14,7 +15,7 @@ from proofmill.api.workspace import Workspace
 from proofmill.cli.app import app
 from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Model, Nightly
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.warehouse.views import RUN_TABLES
 
@@ -50,13 +51,22 @@ def command_surface(command, name):
         yield from command_surface(subcommand, f"{name} {word}")
 
 
+def spellings(study):
+    """Every name of a method with modifiers that the config accepts."""
+    for method in study.methods:
+        modifiers = study.modifiers.get(method, ())
+        for count in range(len(modifiers) + 1):
+            names = ("+".join((method, *order)) for order in permutations(modifiers, count))
+            yield from (name for name in names if not any(study.method_faults([name])))
+
+
 def data_surface():
     tables = [*CORE_TABLES, *RUN_TABLES.values()]
     sections = {"top": Nightly, "models": Model, "finetune": Finetune}
     for name, study in installed_studies().items():
         sections[name] = study.settings
         tables += (table for table in study.tables if not table.internal)
-        yield f"methods of {name}", study.methods
+        yield f"methods of {name}", spellings(study)
         yield f"marts of {name}", sorted(path.stem for path in study.marts.glob("*.sql"))
     yield from ((f"[{name}]", fields_of(kind)) for name, kind in sections.items())
     yield from ((table.name, [each.name for each in table.columns]) for table in tables)

@@ -5,7 +5,7 @@ import pytest
 from proofmill.cli.commands.init import starter_config
 from proofmill.config.loading import load_config
 from proofmill.errors import UserError
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 
 GOOD = """\
 [models.big]

@@ -37,7 +37,7 @@ def test_an_unchanged_run_sends_nothing_stores_nothing_and_needs_no_prefect(proj
     assert "logic_accuracy" in again.out
     imported = {line.rpartition("|")[2].strip() for line in again.err.splitlines()}
     assert "duckdb" in imported
-    assert not imported & {"prefect", "polars", "openai", "z3", "pdfplumber"}
+    assert not imported & {"prefect", "polars", "openai", "pdfplumber"}
     assert (len(server.requests), project.ran(), stored(project)) == (6, {}, files)
     assert project.rows("select status, requests_sent from runs") == [
         ("complete", 6),

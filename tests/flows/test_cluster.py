@@ -15,12 +15,12 @@ import proofmill
 from proofmill.engine.workers import shards
 from proofmill.extend.study import SQL
 from proofmill.studies.lean.extract.lake import SAMPLES
-from proofmill.studies.logic.datasets.sources import load_samples
 from proofmill.warehouse.store import Store
 from tests.support.cluster import Cluster, eventually, jobs_of
 from tests.support.decoys import plant_decoys
 from tests.support.faults import twin_of
 from tests.support.model_server import prompt_of
+from tests.support.samples import load_samples
 
 pytestmark = pytest.mark.slow
 

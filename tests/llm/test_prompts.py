@@ -1,7 +1,7 @@
 import pytest
 
 from proofmill.errors import UserError
-from proofmill.extend.study import installed_studies, prompt_library
+from proofmill.extend.registry import installed_studies, prompt_library
 from proofmill.llm.prompts import Prompts
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.llm.batch import api as batch_api
 from proofmill.llm.batch import waves as batches
 from proofmill.llm.http import pacing

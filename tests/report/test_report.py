@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.report import figures
 from proofmill.report.mathematics import prose
 from proofmill.report.overview import what_changed, what_failed

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from proofmill.engine.sql_files import SqlFiles
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.files import digest
 from proofmill.warehouse.frames import store_rows

@@ -4,10 +4,10 @@ import json
 from functools import cache
 from random import Random
 
-from proofmill.extend.study import prompt_library
-from proofmill.studies.logic.datasets.sources import load_samples
+from proofmill.extend.registry import prompt_library
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.notation.formulas import show
+from tests.support.samples import load_samples
 
 LOGIC_METHODS = {"naive": 0.62, "cot": 0.74, "jsonfol": 0.84}
 EXAM_METHODS = {"zero_shot": 0.36, "few_shot": 0.42, "few_shot+verify": 0.48}

@@ -8,9 +8,9 @@ import json
 import re
 from random import Random
 
-from proofmill.studies.logic.datasets.sources import load_samples
 from proofmill.studies.logic.fol.jsonfol import parse_argument
 from proofmill.studies.logic.fol.solver import Prover
+from tests.support.samples import load_samples
 
 KINDS = ("negation", "connective", "quantifier", "direction", "missing", "extra", "symbol")
 STYLES = ("recognisable", "opaque")

@@ -1,7 +1,8 @@
 import json
 
+from proofmill.extend.evaluation.dataset import limited
 from proofmill.reading.sources import SourceFile
-from proofmill.studies.logic.datasets.sources import load_samples
+from proofmill.studies.logic.datasets.sources import read_samples
 
 
 def load(*paths, per_scheme=None, limit=None, seed=0):
@@ -21,3 +22,10 @@ def write_lines(path, *rows):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def load_samples(files, *, per_scheme, limit, seed):
+    """The samples that an experiment keeps, sorted by id, and the problems."""
+    items, problems = read_samples(files, per_scheme=per_scheme, seed=seed)
+    kept = sorted(limited(items, limit, seed), key=lambda item: item.id)
+    return [item.sample for item in kept], problems

@@ -1,6 +1,12 @@
-from proofmill.extend import Ask, Reply
+"""A method for the logic study."""
+
+from proofmill.extend import Ask, Item, Method, Reply
 
 
-async def second_look(text: str, ask: Ask) -> Reply:
-    doubts = await ask(f"{text}\n\nLook for a counterexample to this argument.", purpose="doubt")
-    return await ask(f"{text}\n\nA critic says: {doubts.text}\n\nIs it valid? Say True or False.")
+async def second_look(item: Item, ask: Ask) -> Reply:
+    argument = item.input
+    doubts = await ask(f"{argument}\n\nLook for a counterexample.", purpose="doubt")
+    return await ask(f"{argument}\n\nA critic says: {doubts.text}\n\nIs it valid, True or False?")
+
+
+SECOND_LOOK = Method(second_look, reader="cot")

@@ -36,8 +36,7 @@ class Section(Protocol):
     @property
     def settings(self) -> type[Experiment]: ...
 
-    @property
-    def methods(self) -> Sequence[str]: ...
+    def method_faults(self, names: Sequence[str]) -> Iterator[str]: ...
 
     @property
     def training_formats(self) -> Sequence[str]: ...
@@ -71,7 +70,8 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
     finetunes = dict(document.entries("finetune", Finetune))
     models |= {name: _tuned(document, name, each, models) for name, each in finetunes.items()}
     config = Config(document.validate([], top, Nightly), models, finetunes, {}, {})
-    for study, section in studies.items():
+    for study in filter(document.data.__contains__, studies):
+        section = studies[study]
         for name, experiment in document.entries(study, section.settings):
             if other := config.study_of.get(name):
                 document.fail([study, name], f"[{other}.{name}] has the same name; rename one.")
@@ -79,10 +79,8 @@ def load_config(path: Path, studies: Mapping[str, Section]) -> Config:
                 if model not in models:
                     mend = suggest(model, models) if models else f"Add [models.{model}]."
                     document.fail([study, name, key], f"unknown model '{model}'. {mend}")
-            for method in experiment.methods:
-                if method not in section.methods and not section.fault:
-                    mend = suggest(method, section.methods)
-                    document.fail([study, name, "methods"], f"unknown method '{method}'. {mend}")
+            for fault in section.method_faults(experiment.methods):
+                document.fail([study, name, "methods"], fault)
             config.experiments[name] = experiment
             config.study_of[name] = study
     for name, finetune in finetunes.items():

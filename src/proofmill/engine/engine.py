@@ -1,7 +1,6 @@
 """Carries out stale steps, each as soon as its inputs are there."""
 
 import asyncio
-import pkgutil
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -10,20 +9,22 @@ from functools import partial
 
 from proofmill.engine.fingerprints.last_calls import lone_failures
 from proofmill.engine.fingerprints.staleness import Step, Work, id_of
-from proofmill.engine.graph import Graph
+from proofmill.engine.graph import Graph, Stage
 from proofmill.engine.ledger import INPUT_FAILED, Ledger
 from proofmill.engine.workers import shards
 from proofmill.engine.workers.cluster import open_cluster, suits_a_cluster
 from proofmill.engine.workers.local import LocalWorkers, Workers
 from proofmill.errors import UserError, plural
 from proofmill.extend.job import Job, Produced
-from proofmill.extend.stage import Stage
-from proofmill.llm.asking import Asker, together
+from proofmill.extend.stage import AskStage, ComputeStage, models_of
+from proofmill.llm.asking import Asker
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.prompts import Prompts
+from proofmill.llm.reply import together
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.progress import Meter
-from proofmill.training.tuning import Session, folder_of
+from proofmill.training.stage import train
+from proofmill.training.tuning import Session, TrainStage, folder_of
 from proofmill.warehouse.manifest import StageId, StageRun
 from proofmill.warehouse.sql.selects import Select
 from proofmill.workspace import Workspace
@@ -46,6 +47,8 @@ def directly(work: Work, produce: Produce) -> Awaitable[Produced]:
 
 
 class Engine:
+    """Runs the graph's stale steps, and records each outcome in the ledger."""
+
     def __init__(
         self, workspace: Workspace, graph: Graph, ledger: Ledger, gateway: Gateway
     ) -> None:
@@ -66,13 +69,13 @@ class Engine:
             await self._settle(select, execute)
 
     async def run_stages(self, stages: Sequence[Stage], execute: Execute) -> None:
-        settled = {stage: asyncio.Event() for stage in stages}
+        settled = {stage.id: asyncio.Event() for stage in stages}
 
         async def in_turn(stage: Stage) -> None:
             for earlier in (*self._graph.needs(stage), *self._rivals_for_the_cpu(stage)):
                 await settled[earlier].wait()
             await self._settle(stage, execute)
-            settled[stage].set()
+            settled[stage.id].set()
 
         try:
             await together(in_turn(stage) for stage in stages)
@@ -81,12 +84,13 @@ class Engine:
             if self._cluster:
                 await self._cluster.close()
 
-    def _rivals_for_the_cpu(self, stage: Stage) -> list[Stage]:
+    def _rivals_for_the_cpu(self, stage: Stage) -> list[StageId]:
         """Trainings go one by one, and before local models: sharing cores slows both many times."""
-        trainings, models = list(self._graph.trainings.values()), self._graph.config.models
-        if stage.trains:
-            return trainings[: trainings.index(stage)]
-        return trainings if any(models[name].local for name in stage.models) else []
+        trainings = [each.id for each in self._graph.trainings.values()]
+        if isinstance(stage, TrainStage):
+            return trainings[: trainings.index(stage.id)]
+        models = self._graph.config.models
+        return trainings if any(models[name].local for name in models_of(stage)) else []
 
     async def _settle(self, step: Step, execute: Execute) -> None:
         ledger, stage_id = self._ledger, id_of(step)
@@ -117,7 +121,7 @@ class Engine:
 
     def _turn_of(self, step: Step) -> AbstractAsyncContextManager[None]:
         """A stage waits for its worker before it becomes a task, since there may be thousands."""
-        if isinstance(step, Select) or step.trains or step.models or step.split_by:
+        if not isinstance(step, ComputeStage) or step.split_by:
             return nullcontext()
         return self._workers_for(step).room.taken(step.memory)
 
@@ -133,10 +137,10 @@ class Engine:
         job = Job(step.id, store.folder, inputs, step.outputs, step.files, Prompts(step.prompts))
         workers = self._workers_for(step)
         await workers.prepare(step)
-        if step.trains:
+        if isinstance(step, TrainStage):
             with self._metered(work) as meter:
                 return await self._train(step, work, job, meter)
-        if step.models:
+        if isinstance(step, AskStage):
             with self._metered(work) as meter:
                 return await self._generate(step, work, job, meter)
         if step.split_by:
@@ -160,7 +164,9 @@ class Engine:
         finally:
             meter.finished = time.monotonic()
 
-    async def _compute_in_shards(self, stage: Stage, column: str, work: Work, job: Job) -> Produced:
+    async def _compute_in_shards(
+        self, stage: ComputeStage, column: str, work: Work, job: Job
+    ) -> Produced:
         workers = self._workers_for(stage)
         if shards.count(job) == 1:
             async with workers.room.taken(stage.memory):
@@ -179,7 +185,7 @@ class Engine:
             parts = await together(map(compute, jobs))
             return await asyncio.to_thread(shards.join, job, parts, folder)
 
-    async def _train(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
+    async def _train(self, stage: TrainStage, work: Work, job: Job, meter: Meter) -> Produced:
         [tuned], workspace = work.models, self._workspace
         session = Session(
             base=self._graph.config.models[tuned.name],
@@ -190,14 +196,14 @@ class Engine:
             meter=meter,
             reporter=self._reporter,
         )
-        return job.store(await pkgutil.resolve_name(stage.function)(job, session, **stage.settings))
+        return job.store(await train(job, session, stage.recipe))
 
-    async def _generate(self, stage: Stage, work: Work, job: Job, meter: Meter) -> Produced:
+    async def _generate(self, stage: AskStage, work: Work, job: Job, meter: Meter) -> Produced:
         if not self._gateway.offline:
             self._ledger.periods.hold(stage.id, work.models)
         last_failures = lone_failures(self._store, self._ledger.previous.get(stage.id))
         asker = Asker(self._gateway, work.models, meter, last_failures)
-        tables = await pkgutil.resolve_name(stage.function)(job, asker, **stage.settings)
+        tables = await stage.function(job, asker)
         self.requests_missing += len(asker.errors)
         if self._gateway.offline and not meter.cached:
             self._spare_last_result(stage, len(asker.errors))
@@ -209,7 +215,7 @@ class Engine:
         return await asyncio.to_thread(job.store, {**tables, LLM_CALLS: asker.calls})
 
     def _spare_last_result(self, stage: Stage, missing: int) -> None:
-        """Offline, an empty cell is no news, and must not take the place of a good one."""
+        """An offline run with no cached replies must not replace the last good result."""
         last = self._ledger.previous.get(stage.id)
         if last and last.missing < missing:
             raise _NothingCached(

@@ -1,26 +1,31 @@
 """Everything that the config asks for: the stages of each experiment, then marts and checks."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
-from pydantic import JsonValue
-
 from proofmill.config.loading import load_config
-from proofmill.engine.fingerprints.code import has_source
+from proofmill.engine.fingerprints.fingerprint import Fingerprinter
+from proofmill.engine.model_list import list_models
 from proofmill.engine.sql_files import SqlFiles
 from proofmill.errors import UserError, suggest
-from proofmill.extend.stage import Stage
-from proofmill.extend.study import Blueprint, installed_studies, prompt_library
+from proofmill.extend.registry import installed_studies, prompt_library
+from proofmill.extend.stage import AskStage, BaseStage, ComputeStage, models_of
+from proofmill.extend.study import Blueprint
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
 from proofmill.llm.tables import MODELS
 from proofmill.reading.text import encoding_warnings
-from proofmill.training.tuning import Tuning, declare
+from proofmill.training.tuning import TrainStage, Tuning, declare
 from proofmill.warehouse.manifest import StageId
 from proofmill.workspace import CONFIG_NAME, Workspace
 
+Stage = AskStage | ComputeStage | TrainStage
+
 
 class Graph:
+    """The stages, marts and checks that a workspace's config asks for, each after its inputs."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -42,16 +47,19 @@ class Graph:
         declared = [table for study in self.studies.values() for table in study.tables]
         declared += (*TRAINING_OUTPUTS, TRAINING_LOSS) if self.config.finetunes else ()
         self.tables = {table.name: table for table in (*CORE_TABLES, *declared)}
-        self.stages = [self._model_list()]
+        self.fingerprinter = Fingerprinter()
+        self.stages: list[Stage] = [self._model_list()]
         for each in self.studies.values():
-            self.stages += each.shared_stages(workspace.store.folder) if each.shared_stages else ()
+            if each.shared_stages:
+                self.stages += map(self._checked, each.shared_stages(workspace.store.folder))
         self.faults: dict[str, str] = {}
         """Experiments whose stages could not be declared, and SQL files that cannot be run."""
-        self.trainings: dict[str, Stage] = {}
+        self.trainings: dict[str, TrainStage] = {}
 
-        self._library = prompt_library(workspace.root)
-        for message in self._library.strays():
-            workspace.reporter.warn(message)
+        self._library = prompt_library(workspace.root, installed.data.values())
+        if self._library.strays():  # Only then is it worth loading the other studies.
+            for message in prompt_library(workspace.root).strays():
+                workspace.reporter.warn(message)
         shared = (CONFIG_NAME, "prompts/*.txt", "sql/*.sql", "sql/checks/*.sql")
         for warning in encoding_warnings(workspace.root, *shared):
             workspace.reporter.warn(str(warning))
@@ -60,7 +68,7 @@ class Graph:
             study = self.config.study_of[name]
             try:
                 stages = self._declare(name)
-                asked = (model for stage in stages for model in stage.models)
+                asked = (model for stage in stages for model in models_of(stage))
                 self._add_trainings(model for model in asked if model in self.config.finetunes)
                 self.stages += stages
             except UserError as error:
@@ -71,10 +79,10 @@ class Graph:
         self.selects = sql.selects
         self.faults |= sql.faults
 
-    def needs(self, stage: Stage) -> list[Stage]:
+    def needs(self, stage: Stage) -> list[StageId]:
         """The stages whose results `stage` cannot do without."""
-        trainings = [self.trainings[name] for name in stage.models if name in self.trainings]
-        return [*(output.stage for output in stage.inputs), *trainings]
+        tuned = (self.trainings[name].id for name in models_of(stage) if name in self.trainings)
+        return [*(output.stage for output in stage.inputs), *tuned]
 
     def tuning(self, name: str) -> Tuning:
         finetunes = self.config.finetunes
@@ -85,11 +93,11 @@ class Graph:
 
     def still_wants(self, stage: StageId) -> bool:
         """Whether a stage of an earlier run belongs to a cell that the config still has."""
-        if stage.stage.startswith("finetune."):
+        if stage.family == "finetune":
             return stage.model in self.config.finetunes
         experiment = self.config.experiments.get(stage.experiment or "")
         study = self.config.study_of.get(stage.experiment or "", "")
-        if experiment is None or not stage.stage.startswith(f"{study}."):
+        if experiment is None or stage.family != study:
             return False
         if self.studies[study].fault:
             return True  # Its default methods are unknown.
@@ -101,23 +109,25 @@ class Graph:
         blueprint = self._blueprint(experiment)
         study = self.studies[blueprint.study]
         try:
-            stages = list(study.stages(blueprint))
+            return [self._checked(stage) for stage in study.stages(blueprint)]
         except (UserError, OSError):
             raise
         except Exception as error:
             raise UserError(f"the study could not declare its stages: {error!r}") from error
-        for stage in stages:
-            if not has_source(stage.function.partition(":")[0]):
-                raise UserError(f"{stage.id}: no source file holds {stage.function}.")
-            if unknown := [table.name for table in stage.outputs if table.name not in self.tables]:
-                raise UserError(f"{stage.id}: {unknown[0]} is not among the study's tables.")
-        return stages
+
+    def _checked(self, stage: BaseStage) -> Stage:
+        if not isinstance(stage, AskStage | ComputeStage):
+            raise UserError(f"a study's stages are AskStage or ComputeStage, not {stage!r}.")
+        if unknown := [table.name for table in stage.outputs if table.name not in self.tables]:
+            raise UserError(f"{stage.id}: {unknown[0]} is not among the study's tables.")
+        self.fingerprinter.declare(stage)
+        return stage
 
     def _add_trainings(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.trainings:
                 tuning = self.tuning(name)
-                self.stages += tuning
+                self.stages += self._checked(tuning.examples), tuning.train
                 self.trainings[name] = tuning.train
 
     def _blueprint(self, name: str) -> Blueprint[Any]:
@@ -146,7 +156,7 @@ class Graph:
         ]
 
     def _model_list(self) -> Stage:
-        rows: list[JsonValue] = [
+        rows: list[dict[str, object]] = [
             {
                 "model": name,
                 "served_name": model.model or model.local,
@@ -156,5 +166,5 @@ class Graph:
             }
             for name, model in self.config.models.items()
         ]
-        function = "proofmill.engine.model_list:list_models"
-        return Stage(StageId(stage="models"), function, [MODELS], settings={"models": rows})
+        function = partial(list_models, models=rows)
+        return self._checked(ComputeStage(StageId(stage="models"), function, outputs=[MODELS]))

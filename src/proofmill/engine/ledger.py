@@ -7,9 +7,8 @@ from proofmill.engine.fingerprints.fingerprint import Inputs
 from proofmill.engine.fingerprints.last_calls import recover_past_periods
 from proofmill.engine.fingerprints.periods import Periods
 from proofmill.engine.fingerprints.staleness import Settled, Staleness, Step, Work, id_of
-from proofmill.engine.graph import Graph
+from proofmill.engine.graph import Graph, Stage
 from proofmill.engine.publishing.withholding import withheld_by
-from proofmill.extend.stage import Stage
 from proofmill.warehouse.manifest import Result, StageId, StageRun
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.sql.checks import FAILURES, Check, Failure
@@ -26,6 +25,8 @@ def unit_of(stage: StageId) -> str:
 
 
 class Ledger:
+    """The results and failures of one run so far, and what will therefore be published."""
+
     def __init__(
         self, workspace: Workspace, graph: Graph, *, force: bool = False, planning: bool = False
     ) -> None:
@@ -66,7 +67,7 @@ class Ledger:
     def is_ready(self, step: Step) -> bool:
         """Whether everything that `step` reads has a result."""
         if isinstance(step, Stage):
-            return all(each.id in self._results for each in self._graph.needs(step))
+            return all(each in self._results for each in self._graph.needs(step))
         marts = (mart for name, mart in self._marts.items() if name in step.reads)
         return all(id_of(mart) in self._results for mart in marts)
 
@@ -200,7 +201,7 @@ class Ledger:
         inputs: dict[Table, list[str]] = {}
         if isinstance(step, Stage):
             for stage, table in step.inputs:
-                inputs.setdefault(table, []).append(self._results[stage.id].files[table.name])
+                inputs.setdefault(table, []).append(self._results[stage].files[table.name])
             return inputs
         results, tables = self.published(), self.tables
         return {

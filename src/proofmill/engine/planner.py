@@ -1,11 +1,10 @@
 """Works out a plan. It sends nothing and takes no lock.
 
 Stages that come before any model are really run, and stored for the run to reuse. Stages that ask
-models are rehearsed, into a scratch folder. Everything else is only listed.
+models get a dry run, into a scratch folder. Everything else is only listed.
 """
 
 import asyncio
-import pkgutil
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,19 +14,21 @@ from pydantic import JsonValue
 
 from proofmill.engine.engine import Engine, directly, failure_message
 from proofmill.engine.fingerprints.staleness import Step, Work, id_of
-from proofmill.engine.graph import Graph
+from proofmill.engine.graph import Graph, Stage
 from proofmill.engine.ledger import Ledger
 from proofmill.engine.plan import Plan, PlannedStage
 from proofmill.engine.publishing.input_gaps import problems_in
 from proofmill.engine.run import Options, budget_of
 from proofmill.errors import UserError
 from proofmill.extend.job import Job, compute
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import AskStage, ComputeStage
 from proofmill.llm.batch.journal import Journal
 from proofmill.llm.dry_run import DryRunAsker, UsualLength, UsualLengths
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.tables import LLM_CALLS
+from proofmill.training.tuning import TrainStage
+from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.sql.marts import Mart
 from proofmill.warehouse.store import Store
@@ -83,16 +84,18 @@ class _Planner:
         await engine.run_stages(_before_any_model(stages), directly)
         leading_to_models = _leading_to_models(stages)
         for stage in stages:
-            planned = await self._assess(stage, rehearse=stage in leading_to_models)
+            planned = await self._assess(stage, dry_run=stage.id in leading_to_models)
             if not planned.reused and stage.id not in ledger.runs:
                 self._unsettled_tables.update(table.name for table in stage.outputs)
-                self._unsettled_tables.update([LLM_CALLS.name] if stage.models else [])
+                self._unsettled_tables.update(
+                    [LLM_CALLS.name] if isinstance(stage, AskStage) else []
+                )
             self._plan.stages.append(planned)
         for select in self._graph.selects:
             if waiting_for := [name for name in select.reads if name in self._unsettled_tables]:
                 planned = PlannedStage(id_of(select), False, f"input {waiting_for[0]} may change")
             else:
-                planned = await self._assess(select, rehearse=False)
+                planned = await self._assess(select, dry_run=False)
             if not planned.reused and isinstance(select, Mart):
                 self._unsettled_tables.add(select.name)
             self._plan.stages.append(planned)
@@ -101,52 +104,54 @@ class _Planner:
         self._plan.problems = problems_in(self._workspace.store, ledger.fresh())
         return self._plan
 
-    async def _assess(self, step: Step, *, rehearse: bool) -> PlannedStage:
+    async def _assess(self, step: Step, *, dry_run: bool) -> PlannedStage:
         ledger, stage_id = self._ledger, id_of(step)
         if stage_id not in ledger.runs:
             if not ledger.is_ready(step):
                 return PlannedStage(stage_id, False, "an input may change")
             if work := ledger.assess(step):
                 planned = PlannedStage(stage_id, False, work.reason)
-                if isinstance(step, Stage) and step.trains:
+                if isinstance(step, TrainStage):
                     ledger.assume(work, {})
-                elif rehearse and isinstance(step, Stage):
+                elif dry_run and isinstance(step, AskStage | ComputeStage):
                     try:
-                        await self._rehearse(step, work, planned)
+                        await self._dry_run(step, work, planned)
                     except Exception as error:
                         self._plan.errors.append(failure_message(stage_id, error))
                 return planned
         run = ledger.runs[stage_id]
         return PlannedStage(stage_id, run.reused, run.reason)
 
-    async def _rehearse(self, stage: Stage, work: Work, planned: PlannedStage) -> None:
+    async def _dry_run(
+        self, stage: AskStage | ComputeStage, work: Work, planned: PlannedStage
+    ) -> None:
         inputs = {
             table: [self._path(table.name, content) for content in contents]
             for table, contents in work.inputs.items()
         }
         folder, prompts = self._scratch.folder, Prompts(stage.prompts)
         job = Job(stage.id, folder, inputs, stage.outputs, stage.files, prompts)
-        if not stage.models:
-            self._ledger.assume(work, compute(stage.function, job, stage.settings).files)
+        if isinstance(stage, ComputeStage):
+            self._ledger.assume(work, compute(stage.function, job).files)
             return
         self._plan.errors += (model.fault for model in work.models if model.fault)
         usual_lengths = self._usual_lengths.get(stage.id.method, {})
-        rehearsal = DryRunAsker(self._gateway, work.models, usual_lengths, self._stored_identities)
-        tables = await pkgutil.resolve_name(stage.function)(job, rehearsal, **stage.settings)
+        asker = DryRunAsker(self._gateway, work.models, usual_lengths, self._stored_identities)
+        tables = await stage.function(job, asker)
         self._ledger.assume(work, job.store(tables).files)
-        self._count(rehearsal, planned)
-        if rehearsal.errors:
+        self._count(asker, planned)
+        if asker.errors:
             self._workspace.reporter.warn(
-                f"{stage.id}: its count may be too low, since {rehearsal.errors[0]}"
+                f"{stage.id}: its count may be too low, since {asker.errors[0]}"
             )
 
-    def _count(self, rehearsal: DryRunAsker, planned: PlannedStage) -> None:
-        unsent = [each for key, each in rehearsal.unsent.items() if key not in self._counted]
-        self._counted.update(rehearsal.unsent)
+    def _count(self, asker: DryRunAsker, planned: PlannedStage) -> None:
+        unsent = [each for key, each in asker.unsent.items() if key not in self._counted]
+        self._counted.update(asker.unsent)
         planned.requests = len(unsent)
         planned.estimated_requests = sum(each.estimated for each in unsent)
         planned.cost_usd = sum(each.cost_usd for each in unsent)
-        planned.cache_hits = rehearsal.cached
+        planned.cache_hits = asker.cached
         models = self._graph.config.models
         asked = {each.model for each in unsent}
         unpriced = {name for name in asked if not (models[name].price or models[name].local)}
@@ -159,8 +164,8 @@ class _Planner:
                 counts[each.stored_under] = counts.get(each.stored_under, 0) + 1
 
     def _path(self, table: str, content: str) -> Path:
-        rehearsed = self._scratch.path(table, content)
-        return rehearsed if rehearsed.exists() else self._workspace.store.path(table, content)
+        scratch = self._scratch.path(table, content)
+        return scratch if scratch.exists() else self._workspace.store.path(table, content)
 
     @cached_property
     def _stored_identities(self) -> list[JsonValue]:
@@ -186,18 +191,16 @@ class _Planner:
 
 
 def _before_any_model(stages: Sequence[Stage]) -> list[Stage]:
-    found: dict[Stage, None] = {}
+    found: dict[StageId, Stage] = {}
     for stage in stages:
-        if not (stage.models or stage.trains) and all(
-            output.stage in found for output in stage.inputs
-        ):
-            found[stage] = None
-    return list(found)
+        if isinstance(stage, ComputeStage) and all(each.stage in found for each in stage.inputs):
+            found[stage.id] = stage
+    return list(found.values())
 
 
-def _leading_to_models(stages: Sequence[Stage]) -> set[Stage]:
-    found = {stage for stage in stages if stage.models}
+def _leading_to_models(stages: Sequence[Stage]) -> set[StageId]:
+    found = {stage.id for stage in stages if isinstance(stage, AskStage)}
     for stage in reversed(stages):
-        if stage in found:
+        if stage.id in found:
             found.update(output.stage for output in stage.inputs)
     return found

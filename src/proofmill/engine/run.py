@@ -13,7 +13,7 @@ from proofmill.engine.publishing.input_gaps import lacks_a_file, problems_in
 from proofmill.engine.publishing.stale_tables import stale_if_unpublished, stale_when_published
 from proofmill.engine.publishing.unreadable import unreadable_cells
 from proofmill.errors import Problem, UserError
-from proofmill.extend.study import installed_measures
+from proofmill.extend.stage import models_of
 from proofmill.stats.differences import Difference, regressions
 from proofmill.stats.history import History
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
@@ -43,6 +43,8 @@ class Options:
 
 @dataclass
 class Summary:
+    """What a run has to tell its user."""
+
     manifest: Manifest
     headlines: dict[str, Answer] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
@@ -64,6 +66,8 @@ class Summary:
 
 
 class Run:
+    """One run: it reuses or computes every step, publishes the tables and sums them up."""
+
     def __init__(self, workspace: Workspace, graph: Graph, options: Options) -> None:
         self.workspace = workspace
         self.graph = graph
@@ -171,7 +175,7 @@ class Run:
         stale = self.manifest.stale
         summary.warnings += notices(each for each in stale if each.run_id == self.manifest.run_id)
         stages = (each for each in self.graph.stages if each.id.experiment in self.ledger.renewed)
-        models = (self.graph.config.models[name] for stage in stages for name in stage.models)
+        models = (self.graph.config.models[name] for stage in stages for name in models_of(stage))
         summary.local_models = {model.local for model in models if model.local}
 
     def _look_for_unreadable_replies(self, snapshot: Snapshot, where: str) -> None:
@@ -185,7 +189,8 @@ class Run:
                     self.workspace.reporter.warn(f"Unreadable replies cannot be counted: {error}")
 
     def _look_for_regressions(self) -> None:
-        history = History(self.workspace.store, installed_measures(), self.ledger.renewed)
+        measures = {name: study.measures for name, study in self.graph.studies.items()}
+        history = History(self.workspace.store, measures, self.ledger.renewed)
         try:
             if history.is_news(self.manifest):
                 self.summary.regressions = regressions(history.changes(self.manifest))
@@ -201,7 +206,7 @@ def budget_of(graph: Graph, options: Options) -> float | None:
         return None
     if not 0 <= budget < math.inf:
         raise UserError("--budget: give an amount in USD, such as 2.50.")
-    for name in dict.fromkeys(name for stage in graph.stages for name in stage.models):
+    for name in dict.fromkeys(name for stage in graph.stages for name in models_of(stage)):
         if not (graph.config.models[name].price or graph.config.models[name].local):
             raise UserError(
                 f"{CONFIG_NAME}: models.{name} has no price, so no budget can be kept. Add "

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from proofmill.errors import UserError, suggest
-from proofmill.extend.study import SQL, Study, installed_studies
+from proofmill.extend.registry import installed_studies
+from proofmill.extend.study import SQL, Study
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.reading.text import read_text
 from proofmill.warehouse.sql.analysis import analyze
@@ -38,6 +39,9 @@ class SqlFiles:
         for path, study in _built_in(studies).items():
             mart = self._load(Mart, path, f"sql/{path.parent.name}", own=False)
             marts[path.stem] = replace(mart, study=study)
+        for study, declared in studies.items():
+            for name, sql in declared.queries.items():
+                marts[name] = replace(_parsed(Mart, name, name, sql, own=False), study=study)
         for path in _files(root / "sql"):
             if fault := _name_fault(path.stem.lower(), marts):
                 file = f"sql/{path.name}"
@@ -54,11 +58,14 @@ class SqlFiles:
     def _load(self, kind: type[S], path: Path, folder: str, *, own: bool = True) -> S:
         name, file = path.stem.lower() if kind is Mart else path.stem, f"{folder}/{path.name}"
         try:
-            sql = read_text(path, file, _MAX_FILE_BYTES)
-            reads, calls = analyze(sql, file)
+            return _parsed(kind, name, file, read_text(path, file, _MAX_FILE_BYTES), own=own)
         except UserError as error:
             return kind(name, file, fault=str(error))
-        return kind(name, file, sql, tuple(sorted(reads)), definitions(calls), own)
+
+
+def _parsed(kind: type[S], name: str, file: str, sql: str, *, own: bool) -> S:
+    reads, calls = analyze(sql, file)
+    return kind(name, file, sql, tuple(sorted(reads)), definitions(calls), own)
 
 
 def _name_fault(name: str, marts: Mapping[str, Mart]) -> str | None:
@@ -93,7 +100,8 @@ def _built_in_names() -> set[str]:
     """Those of every study, so that a new experiment cannot bring a clash."""
     studies = installed_studies()
     tables = [*CORE_TABLES, *(table for study in studies.values() for table in study.tables)]
-    marts = (path.stem for path in _built_in(studies))
+    marts = [path.stem for path in _built_in(studies)]
+    marts += (name for study in studies.values() for name in study.queries)
     return {*RUN_TABLES, *marts, *(table.name for table in tables)}
 
 

@@ -1,27 +1,31 @@
 """What a stage's function is given, and how its rows reach the warehouse."""
 
-import pkgutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import polars as pl
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from proofmill.errors import Problem
 from proofmill.extend.tables import INPUT_PROBLEMS
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.reading.sources import SourceFile
-from proofmill.warehouse.frames import Rows, read_frame, store_rows
 from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.store import Store
 
-Tables = Mapping[Table, Rows]
+# Every study imports this module, and a run with nothing to do should not wait for Polars.
+if TYPE_CHECKING:
+    import polars as pl
+
+    from proofmill.warehouse.frames import Rows
+
+Tables = Mapping[Table, "Rows"]
 
 
 class Produced(NamedTuple):
+    """What a stage stored."""
+
     files: dict[str, str]
     """A digest for each table."""
     missing: int = 0
@@ -29,7 +33,7 @@ class Produced(NamedTuple):
 
 @dataclass
 class Job:
-    """It holds file references only, so it is cheap to send to another process."""
+    """One run of a stage. It holds only file references, so it is cheap to send to a worker."""
 
     id: StageId
     warehouse: Path
@@ -41,32 +45,36 @@ class Job:
     missing: int = 0
     """Items that another try may give, such as after a timeout. Above 0, the stage stays stale."""
 
-    def read(self, table: Table) -> pl.DataFrame:
-        return read_frame(table, self.inputs[table])
+    def read(self, table: Table, *names: str) -> "pl.DataFrame":
+        """An input table, or the named columns of it."""
+        from proofmill.warehouse.frames import read_frame
+
+        return read_frame(table, self.inputs[table], names)
 
     def rows(self, table: Table) -> list[dict[str, Any]]:
         return self.read(table).to_dicts()
 
     def columns(self, table: Table, *names: str) -> Iterator[tuple[Any, ...]]:
         """Row by row, and without reading the other columns."""
-        for path in self.inputs[table]:
-            frame = pl.read_parquet(path, columns=list(names), glob=False, hive_partitioning=False)
-            yield from frame.select(names).iter_rows()
+        return self.read(table, *names).iter_rows()
 
     def report(self, problems: Iterable[Problem]) -> None:
         """Record bad items. Every run repeats them until they are mended."""
         self.problems.extend(problems)
 
     def store(self, tables: Tables) -> Produced:
+        from proofmill.warehouse.frames import store_rows
+
         if absent := [table.name for table in self.outputs if table not in tables]:
             raise ValueError(f"{self.id} returned no rows for {', '.join(absent)}")
-        if self.problems:
-            tables = {**tables, INPUT_PROBLEMS: [asdict(each) for each in self.problems]}
         store = Store(self.warehouse)
         files = {
             table.name: store_rows(store, table, self.id, rows, unique=_must_be_unique(table))
             for table, rows in tables.items()
         }
+        if self.problems:  # Only now are all known, since rows may come from generators.
+            rows = map(asdict, self.problems)
+            files[INPUT_PROBLEMS.name] = store_rows(store, INPUT_PROBLEMS, self.id, rows)
         return Produced(files, self.missing)
 
 
@@ -75,5 +83,5 @@ def _must_be_unique(table: Table) -> bool:
     return table != LLM_CALLS and not table.internal
 
 
-def compute(function: str, job: Job, settings: Mapping[str, object]) -> Produced:
-    return job.store(pkgutil.resolve_name(function)(job, **settings))
+def compute(function: Callable[[Job], Tables], job: Job) -> Produced:
+    return job.store(function(job))

@@ -11,7 +11,11 @@ from proofmill.errors import UserError
 def study_points() -> list[EntryPoint]:
     """Proofmill's own come first, since the first to claim a name keeps it."""
     points = _selector()(group="proofmill.studies")
-    return sorted(points, key=lambda point: (not point.module.startswith("proofmill."), point.name))
+    return sorted(points, key=lambda point: (not is_built_in(point), point.name))
+
+
+def is_built_in(point: EntryPoint) -> bool:
+    return point.module.startswith("proofmill.")
 
 
 def method_points(study: str) -> dict[str, EntryPoint]:

@@ -1,55 +1,78 @@
-"""A stage as a study declares it: a function, and everything that decides its result."""
+"""The kinds of stage. Each names a function, and everything else that decides its result."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pydantic import JsonValue
-
+from proofmill.extend.job import Job, Tables
+from proofmill.progress import Reporter
 from proofmill.reading.sources import SourceFile
 from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.schema import Table
 
+if TYPE_CHECKING:
+    from proofmill.llm.asking import Asker
 
-@dataclass(frozen=True, eq=False)
-class Stage:
-    id: StageId
-    function: str
-    """`module:name`, imported only if the stage runs.
-
-    It is called as `function(job, **settings)` in a worker process, or, if the stage has
-    `models`, as `await function(job, asker, **settings)`. It returns rows for each output.
-    """
-    outputs: Sequence[Table]
-    inputs: Sequence["Output"] = ()
-    settings: Mapping[str, JsonValue] = field(default_factory=dict)
-    files: Sequence[SourceFile] = ()
-    prompts: Mapping[str, str] = field(default_factory=dict)
-    models: Sequence[str] = ()
-    tools: Mapping[str, str] = field(default_factory=dict)
-    """Versions of the programs and libraries that decide the result."""
-    trains: str | None = None
-    """The model that it makes. It is called as `await function(job, session, **settings)`."""
-    prepare: str | None = None
-    """`module:name` of `async (files, reporter)`, awaited first, to install what is needed.
-
-    For a cluster, it returns `tools` as it finds them; otherwise each must be a Python package.
-    """
-    memory: int = 0
-    """Bytes that a heavy stage may need. Stages run side by side only as far as memory goes.
-
-    Above 0, the stage goes to the cluster, if there is one.
-    """
-    split_by: str | None = None
-    """A text column of every input. Large inputs are split by it, and the outputs are joined."""
-
-    def __getitem__(self, table: Table) -> "Output":
-        """One of this stage's tables, to give as another's input."""
-        if table not in self.outputs:
-            raise KeyError(f"{self.id} does not give {table.name}")
-        return Output(self, table)
+Prepare = Callable[[Sequence[SourceFile], Reporter], Coroutine[Any, Any, Mapping[str, str] | None]]
 
 
 class Output(NamedTuple):
-    stage: Stage
+    """One table of one stage, as another stage's input."""
+
+    stage: StageId
     table: Table
+
+
+@dataclass(frozen=True, eq=False)
+class BaseStage:
+    """One step of an experiment. It runs again only when something that it declares changes."""
+
+    id: StageId
+    _: KW_ONLY
+    outputs: Sequence[Table]
+    inputs: Sequence[Output] = ()
+    files: Sequence[SourceFile] = ()
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    """The texts behind `job.prompts`, by name."""
+    tools: Mapping[str, str] = field(default_factory=dict)
+    """Versions of the programs and libraries that decide the result."""
+    prepare: Prepare | None = None
+    """Awaited first, to install what the files need.
+
+    For a cluster, it returns `tools` as it finds them; otherwise each must be a Python package.
+    """
+
+    def __getitem__(self, table: Table) -> Output:
+        if table not in self.outputs:
+            raise KeyError(f"{self.id} does not give {table.name}")
+        return Output(self.id, table)
+
+
+@dataclass(frozen=True, eq=False)
+class ComputeStage(BaseStage):
+    """A stage that asks no model. It runs in a worker process."""
+
+    function: Callable[[Job], Tables]
+    """Returns rows for each output. Give it its settings with `functools.partial`."""
+    _: KW_ONLY
+    memory: int = 0
+    """Bytes that it may need. Stages run side by side only as far as memory goes."""
+    remote: bool = False
+    """Whether it is slow enough to be sent to the cluster, if there is one."""
+    split_by: str | None = None
+    """A text column of every input. Large inputs are split by it, and the outputs are joined."""
+
+
+@dataclass(frozen=True, eq=False)
+class AskStage(BaseStage):
+    """A stage that asks models. All of them share one event loop, and so each model's limits."""
+
+    function: Callable[[Job, "Asker"], Awaitable[Tables]]
+    """Returns rows for each output. Give it its settings with `functools.partial`."""
+    _: KW_ONLY
+    models: Sequence[str]
+    """The first is asked unless a request names another."""
+
+
+def models_of(stage: BaseStage) -> Sequence[str]:
+    return stage.models if isinstance(stage, AskStage) else ()

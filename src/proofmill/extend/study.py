@@ -1,25 +1,22 @@
-"""What a study gives the pipeline. Studies register under the entry point `proofmill.studies`."""
+"""What a study gives the engine, and what it is given in turn."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.metadata import EntryPoint
+from dataclasses import dataclass, field
 from importlib.resources import files
 from itertools import product
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from pydantic import ConfigDict, Field
-
-from proofmill.config.settings import Experiment, OneOrMore
-from proofmill.errors import UserError
-from proofmill.extend import plugins
-from proofmill.extend.stage import Stage
-from proofmill.extend.tables import CORE_TABLES
-from proofmill.llm.prompts import PromptLibrary
+from proofmill.config.settings import Experiment
+from proofmill.errors import suggest
+from proofmill.extend.downloads import Release
+from proofmill.extend.finding import Finding
+from proofmill.extend.stage import BaseStage, ComputeStage
+from proofmill.llm.prompts import Prompt, PromptLibrary
 from proofmill.reading.sources import SourceFile, find_sources
 from proofmill.stats.scores import Measure
-from proofmill.warehouse.manifest import RUNS, STAGE_RUNS, StageId
+from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.schema import Table
 
 E = TypeVar("E", bound=Experiment)
@@ -58,10 +55,16 @@ class Blueprint(Generic[E]):
         return StageId(stage=stage, experiment=self.name, model=model, method=method, shard=shard)
 
     def cells(self) -> Iterator[tuple[str, str]]:
+        """Each model with each method."""
         return product(self.settings.models, self.settings.methods)
 
     def sources(self, *suffixes: str) -> list[SourceFile]:
+        """The files that `source` names. In a folder, those with these suffixes count."""
         return find_sources(self.settings.source or [], self.root, suffixes, self.settings.encoding)
+
+    def prompt(self, name: str, **parts: Prompt) -> Prompt:
+        """The workspace's version of a prompt. Each of `parts` fills the variable of its name."""
+        return Prompt(name, self.library.text(name), parts)
 
     def prompts(self, *names: str) -> dict[str, str]:
         return {name: self.library.text(name) for name in names}
@@ -69,9 +72,14 @@ class Blueprint(Generic[E]):
 
 @dataclass(frozen=True)
 class Study(Generic[E]):
+    """A kind of experiment: its config section, its stages and tables, and how they are shown.
+
+    It registers under the entry point `proofmill.studies`. `Evaluation.study` makes most of them.
+    """
+
     settings: type[E]
     methods: Sequence[str]
-    stages: Callable[[Blueprint[E]], Iterable[Stage]]
+    stages: Callable[[Blueprint[E]], Iterable[BaseStage]]
     """Declares an experiment's stages, each after its inputs. It must be quick and run nothing."""
     tables: Sequence[Table]
     prompts: Path | None = None
@@ -79,79 +87,53 @@ class Study(Generic[E]):
     headlines: Sequence[Headline] = ()
     measures: Sequence[Measure] = ()
     """What `compare` and the gate test."""
-    shared_stages: Callable[[Path], Iterable[Stage]] | None = None
+    shared_stages: Callable[[Path], Iterable[BaseStage]] | None = None
     """Declares, given the warehouse's folder, stages that belong to no one experiment."""
     training_formats: Sequence[str] = ()
-    training_set: Callable[[Blueprint[E], StageId, str], Stage] | None = None
+    training_set: Callable[[Blueprint[E], StageId, str], ComputeStage] | None = None
     """Declares, given its id and a format, a stage with no inputs that gives `TRAINING_OUTPUTS`."""
-    report: str | None = None
-    """`module:function`, from a `Snapshot` to report sections. None: the headline tables."""
+    report: Callable[[Snapshot], Iterable[Any]] | None = None
+    """Gives the report a section for each experiment. None: the headline tables."""
     starter: str = ""
     """The study's part of the config that `init` writes."""
-    downloads: Mapping[str, str] = field(default_factory=dict)
-    """What `fetch` offers: by name, the `module:name` of `(year) -> Dataset`."""
-    checkup: str | None = None
-    """`module:name` of `(files) -> findings`, by which `doctor` checks an experiment's tools."""
+    downloads: Mapping[str, Callable[[str | None], Release]] = field(default_factory=dict)
+    """What `fetch` offers, by name. Each is given the year, if the user named one."""
+    checkup: Callable[[Sequence[SourceFile]], Iterable[Finding]] | None = None
+    """How `doctor` checks the tools that an experiment's files need."""
     takes_added_methods: bool = False
-    """Whether `stages` hands the methods that it does not know to `added_method_stage`."""
+    """Whether other packages may add methods, under the entry point `proofmill.methods.NAME`."""
     fault: str | None = None
     """Set on the stand-in for a study that could not be loaded."""
     replies: str | None = None
     """A query from which `run` warns of cells whose replies mostly cannot be read. A row has the
     cell, a plural noun as `kind`, the `reply`, and a `status` that is `ok` if it was read."""
+    modifiers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The modifiers that each method takes."""
+    queries: Mapping[str, str] = field(default_factory=dict)
+    """Marts that are in no file, by name."""
+    standard_tables: str | None = None
+    """If it has an evaluation's standard tables, the start of their names."""
 
+    @property
+    def mart_names(self) -> list[str]:
+        paths = sorted(self.marts.glob("*.sql")) if self.marts else ()
+        return [*(path.stem for path in paths), *self.queries]
 
-@cache
-def installed_studies() -> dict[str, Study[Any]]:
-    """A study that cannot be loaded fails only the experiments that use it."""
-    studies: dict[str, Study[Any]] = {}
-    taken = {f"table '{table.name}'" for table in (*CORE_TABLES, RUNS, STAGE_RUNS)}
-    taken |= {f"table '{path.stem}'" for path in (SQL / "core").glob("*.sql")}
-    for point in plugins.study_points():
-        if point.name not in (*studies, "models", "finetune"):
-            try:
-                studies[point.name] = _load(point, taken)
-            except UserError as error:
-                studies[point.name] = _stand_in(str(error))
-            taken |= _names(studies[point.name])
-    return dict(sorted(studies.items()))
-
-
-def _load(point: EntryPoint, taken: set[str]) -> Study[Any]:
-    study = plugins.load(point)
-    if not isinstance(study, Study):
-        plugins.reject(point, "it is not a proofmill.extend.Study")
-    if clashes := _names(study) & taken:
-        plugins.reject(point, f"the name of its {min(clashes)} is taken")
-    added = plugins.method_points(point.name) if study.takes_added_methods else {}
-    return replace(study, methods=(*study.methods, *(name for name in added if "+" not in name)))
-
-
-def _names(study: Study[Any]) -> set[str]:
-    marts = study.marts.glob("*.sql") if study.marts else ()
-    prompts = study.prompts.glob("*.txt") if study.prompts else ()
-    tables = [*(table.name for table in study.tables), *(path.stem for path in marts)]
-    return {*(f"table '{name}'" for name in tables), *(f"prompt '{p.stem}'" for p in prompts)}
-
-
-class _AnyExperiment(Experiment):
-    model_config = ConfigDict(extra="ignore")
-    models: OneOrMore[str] = Field(default_factory=list)
-    methods: OneOrMore[str] = Field(default_factory=list)
-
-
-def _stand_in(fault: str) -> Study[Any]:
-    def stages(_: Blueprint[Any]) -> NoReturn:
-        raise UserError(fault)
-
-    return Study(_AnyExperiment, methods=(), stages=stages, tables=(), fault=fault)
-
-
-def installed_measures() -> dict[str, Sequence[Measure]]:
-    return {name: study.measures for name, study in installed_studies().items()}
-
-
-def prompt_library(root: Path) -> PromptLibrary:
-    folders = [study.prompts for study in installed_studies().values() if study.prompts]
-    built_in = {path.stem: path for folder in folders for path in sorted(folder.glob("*.txt"))}
-    return PromptLibrary(built_in, root / "prompts")
+    def method_faults(self, names: Iterable[str]) -> Iterator[str]:
+        """What is wrong with an experiment's `methods`, such as `["cot", "cot+repair+vote"]`."""
+        spellings: dict[tuple[str, frozenset[str]], str] = {}
+        for name in () if self.fault else names:
+            plain, *modifiers = [name] if name in self.methods else name.split("+")
+            if plain not in self.methods:
+                choices = (each + name.removeprefix(plain) for each in self.methods)
+                yield f"unknown method '{name}'. {suggest(name, choices)}"
+            allowed = self.modifiers.get(plain, ())
+            for modifier in modifiers:
+                if modifier not in allowed:
+                    listed = ", ".join(f"+{each}" for each in allowed)
+                    mend = f"its modifiers are {listed}" if allowed else f"write {plain} alone"
+                    yield f"in '{name}', {plain} does not take '+{modifier}'; {mend}."
+                if modifiers.count(modifier) > 1:
+                    yield f"'{name}' has +{modifier} twice; keep one."
+            if (first := spellings.setdefault((plain, frozenset(modifiers)), name)) != name:
+                yield f"'{first}' and '{name}' are the same method; remove one."

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import random
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -16,7 +16,7 @@ from proofmill.llm.cell import Call, Cell
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.http.stops import FieldRejected
 from proofmill.llm.identity import ResolvedModel
-from proofmill.llm.reply import Ask, Message, Reply, RequestFailed, user
+from proofmill.llm.reply import Ask, Message, Reply, RequestFailed, together, user
 from proofmill.llm.request import Request
 from proofmill.llm.responses.failures import SCHEMA_FIELD
 from proofmill.llm.tables import LLM_CALLS
@@ -40,22 +40,6 @@ class Outcome(Generic[Item, T]):
     repeat: int
     value: T | None
     error: str | None = None
-
-
-async def together(awaitables: Iterable[Awaitable[T]]) -> list[T]:
-    """Await all at once. A failed request lets the others finish, since they are paid for."""
-    waiting = list(awaitables)
-    if len(waiting) == 1:
-        return [await waiting[0]]
-    tasks = [asyncio.ensure_future(each) for each in waiting]
-    try:
-        return await asyncio.gather(*tasks)
-    except BaseException as error:
-        if not isinstance(error, RequestFailed):
-            for task in tasks:
-                task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-        raise
 
 
 class Asker:

@@ -1,6 +1,7 @@
 """Prompts are Jinja templates in text files. A workspace's `prompts/` overrides them by name."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,24 +13,39 @@ if TYPE_CHECKING:
     from jinja2 import Environment, Template
 
 
+@dataclass(frozen=True)
+class Prompt:
+    """One template. Values are filled in as text, never as templates."""
+
+    name: str
+    text: str
+    parts: Mapping[str, "Prompt"] = field(default_factory=dict)
+    """Other prompts that fill variables of this one."""
+
+    def render(self, /, **values: object) -> str:
+        from jinja2 import TemplateError
+
+        parts = {variable: part.render() for variable, part in self.parts.items()}
+        try:
+            return _compiled(self.text).render(parts | values).strip()
+        except (TemplateError, TypeError) as error:
+            mend = f"Compare it with `proofmill prompts {self.name}`."
+            raise UserError(f"prompts/{self.name}.txt: {error}. {mend}") from None
+
+
 class Prompts:
-    """The texts that one stage may use. Values are filled in as text, never as templates."""
+    """The templates that one stage may use, by name."""
 
     def __init__(self, texts: Mapping[str, str]) -> None:
         self.texts = texts
 
     def render(self, name: str, /, **values: object) -> str:
-        from jinja2 import TemplateError
-
-        try:
-            return _compiled(self.texts[name]).render(values).strip()
-        except (TemplateError, TypeError) as error:
-            raise UserError(
-                f"prompts/{name}.txt: {error}. Compare it with `proofmill prompts {name}`."
-            ) from None
+        return Prompt(name, self.texts[name]).render(**values)
 
 
 class PromptLibrary:
+    """The built-in templates, and the workspace's overrides of them."""
+
     def __init__(self, built_in: Mapping[str, Path], overrides: Path) -> None:
         self.built_in = built_in
         files = sorted(overrides.iterdir()) if overrides.is_dir() else []

@@ -1,11 +1,13 @@
 """What a method sees of a model: it calls `ask` with messages and gets a `Reply`."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypedDict
+from typing import Literal, Protocol, TypedDict, TypeVar
 
 from pydantic import JsonValue
 
+T = TypeVar("T")
 ReplyStatus = Literal["ok", "truncated", "refused", "too_long", "unparsed"]
 
 
@@ -59,3 +61,19 @@ class Ask(Protocol):
 
 def user(text: str) -> list[Message]:
     return [{"role": "user", "content": text}]
+
+
+async def together(awaitables: Iterable[Awaitable[T]]) -> list[T]:
+    """Await all at once. A failed request lets the others finish, since they are paid for."""
+    waiting = list(awaitables)
+    if len(waiting) == 1:
+        return [await waiting[0]]
+    tasks = [asyncio.ensure_future(each) for each in waiting]
+    try:
+        return await asyncio.gather(*tasks)
+    except BaseException as error:
+        if not isinstance(error, RequestFailed):
+            for task in tasks:
+                task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        raise

@@ -6,14 +6,13 @@ import shutil
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from pkgutil import resolve_name
 
 from proofmill.config.loading import load_config
 from proofmill.engine.graph import Graph
 from proofmill.engine.workers.cluster import open_cluster
 from proofmill.errors import UserError, plural
 from proofmill.extend.finding import Finding
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.llm.cache.store import ReplyCache
 from proofmill.maintenance.model_checkup import check_models
 from proofmill.progress import Reporter
@@ -63,7 +62,7 @@ def _check_experiments(graph: Graph) -> Iterator[Finding]:
         found = f"Found {plural(len(files), 'file')}." if has_source else "Uses built-in samples."
         yield Finding("ok", f"{study}.{name}", found)
         if checkup := graph.studies[study].checkup:
-            yield from resolve_name(checkup)(sorted(files, key=lambda file: file.name))
+            yield from checkup(sorted(files, key=lambda file: file.name))
     for name, fault in graph.faults.items():
         if name not in graph.config.experiments:
             yield Finding("problem", "sql", fault)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from pkgutil import resolve_name
 
 import httpx2
 
 from proofmill.errors import UserError, suggest
 from proofmill.extend.downloads import Download, Release
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.files import move_into_place, temporary_file
 from proofmill.llm.http.transport import is_loopback
 from proofmill.reading.sources import SourceFile
@@ -24,7 +23,7 @@ def find_dataset(name: str, year: str | None) -> tuple[str, Release]:
     studies = installed_studies()
     for study_name, study in studies.items():
         if name in study.downloads:
-            return study_name, resolve_name(study.downloads[name])(year)
+            return study_name, study.downloads[name](year)
     known = [each for study in studies.values() for each in study.downloads]
     raise UserError(f"'{name}' cannot be fetched. {suggest(name, known)}")
 

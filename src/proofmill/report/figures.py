@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pkgutil import resolve_name
 from typing import Any, Literal
 
 import vl_convert
 from altair.utils.schemapi import debug_mode
 
-from proofmill.extend.study import Study, installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.report.parts import Chart, Figure, Section
 from proofmill.report.results import experiments
+from proofmill.report.standard import standard_sections
 from proofmill.report.trends import trends
 from proofmill.warehouse.query import Snapshot
 
@@ -23,8 +23,8 @@ def sections(snapshot: Snapshot) -> Iterator[tuple[str, Section]]:
             continue
         # Altair would check each piece of a chart as it is made, which takes seconds in all.
         with debug_mode(False):
-            declare = resolve_name(study.report) if study.report else None
-            declared = list(declare(snapshot) if declare else _headlines(snapshot, name, study))
+            own = study.report
+            declared = list(own(snapshot) if own else standard_sections(snapshot, name, study))
             over_runs = trends(snapshot, name, study.measures)
         for section in declared:
             parts = [*section.parts, *over_runs.get(section.experiment, ())]
@@ -55,9 +55,3 @@ def render(chart: Chart, kind: Literal["svg", "png"]) -> bytes:
 def spec_of(chart: Chart) -> dict[str, Any]:
     with debug_mode(False):
         return chart.to_dict(validate=False)
-
-
-def _headlines(snapshot: Snapshot, name: str, study: Study[Any]) -> Iterator[Section]:
-    for results in experiments(snapshot, name):
-        tables = [table for each in study.headlines for table in results.listing(*each)]
-        yield Section(results.experiment, "", tables)

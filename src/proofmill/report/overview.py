@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from proofmill.errors import UserError, plural
-from proofmill.extend.study import installed_measures
+from proofmill.extend.registry import installed_measures
 from proofmill.report.parts import Entry, Listing, Tone, dollars, link, listing
 from proofmill.stats.differences import Difference
 from proofmill.stats.history import History

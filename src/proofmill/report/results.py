@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import cycle
 from typing import Any, TypeVar
 
-from proofmill.extend.study import installed_studies
+from proofmill.extend.registry import installed_studies
 from proofmill.report.parts import Block, Listing, block, clipped, link, listing
 from proofmill.report.points import PALETTE, Estimate, Point
 from proofmill.stats.history import study_of

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _QUIET = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "DO_NOT_TR
 _KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**34)}
 
 
-async def train(job: Job, session: Session, **recipe: object) -> Tables:
+async def train(job: Job, session: Session, recipe: Mapping[str, object]) -> Tables:
     section = f"[finetune.{job.id.model}]"
     finished = session.folder / REPORT_FILE
     if not finished.exists():

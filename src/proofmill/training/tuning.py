@@ -1,5 +1,6 @@
 """A `[finetune.NAME]` entry as two stages, and the model that they give."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,7 +10,7 @@ from pydantic import JsonValue
 
 from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Model
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.extend.study import Blueprint, Study
 from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_SET
 from proofmill.files import digest
@@ -25,9 +26,17 @@ INSTALL_TRAINING = "pip install '.[train]' in Proofmill's folder"
 _SERVING_ONLY = ("quantize", "template")
 
 
+@dataclass(frozen=True, eq=False)
+class TrainStage(BaseStage):
+    """The stage that makes a tuned model."""
+
+    model: str
+    recipe: Mapping[str, JsonValue]
+
+
 class Tuning(NamedTuple):
-    examples: Stage
-    train: Stage
+    examples: ComputeStage
+    train: TrainStage
 
 
 @dataclass(frozen=True)
@@ -48,13 +57,12 @@ def declare(name: str, finetune: Finetune, study: Study[Any], blueprint: Bluepri
     examples = study.training_set(
         blueprint, StageId(stage="finetune.examples", model=name), finetune.format
     )
-    train = Stage(
+    train = TrainStage(
         StageId(stage="finetune.train", model=name),
-        "proofmill.training.stage:train",
+        name,
+        finetune.recipe(),
         outputs=[TRAINING_LOSS],
         inputs=[examples[TRAINING_SET]],
-        settings=finetune.recipe(),
-        trains=name,
     )
     return Tuning(examples, train)
 

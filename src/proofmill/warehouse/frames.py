@@ -63,9 +63,13 @@ class RowBuffer:
         self._rows = []
 
 
-def read_frame(table: schema.Table, paths: Sequence[Path]) -> pl.DataFrame:
-    frames = [pl.read_parquet(path, glob=False, hive_partitioning=False) for path in paths]
-    return pl.concat(frames) if frames else pl.DataFrame(schema=_schema_of(table))
+def read_frame(
+    table: schema.Table, paths: Sequence[Path], columns: Sequence[str] = ()
+) -> pl.DataFrame:
+    """The files as one frame, with only these `columns` if any are named."""
+    scans = [pl.scan_parquet(path, glob=False, hive_partitioning=False) for path in paths]
+    whole = pl.concat(scans) if scans else pl.LazyFrame(schema=_schema_of(table))
+    return whole.select(columns or pl.all()).collect()
 
 
 def store_rows(

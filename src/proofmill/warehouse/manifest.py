@@ -26,6 +26,8 @@ def now() -> datetime:
 
 
 class StageId(BaseModel):
+    """Which stage: a name such as `logic.check` or `mart.llm_usage`, and the cell if any."""
+
     model_config = ConfigDict(frozen=True)
 
     stage: str
@@ -33,6 +35,15 @@ class StageId(BaseModel):
     model: str | None = None
     method: str | None = None
     shard: str | None = None
+
+    @property
+    def family(self) -> str:
+        """The study that it belongs to, or else `mart`, `check`, `finetune` or `models`."""
+        return self.stage.partition(".")[0]
+
+    @property
+    def is_mart(self) -> bool:
+        return self.family == "mart"
 
     def __str__(self) -> str:
         cell = "/".join(filter(None, (self.experiment, self.model, self.method)))

@@ -114,7 +114,7 @@ def test_an_experiment_that_is_kept(two, capsys, mishap, reason):
     mishap(two)
     for table in ("logic_samples", "logic_answers", "llm_calls", "logic_accuracy", "top"):
         assert stale(two, table) == [("own", first_run(two))]
-    assert not stale(two, "models") and not stale(two, "logic_replies")
+    assert not stale(two, "models") and not stale(two, "_replies")
     page = assert_told(two, capsys, "logic_accuracy", "'own'", first_run(two), reason)
     assert page.count("Not up to date") == 2, "once at the top, and once in its section"
     assert (">Nothing<" in page) == (mishap is left_out)

@@ -1,12 +1,13 @@
 import asyncio
 import os
+from functools import partial
 
 import loky
 import pytest
 
 from proofmill.engine.workers.local import LocalWorkers
 from proofmill.extend.job import Job
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import ComputeStage
 from proofmill.llm.prompts import Prompts
 from proofmill.progress import Reporter
 from proofmill.warehouse.manifest import StageId
@@ -32,7 +33,7 @@ def play(folder, *rounds):
 
         def compute(does):
             stage_id = StageId(stage="act", experiment="x")
-            stage = Stage(stage_id, f"{__name__}:act", [], settings={"does": does})
+            stage = ComputeStage(stage_id, partial(act, does=does), outputs=[])
             return workers.compute(stage, Job(stage_id, folder, {}, [], [], Prompts({})), {})
 
         try:

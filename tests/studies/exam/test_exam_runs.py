@@ -7,12 +7,12 @@ from statistics import mean
 
 import pytest
 
-from proofmill.studies.exam.settings import METHODS
 from tests.support.model_server import completion, failure, prompt_of
 from tests.support.project import endpoint
 
 pytestmark = pytest.mark.slow
 
+METHODS = ("zero_shot", "few_shot", "zero_shot+verify", "few_shot+verify", "multi_agent")
 SUBJECTS = {"kenpo": "constitution", "minpo": "civil", "keiho": "criminal"}
 PURPOSE_BY_ENDING = {
     "# 解答": "answer",

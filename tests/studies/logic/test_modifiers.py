@@ -109,8 +109,8 @@ def test_junk_abstains_and_a_tie_goes_to_the_earliest_draw(project, server, expe
 @pytest.mark.parametrize(
     ("methods", "message"),
     [
-        (["fol+schema"], "fol does not take '+schema'; its modifiers are +repair, +vote"),
-        (["gold+vote"], "it asks no model"),
+        (["fol+schema"], "fol does not take '+schema'; its modifiers are +repair, +verify, +vote"),
+        (["gold+vote"], "write gold alone"),
         (["cot+vote+vote"], "+vote twice"),
         (["cot+vote+repair", "cot+repair+vote"], "the same method"),
         (["jsonfl+vote"], "Did you mean 'jsonfol+vote'?"),

@@ -37,7 +37,7 @@ def compare(
 
     With no names, the latest results are compared with those before them.
     """
-    from proofmill.extend.study import installed_measures
+    from proofmill.extend.registry import installed_measures
     from proofmill.stats.differences import regressions
     from proofmill.stats.naming import compare_named
     from proofmill.warehouse.notices import notices, stale_in

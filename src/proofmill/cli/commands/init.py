@@ -36,10 +36,10 @@ def starter_model() -> str:
 
 
 def starter_config() -> str:
-    from proofmill.extend.study import installed_studies
+    from proofmill.extend.registry import installed_studies
 
     models = STARTER.read_text(encoding="utf-8")
-    studies = reversed(installed_studies().values())
+    studies = reversed([*installed_studies().values()])
     return "\n".join([models, *(study.starter for study in studies if study.starter)])
 
 
@@ -48,7 +48,7 @@ def prompts(
     folder: Folder = None,
 ) -> None:
     """Print a built-in prompt. Save it as prompts/NAME.txt to override it."""
-    from proofmill.extend.study import prompt_library
+    from proofmill.extend.registry import prompt_library
 
     library = prompt_library(Path.cwd())
     print(library.original(name) if name else "\n".join(library.built_in))

@@ -1,15 +1,26 @@
 """Finds and hashes the source files behind a function without importing them."""
 
 import importlib.util
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from proofmill.engine.fingerprints.syntax import SyntaxCache
+from proofmill.engine.fingerprints.syntax import Syntax, SyntaxCache
 from proofmill.files import digest
 from proofmill.toolchain.home import home
+
+# These store, schedule and show results, but decide none, so an import of them is not followed.
+_PLUMBING = {
+    f"proofmill.{name}"
+    for name in ("api", "config", "engine", "llm", "report", "stats", "toolchain", "warehouse")
+}
+_INSTALLED = {"site-packages", "dist-packages"}
+
+_FIRST_SEEN: dict[str, str] = {}
+"""By module: its digest when this process, which imports it only once, first looked."""
 
 
 class _Module(NamedTuple):
@@ -19,50 +30,85 @@ class _Module(NamedTuple):
 
 
 class CodeIndex:
-    """Follows imports, those inside functions too, within a module's package and Proofmill."""
+    """Follows imports within a module's package, Proofmill, and code that is not installed."""
 
     def __init__(self) -> None:
         self._scanned: dict[str, _Module] = {}
         self._syntax = SyntaxCache(home() / "syntax.json")
 
-    def digests(self, module: str) -> dict[str, str]:
-        """The digest of `module` and of everything that it imports, by module name."""
+    def digests(self, *modules: str) -> dict[str, str]:
+        """The digests of `modules` and of what they import, by module name."""
+        skipped = _PLUMBING - {_part_of(module) for module in modules}
         found: dict[str, str] = {}
-        pending = [module]
+        pending = list(modules)
         while pending:
-            if (name := pending.pop()) not in found:
-                if name not in self._scanned:
-                    self._scanned[name] = self._scan(name)
-                found[name] = self._scanned[name].digest
+            if (name := pending.pop()) not in found and _part_of(name) not in skipped:
+                found[name] = self.digest(name)
                 pending.extend(self._scanned[name].imported)
         self._syntax.save()
         return found
 
+    def digest(self, module: str) -> str:
+        """Of the module's own file."""
+        if module not in self._scanned:
+            self._scanned[module] = self._scan(module)
+            _FIRST_SEEN.setdefault(module, self._scanned[module].digest)
+        return self._scanned[module].digest
+
     def edited(self, modules: Iterable[str]) -> list[str]:
-        """Those of the modules whose code differs from what `digests` saw."""
-        return [
-            name
-            for name in modules
-            if (stamp := _stamp(name)) != self._scanned[name].stamp
-            and (stamp is None or self._scan(name).digest != self._scanned[name].digest)
-        ]
+        """Those of the modules whose code has changed since this process may have imported it."""
+        return [name for name in modules if self._digest_now(name) != _FIRST_SEEN[name]]
+
+    def _digest_now(self, module: str) -> str | None:
+        if (stamp := _stamp(module)) == self._scanned[module].stamp:
+            return self._scanned[module].digest
+        return self._scan(module).digest if stamp else None
 
     def _scan(self, module: str) -> _Module:
         path, stamp = _locate(module), _stamp(module)
         if path is None:
             raise ModuleNotFoundError(f"no source file for the module {module}")
         syntax = self._syntax.read(module, path.read_bytes())
-        package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-        top = module.partition(".")[0]
-        imported = set()
-        for written, attribute in syntax.imports:
-            name = importlib.util.resolve_name(written, package)
-            if name.partition(".")[0] in (top, "proofmill"):
-                candidates = (f"{name}.{attribute}", name) if attribute else (name,)
-                imported.add(next((each for each in candidates if _locate(each)), module))
+        imported = set(filter(_locate, _imported_by(module, path, syntax)))
         grammar = path.with_suffix(".lark")  # It is code too, though no import leads to it.
         rules = grammar.read_text("utf-8") if grammar.exists() else ""
         return _Module(digest([syntax.digest, rules]), imported, stamp)
+
+
+def _imported_by(module: str, path: Path, syntax: Syntax) -> Iterator[str]:
+    top, parent = module.partition(".")[0], module.rpartition(".")[0]
+    for written, attribute in syntax.imports:
+        with suppress(ImportError):  # A relative import that leads nowhere will report itself.
+            name = importlib.util.resolve_name(
+                written, module if path.stem == "__init__" else parent
+            )
+            if (other := name.partition(".")[0]) in (top, "proofmill") or (
+                top != "proofmill" and _is_editable(other)
+            ):
+                yield f"{name}.{attribute}" if _locate(f"{name}.{attribute}") else name
+    if top != "proofmill":  # Its own packages run nothing on import, and hide no import.
+        yield parent or module
+        if syntax.imports_by_name:
+            yield from _modules_in(top)
+
+
+def _part_of(module: str) -> str:
+    return ".".join(module.split(".")[:2])
+
+
+@cache
+def _is_editable(package: str) -> bool:
+    if package in sys.stdlib_module_names:
+        return False
+    places = [*filter(None, [_locate(package)]), *_folders(package)]
+    return any(_INSTALLED.isdisjoint(place.parts) for place in places)
+
+
+def _modules_in(package: str) -> Iterator[str]:
+    for folder in _folders(package):
+        for path in folder.rglob("*.py"):
+            parts = path.relative_to(folder).with_suffix("").parts
+            yield ".".join((package, *parts)).removesuffix(".__init__")
 
 
 def has_source(module: str) -> bool:

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import duckdb
 
-from proofmill.engine.fingerprints.code import CodeIndex
+from proofmill.engine.fingerprints.bindings import Bindings
+from proofmill.engine.fingerprints.code import CodeIndex, has_source
 from proofmill.errors import UserError
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import AskStage, ComputeStage
 from proofmill.files import digest, file_digest
 from proofmill.llm.identity import ResolvedModel
 from proofmill.reading.sources import SourceFile
+from proofmill.training.tuning import TrainStage
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.sql.selects import Select
 
@@ -18,38 +20,62 @@ Ingredients = dict[str, str]
 Inputs = dict[Table, list[str]]
 
 _MAX_CHANGES_NAMED = 3
+# The plumbing that every stage's result passes through.
+_ALWAYS = ("proofmill.llm.prompts", "proofmill.warehouse.frames")
 
 
 class Fingerprinter:
+    """Gives a step's ingredients, reading each file and module once."""
+
     def __init__(self) -> None:
         self._code = CodeIndex()
         self._files: dict[Path, str] = {}
+        self._declared: dict[AskStage | ComputeStage, Ingredients] = {}
+        self._modules: dict[AskStage | ComputeStage, list[str]] = {}
+
+    def declare(self, stage: AskStage | ComputeStage) -> Ingredients:
+        """What is known before the run. Call it early, before the loaded code can be edited."""
+        if stage not in self._declared:
+            try:
+                bound = Bindings(stage.function)
+            except TypeError as error:
+                mend = "Make that value inside the function."
+                raise UserError(
+                    f"{stage.id}: a change to it could go unseen: {error}. {mend}"
+                ) from None
+            if not (roots := sorted(filter(has_source, bound.modules))):
+                raise UserError(
+                    f"{stage.id}: its code has no source file, so an edit would go unseen."
+                )
+            split_by = stage.split_by if isinstance(stage, ComputeStage) else None
+            roots += ["proofmill.engine.workers.shards"] if split_by else []
+            roots += ["proofmill.llm.asking"] if isinstance(stage, AskStage) else []
+            code = self._code.digests(*roots) | {name: self._code.digest(name) for name in _ALWAYS}
+            self._modules[stage] = list(code)
+            self._declared[stage] = _digests(
+                encoding={file.name: file.encoding for file in stage.files if file.encoding},
+                prompt={**stage.prompts, **bound.prompts},
+                setting=bound.settings,
+                table={table.name: _shape(table) for table in stage.outputs},
+                tool=stage.tools,
+                code={"entry": [bound.entry, split_by], **code},
+            )
+        return self._declared[stage]
 
     def of_stage(
-        self, stage: Stage, inputs: Inputs, models: Sequence[ResolvedModel]
+        self, stage: AskStage | ComputeStage, inputs: Inputs, models: Sequence[ResolvedModel]
     ) -> Ingredients:
-        code = {"entry": stage.function, **self._code.digests(stage.function.partition(":")[0])}
-        if stage.split_by:
-            code |= {
-                "split": stage.split_by,
-                **self._code.digests("proofmill.engine.workers.shards"),
-            }
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},
             file={file.name: self._file(file) for file in stage.files},
-            encoding={file.name: file.encoding for file in stage.files if file.encoding},
-            prompt=stage.prompts,
-            setting=stage.settings,
             model={model.name: model.fingerprint() for model in models},
-            tool=stage.tools,
-            code=code,
-        )
+        ) | self.declare(stage)
 
-    def of_training(self, stage: Stage, inputs: Inputs, base: object) -> Ingredients:
+    def of_training(self, stage: TrainStage, inputs: Inputs, base: object) -> Ingredients:
         """Code is left out: an upgrade must not cost hours of training and every reply again."""
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},
-            setting=stage.settings,
+            setting=stage.recipe,
             model={"base": base},
         )
 
@@ -61,12 +87,13 @@ class Fingerprinter:
             code=self._code.digests(type(select).__module__),
         )
 
-    def check_unchanged(self, stage: Stage) -> None:
+    def check_unchanged(self, stage: AskStage | ComputeStage) -> None:
         """Files and code are hashed before the stage reads them, so an edit between goes unseen."""
-        if not stage.trains:
-            modules = self._code.digests(stage.function.partition(":")[0])
-            if edited := self._code.edited(modules):
-                raise UserError(f"The module {edited[0]} was edited during the run. Run again.")
+        if edited := self._code.edited(self._modules[stage]):
+            raise UserError(
+                f"The module {edited[0]} was edited during the run, or since this process loaded "
+                "it. Run again, in a new process."
+            )
         for file in stage.files:
             if not file.path.exists() or file_digest(file.path) != self._files[file.path]:
                 raise UserError(f"{file.name}: it changed while it was being read. Run again.")
@@ -78,6 +105,10 @@ class Fingerprinter:
             except OSError as error:
                 raise UserError(f"{file.name}: it cannot be read ({error.strerror}).") from None
         return self._files[file.path]
+
+
+def _shape(table: Table) -> object:
+    return [[(column.name, column.type) for column in table.columns], table.key]
 
 
 def _digests(**groups: Mapping[str, object]) -> Ingredients:

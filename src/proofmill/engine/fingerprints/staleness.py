@@ -4,19 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from proofmill.engine.fingerprints.fingerprint import (
-    Fingerprinter,
-    Ingredients,
-    Inputs,
-    what_changed,
-)
+from proofmill.engine.fingerprints.fingerprint import Ingredients, Inputs, what_changed
 from proofmill.engine.fingerprints.identities import Identities
 from proofmill.engine.fingerprints.periods import Periods
-from proofmill.engine.graph import Graph
-from proofmill.extend.stage import Stage
+from proofmill.engine.graph import Graph, Stage
+from proofmill.extend.stage import AskStage, ComputeStage, models_of
 from proofmill.files import digest
 from proofmill.llm.identity import ResolvedModel
-from proofmill.training.tuning import starting_point
+from proofmill.training.tuning import TrainStage, starting_point
 from proofmill.warehouse.manifest import Result, StageId, StageRecord, StageRun
 from proofmill.warehouse.sql.marts import Mart
 from proofmill.warehouse.sql.selects import Select
@@ -52,6 +47,8 @@ class Settled(NamedTuple):
 
 
 class Staleness:
+    """Finds a step's stored result by its fingerprint, and stores new ones."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -66,7 +63,7 @@ class Staleness:
         self._previous = previous
         self._force = force
         self._identities = Identities(workspace, graph, periods)
-        self._fingerprinter = Fingerprinter()
+        self._fingerprinter = graph.fingerprinter
         self._made: dict[str, Settled] = {}
 
     def assess(self, step: Step, inputs: Inputs) -> Work | Settled:
@@ -99,7 +96,7 @@ class Staleness:
 
     def record(self, work: Work, files: dict[str, str], missing: int, seconds: float) -> Settled:
         """Store what `work` gave under its fingerprint."""
-        if isinstance(work.step, Stage):
+        if isinstance(work.step, AskStage | ComputeStage):
             self._fingerprinter.check_unchanged(work.step)
         last_try = self._store.stage_record(work.fingerprint)
         result = Result(id=work.id, fingerprint=work.fingerprint, files=files, missing=missing)
@@ -117,14 +114,15 @@ class Staleness:
     def _ingredients(self, step: Step, inputs: Inputs) -> tuple[list[ResolvedModel], Ingredients]:
         if not isinstance(step, Stage):
             return [], self._fingerprinter.of_select(step, inputs)
-        if not step.trains:
-            models = [self._identities.of(name, step.id) for name in dict.fromkeys(step.models)]
+        if not isinstance(step, TrainStage):
+            models = [self._identities.of(name, step.id) for name in dict.fromkeys(models_of(step))]
             return models, self._fingerprinter.of_stage(step, inputs, models)
-        base = self._identities.of(step.trains, step.id)
+        base = self._identities.of(step.model, step.id)
         ingredients = self._fingerprinter.of_training(step, inputs, starting_point(base))
         return [self._identities.add_tuned(base, ingredients)], ingredients
 
     def _is_sound(self, step: Step, result: Result) -> bool:
         whole = all(self._store.is_sound(*file) for file in result.files.items())
-        tuned = step.trains if isinstance(step, Stage) else None
-        return whole and (not tuned or self._identities.has_weights(tuned))
+        return whole and (
+            not isinstance(step, TrainStage) or self._identities.has_weights(step.model)
+        )

@@ -14,12 +14,17 @@ from proofmill.files import digest, file_digest, write_atomically
 
 # A file that may read docstrings, or put them in a schema, could send them to a model.
 _READS_DOCSTRINGS = re.compile(rb"__doc__|getdoc|json_schema\(")
+_IMPORTS_BY_NAME = re.compile(r"\b(import_module|__import__|resolve_name)\(")
 
 
 class Syntax(NamedTuple):
+    """What a fingerprint needs of one file."""
+
     digest: str
     imports: list[list[str]]
     """Each module as it is written, with the name that is taken from it, or else ""."""
+    imports_by_name: bool = False
+    """Whether it may import modules that `imports` cannot show."""
 
 
 def read_syntax(source: bytes) -> Syntax:
@@ -29,7 +34,8 @@ def read_syntax(source: bytes) -> Syntax:
         return Syntax(hashlib.sha256(source).hexdigest(), [])
     if not _READS_DOCSTRINGS.search(source):
         tree = _WithoutDocstrings().visit(tree)
-    return Syntax(digest(ast.unparse(tree)), list(_imports(tree)))
+    code = ast.unparse(tree)
+    return Syntax(digest(code), list(_imports(tree)), bool(_IMPORTS_BY_NAME.search(code)))
 
 
 class SyntaxCache:
@@ -65,10 +71,14 @@ class _WithoutDocstrings(ast.NodeTransformer):
         return None if is_text else node
 
 
-def _imports(tree: ast.AST) -> Iterator[list[str]]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from ([alias.name, ""] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = "." * node.level + (node.module or "")
-            yield from ([module, alias.name] for alias in node.names)
+def _imports(node: ast.AST) -> Iterator[list[str]]:
+    """Imports inside functions count, but not those that only a type checker follows."""
+    if isinstance(node, ast.Import):
+        yield from ([alias.name, ""] for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        module = "." * node.level + (node.module or "")
+        yield from ([module, alias.name] for alias in node.names)
+    elif isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+        yield from (each for child in node.orelse for each in _imports(child))
+    else:
+        yield from (each for child in ast.iter_child_nodes(node) for each in _imports(child))

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from proofmill.engine.graph import Graph
 from proofmill.engine.ledger import Ledger, unit_of
-from proofmill.stats.history import study_of
 from proofmill.warehouse.manifest import Result, Stale
 from proofmill.warehouse.sql.marts import Mart
 from proofmill.warehouse.store import Store
@@ -66,9 +65,9 @@ def _origins(store: Store, kept: Sequence[Result]) -> dict[str, tuple[str, str]]
 def _tables_built_on(results: Sequence[Result], graph: Graph) -> set[str]:
     """Those that the results fill, and the marts that may show their rows."""
     tables = {name for each in results for name in each.files}
-    if results[0].id.stage.startswith("mart."):
+    if results[0].id.is_mart:
         return tables  # The marts built from it are kept too, and have records of their own.
-    studies = {study_of(each.id) for each in results if each.id.experiment}
+    studies = {each.id.family for each in results if each.id.experiment}
     for mart in graph.selects:
         of_another_study = studies and mart.study and mart.study not in studies
         if isinstance(mart, Mart) and tables.intersection(mart.reads) and not of_another_study:

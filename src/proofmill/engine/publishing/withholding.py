@@ -26,6 +26,6 @@ def withheld_by(check: Check, failure: Failure, results: Sequence[Result]) -> Wi
     shared = {each for each in fillers if not each.experiment}
     named = set(failure.experiments)
     if named and named <= {each.id.experiment for each in results} - {None}:
-        marts = {each for each in shared if each.stage.startswith("mart.")}
+        marts = {each for each in shared if each.is_mart}
         return Withheld({name for name in experiments if name in named}, marts)
     return Withheld(experiments, shared)

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from proofmill.engine.workers.local import Workers
 from proofmill.errors import UserError
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.progress import Reporter
 from proofmill.workspace import CONFIG_NAME
 
@@ -19,9 +19,10 @@ class Cluster(Workers, Protocol):
         """How many jobs each worker takes at a time, by its address."""
 
 
-def suits_a_cluster(stage: Stage) -> bool:
-    """Heavy stages do, unless they read built-in samples, which no shared folder holds."""
-    return stage.memory > 0 and not any(_PACKAGE in file.path.parents for file in stage.files)
+def suits_a_cluster(stage: BaseStage) -> bool:
+    """Slow stages do, unless they read built-in samples, which no shared folder holds."""
+    built_in = any(_PACKAGE in file.path.parents for file in stage.files)
+    return isinstance(stage, ComputeStage) and stage.remote and not built_in
 
 
 def open_cluster(scheduler: str, reporter: Reporter) -> Cluster:

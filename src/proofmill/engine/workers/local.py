@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import pkgutil
 import signal
 import threading
 import time
@@ -14,7 +13,7 @@ import loky
 from proofmill.engine.fingerprints.fingerprint import Ingredients
 from proofmill.engine.workers.semaphore import MemorySemaphore
 from proofmill.extend.job import Job, Produced, compute
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.progress import Reporter
 
 _MAX_WORKERS = 8
@@ -26,9 +25,11 @@ class Workers(Protocol):
 
     room: MemorySemaphore
 
-    async def prepare(self, stage: Stage) -> None: ...
+    async def prepare(self, stage: BaseStage) -> None: ...
 
-    async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced: ...
+    async def compute(
+        self, stage: ComputeStage, job: Job, ingredients: Ingredients
+    ) -> Produced: ...
 
     async def close(self) -> None: ...
 
@@ -46,17 +47,17 @@ class LocalWorkers:
         self._idle: list[Any] = []
         self.room = MemorySemaphore(min(loky.cpu_count(), _MAX_WORKERS), _total_memory())
 
-    async def prepare(self, stage: Stage) -> None:
+    async def prepare(self, stage: BaseStage) -> None:
         if stage.prepare:
-            await pkgutil.resolve_name(stage.prepare)(stage.files, self._reporter)
+            await stage.prepare(stage.files, self._reporter)
 
-    async def compute(self, stage: Stage, job: Job, ingredients: Ingredients) -> Produced:
+    async def compute(self, stage: ComputeStage, job: Job, ingredients: Ingredients) -> Produced:
         if not (stage.id.experiment or stage.id.model):
             # Shared stages only copy a few rows, which is not worth a process.
-            return await asyncio.to_thread(compute, stage.function, job, stage.settings)
+            return await asyncio.to_thread(compute, stage.function, job)
         worker = self._idle.pop() if self._idle else self._start()
         try:
-            future = worker.submit(compute, stage.function, job, stage.settings)
+            future = worker.submit(compute, stage.function, job)
             # Shielded, since loky's shutdown stumbles over futures that are already cancelled.
             produced: Produced = await asyncio.shield(asyncio.wrap_future(future))
         except loky.BrokenProcessPool:

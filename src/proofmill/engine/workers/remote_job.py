@@ -2,7 +2,6 @@
 
 import asyncio
 import pickle
-import pkgutil
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from proofmill.engine.fingerprints.fingerprint import Fingerprinter, Ingredients
 from proofmill.errors import UserError
 from proofmill.extend.job import Job, Produced, compute
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import ComputeStage
 from proofmill.progress import Reporter
 
 SHARE_THE_FOLDER = "Mount the workspace and its sources at the same paths on every worker."
@@ -29,16 +28,16 @@ class UnfitWorker(UserError):
 class Order:
     """Paths, settings and digests. It holds nothing of the config's models or of the cache."""
 
-    stage: Stage
+    stage: ComputeStage
     job: Job
     expected: Ingredients
     """What the worker must have too, or its result would be stored under a wrong fingerprint."""
 
     @classmethod
-    def of(cls, stage: Stage, job: Job, ingredients: Ingredients) -> "Order":
+    def of(cls, stage: ComputeStage, job: Job, ingredients: Ingredients) -> "Order":
         # Inputs are named by their content, so to find them is enough.
         own = {name: each for name, each in ingredients.items() if not name.startswith("input ")}
-        return cls(replace(stage, inputs=()), job, own | _libraries())
+        return cls(stage, job, own | _libraries())
 
     def carry_out(self) -> Produced:
         self._check_folder()
@@ -49,7 +48,7 @@ class Order:
         except ImportError as error:
             raise UnfitWorker(f"lacks a package ({error}). {INSTALL_THE_SAME}") from None
         self._check_ingredients(found)
-        return compute(self.stage.function, self.job, self.stage.settings)
+        return compute(self.stage.function, self.job)
 
     def _check_folder(self) -> None:
         job = self.job
@@ -62,7 +61,7 @@ class Order:
         stage = self.stage
         tools = None
         if stage.prepare:
-            tools = asyncio.run(pkgutil.resolve_name(stage.prepare)(stage.files, Reporter()))
+            tools = asyncio.run(stage.prepare(stage.files, Reporter()))
         tools = tools or {package: version(package) for package in stage.tools}
         return Fingerprinter().of_stage(replace(stage, tools=tools), {}, []) | _libraries()
 

@@ -3,10 +3,11 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from proofmill.extend.evaluation.dataset import Item
 from proofmill.files import digest
 from proofmill.reading.values import folded
 
@@ -14,21 +15,35 @@ Bigram = tuple[str, str]
 
 
 class Example(NamedTuple):
+    """A solved question, as a prompt's template sees it."""
+
     item_id: str
     text: str
     answer: str
 
+    @classmethod
+    def of(cls, item: Item) -> "Example":
+        return cls(item.id, item.input, item.target)
 
-def drawn(examples: Sequence[Example], count: int, seed: int) -> list[Example]:
-    return heapq.nsmallest(count, examples, key=lambda each: digest([seed, each.item_id]))
+
+def drawn(
+    examples: Sequence[Item], items: Sequence[Item], *, count: int, seed: int
+) -> list[list[Item]]:
+    """The same examples for every item."""
+    return [heapq.nsmallest(count, examples, key=lambda each: digest([seed, each.id]))] * len(items)
+
+
+def nearest(examples: Sequence[Item], items: Sequence[Item], *, count: int) -> Iterator[list[Item]]:
+    index = Index(examples)
+    return (index.nearest(item.input, count) for item in items)
 
 
 class Index:
     """TF-IDF over pairs of characters, since Japanese has no spaces to split words at."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Item]) -> None:
         self._examples = examples
-        counts = [_bigrams(each.text) for each in examples]
+        counts = [_bigrams(each.input) for each in examples]
         spread = Counter(bigram for count in counts for bigram in count)
         self._rarity = {gram: math.log((1 + len(counts)) / n) for gram, n in spread.items()}
         self._postings: dict[Bigram, list[tuple[int, float]]] = defaultdict(list)
@@ -36,7 +51,7 @@ class Index:
             for bigram, weight in self._unit_vector(count).items():
                 self._postings[bigram].append((position, weight))
 
-    def nearest(self, text: str, count: int) -> list[Example]:
+    def nearest(self, text: str, count: int) -> list[Item]:
         cosines = [0.0] * len(self._examples)
         for bigram, weight in self._unit_vector(_bigrams(text)).items():
             for position, other in self._postings[bigram]:

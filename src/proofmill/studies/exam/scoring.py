@@ -1,21 +1,50 @@
-"""Points for an answer, by a question's official rule or by the paper's."""
+"""Reads a reply's digits, and gives them points by the question's official rule or the paper's."""
 
+from itertools import compress
 from typing import NamedTuple
 
+from proofmill.errors import Unparsed, plural
+from proofmill.extend.evaluation.dataset import Item
+from proofmill.extend.evaluation.scorer import Score
+from proofmill.studies.exam.answers.reader import is_strict, read_answer
 from proofmill.studies.exam.question import Rule
 
 
-class Score(NamedTuple):
+class Credit(NamedTuple):
     correct: bool
     points: int
     hits: tuple[bool, ...]
     """For each digit of the key, whether the answer has it."""
 
 
-def score(answer: str | None, key: str, points: int, rule: Rule) -> Score:
+def read_digits(reply: str, item: Item) -> str:
+    slots = len(item.fields["slots"])
+    if (digits := read_answer(reply, slots)) is None:
+        fault = f"gives no single answer of {plural(slots, 'digit')}"
+        raise Unparsed(f"the reply {fault if reply.strip() else 'is empty'}")
+    return digits
+
+
+def describe_reply(reply: str) -> dict[str, bool]:
+    return {"strict": is_strict(reply)}
+
+
+def score_digits(item: Item, digits: str | None = None, *, official: bool) -> Score:
+    slots, points, rule = item.fields["slots"], item.target["points"], Rule(**item.target["rule"])
+    rule = rule if official else paper_rule(len(slots), points, rule)
+    credit = score(digits, item.target["answer"], points, rule)
+    right_slots = slots if rule.voided else list(compress(slots, credit.hits))
+    return Score(
+        credit.correct,
+        "".join(sorted(digits)) if digits and rule.any_order else digits,
+        columns={"answer": digits, "points": credit.points, "right_slots": right_slots},
+    )
+
+
+def score(answer: str | None, key: str, points: int, rule: Rule) -> Credit:
     """`answer` has as many digits as `key`, or is None where none could be read."""
     if rule.voided:
-        return Score(True, points, ())
+        return Credit(True, points, ())
     if answer is None:
         hits = (False,) * len(key)
     elif rule.any_order:
@@ -23,9 +52,9 @@ def score(answer: str | None, key: str, points: int, rule: Rule) -> Score:
     else:
         hits = tuple(given == right for given, right in zip(answer, key, strict=True))
     if all(hits):
-        return Score(True, points, hits)
+        return Credit(True, points, hits)
     partial = rule.partial[1] if rule.partial and sum(hits) >= rule.partial[0] else 0
-    return Score(False, partial, hits)
+    return Credit(False, partial, hits)
 
 
 def paper_rule(slots: int, points: int, official: Rule) -> Rule:

@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from proofmill.config.settings import Count, Experiment, OneOrMore, Settings
+from proofmill.config.settings import Count, OneOrMore, Settings
+from proofmill.extend.evaluation.settings import EvaluationSettings
 from proofmill.studies.exam.years import year_in
-
-METHODS = ("zero_shot", "few_shot", "zero_shot+verify", "few_shot+verify", "multi_agent")
 
 TRAINING_PROMPTS = {
     "original": "exam_zero_shot",
@@ -45,9 +44,9 @@ class Roles(Settings):
         return self.model_dump(exclude_none=True)
 
 
-class ExamExperiment(Experiment):
+class ExamExperiment(EvaluationSettings):
     methods: OneOrMore[str] = Field(default=["zero_shot"])
-    """Any of `zero_shot`, `few_shot`, `zero_shot+verify`, `few_shot+verify` and `multi_agent`."""
+    """`zero_shot`, `few_shot` or `multi_agent`, with any of `+repair`, `+verify` and `+vote`."""
     test_years: OneOrMore[Year] | None = None
     """The years to sit. Years before the earliest are the training set. Left out: the latest."""
     scoring: Literal["official", "paper"] = "official"

@@ -1,37 +1,43 @@
-"""The bar exam study as the pipeline sees it."""
+"""The bar exam study: Japan's short-answer test, by its official scoring."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from pydantic import JsonValue
-
-from proofmill.extend.added_methods import added_method_stage
-from proofmill.extend.stage import Stage
-from proofmill.extend.study import RECORD_SUFFIXES, SQL, Blueprint, Headline, Study
-from proofmill.extend.training_set import TRAINING_OUTPUTS
-from proofmill.reading.sources import SourceFile, find_sources
-from proofmill.stats.scores import Measure
-from proofmill.studies.exam.settings import METHODS, TRAINING_PROMPTS, ExamExperiment
-from proofmill.studies.exam.tables import (
-    ANSWERS,
-    ASKED,
-    EXAMPLES,
-    QUESTIONS,
-    READINGS,
-    REPLIES,
-    YEARS,
+from proofmill.extend import (
+    MODIFIERS,
+    Blueprint,
+    ComputeStage,
+    Dataset,
+    Evaluation,
+    Headline,
+    Measure,
+    Method,
+    Modifier,
+    Scorer,
 )
+from proofmill.extend.evaluation.modifiers import repair, verify
+from proofmill.extend.study import RECORD_SUFFIXES, SQL
+from proofmill.extend.training_set import TRAINING_OUTPUTS
+from proofmill.llm.prompts import Prompt
+from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.studies.exam.datasets.ingest import load
+from proofmill.studies.exam.examples import drawn, nearest
+from proofmill.studies.exam.methods import SHORTLIST, SHOTS, ask_once, multi_agent, review
+from proofmill.studies.exam.papers import downloads
+from proofmill.studies.exam.scoring import describe_reply, read_digits, score_digits
+from proofmill.studies.exam.settings import TRAINING_PROMPTS, ExamExperiment, Roles
+from proofmill.studies.exam.tables import ANSWERS, QUESTIONS, YEARS
+from proofmill.studies.exam.training.sets import training_set
 from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.query import Snapshot
+
+ExamBlueprint = Blueprint[ExamExperiment]
 
 _SUFFIXES = (".pdf", *RECORD_SUFFIXES)
-_MAX_PDFS_A_STAGE = 12  # Two years.
 _MEMORY_FOR_A_PDF = 300_000_000
-_PROMPTS = {
-    "zero_shot": ["exam_zero_shot"],
-    "few_shot": ["exam_few_shot"],
-    "multi_agent": ["exam_retriever", "exam_verifier", "exam_extractor", "exam_reasoner"],
-}
 
 _STARTER = """\
 # The Japanese bar exam's short-answer test, by its official scoring. With no source, a mock exam.
@@ -76,19 +82,6 @@ _BY_SUBJECT = """
     order by all
 """
 
-_REPLIES = """
-    select experiment, model, method, 'replies' as kind, answers.status, reply
-    from exam_answers as answers
-    inner join exam_replies using (experiment, model, method, repeat, item_id)
-    union all
-    select
-        experiment, model, method, 'reviews',
-        if(verification = 'unreadable' and review_status = 'ok', 'unparsed', review_status), review
-    from exam_answers
-    inner join exam_replies using (experiment, model, method, repeat, item_id)
-    where review_status is not null
-"""
-
 _CORRECT = """
     select experiment, model, method, item_id, item_id as cluster, correct as score
     from exam_answers
@@ -103,93 +96,79 @@ _POINTS_SHARE = """
 """
 
 
-def stages(blueprint: Blueprint[ExamExperiment]) -> Iterator[Stage]:
+def _dataset(blueprint: ExamBlueprint) -> Dataset:
     settings, own = blueprint.settings, blueprint.sources(*_SUFFIXES)
-    pdfs = [file for file in own if file.path.suffix.lower() == ".pdf"]
-    reads = [_read(blueprint, pdf) for pdf in pdfs] if len(pdfs) > _MAX_PDFS_A_STAGE else []
-    yield from reads
-    ingest = Stage(
-        blueprint.id("ingest"),
-        "proofmill.studies.exam.datasets.ingest:ingest",
-        outputs=[QUESTIONS, YEARS, ASKED, EXAMPLES],
-        inputs=[stage[READINGS] for stage in reads],
-        files=own or mock_exam(),
-        settings={
-            **settings.model_dump(mode="json", include={"test_years", "limit", "pass_marks"}),
-            "seed": settings.seed if settings.limit else 0,
-            "mock": settings.source is None,
-            "needs_examples": any(
-                each in METHODS and not each.startswith("zero_shot") for each in settings.methods
-            ),
-        },
-        tools=_pdf_tools(),
-        memory=_MEMORY_FOR_A_PDF if pdfs and not reads else 0,
-    )
-    yield ingest
-    for model, method in blueprint.cells():
-        generate = _generate(blueprint, ingest, model, method)
-        yield generate
-        yield Stage(
-            blueprint.id("check", model, method),
-            "proofmill.studies.exam.check:check",
-            outputs=[ANSWERS],
-            inputs=[ingest[QUESTIONS], generate[REPLIES]],
-            settings={"scoring": settings.scoring, "verified": method.endswith("+verify")},
-        )
-
-
-def _read(blueprint: Blueprint[ExamExperiment], pdf: SourceFile) -> Stage:
-    return Stage(
-        blueprint.id("read", shard=pdf.name),
-        "proofmill.studies.exam.datasets.ingest:read",
-        outputs=[READINGS],
-        files=[pdf],
-        tools=_pdf_tools(),
-        memory=_MEMORY_FOR_A_PDF,
-    )
-
-
-def _generate(
-    blueprint: Blueprint[ExamExperiment], ingest: Stage, model: str, method: str
-) -> Stage:
-    if method not in METHODS:
-        return added_method_stage(blueprint, model, method, ingest[ASKED], REPLIES)
-    settings = blueprint.settings
-    base, _, verify = method.partition("+")
-    own: dict[str, JsonValue] = {"method": method, "repeats": settings.repeats}
-    roles = settings.roles.named() if base == "multi_agent" else {}
-    if roles:
-        own["roles"] = {**roles}
-    if base == "few_shot":
-        own["seed"] = settings.seed
-    return Stage(
-        blueprint.id("generate", model, method),
-        "proofmill.studies.exam.methods:generate",
-        outputs=[REPLIES],
-        inputs=[ingest[ASKED]] if base == "zero_shot" else [ingest[ASKED], ingest[EXAMPLES]],
-        settings=own,
-        prompts=blueprint.prompts(
-            "exam_format", *_PROMPTS[base], *(["exam_review"] if verify else [])
+    has_pdfs = any(file.path.suffix.lower() == ".pdf" for file in own)
+    plain = {name.partition("+")[0] for name in settings.methods}
+    return Dataset(
+        partial(
+            load,
+            test_years=settings.test_years,
+            pass_marks=settings.pass_marks,
+            mock=settings.source is None,
+            needs_examples=bool(plain & {"few_shot", "multi_agent"}),
         ),
-        models=list(dict.fromkeys([model, *roles.values()])),
+        own or mock_exam(),
+        _pdf_tools(),
+        memory=_MEMORY_FOR_A_PDF if has_pdfs else 0,
+        remote=has_pdfs,
     )
 
 
-def training_set(blueprint: Blueprint[ExamExperiment], stage_id: StageId, format: str) -> Stage:
-    settings = blueprint.settings
-    return Stage(
+def _prompt(blueprint: ExamBlueprint, name: str) -> Prompt:
+    return blueprint.prompt(f"exam_{name}", format=blueprint.prompt("exam_format"))
+
+
+def _zero_shot(blueprint: ExamBlueprint, model: str) -> Method:
+    return Method(partial(ask_once, prompt=_prompt(blueprint, "zero_shot")), read_digits)
+
+
+def _few_shot(blueprint: ExamBlueprint, model: str) -> Method:
+    shots = partial(drawn, count=SHOTS, seed=blueprint.settings.seed)
+    answer = partial(ask_once, prompt=_prompt(blueprint, "few_shot"))
+    return Method(answer, read_digits, examples=shots)
+
+
+def _multi_agent(blueprint: ExamBlueprint, model: str) -> Method:
+    prompts = {role: _prompt(blueprint, role) for role in Roles.model_fields}
+    roles = blueprint.settings.roles.named()
+    return Method(
+        partial(multi_agent, prompts=prompts, roles=roles),
+        read_digits,
+        models=[*roles.values()],
+        examples=partial(nearest, count=SHORTLIST),
+    )
+
+
+def _repair(method: Method, blueprint: ExamBlueprint) -> Method:
+    return repair(method, blueprint, _prompt(blueprint, "repair"))
+
+
+def _verify(method: Method, blueprint: ExamBlueprint) -> Method:
+    return verify(method, blueprint, partial(review, prompt=_prompt(blueprint, "review")))
+
+
+def _scorer(blueprint: ExamBlueprint) -> Scorer:
+    score = partial(score_digits, official=blueprint.settings.scoring == "official")
+    return Scorer(score, unanswered=score, describe=describe_reply)
+
+
+def _training_stage(blueprint: ExamBlueprint, stage_id: StageId, format: str) -> ComputeStage:
+    years, mock = blueprint.settings.test_years, blueprint.settings.source is None
+    return ComputeStage(
         stage_id,
-        "proofmill.studies.exam.training.sets:training_set",
+        partial(training_set, format=format, test_years=years, mock=mock),
         outputs=TRAINING_OUTPUTS,
         files=blueprint.sources(*_SUFFIXES) or mock_exam(),
-        settings={
-            **settings.model_dump(mode="json", include={"test_years"}),
-            "format": format,
-            "mock": settings.source is None,
-        },
         prompts=blueprint.prompts("exam_format", TRAINING_PROMPTS[format]),
         tools=_pdf_tools(),
     )
+
+
+def _report(snapshot: Snapshot) -> Iterable[object]:
+    from proofmill.studies.exam.report.figures import sections  # Altair is slow to import.
+
+    return sections(snapshot)
 
 
 def _pdf_tools() -> dict[str, str]:
@@ -200,23 +179,29 @@ def mock_exam() -> list[SourceFile]:
     return find_sources(["samples"], Path(__file__).parent, _SUFFIXES)
 
 
-STUDY = Study(
+EVALUATION = Evaluation(
+    "exam",
+    _dataset,
+    {"zero_shot": _zero_shot, "few_shot": _few_shot, "multi_agent": _multi_agent},
+    _scorer,
+    modifiers=MODIFIERS | {"repair": Modifier(_repair), "verify": Modifier(_verify)},
     settings=ExamExperiment,
-    methods=METHODS,
-    stages=stages,
-    tables=[READINGS, QUESTIONS, YEARS, ASKED, EXAMPLES, REPLIES, ANSWERS],
+    tables=[QUESTIONS, YEARS],
+    answers=ANSWERS,
+)
+
+STUDY = replace(
+    EVALUATION.study(),
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "exam",
     headlines=[
         Headline("exam_results: mean points over repeats, against the pass mark", _RESULTS),
         Headline("subject_points: mean points, a column a subject", _BY_SUBJECT),
     ],
-    replies=_REPLIES,
     measures=[Measure("correct", _CORRECT), Measure("points_share", _POINTS_SHARE)],
     training_formats=tuple(TRAINING_PROMPTS),
-    training_set=training_set,
-    report="proofmill.studies.exam.report.figures:sections",
+    training_set=_training_stage,
+    report=_report,
     starter=_STARTER,
-    downloads={"exam": "proofmill.studies.exam.papers.downloads:exam"},
-    takes_added_methods=True,
+    downloads={"exam": downloads.exam},
 )

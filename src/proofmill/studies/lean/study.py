@@ -1,10 +1,11 @@
-"""The Lean study as the pipeline sees it."""
+"""The Lean study: formal proofs told in plain English, step by step, and then judged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from proofmill.errors import UserError
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.extend.study import SQL, Blueprint, Study
 from proofmill.reading.json_items import looks_like_json
 from proofmill.reading.sources import SourceFile
@@ -16,8 +17,10 @@ from proofmill.studies.lean.evaluate.stages import (
     shared_stages,
 )
 from proofmill.studies.lean.evaluate.tables import FAULTS, JUDGE, LABEL_TABLES, MECHANICAL
+from proofmill.studies.lean.extract.checkup import check_lean
+from proofmill.studies.lean.extract.ingest import extract_lean, extract_trace, select_theorems
 from proofmill.studies.lean.extract.lake import SAMPLES, LakeProject, project_of
-from proofmill.studies.lean.extract.toolchain import tools_for
+from proofmill.studies.lean.extract.toolchain import prepare, tools_for
 from proofmill.studies.lean.report.headlines import HEADLINES
 from proofmill.studies.lean.settings import LeanExperiment
 from proofmill.studies.lean.tables import (
@@ -29,6 +32,7 @@ from proofmill.studies.lean.tables import (
     TO_TRANSLATE,
 )
 from proofmill.studies.lean.translate.stages import METHODS, translation_stage
+from proofmill.warehouse.query import Snapshot
 
 _STARTER = """\
 # Lean 4 proofs told in plain English, step by step. With no source, built-in samples are used.
@@ -100,15 +104,14 @@ _MEMORY_FOR_LEAN = 2_000_000_000
 _MEMORY_PER_TRACE_BYTE = 10
 
 
-def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
+def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[BaseStage]:
     extracts = list(_extract_stages(blueprint))
     yield from extracts
-    ingest = Stage(
+    ingest = ComputeStage(
         blueprint.id("ingest"),
-        "proofmill.studies.lean.extract.ingest:ingest",
+        partial(select_theorems, limit=blueprint.settings.limit, seed=blueprint.settings.seed),
         outputs=[THEOREMS, STEPS, TO_TRANSLATE],
         inputs=[stage[EXTRACTED] for stage in extracts],
-        settings=blueprint.settings.model_dump(include={"limit", "seed"}),
     )
     yield ingest
     key_points = key_point_stages(blueprint, ingest)
@@ -119,30 +122,31 @@ def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
         yield from evaluation_stages(blueprint, ingest, translation, key_points)
 
 
-def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[Stage]:
+def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[BaseStage]:
     projects: dict[Path, LakeProject] = {}
     for file in _sources(blueprint):
         stage_id = blueprint.id("extract", shard=file.name)
         if _is_lean(file):
             if project := project_of(file.path):
                 project = projects.setdefault(project.root, project)  # It remembers what it read.
-            yield Stage(
+            yield ComputeStage(
                 stage_id,
-                "proofmill.studies.lean.extract.ingest:extract_lean",
+                partial(extract_lean, timeout=float(blueprint.settings.timeout)),
                 outputs=[EXTRACTED],
                 files=[file],
-                settings={"timeout": float(blueprint.settings.timeout)},
                 tools=tools_for(file, project),
-                prepare="proofmill.studies.lean.extract.toolchain:prepare",
+                prepare=prepare,
                 memory=_MEMORY_FOR_LEAN,
+                remote=True,
             )
         else:
-            yield Stage(
+            yield ComputeStage(
                 stage_id,
-                "proofmill.studies.lean.extract.ingest:extract_trace",
+                extract_trace,
                 outputs=[EXTRACTED],
                 files=[file],
                 memory=_MEMORY_PER_TRACE_BYTE * file.path.stat().st_size,
+                remote=True,
             )
 
 
@@ -166,6 +170,12 @@ def _is_lean(file: SourceFile) -> bool:
     return not looks_like_json(head.removeprefix(b"\xef\xbb\xbf").decode(errors="replace"))
 
 
+def _report(snapshot: Snapshot) -> Iterable[object]:
+    from proofmill.studies.lean.report.figures import sections  # Altair is slow to import.
+
+    return sections(snapshot)
+
+
 STUDY = Study(
     settings=LeanExperiment,
     methods=tuple(METHODS),
@@ -182,7 +192,7 @@ STUDY = Study(
         Measure("key_points", _KEY_POINTS, per="labeller"),
     ],
     shared_stages=shared_stages,
-    report="proofmill.studies.lean.report.figures:sections",
+    report=_report,
     starter=_STARTER,
-    checkup="proofmill.studies.lean.extract.checkup:check_lean",
+    checkup=check_lean,
 )

@@ -1,5 +1,7 @@
-"""How each plain method's reply is read. `+repair` and the check stage must agree on it."""
+"""The readers of the logic study's replies."""
 
+from proofmill.errors import Unparsed
+from proofmill.extend.evaluation.dataset import Item
 from proofmill.studies.logic.datasets.samples import LABELS
 from proofmill.studies.logic.fol.extraction import MAX_CHARACTERS, find_argument
 from proofmill.studies.logic.fol.jsonfol import Argument, Malformed
@@ -7,16 +9,18 @@ from proofmill.studies.logic.fol.notation.listing import LAYOUT, has_listing, re
 from proofmill.studies.logic.labels.reader import read_label
 
 
-def parse_reply(reply: str, method: str, label_count: int) -> Argument | str:
-    """A translation or a label, or else `Malformed`."""
-    if method == "jsonfol":
-        return find_argument(reply)
-    if method == "fol":
-        return read_listing(reply)
-    if label := read_label(reply, LABELS[:label_count]):
-        return label
-    fault = "the reply gives no single label" if reply.strip() else "the reply is empty"
-    raise Malformed("", fault)
+def label(reply: str, item: Item) -> str:
+    if found := read_label(reply, LABELS[: item.fields["label_count"]]):
+        return found
+    raise Unparsed("the reply gives no single label" if reply.strip() else "the reply is empty")
+
+
+def jsonfol(reply: str, item: Item) -> Argument:
+    return find_argument(reply)
+
+
+def fol(reply: str, item: Item) -> Argument:
+    return read_listing(reply)
 
 
 def parse_either(text: str) -> Argument:

@@ -1,22 +1,22 @@
 """`[logic.NAME]`."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from proofmill.config.settings import Count, Experiment, OneOrMore
-from proofmill.studies.logic.modifiers import GOLD, Method, read_method
+from proofmill.config.settings import Count, OneOrMore
+from proofmill.extend.evaluation.settings import EvaluationSettings
+
+GOLD = "gold"
+"""The method that asks no model: Z3 judges the data set's own formulas."""
 
 
-class LogicExperiment(Experiment):
+class LogicExperiment(EvaluationSettings):
     models: OneOrMore[str] = Field(default_factory=list)
     """The models to ask, by their names under `[models]`. `gold` alone needs none."""
     methods: OneOrMore[str] = Field(default=["naive", "cot", "jsonfol"])
-    """`naive`, `cot`, `jsonfol`, `fol` or `gold`, with any of `+schema`, `+repair` and `+vote`."""
-    repairs: Annotated[Count, Field(le=10)] = 2
-    """How many times `+repair` may send the parser's message back."""
-    votes: Annotated[int, Field(ge=2, le=100)] = 5
-    """How many answers `+vote` draws."""
+    """`naive`, `cot`, `jsonfol`, `fol` or `gold`, with any of `+schema`, `+repair`, `+verify` and
+    `+vote`."""
     per_scheme: Count | None = None
     """Arguments of each scheme, half of them valid. Left out: all, or 20 from a generator."""
     seed: int = 0
@@ -36,15 +36,6 @@ class LogicExperiment(Experiment):
                 f"half are valid and half are not, so write {count + 1}, an even number"
             )
         return count
-
-    @field_validator("methods")
-    @classmethod
-    def _well_combined(cls, names: list[str]) -> list[str]:
-        spellings: dict[Method, str] = {}
-        for name in names:
-            if (first := spellings.setdefault(read_method(name), name)) != name:
-                raise ValueError(f"'{first}' and '{name}' are the same method; remove one")
-        return names
 
     @model_validator(mode="after")
     def _has_models(self) -> Self:

@@ -1,5 +1,6 @@
 """The tables that the logic study's stages fill."""
 
+from proofmill.extend.evaluation.standard import VERIFICATION
 from proofmill.warehouse.schema import (
     BOOLEAN,
     CELL,
@@ -54,21 +55,6 @@ CLUSTERED_SAMPLES = """(
     from (from logic_samples union all by name select null::text as cluster_id where false)
 )"""
 
-REPLIES = Table(
-    "logic_replies",
-    "One row per draw of an answer, before it is read.",
-    (
-        *CELL,
-        REPEAT,
-        _SAMPLE_ID,
-        Column("draw", INTEGER, "From 0. Only +vote draws more than once."),
-        STATUS,
-        Column("reply", TEXT, "The reply after any repairs, or the error."),
-    ),
-    key=(*CELL_KEY, "sample_id", "draw"),
-    internal=True,
-)
-
 ANSWERS = Table(
     "logic_answers",
     "One row per answer. Its prompt and reply are in llm_calls, where item_id is the sample_id.",
@@ -92,6 +78,8 @@ ANSWERS = Table(
         Column(
             "detail", TEXT, "Why it is unparsed or an error; the votes; how odd names were read."
         ),
+        Column("first_predicted", TEXT, "The label that was given before verification."),
+        VERIFICATION,
     ),
     key=(*CELL_KEY, "sample_id"),
 )

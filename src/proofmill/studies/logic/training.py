@@ -19,7 +19,7 @@ from proofmill.studies.logic.datasets.aac.generator import config_makers
 from proofmill.studies.logic.datasets.built_in.generator import Maker, built_in_makers, draw_twins
 from proofmill.studies.logic.datasets.built_in.vocabulary import DOMAINS, draw_individual, draw_name
 from proofmill.studies.logic.datasets.samples import Sample
-from proofmill.studies.logic.datasets.sources import load_samples
+from proofmill.studies.logic.datasets.sources import read_samples
 
 _NAMES_PER_DOMAIN = 500
 _OTHER_SEED = 1_000_003
@@ -44,8 +44,9 @@ def training_set(
     }
     tested = [files[name] for name in test_files]
     # A source's whole content counts, whatever part of it today's settings draw.
-    _refuse_overlap(drawn, load_samples(tested, per_scheme=per_scheme, limit=None, seed=seed)[0])
-    _refuse_overlap(drawn, load_samples(tested, per_scheme=None, limit=None, seed=seed)[0])
+    for count in (per_scheme, None):
+        items, _ = read_samples(tested, per_scheme=count, seed=seed)
+        _refuse_overlap(drawn, [each.sample for each in items])
     return training_tables(
         [
             TrainingExample(
@@ -122,6 +123,6 @@ def _refuse_overlap(drawn: Mapping[str, Sample], tested: Sequence[Sample]) -> No
     if shared := [sample for sample in tested if sample.text.casefold() in folded]:
         raise UserError(
             f"the test set holds {plural(len(shared), 'training argument')}, such as "
-            f"{shared[0].sample_id}. Give another train_source, or set "
+            f"{min(each.sample_id for each in shared)}. Give another train_source, or set "
             'train_vocabulary = "built-in".'
         )

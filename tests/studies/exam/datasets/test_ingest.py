@@ -1,19 +1,22 @@
 import json
+from functools import partial
 
 import pytest
 
 from proofmill.errors import UserError
+from proofmill.extend.evaluation.dataset import Item, ingest
 from proofmill.extend.job import Job
+from proofmill.extend.tables import EXAMPLES, INPUTS
 from proofmill.reading.sources import SourceFile
-from proofmill.studies.exam.datasets.ingest import ingest
+from proofmill.studies.exam.datasets.ingest import load as load_exam
 from proofmill.studies.exam.datasets.question_table import derive_rule, read_dataset
-from proofmill.studies.exam.examples import Example, Index
+from proofmill.studies.exam.examples import Index
 from proofmill.studies.exam.settings import ExamExperiment
 from proofmill.studies.exam.study import mock_exam
-from proofmill.studies.exam.tables import ASKED, EXAMPLES, QUESTIONS, YEARS
+from proofmill.studies.exam.tables import QUESTIONS, YEARS
 from proofmill.warehouse.manifest import StageId
 
-DEFAULTS = {"test_years": None, "limit": None, "seed": 0, "pass_marks": {}}
+DEFAULTS = {"test_years": None, "pass_marks": {}}
 WHOLE = [("憲法", 50), ("民法", 75), ("刑法", 50)]
 
 
@@ -23,12 +26,14 @@ def row(text, year, subject="民法", point=2, **more):
 
 @pytest.fixture
 def load(tmp_path):
-    def load(rows, *others, needs_examples=False, **settings):
+    def load(rows, *others, needs_examples=False, limit=None, **settings):
         path = tmp_path / "q.jsonl"
         path.write_text("\n".join(map(json.dumps, rows)))
         files = [SourceFile(path, path.name), *others]
         job = Job(StageId(stage="exam.ingest", experiment="x"), tmp_path, {}, [], files, None)
-        tables = ingest(job, **DEFAULTS | settings, mock=False, needs_examples=needs_examples)
+        read = partial(load_exam, **DEFAULTS | settings, mock=False, needs_examples=needs_examples)
+        found = ingest(job, load=read, limit=limit, seed=0, items=None)
+        tables = {table: list(rows) for table, rows in found.items()}
         return tables, [str(problem) for problem in job.problems]
 
     return load
@@ -109,7 +114,7 @@ def test_years_are_split_and_a_question_set_again_is_no_example(load):
     rows.append(row("甲は、○か。（解答欄は、［No.４］）", 2024, number=7))
     tables, problems = load(rows, test_years=[2024])
     assert [each["split"] for each in tables[QUESTIONS]] == ["train", "train", "test"]
-    assert (ids(tables[ASKED]), ids(tables[EXAMPLES])) == (["2024-civil-7"], ["2022-civil-2"])
+    assert (ids(tables[INPUTS]), ids(tables[EXAMPLES])) == (["2024-civil-7"], ["2022-civil-2"])
     assert "2025 are not used" in problems[0]
     assert "same as test question 2024-civil-7" in problems[1]
 
@@ -133,14 +138,14 @@ def test_a_voided_question_is_no_example(load):
     training = [each for each in tables[QUESTIONS] if each["split"] == "train"]
     sound = [each["text"] for each in training if not each["voided"]]
     assert len(sound) < len(training)
-    assert [each["text"] for each in tables[EXAMPLES]] == sound
+    assert [each["input"] for each in tables[EXAMPLES]] == sound
 
 
 def test_a_limit_only_grows_and_leaves_training_whole(load):
     rows = [row(f"問{year}の{n}", year) for year in (2023, 2024) for n in range(20)]
     (few, _), (more, _) = load(rows, limit=3), load(rows, limit=6)
-    assert set(ids(few[ASKED])) < set(ids(more[ASKED]))
-    assert (len(few[ASKED]), len(few[EXAMPLES]), len(few[QUESTIONS])) == (3, 20, 23)
+    assert set(ids(few[INPUTS])) < set(ids(more[INPUTS]))
+    assert (len(few[INPUTS]), len(few[EXAMPLES]), len(few[QUESTIONS])) == (3, 20, 23)
 
 
 @pytest.mark.parametrize(
@@ -149,10 +154,10 @@ def test_a_limit_only_grows_and_leaves_training_whole(load):
         (2024, WHOLE, {}, 93),
         (2024, WHOLE, {"limit": 3}, 93),
         (2024, WHOLE, {"limit": 2}, None),
-        (2024, WHOLE[:2], {"pass_marks": {"2024": 95}}, None),
+        (2024, WHOLE[:2], {"pass_marks": {2024: 95}}, None),
         (2023, [*WHOLE[:2], ("刑法", 46)], {}, None),
         (2027, WHOLE, {}, None),
-        (2027, WHOLE, {"pass_marks": {"2027": 95}}, 95),
+        (2027, WHOLE, {"pass_marks": {2027: 95}}, 95),
     ],
 )
 def test_only_a_whole_exam_of_a_known_year_has_a_pass_mark(load, year, papers, settings, mark):
@@ -173,5 +178,5 @@ def test_the_shortlist_ranks_by_rare_shared_wording():
         "表現の自由に関する次の記述",
         "1",
     ]
-    index = Index([Example(str(n), text, "1") for n, text in enumerate(texts)])
-    assert [each.text for each in index.nearest("正当防衛の成否と抵当", 2)] == texts[1::-1]
+    index = Index([Item(str(n), text, "1") for n, text in enumerate(texts)])
+    assert [each.input for each in index.nearest("正当防衛の成否と抵当", 2)] == texts[1::-1]

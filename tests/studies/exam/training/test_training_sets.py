@@ -5,11 +5,12 @@ from types import SimpleNamespace
 import pytest
 
 from proofmill.errors import UserError
+from proofmill.extend import Item
 from proofmill.extend.job import Job
 from proofmill.extend.training_set import TRAINING_SET
-from proofmill.llm.prompts import Prompts
+from proofmill.llm.prompts import Prompt, Prompts
 from proofmill.reading.sources import SourceFile, find_sources
-from proofmill.studies.exam.methods import Examinee
+from proofmill.studies.exam.methods import ask_once
 from proofmill.studies.exam.study import STUDY, mock_exam
 from proofmill.studies.exam.training.sets import training_set
 from proofmill.warehouse.manifest import StageId
@@ -46,7 +47,9 @@ def test_original_is_what_zero_shot_sends(build):
     async def echo(prompt, **_):
         return SimpleNamespace(text=prompt)
 
-    sent = asyncio.run(Examinee(echo, PROMPTS, {}).zero_shot(EACH)).text
+    parts = {"format": Prompt("exam_format", PROMPTS.texts["exam_format"])}
+    prompt = Prompt("exam_zero_shot", PROMPTS.texts["exam_zero_shot"], parts)
+    sent = asyncio.run(ask_once(Item("1", EACH), echo, prompt=prompt)).text
     examples, _ = build([row(EACH, answer="21")])
     assert list(examples.values()) == [(sent, "21")]
 

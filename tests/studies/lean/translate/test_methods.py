@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofmill.config.settings import Model
-from proofmill.extend.study import prompt_library
+from proofmill.extend.registry import prompt_library
 from proofmill.llm.asking import Asker
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.identity import resolve

@@ -7,17 +7,18 @@ from contextlib import suppress
 import polars as pl
 import pytest
 
+from proofmill.extend import Item
 from proofmill.reading.sources import find_sources
+from proofmill.studies.logic import readers
 from proofmill.studies.logic.datasets.samples import LABELS
-from proofmill.studies.logic.datasets.sources import load_samples
 from proofmill.studies.logic.fol.jsonfol import Malformed
 from proofmill.studies.logic.fol.notation.formulas import show
 from proofmill.studies.logic.fol.notation.listing import read_listing, write_listing
 from proofmill.studies.logic.fol.solver import Prover
 from proofmill.studies.logic.labels.reader import read_label
-from proofmill.studies.logic.readers import parse_reply
 from tests.support.model_server import prompt_of
 from tests.support.project import endpoint
+from tests.support.samples import load_samples
 
 VERDICTS = {
     "True": "entailed",
@@ -145,7 +146,7 @@ def test_untidy_replies_never_take_their_label_from_an_invented_question(referen
         for reply in (record["predicted_reasoning"], record["predicted_answer"]):
             for method in ("cot", "jsonfol", "fol"):
                 with suppress(Malformed):
-                    parse_reply(reply, method, 3)
+                    getattr(readers, method)(reply, Item("", ""))
             own, *invented = re.split(r"\n(?:Context|Question):", reply)
             run_on += bool(invented)
             for labels in (LABELS, "ABC"):

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from proofmill.studies.logic.datasets.sources import load_samples
 from tests.support.model_server import prompt_of
 from tests.support.project import endpoint
+from tests.support.samples import load_samples
 
 pytestmark = pytest.mark.slow
 

@@ -1,44 +1,32 @@
-"""The ingest stage: sources to `exam_questions`, split into training and test years."""
+"""The exam's data set: the questions of its sources, split into training and test years."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-
-from pydantic import TypeAdapter
+from dataclasses import asdict, replace
 
 from proofmill.errors import Problem
+from proofmill.extend.evaluation.dataset import Contents, Item
 from proofmill.extend.job import Job, Tables
-from proofmill.files import digest
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 from proofmill.studies.exam.datasets.passing import pass_mark
 from proofmill.studies.exam.datasets.sources import load_questions, refusal
-from proofmill.studies.exam.papers.pairing import Reading, ReadPdf, read_paper
 from proofmill.studies.exam.question import Question
-from proofmill.studies.exam.tables import ASKED, EXAMPLES, QUESTIONS, READINGS, YEARS, item_id
+from proofmill.studies.exam.tables import QUESTIONS, YEARS, item_id
 
 # What differs when one question is printed in two years, or in a booklet and in a table.
 _INCIDENTAL = re.compile(r"\(解答欄[^()]{0,80}\)|no\.?[0-9]+|[\W〇]")
-_READING = TypeAdapter(Reading)
 
 
-def read(job: Job) -> Tables:
-    """Each of many PDFs is read by a stage of its own, ahead of `ingest`."""
-    [pdf] = job.files
-    return {READINGS: [{"file": pdf.name, "json": _READING.dump_json(read_paper(pdf)).decode()}]}
-
-
-def ingest(
+def load(
     job: Job,
     *,
     test_years: Sequence[int] | None,
-    limit: int | None,
-    seed: int,
-    pass_marks: Mapping[str, int],
+    pass_marks: Mapping[int, int],
     mock: bool,
     needs_examples: bool,
-) -> Tables:
-    questions, problems = load_questions(_with_readings(job))
+) -> Contents[Item]:
+    questions, problems = load_questions(job.files)
     if mock:
         questions = [replace(each, mock=True) for each in questions]
     years = _test_years(questions, test_years, problems)
@@ -53,26 +41,29 @@ def ingest(
         )
     job.report(problems)
 
-    asked = sorted(tests, key=lambda each: digest(["limit", seed, _id(each)]))[:limit]
-    own_marks = {int(year): mark for year, mark in pass_marks.items()}
-    marks = []
-    for year in years:
-        whole = [each for each in tests if each.year == year]
-        limited = sum(each.year == year for each in asked) < len(whole)
-        mark, reason = pass_mark(whole, own_marks, limited=limited)
-        marks.append({"year": year, "pass_mark": mark, "why_no_mark": reason})
-    return {
-        QUESTIONS: [_row(q, "train") for q in training] + [_row(q, "test") for q in asked],
-        YEARS: marks,
-        ASKED: [{"item_id": _id(q), "text": q.text} for q in asked],
-        EXAMPLES: [{"item_id": _id(q), "text": q.text, "answer": q.answer} for q in examples],
-    }
+    def rows(items: Sequence[Item]) -> Tables:
+        kept = {item.id for item in items}
+        asked = [each for each in tests if _id(each) in kept]
+        marks = []
+        for year in years:
+            whole = [each for each in tests if each.year == year]
+            limited = any(_id(each) not in kept for each in whole)
+            mark, reason = pass_mark(whole, pass_marks, limited=limited)
+            marks.append({"year": year, "pass_mark": mark, "why_no_mark": reason})
+        listed = [_row(q, "train") for q in training] + [_row(q, "test") for q in asked]
+        return {QUESTIONS: listed, YEARS: marks}
+
+    return Contents(map(_item, tests), map(as_example, examples), rows)
+
+
+def as_example(question: Question) -> Item:
+    return Item(_id(question), question.text, question.answer)
 
 
 def training_questions(
     files: Sequence[SourceFile], test_years: Sequence[int] | None
 ) -> tuple[list[Question], list[Problem]]:
-    """The questions that `ingest` keeps as examples. The test years need not be in `files`."""
+    """The questions that `load` keeps as examples. The test years need not be in `files`."""
     questions, problems = load_questions(files)
     years = test_years or [max(each.year for each in questions)]
     tests = [each for each in questions if each.year in years]
@@ -86,14 +77,10 @@ def training_questions(
     )
 
 
-def _with_readings(job: Job) -> list[SourceFile]:
-    readings = dict(job.columns(READINGS, "file", "json")) if READINGS in job.inputs else {}
-    return [
-        ReadPdf(file.path, file.name, _READING.validate_json(readings[file.name]))
-        if file.name in readings
-        else file
-        for file in job.files
-    ]
+def _item(question: Question) -> Item:
+    key = {"answer": question.answer, "points": question.points, "rule": asdict(question.rule)}
+    fields = {name: vars(question)[name] for name in ("year", "subject", "question", "slots")}
+    return Item(_id(question), question.text, key, fields=fields)
 
 
 def _test_years(

@@ -24,13 +24,6 @@ class Reading:
     found: Booklet | Key | Problem
 
 
-@dataclass(frozen=True)
-class ReadPdf(SourceFile):
-    """A PDF that an earlier stage has read."""
-
-    reading: Reading
-
-
 @dataclass
 class _Sitting:
     """What was found of one subject in one year."""
@@ -53,7 +46,7 @@ def read_papers(files: Sequence[SourceFile]) -> tuple[list[Question], list[Probl
     sittings: dict[tuple[int, Subject], _Sitting] = defaultdict(_Sitting)
     problems: list[Problem] = []
     for file in files:
-        reading = file.reading if isinstance(file, ReadPdf) else read_paper(file)
+        reading = read_paper(file)
         if reading.sitting:
             sittings[reading.sitting].add(reading.found)
         elif isinstance(reading.found, Problem):

@@ -7,12 +7,11 @@ from itertools import accumulate
 from proofmill.errors import Problem, plural
 from proofmill.extend.job import Job, Tables
 from proofmill.extend.training_set import TrainingExample, training_tables
-from proofmill.studies.exam.datasets.ingest import training_questions, wording
+from proofmill.studies.exam.datasets.ingest import as_example, training_questions, wording
 from proofmill.studies.exam.examples import Example, Index
 from proofmill.studies.exam.methods import MAX_RETRIEVED, SHORTLIST
 from proofmill.studies.exam.question import Question
 from proofmill.studies.exam.settings import TRAINING_PROMPTS
-from proofmill.studies.exam.tables import item_id
 from proofmill.studies.exam.training.statements import split_question
 
 _CANDIDATES = {"retriever": SHORTLIST, "verifier": MAX_RETRIEVED}
@@ -37,7 +36,7 @@ def _whole(job: Job, questions: Sequence[Question], format: str) -> Iterator[Tra
     for question, candidates in zip(
         questions, _candidates(questions, _CANDIDATES.get(format, 0)), strict=True
     ):
-        own = _example(question)
+        own = Example.of(as_example(question))
         values: dict[str, object] = {"question": own.text}
         if format in _CANDIDATES:
             values["examples"] = candidates
@@ -54,19 +53,22 @@ def _candidates(questions: Sequence[Question], count: int) -> Iterator[list[Exam
     if not count:
         yield from ([] for _ in questions)
         return
-    wordings = {_example(each): wording(each) for each in questions}
+    items = [as_example(each) for each in questions]
+    wordings = {item.id: wording(each) for item, each in zip(items, questions, strict=True)}
     printings = Counter(wordings.values())
-    index = Index(list(wordings))
-    for own, own_wording in wordings.items():
-        nearest = index.nearest(own.text, count + printings[own_wording])
-        others = [each for each in nearest if wordings[each] != own_wording][:count]
+    index = Index(items)
+    for own in items:
+        nearest = index.nearest(own.input, count + printings[wordings[own.id]])
+        others = [Example.of(each) for each in nearest if wordings[each.id] != wordings[own.id]][
+            :count
+        ]
         lengths = accumulate(len(each.text) for each in others)
-        room = _MAX_CHARACTERS - len(own.text)
+        room = _MAX_CHARACTERS - len(own.input)
         yield others[: sum(length <= room for length in lengths)]
 
 
 def _decomposed(job: Job, questions: Sequence[Question]) -> list[TrainingExample]:
-    splits = {_example(each).item_id: split_question(each.text, each.answer) for each in questions}
+    splits = {as_example(each).id: split_question(each.text, each.answer) for each in questions}
     examples = [
         TrainingExample(
             f"{question_id}#{each.label}",
@@ -88,8 +90,3 @@ def _decomposed(job: Job, questions: Sequence[Question]) -> list[TrainingExample
         )
         job.report([Problem("", "", message, warning=True)])
     return examples
-
-
-def _example(question: Question) -> Example:
-    name = item_id(question.year, question.subject, question.question)
-    return Example(name, question.text, question.answer)

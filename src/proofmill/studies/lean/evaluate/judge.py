@@ -1,13 +1,12 @@
 """Asks the judge. Its replies are read by later stages, so a better reader asks nothing again."""
 
 from collections import defaultdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue
 
 from proofmill.extend.job import Job, Tables
-from proofmill.llm.asking import Asker, Outcome, together
-from proofmill.llm.reply import Ask, Reply
+from proofmill.llm.reply import Ask, Reply, together
 from proofmill.studies.lean.evaluate.tables import (
     DRAWN,
     JUDGE_REPLIES,
@@ -16,6 +15,9 @@ from proofmill.studies.lean.evaluate.tables import (
     STEP_ITEMS,
 )
 from proofmill.studies.lean.quoting import fenced
+
+if TYPE_CHECKING:
+    from proofmill.llm.asking import Asker, Outcome
 
 _DEFAULTS: dict[str, JsonValue] = {"temperature": 0}
 _SHOWN = {
@@ -26,7 +28,7 @@ _SHOWN = {
 Question = tuple[str, dict[str, str]]
 
 
-async def judge(job: Job, asker: Asker) -> Tables:
+async def judge(job: Job, asker: "Asker") -> Tables:
     async def answer(question: Question, ask: Ask) -> Reply:
         kind, texts = question
         values = {name: fenced(text) if text else "" for name, text in texts.items()}
@@ -46,7 +48,7 @@ async def judge(job: Job, asker: Asker) -> Tables:
     return {JUDGE_REPLIES: rows}
 
 
-async def draw_points(job: Job, asker: Asker) -> Tables:
+async def draw_points(job: Job, asker: "Asker") -> Tables:
     async def answer(row: dict[str, Any], ask: Ask) -> Reply:
         prompt = job.prompts.render("lean_judge_draw", reference=fenced(row["reference"]))
         return await ask(prompt, purpose="draw_points", defaults=_DEFAULTS)
@@ -56,7 +58,7 @@ async def draw_points(job: Job, asker: Asker) -> Tables:
     return {DRAWN: [{**outcome.item, **_reply(outcome)} for outcome in outcomes]}
 
 
-def _reply(outcome: Outcome[Any, Reply]) -> dict[str, str | None]:
+def _reply(outcome: "Outcome[Any, Reply]") -> dict[str, str | None]:
     if outcome.value is None:
         return {"status": "error", "reply": None}
     return {"status": outcome.value.status, "reply": outcome.value.text}

@@ -1,11 +1,16 @@
 """Declares the stages that evaluate translations."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import AskStage, BaseStage, ComputeStage
 from proofmill.extend.study import RECORD_SUFFIXES, Blueprint
 from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.studies.lean.evaluate.check import check
+from proofmill.studies.lean.evaluate.judge import draw_points, judge
+from proofmill.studies.lean.evaluate.key_points import read_given
+from proofmill.studies.lean.evaluate.labels import publish
 from proofmill.studies.lean.evaluate.tables import (
     DRAWN,
     HUMAN_LABELS,
@@ -17,6 +22,7 @@ from proofmill.studies.lean.evaluate.tables import (
     REFERENCES,
     STEP_ITEMS,
 )
+from proofmill.studies.lean.evaluate.verdicts import read_drawn_points, read_verdicts
 from proofmill.studies.lean.settings import LeanExperiment
 from proofmill.studies.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, THEOREMS, TO_TRANSLATE
 from proofmill.warehouse.manifest import StageId
@@ -26,7 +32,7 @@ _BUILT_IN_POINTS = SourceFile(
 )
 
 
-def key_point_stages(blueprint: Blueprint[LeanExperiment], ingest: Stage) -> list[Stage]:
+def key_point_stages(blueprint: Blueprint[LeanExperiment], ingest: BaseStage) -> list[BaseStage]:
     """The stages that give an experiment's key points, which all its cells share."""
     settings = blueprint.settings
     if settings.key_points:
@@ -39,27 +45,26 @@ def key_point_stages(blueprint: Blueprint[LeanExperiment], ingest: Stage) -> lis
         return []
     # A theorem that `limit` leaves out is no unknown theorem.
     extracted = [output for output in ingest.inputs if output.table == EXTRACTED]
-    given = Stage(
+    given = ComputeStage(
         blueprint.id("key_points"),
-        "proofmill.studies.lean.evaluate.key_points:read_given",
+        partial(read_given, has_judge=settings.judge is not None),
         outputs=[KEY_POINTS, REFERENCES],
         inputs=[ingest[TO_TRANSLATE], ingest[THEOREMS], *extracted],
         files=files,
-        settings={"has_judge": settings.judge is not None},
     )
     if settings.judge is None or not settings.key_points:
         return [given]
-    draw = Stage(
+    draw = AskStage(
         blueprint.id("draw_points"),
-        "proofmill.studies.lean.evaluate.judge:draw_points",
+        draw_points,
         outputs=[DRAWN],
         inputs=[given[REFERENCES]],
         prompts=blueprint.prompts("lean_judge_draw"),
         models=[settings.judge],
     )
-    drawn = Stage(
+    drawn = ComputeStage(
         blueprint.id("read_points"),
-        "proofmill.studies.lean.evaluate.verdicts:read_drawn_points",
+        read_drawn_points,
         outputs=[KEY_POINTS],
         inputs=[draw[DRAWN]],
     )
@@ -67,42 +72,45 @@ def key_point_stages(blueprint: Blueprint[LeanExperiment], ingest: Stage) -> lis
 
 
 def evaluation_stages(
-    blueprint: Blueprint[LeanExperiment], ingest: Stage, translation: Stage, key_points: list[Stage]
-) -> Iterator[Stage]:
+    blueprint: Blueprint[LeanExperiment],
+    ingest: BaseStage,
+    translation: BaseStage,
+    key_points: list[BaseStage],
+) -> Iterator[BaseStage]:
     """The stages that label one cell's translations."""
     cell = translation.id.model, translation.id.method
     points = [stage[KEY_POINTS] for stage in key_points if KEY_POINTS in stage.outputs]
-    check = Stage(
+    checking = ComputeStage(
         blueprint.id("check", *cell),
-        "proofmill.studies.lean.evaluate.check:check",
+        check,
         outputs=[STEP_ITEMS, POINT_ITEMS, MACHINE_LABELS],
         inputs=[ingest[TO_TRANSLATE], translation[EXPLANATIONS], translation[PROOFS], *points],
     )
-    yield check
+    yield checking
     if blueprint.settings.judge is None:
         return
-    judge = Stage(
+    judging = AskStage(
         blueprint.id("judge", *cell),
-        "proofmill.studies.lean.evaluate.judge:judge",
+        judge,
         outputs=[JUDGE_REPLIES],
-        inputs=[check[STEP_ITEMS], check[POINT_ITEMS]],
+        inputs=[checking[STEP_ITEMS], checking[POINT_ITEMS]],
         prompts=blueprint.prompts("lean_judge_step", "lean_judge_point"),
         models=[blueprint.settings.judge],
     )
-    yield judge
-    yield Stage(
+    yield judging
+    yield ComputeStage(
         blueprint.id("verdicts", *cell),
-        "proofmill.studies.lean.evaluate.verdicts:read_verdicts",
+        read_verdicts,
         outputs=[MACHINE_LABELS],
-        inputs=[judge[JUDGE_REPLIES]],
+        inputs=[judging[JUDGE_REPLIES]],
     )
 
 
-def shared_stages(warehouse: Path) -> Iterator[Stage]:
+def shared_stages(warehouse: Path) -> Iterator[BaseStage]:
     imports = sorted((warehouse / LABELS_FOLDER).glob("[0-9]*.json"))
-    yield Stage(
+    yield ComputeStage(
         StageId(stage="lean.human_labels"),
-        "proofmill.studies.lean.evaluate.labels:publish",
+        publish,
         outputs=[HUMAN_LABELS],
         files=[SourceFile(path, f"warehouse/{LABELS_FOLDER}/{path.name}") for path in imports],
     )

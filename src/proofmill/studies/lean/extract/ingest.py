@@ -34,7 +34,7 @@ def extract_trace(job: Job) -> Tables:
     return {EXTRACTED: [_packed(theorem) for theorem in theorems]}
 
 
-def ingest(job: Job, limit: int | None, seed: int = 0) -> Tables:
+def select_theorems(job: Job, limit: int | None, seed: int = 0) -> Tables:
     theorems = list(_distinct(job))
     if not theorems:
         job.report([Problem("", "", f"[lean.{job.id.experiment}]: its source gave no theorem.")])

@@ -1,17 +1,20 @@
 """The generate stage: every theorem through the `Translator`, and the results as rows."""
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from proofmill.extend.job import Job, Tables
-from proofmill.llm.asking import Asker
 from proofmill.studies.lean.proofs import Theorem
 from proofmill.studies.lean.tables import EXPLANATIONS, PROOFS, TO_TRANSLATE
 from proofmill.studies.lean.translate.examples import Library
 from proofmill.studies.lean.translate.prose import FAILED
 from proofmill.studies.lean.translate.translator import Translation, Translator
 
+if TYPE_CHECKING:
+    from proofmill.llm.asking import Asker
 
-async def generate(job: Job, asker: Asker, *, method: str, repeats: int) -> Tables:
+
+async def generate(job: Job, asker: "Asker", *, method: str, repeats: int) -> Tables:
     library = Library(job.files)
     job.report(library.warnings)
     translator = Translator(method, job.prompts, library)

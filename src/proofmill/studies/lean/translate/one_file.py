@@ -10,7 +10,7 @@ from pathlib import Path
 
 from proofmill.config.loading import load_config
 from proofmill.errors import Problem, UserError, plural, suggest
-from proofmill.extend.study import installed_studies, prompt_library
+from proofmill.extend.registry import installed_studies, prompt_library
 from proofmill.llm.asking import Asker
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.identity import ResolvedModel, current_period, resolve

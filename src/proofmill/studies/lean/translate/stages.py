@@ -1,13 +1,15 @@
 """Declares the stage that translates an experiment's theorems, with one model and one method."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from proofmill.extend.stage import Stage
+from proofmill.extend.stage import AskStage, BaseStage
 from proofmill.extend.study import Blueprint
 from proofmill.reading.sources import SourceFile, find_sources
 from proofmill.studies.lean.settings import LeanExperiment
 from proofmill.studies.lean.tables import EXPLANATIONS, PROOFS, TO_TRANSLATE
+from proofmill.studies.lean.translate.methods import generate
 
 PROMPTS = {
     "stepwise": ("lean_step", "lean_statement", "lean_part", "lean_proof"),
@@ -19,15 +21,14 @@ METHODS = tuple(PROMPTS)
 
 
 def translation_stage(
-    blueprint: Blueprint[LeanExperiment], ingest: Stage, model: str, method: str
-) -> Stage:
+    blueprint: Blueprint[LeanExperiment], ingest: BaseStage, model: str, method: str
+) -> BaseStage:
     settings = blueprint.settings
-    return Stage(
+    return AskStage(
         blueprint.id("generate", model, method),
-        "proofmill.studies.lean.translate.methods:generate",
+        partial(generate, method=method, repeats=settings.repeats),
         outputs=[EXPLANATIONS, PROOFS],
         inputs=[ingest[TO_TRANSLATE]],
-        settings={"method": method, "repeats": settings.repeats},
         files=library_files(method, settings.examples, blueprint.root, settings.encoding),
         prompts=blueprint.prompts(*PROMPTS[method]),
         models=[model],

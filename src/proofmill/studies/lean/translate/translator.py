@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from proofmill.llm.asking import together
 from proofmill.llm.prompts import Prompts
-from proofmill.llm.reply import Ask, Message, RequestFailed
+from proofmill.llm.reply import Ask, Message, RequestFailed, together
 from proofmill.studies.lean.proofs import Step, Theorem
 from proofmill.studies.lean.quoting import capped, clipped, one_line
 from proofmill.studies.lean.translate.examples import Library

@@ -4,8 +4,6 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-import polars as pl
-
 from proofmill.errors import Problem
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.lists import lines_in
@@ -38,6 +36,8 @@ _OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b")
 def looks_like_folio(file: SourceFile, text: str | None) -> bool:
     """Whether it has the column that only FOLIO has. `text` is None for a binary file."""
     if text is None:
+        import polars as pl
+
         faults = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
         with suppress(*faults), file.path.open("rb") as stream:
             text = " ".join(pl.read_parquet_schema(stream))

@@ -38,13 +38,6 @@ def balanced(
     return chosen, [Problem("", "", message, warning=True)]
 
 
-def limited(samples: Iterable[Sample], limit: int, seed: int) -> list[Sample]:
-    """`limit` samples. Only an odd cut parts a pair of twins."""
-    return sorted(samples, key=lambda s: (digest(["limit", seed, s.pair_id]), s.label != VALID))[
-        :limit
-    ]
-
-
 def _rank(sample: Sample, seed: int) -> str:
     return digest([seed, sample.pair_id])
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError
 
-from proofmill.errors import suggest
+from proofmill.errors import Unparsed, suggest
 
 MAX_DEPTH = 64  # formulas and terms inside one another
 MAX_VALUES = 20_000  # JSON values in one argument
@@ -15,16 +15,12 @@ Name = Annotated[str, Field(min_length=1)]
 _Steps = tuple[str | int, ...]
 
 
-class Malformed(ValueError):
+class Malformed(Unparsed):
     """Input that holds no readable formula: where the fault is, and how to mend it."""
 
     def __init__(self, path: str, message: str) -> None:
-        super().__init__(path, message)
-        self.path = path
-        self.message = message
-
-    def __str__(self) -> str:
-        return f"{self.path}: {self.message}" if self.path else self.message
+        super().__init__(message, path)
+        self.args = path, message
 
 
 class _Node(BaseModel):

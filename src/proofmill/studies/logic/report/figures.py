@@ -6,9 +6,10 @@ from proofmill.report.charts import dot_plot, heat_map
 from proofmill.report.parts import Entry, Figure, Listing, Section, dollars, link
 from proofmill.report.points import Estimate
 from proofmill.report.results import Results, Row, cell_name, experiments
+from proofmill.report.standard import accuracy_figure
 from proofmill.studies.logic.datasets.aac.schemes import VARIANTS
-from proofmill.studies.logic.modifiers import GOLD
 from proofmill.studies.logic.report.items import items
+from proofmill.studies.logic.settings import GOLD
 from proofmill.studies.logic.tables import CLUSTERED_SAMPLES
 from proofmill.warehouse.query import Snapshot
 
@@ -57,22 +58,11 @@ def _overall(row: Row) -> Estimate:
 
 
 def _accuracy(results: Results) -> list[Figure]:
-    points, rows = [], results.rows("logic_accuracy")
-    for row in rows:
-        success = row["success_rate"], row["success_ci_low"], row["success_ci_high"]
-        among = row["conditional_accuracy"], row["conditional_ci_low"], row["conditional_ci_high"]
-        points += [
-            results.point(row, "Overall accuracy", _overall(row)),
-            results.point(row, "Success rate", success),
-            results.point(row, "Conditional accuracy", among, status="ok"),
-        ]
-    caption = (
-        "Right answers among all; usable answers among all; and right answers among the usable. "
-        "Bands are 95% intervals."
+    rows = results.rows("logic_accuracy")
+    note = "The method gold asks no model: Z3 judges the data set's own formulas."
+    return accuracy_figure(
+        results, rows, note if any(row["method"] == GOLD for row in rows) else ""
     )
-    if any(row["method"] == GOLD for row in rows):
-        caption += " The method gold asks no model: Z3 judges the data set's own formulas."
-    return dot_plot("accuracy", "Accuracy by model and method", caption, points)
 
 
 def _by_label(results: Results) -> list[Figure]:

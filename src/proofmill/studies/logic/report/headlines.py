@@ -1,13 +1,7 @@
 """The tables that `run` prints for the logic study."""
 
+from proofmill.extend.evaluation.standard import accuracy_query
 from proofmill.extend.study import Headline
-
-_ACCURACY = """
-    select
-        experiment, model, method, n, errors, overall_accuracy as accuracy, ci_low, ci_high,
-        success_rate as success, conditional_accuracy as conditional
-    from logic_accuracy
-"""
 
 # The grid has 32 places. A cell with too few answers for a pair in each would show mostly blanks.
 _BY_SCHEMA = """
@@ -67,7 +61,7 @@ _BY_MODIFIER = """
 """
 
 HEADLINES = (
-    Headline("logic_accuracy: overall accuracy with its 95% interval", _ACCURACY),
+    Headline("logic_accuracy: overall accuracy with its 95% interval", accuracy_query("logic")),
     Headline("schema_variant_accuracy: overall accuracy, a column a variant", _BY_SCHEMA),
     Headline("logic_answers: Z3's verdicts on the translations", _VERDICTS),
     Headline("logic_faults: where translations differ from the gold formulas", _FAULTS),

@@ -10,7 +10,7 @@ from proofmill.report.parts import Block, Item, block, facts, outcome
 from proofmill.report.results import AnswerKey, Results, Row, grouped
 from proofmill.studies.logic.fol.jsonfol import Argument, Formula
 from proofmill.studies.logic.fol.notation.formulas import show
-from proofmill.studies.logic.modifiers import GOLD
+from proofmill.studies.logic.settings import GOLD
 
 _STEP = re.compile(r"\w+")
 _HOLE = "\x00"

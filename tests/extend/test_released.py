@@ -1,4 +1,4 @@
-"""examples/plugin, found as an installed package is: through a dist-info on the path."""
+"""The plugin that came with the first release, unchanged, and plugins that are broken."""
 
 import json
 import shutil
@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.model_server import prompt_of
+from tests.support.plugins import install, stale
 from tests.support.project import Project, endpoint
 
-PLUGIN = Path(__file__).parents[2] / "examples" / "plugin"
+PLUGIN = Path(__file__).with_name("released_plugin")
 MORE_METHODS = """
 import json
 
@@ -39,17 +40,6 @@ STUDY = replace(
 """
 
 
-def install(site, points):
-    info = site / "proofmill_sums-0.1.0.dist-info"
-    info.mkdir(exist_ok=True)
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: proofmill-sums\nVersion: 0.1.0\n")
-    sections = (
-        f"[{group}]\n" + "".join(f"{name} = {value}\n" for name, value in entries.items())
-        for group, entries in points.items()
-    )
-    (info / "entry_points.txt").write_text("".join(sections))
-
-
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     site = tmp_path / "site"
@@ -61,29 +51,6 @@ def site(tmp_path, monkeypatch):
     install(site, points)
     monkeypatch.setenv("PYTHONPATH", str(site), prepend=":")
     return site
-
-
-def output_of(project, *arguments):
-    finished = project.spawn(*arguments, "--format", "json")
-    assert finished.status == 0, finished.err
-    return json.loads(finished.out)
-
-
-def stale(project):
-    stages = output_of(project, "plan")["stages"]
-    return {(s["stage"], s["method"]): s for s in stages if not s["reused"]}
-
-
-def test_the_example_is_under_100_lines_and_imports_only_the_public_module():
-    lines = [
-        line
-        for suffix in ("py", "sql", "toml")
-        for path in PLUGIN.rglob(f"*.{suffix}")
-        for line in path.read_text().splitlines()
-    ]
-    assert len(lines) < 100
-    imported = {line.split()[1] for line in lines if line.startswith(("from ", "import "))}
-    assert imported == {"pathlib", "proofmill.extend"}
 
 
 @pytest.mark.slow
@@ -144,7 +111,10 @@ def test_a_study_and_methods_from_outside_are_planned_cached_and_queried(
     append("EDITED = True\n")
     asking = {key: each for key, each in stale(project).items() if "generate" in key[0]}
     assert set(asking) == {("logic.generate", "second_look"), ("sums.generate", "direct")}
-    assert asking["logic.generate", "second_look"]["reason"] == "tool sums.methods changed"
+    assert (
+        asking["logic.generate", "second_look"]["reason"]
+        == "code sums.methods changed, code sums changed"
+    )
     assert [(each["requests"], each["cache_hits"]) for each in asking.values()] == [(0, 4)] * 2
 
     (site / "sums" / "__init__.py").write_text("import absent_library\n")
@@ -187,6 +157,6 @@ def test_each_broken_plugin_gets_one_message_and_stops_nothing_else(site, tmp_pa
 
     plan = json.loads(finished.out)
     assert (finished.status, plan["requests"]) == (2, 2)
-    expected = [*faults.values(), "a method is written `async def name(text, ask)`"]
+    expected = [*faults.values(), "nor `async def name(text, ask)`"]
     assert [sum(text in error for error in plan["errors"]) for text in expected] == [1] * 6
     assert len(plan["errors"]) == 6

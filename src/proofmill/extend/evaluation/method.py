@@ -1,0 +1,93 @@
+"""Methods, and the generate stage that puts every item of a cell to its model."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from proofmill.errors import UserError
+from proofmill.extend.evaluation.dataset import Item, stored_items
+from proofmill.extend.job import Job, Tables
+from proofmill.extend.tables import EXAMPLES, INPUTS, REPLIES
+from proofmill.llm.reply import Ask, Reply
+
+if TYPE_CHECKING:
+    from proofmill.extend.evaluation.scorer import Chooser, Reader, Scorer
+    from proofmill.llm.asking import Asker
+
+Replies = Reply | str | Mapping[str, "Replies"]
+"""One reply, or several by name where a modifier asks more than once. A `str` counts as `ok`."""
+
+Answering = Callable[[Item, Ask], Awaitable[Replies]]
+ChooseExamples = Callable[[Sequence[Item], Sequence[Item]], Iterable[Sequence[Item]]]
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way of putting an item to a model, and of reading what comes back."""
+
+    answer: Answering
+    """`async (item, ask)`. It acts only through `ask`, since `plan` runs it too."""
+    reader: "Reader | str"
+    """`(reply, item)`, or the name of a method of the study, to be read and scored like that."""
+    _: KW_ONLY
+    scorer: "Scorer | None" = None
+    """Left out: the study's."""
+    files: Sequence[Path] = ()
+    """Files that `answer` or `reader` reads. An edit to one makes the cell run again."""
+    models: Sequence[str] = ()
+    """The models that it asks beside the cell's."""
+    examples: ChooseExamples | None = None
+    """Given the data set's examples and the items, it gives each item's `examples`."""
+    choosers: "Sequence[Chooser]" = ()
+    """One for each level of named replies that `answer` returns, the outermost first."""
+
+
+async def generate(
+    job: Job, asker: "Asker", *, answer: Answering, examples: ChooseExamples | None, repeats: int
+) -> Tables:
+    items = stored_items(job, INPUTS)
+    if examples:
+        items = await asyncio.to_thread(_with_examples, job, [*items.values()], examples)
+
+    async def draws(item: Item, ask: Ask) -> list[tuple[Sequence[str], str, str]]:
+        return list(_flattened(await answer(item, ask), ()))
+
+    rows = (
+        {
+            "repeat": outcome.repeat,
+            "item_id": outcome.item_id,
+            "draw": number,
+            "path": list(path),
+            "status": status,
+            "reply": text,
+        }
+        for outcome in await asker.each(items, draws, range(1, repeats + 1))
+        for number, (path, status, text) in enumerate(
+            outcome.value or [((), "error", str(outcome.error))]
+        )
+    )
+    return {REPLIES: rows}
+
+
+def as_reply(value: object) -> Reply:
+    if not isinstance(value, Reply | str):
+        raise TypeError(f"a method must return a Reply or a str, not {type(value).__name__}")
+    return Reply(value) if isinstance(value, str) else value
+
+
+def _flattened(replies: Replies, path: Sequence[str]) -> Iterator[tuple[Sequence[str], str, str]]:
+    if isinstance(replies, dict):
+        for name, branch in replies.items():
+            yield from _flattened(branch, (*path, name))
+    else:
+        reply = as_reply(replies)
+        yield path, reply.status, reply.text
+
+
+def _with_examples(job: Job, items: Sequence[Item], choose: ChooseExamples) -> dict[str, Item]:
+    if not (solved := [*stored_items(job, EXAMPLES, EXAMPLES).values()]):
+        raise UserError(f"{job.id}: the method shows examples, and the data set has none.")
+    chosen = zip(items, choose(solved, items), strict=True)
+    return {item.id: replace(item, examples=examples) for item, examples in chosen}

@@ -1,0 +1,133 @@
+"""Readers and scorers, and the check stage that applies them to a cell's replies."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import KW_ONLY, dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from proofmill.errors import Problem, Unparsed, UserError
+from proofmill.extend.evaluation.dataset import Item, stored_items
+from proofmill.extend.job import Job, Tables
+from proofmill.extend.tables import INPUTS, REPLIES, TARGETS
+
+Reader = Callable[[str, Item], Any]
+"""Finds the answer in a reply's text. If there is none, it returns None or raises a ValueError."""
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """What one answer came to."""
+
+    correct: bool | None
+    answer: str | None = None
+    """The answer in a form in which equal answers are equal, by which `+vote` counts them."""
+    _: KW_ONLY
+    status: str = "ok"
+    detail: str | None = None
+    columns: Mapping[str, object] = field(default_factory=dict)
+    """Values for the other columns of the study's table of answers."""
+
+    def row(self) -> dict[str, object]:
+        own = {"status": self.status, "correct": self.correct, "detail": self.detail}
+        return {**own, "answer": self.answer, **self.columns}
+
+
+def matches_target(item: Item, answer: object) -> bool:
+    return bool(answer == item.target)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Judges the answer that a reader found. Each job has a copy of its own."""
+
+    score: Callable[[Item, Any], Score | bool] = matches_target
+    _: KW_ONLY
+    unanswered: Callable[[Item], Score] | None = None
+    """Scores an item whose reply gives no answer. Left out: it is wrong."""
+    describe: Callable[[str], Mapping[str, object]] | None = None
+    """Gives the columns that depend on the reply's text, whether or not it has an answer."""
+    tools: Mapping[str, str] = field(default_factory=dict)
+    """Versions of the programs and libraries that decide the score."""
+    memory: int = 0
+    slow: bool = False
+    """Whether a large cell is worth splitting, and sending to the cluster if there is one."""
+
+
+Chooser = Callable[[Mapping[str, Score]], Score]
+"""Makes one score of those of a modifier's named replies."""
+
+
+class _Draw(NamedTuple):
+    path: Sequence[str]
+    status: str
+    reply: str
+
+
+def read(reader: Reader, reply: str, item: Item) -> Any:
+    """The answer, or else `Unparsed`, however the reader says that there is none."""
+    try:
+        answer = reader(reply, item)
+    except Unparsed:
+        raise
+    except ValueError as error:
+        raise Unparsed(str(error)) from None
+    if answer is None:
+        raise Unparsed("the reply gives no answer" if reply.strip() else "the reply is empty")
+    return answer
+
+
+def judge(reader: Reader, scorer: Scorer, item: Item, status: str, reply: str) -> Score:
+    """The score of one reply. Only a reply whose status is `ok` is read."""
+    if status == "error":
+        return Score(None, status=status, detail=reply)
+    try:
+        if status == "ok":
+            answer = read(reader, reply, Item(item.id, item.input, fields=item.fields))
+            score = scorer.score(item, answer)
+            score = score if isinstance(score, Score) else Score(bool(score), str(answer))
+        else:
+            score = replace(_unanswered(scorer, item), status=status)
+    except Unparsed as fault:
+        score = replace(_unanswered(scorer, item), status="unparsed", detail=fault.message)
+        score = replace(score, columns={**score.columns, "fault_path": fault.path or None})
+    if scorer.describe:
+        facts = scorer.describe(reply if status == "ok" else "")
+        score = replace(score, columns={**score.columns, **facts})
+    return score
+
+
+def check(
+    job: Job, *, reader: Reader, scorer: Scorer, choosers: Sequence[Chooser], id_column: str
+) -> Tables:
+    """Fills the table of answers. A column with the name of an item's field is given its value."""
+    scorer = deepcopy(scorer)
+    items = stored_items(job, INPUTS, TARGETS)
+
+    def decide(item: Item, draws: list[_Draw], depth: int = 0) -> Score:
+        if len(draws[0].path) == depth:
+            return judge(reader, scorer, item, draws[0].status, draws[0].reply)
+        branches = groupby(draws, lambda draw: draw.path[depth])
+        return choosers[depth]({name: decide(item, [*rest], depth + 1) for name, rest in branches})
+
+    def rows() -> Iterator[dict[str, object]]:
+        replies = job.columns(REPLIES, "repeat", "item_id", *_Draw._fields)
+        for (repeat, item_id), draws in groupby(replies, itemgetter(0, 1)):
+            item = items[item_id]
+            try:
+                score = decide(item, [_Draw(*each[2:]) for each in draws])
+            except (UserError, OSError):
+                raise
+            except Exception as error:  # One odd reply must not end the night.
+                score = Score(None, status="error", detail=f"it could not be scored: {error!r}")
+                job.report([Problem(str(job.id), f"item {item_id}", f"{score.detail}.")])
+                job.missing += 1
+            yield {**item.fields, "repeat": repeat, id_column: item_id, **score.row()}
+
+    [answers] = job.outputs
+    return {answers: rows()}
+
+
+def _unanswered(scorer: Scorer, item: Item) -> Score:
+    return scorer.unanswered(item) if scorer.unanswered else Score(False)
