@@ -1,3 +1,4 @@
+import asyncio
 import os
 import select
 import subprocess
@@ -6,7 +7,7 @@ import sys
 import pytest
 
 from proofmill.errors import UserError
-from proofmill.toolchain.processes import Service, free_port
+from proofmill.toolchain.processes import Service, free_port, run, run_async
 
 PARENT = """
 import os, pathlib, sys
@@ -15,6 +16,43 @@ script = 'exec 3>"$0"; (trap "" TERM; echo $$ >&3; exec sleep 60) & wait'
 with Service(["sh", "-c", script, sys.argv[1]], os.environ, pathlib.Path(sys.argv[2])):
     input()
 """
+
+
+@pytest.fixture(params=["run", "run_async"])
+def either_run(request):
+    return run if request.param == "run" else lambda *words: asyncio.run(run_async(*words))
+
+
+def test_a_program_gets_its_folder_and_only_its_variables(either_run, tmp_path, monkeypatch):
+    monkeypatch.setenv("OTHER", "secret")
+    script = 'printf "$GIVEN$OTHER"; pwd >&2; exit 3'
+    result = either_run(["/bin/sh", "-c", script], {"GIVEN": "yes"}, tmp_path)
+    assert (result.status, result.out, result.complaint) == (3, "yes", str(tmp_path))
+
+
+def test_a_missing_program_has_no_status(either_run):
+    result = either_run(["./no-such-program"], {})
+    assert result.status is None
+    assert "No such file" in result.complaint
+
+
+def test_a_slow_program_times_out(either_run):
+    with pytest.raises(TimeoutError):
+        either_run(["sleep", "600"], os.environ, None, 0.1)
+
+
+def test_cancelling_ends_the_program(tmp_path):
+    os.mkfifo(tmp_path / "alive")
+
+    async def cancelled_once_started():
+        command = ["sh", "-c", "exec sleep 600 >alive"]
+        task = asyncio.create_task(run_async(command, os.environ, tmp_path))
+        with await asyncio.to_thread((tmp_path / "alive").open, "rb") as alive:
+            task.cancel()
+            await asyncio.wait([task])
+            return select.select([alive], [], [], 30)[0] and alive.read()
+
+    assert asyncio.run(cancelled_once_started()) == b""
 
 
 def test_a_server_answers_despite_a_proxy_setting(tmp_path, monkeypatch):

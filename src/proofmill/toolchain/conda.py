@@ -4,12 +4,11 @@ import asyncio
 import shutil
 from pathlib import Path
 
-from filelock import AsyncFileLock
-
 from proofmill.errors import UserError
 from proofmill.files import write_atomically
 from proofmill.progress import Reporter
 from proofmill.toolchain.home import home
+from proofmill.toolchain.locks import install_lock
 
 CHANNEL = "conda-forge"
 
@@ -22,20 +21,12 @@ def installed(name: str) -> Path | None:
 
 
 async def install(name: str, spec: str, reporter: Reporter) -> Path:
-    """The prefix `name`, holding the package that `spec` matches. Downloads only on first need."""
+    """Install the package that `spec` matches, unless it is there, and return its prefix."""
     prefix = _prefix(name)
-    if _installed_spec(name) == spec:
-        return prefix
-    try:
-        prefix.parent.mkdir(parents=True, exist_ok=True)
-        async with AsyncFileLock(prefix.with_name(f"{name}.lock")):
-            if _installed_spec(name) != spec:
+    if _installed_spec(name) != spec:
+        async with install_lock(prefix.with_name(f"{name}.lock"), f"install {name}"):
+            if _installed_spec(name) != spec:  # Another run may have held the lock.
                 await _install(name, spec, reporter)
-    except OSError as error:
-        raise UserError(
-            f"Cannot install {name}: {error}. Free some space, or set PROOFMILL_HOME to a folder "
-            "that you can write to."
-        ) from error
     return prefix
 
 

@@ -11,7 +11,7 @@ import loky
 
 from proofmill.errors import UserError
 from proofmill.toolchain.home import home
-from proofmill.toolchain.processes import Service, free_port
+from proofmill.toolchain.processes import Service, free_port, run_async
 
 SPEC = "ollama 0.24.* cpu*"
 
@@ -21,13 +21,16 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 def default_threads() -> int:
-    """One CPU is left free: the threads wait for each other by spinning, so sharing a CPU with
-    any other work makes a model many times slower."""
+    """The threads for a local model: one a core, with one CPU left free.
+
+    The threads wait for each other by spinning, so sharing a CPU with any other work makes a
+    model many times slower.
+    """
     return max(1, min(int(loky.cpu_count(only_physical_cores=True)), int(loky.cpu_count()) - 1))
 
 
 def environment(address: str, slots: int) -> dict[str, str]:
-    """Built from nothing, so that no API key or setting of the user's own Ollama gets in."""
+    """The server's variables. No API key or setting of the user's own Ollama is among them."""
     return {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
         "HOME": str(home() / "ollama"),
         "OLLAMA_MODELS": str(home() / "ollama" / "models"),
@@ -40,7 +43,7 @@ def environment(address: str, slots: int) -> dict[str, str]:
 
 
 class Ollama:
-    """Starts on a free loopback port as it is made."""
+    """An Ollama server, which starts at once on a free loopback port."""
 
     def __init__(self, prefix: Path, slots: int, log: Path) -> None:
         address = f"127.0.0.1:{free_port()}"
@@ -71,21 +74,12 @@ class Ollama:
             raise ConnectionError(f"Ollama did not answer; see {self._service.log}") from error
 
     async def create(self, name: str, modelfile: Path, quantize: str | None) -> None:
-        process = await asyncio.create_subprocess_exec(
-            *(self._program, "create", name, "--file", modelfile),
-            *(("--quantize", quantize) if quantize else ()),
-            env=self._env,
-            stdin=asyncio.subprocess.DEVNULL,
-            stdout=asyncio.subprocess.DEVNULL,
-            stderr=asyncio.subprocess.PIPE,
+        """Import the model that `modelfile` describes under `name`."""
+        options = ["--quantize", quantize] if quantize else []
+        result = await run_async(
+            [self._program, "create", name, "--file", modelfile, *options], self._env
         )
-        try:
-            _, output = await process.communicate()
-        finally:
-            if process.returncode is None:
-                process.kill()
-                await process.wait()
-        if process.returncode:
-            text = _TERMINAL_CODES.sub("", output.decode(errors="replace"))
+        if result.status != 0:
+            text = _TERMINAL_CODES.sub("", result.err)
             reason = text.rpartition("Error:")[2].strip()[-300:]
             raise UserError(f"Ollama cannot import it ({reason}). Its log is {self._service.log}.")

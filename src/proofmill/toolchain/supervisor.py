@@ -12,9 +12,12 @@ import sys
 import threading
 
 GRACE_SECONDS = 10
+EXIT_NOTE = "Exited with status "
+"""The command's status is printed after this, since the supervisor dies with its own group."""
 
 
 def supervise(command: list[str]) -> None:
+    """Run `command` until it or the parent ends, and then kill the whole process group."""
     done = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: done.set())
     try:
@@ -27,7 +30,7 @@ def supervise(command: list[str]) -> None:
         done.set()
 
     def wait_for_child() -> None:
-        print(f"Exited with status {child.wait()}.", flush=True)
+        print(f"{EXIT_NOTE}{child.wait()}.", flush=True)
         done.set()
 
     try:

@@ -53,7 +53,7 @@ def use(demo):
 
 
 def lake(lean, demo, command):
-    variables = os.environ | {"PATH": lean.variables["PATH"]}
+    variables = os.environ | {"PATH": lean.environment["PATH"]}
     subprocess.run([lean.program("lake"), command], cwd=demo.root, env=variables, check=True)
 
 

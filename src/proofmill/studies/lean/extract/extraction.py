@@ -8,22 +8,20 @@ from proofmill.errors import Problem, UserError
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.studies.lean.extract.lake import Setup, project_of
-from proofmill.studies.lean.extract.programs import UnfinishedError, run
+from proofmill.studies.lean.extract.programs import UnfinishedError
 from proofmill.studies.lean.extract.toolchain import toolchain_for, working_folder
 from proofmill.studies.lean.extract.trace import read_trace
 from proofmill.studies.lean.proofs import Theorem
 from proofmill.studies.lean.settings import TIMEOUT
+from proofmill.toolchain.processes import run
 
 
 class ExtractionError(UserError):
     """Lean gave nothing for this file. With `retry`, the cause may lie outside the file."""
 
-    def __init__(self, file: str, reason: str, retry: bool) -> None:
-        super().__init__(file, reason, retry)
-        self.file, self.reason, self.retry = file, reason, retry
-
-    def __str__(self) -> str:
-        return f"{self.file}: {self.reason}"
+    def __init__(self, message: str, retry: bool = False) -> None:
+        super().__init__(message)
+        self.retry = retry
 
 
 def extract_file(
@@ -41,21 +39,23 @@ def extract_file(
         report([Problem(file.name, "", "is empty.", warning=True)])
         return []
     try:
-        theorems, problems = read_trace(_trace(file, source, timeout), file.name, source)
+        trace = _run_extractor(file, source, timeout)
     except TimeoutError:
         reason = f"Lean did not finish within {timeout:g} s. Raise `timeout`, or split the file."
-        raise ExtractionError(file.name, reason, retry=True) from None
+        raise ExtractionError(f"{file.name}: {reason}", retry=True) from None
     except UnfinishedError as error:
-        raise ExtractionError(file.name, str(error), retry=True) from None
+        raise ExtractionError(f"{file.name}: {error}", retry=True) from None
+    theorems, problems = read_trace(trace, file.name, source)
     report(problems)
     return theorems
 
 
-def _trace(file: SourceFile, source: str, timeout: float) -> str:
+def _run_extractor(file: SourceFile, source: str, timeout: float) -> str:
+    """The JSON that the extractor writes for the file."""
     path, toolchain = file.path, toolchain_for(file.path)
     if project := project_of(path):
         project.check_fetched()
-        setup = project.setup(path, toolchain.program("lake"), toolchain.variables, timeout)
+        setup = project.setup(path, toolchain.program("lake"), toolchain.environment, timeout)
     else:
         setup = Setup(path.stem if path.stem.isascii() and path.stem.isidentifier() else "Main")
 
@@ -65,23 +65,23 @@ def _trace(file: SourceFile, source: str, timeout: float) -> str:
             path = Path(scratch, "Source.lean")
             path.write_bytes(source.encode())
         output = Path(scratch, "trace")
-        options = [f"-D{name}={_spelled(value)}" for name, value in setup.options.items()]
+        options = [f"-D{name}={_option_value(value)}" for name, value in setup.options.items()]
         command = [*toolchain.extractor(), path, setup.module, output, *options]
-        variables = {**toolchain.variables, **setup.variables}
-        ended = run(command, working_folder(file.path), variables, timeout)
-        if ended.status == 0 and output.exists():
+        env = {**toolchain.environment, **setup.variables}
+        result = run(command, env, working_folder(file.path), timeout)
+        if result.status == 0 and output.exists():
             return output.read_text("utf-8")
 
-    complaint = ended.complaint.replace(str(path), file.name)
-    if ended.status == 1:
+    complaint = result.complaint.replace(str(path), file.name)
+    if result.status == 1:
         mend = "" if project else " A file that imports more than Lean itself needs a Lake project."
         reason = f"Lean cannot load it.{mend} Lean says:\n{complaint}"
-        raise ExtractionError(file.name, reason, retry=project is not None)
+        raise ExtractionError(f"{file.name}: {reason}", retry=project is not None)
     raise UnfinishedError(
-        f"Lean stopped early with status {ended.status}, perhaps for lack of memory. "
+        f"Lean stopped early with status {result.status}, perhaps for lack of memory. "
         f"Check the file with `lean`. It says:\n{complaint}"
     )
 
 
-def _spelled(value: object) -> str:
+def _option_value(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,4 +1,4 @@
-"""A Lake project: what decides how its files are checked. Proofmill never builds one."""
+"""Reads how a Lake project wants its files to be checked. Proofmill never builds a project."""
 
 import json
 import re
@@ -12,7 +12,8 @@ from proofmill.errors import UserError
 from proofmill.files import digest
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
-from proofmill.studies.lean.extract.programs import UnfinishedError, run
+from proofmill.studies.lean.extract.programs import UnfinishedError
+from proofmill.toolchain.processes import run
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -27,7 +28,7 @@ _IMPORT = re.compile(rf"\bimport\s+(?:all\s+)?((?:(?:{_PART.pattern})\.?)++)")
 
 @dataclass(frozen=True)
 class Setup:
-    """How one file is to be checked."""
+    """The module name, Lean options and extra variables that one file is checked with."""
 
     module: str
     options: Mapping[str, object] = field(default_factory=dict)
@@ -36,6 +37,8 @@ class Setup:
 
 @dataclass(frozen=True)
 class LakeProject:
+    """A folder with a lakefile, which the user has built."""
+
     root: Path
 
     def state(self, file: SourceFile) -> dict[str, str]:
@@ -49,28 +52,30 @@ class LakeProject:
         return {"lake project": self._configuration, "built imports": digest(traces)}
 
     def check_fetched(self) -> None:
-        """Without these, any Lake command would download packages and write to the project."""
+        """Refuse a project in which any Lake command would download packages and write files."""
         needed = [self.root / _MANIFEST, *self._packages]
         if (self.root / "lakefile.lean").exists():
             needed.append(self.root / ".lake")
         if not all(path.exists() for path in needed):
             raise UnfinishedError(f"its project is not built. Run `lake build` in {self.root}.")
 
-    def setup(self, path: Path, lake: Path, variables: Mapping[str, str], timeout: float) -> Setup:
+    def setup(self, path: Path, lake: Path, env: Mapping[str, str], timeout: float) -> Setup:
+        """Ask Lake how the file at `path` is to be checked."""
+
         def ask(*arguments: str | Path) -> str:
-            ended = run([lake, *arguments], self.root, variables, timeout)
-            if ended.status == _OUT_OF_DATE:
+            result = run([lake, *arguments], env, self.root, timeout)
+            if result.status == _OUT_OF_DATE:
                 raise UnfinishedError(
                     f"its imports are not built, or out of date. Run `lake build` in {self.root}."
                 )
-            if ended.status != 0:
+            if result.status != 0:
                 raise UnfinishedError(
                     f"Lake cannot set it up. Mend this, and run `lake build` in {self.root}:\n"
-                    f"{ended.complaint}"
+                    f"{result.complaint}"
                 )
-            return ended.out
+            return result.out
 
-        answer = _object(ask("setup-file", path, "--no-build").strip().rpartition("\n")[2])
+        answer = _json_object(ask("setup-file", path, "--no-build").strip().rpartition("\n")[2])
         lines = (line.partition("=") for line in ask("env").splitlines())
         return Setup(
             module=answer.get("name")
@@ -85,7 +90,7 @@ class LakeProject:
 
     @cached_property
     def _packages(self) -> list[Path]:
-        manifest = _object(_text(self.root / _MANIFEST))
+        manifest = _json_object(_text(self.root / _MANIFEST))
         clones = self.root / str(manifest.get("packagesDir") or ".lake/packages")
         listed = manifest.get("packages")
         return [
@@ -112,7 +117,7 @@ class LakeProject:
         name = "/".join(part.strip("«»") for part in _PART.findall(module))
         for library in self._libraries:
             if text := _text(library / f"{name}.trace"):
-                yield _object(text).get("depHash", text)
+                yield _json_object(text).get("depHash", text)
 
 
 def project_of(path: Path) -> LakeProject | None:
@@ -132,13 +137,15 @@ def pinned(folder: Path) -> str | None:
 
 
 def _text(path: Path) -> str:
+    """The text of a file, or an empty one if it cannot be read."""
     try:
         return path.read_text("utf-8-sig", errors="replace")
     except OSError:
         return ""
 
 
-def _object(text: str) -> dict[str, Any]:
+def _json_object(text: str) -> dict[str, Any]:
+    """The JSON object in `text`, or an empty one if it holds anything else."""
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):

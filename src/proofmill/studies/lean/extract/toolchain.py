@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import tempfile
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,8 +15,11 @@ from proofmill.files import digest, file_digest, move_into_place, write_atomical
 from proofmill.progress import Reporter
 from proofmill.reading.sources import SourceFile
 from proofmill.studies.lean.extract.lake import LakeProject, pinned, project_of
-from proofmill.studies.lean.extract.programs import Ended, UnfinishedError, run
+from proofmill.studies.lean.extract.programs import UnfinishedError, safe_environment
+from proofmill.toolchain import conda
 from proofmill.toolchain.home import home
+from proofmill.toolchain.locks import install_lock
+from proofmill.toolchain.processes import ProgramResult, run, run_async
 
 VERSION = "4.33.0"
 EXTRACTOR = Path(__file__).with_name("Extractor.lean")
@@ -29,6 +31,8 @@ _VERSION_IN_PIN = re.compile(r"(?:.*:)?v?(\d+\.\d+\.\d+(?:-rc\d+)?|nightly-[\d-]
 
 @dataclass(frozen=True)
 class Toolchain:
+    """One installed Lean, with the extractor that is compiled for it."""
+
     prefix: Path
     version: str
 
@@ -36,8 +40,9 @@ class Toolchain:
         return self.prefix / "bin" / name
 
     @property
-    def variables(self) -> dict[str, str]:
-        return {
+    def environment(self) -> dict[str, str]:
+        """All the variables that its programs run with."""
+        return safe_environment() | {
             "PATH": f"{self.prefix / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
             "LEAN_SYSROOT": str(self.prefix),
             "LEAN_PATH": str(self._library),
@@ -49,31 +54,11 @@ class Toolchain:
         return [compiled] if compiled.exists() else [self.program("lean"), "--run", EXTRACTOR]
 
     async def build_extractor(self, reporter: Reporter) -> None:
-        from filelock import AsyncFileLock
-
-        folder, stop = self._folder(), threading.Event()
-
-        def is_built() -> bool:
-            return (folder / "extractor").exists() or (folder / "interpreted").exists()
-
-        if is_built():
-            return
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            async with AsyncFileLock(folder / "lock"):
-                if not is_built():
-                    reporter.note(f"Compiling the extractor for Lean {self.version} (once)")
-                    if warning := await asyncio.to_thread(self._compile, folder, stop):
-                        reporter.warn(warning)
-        except TimeoutError:
-            raise UserError(f"Lean {self.version} took too long over the extractor.") from None
-        except OSError as error:
-            raise UserError(
-                f"Cannot compile the extractor: {error}. Free some space, or set PROOFMILL_HOME "
-                "to a folder that you can write to."
-            ) from error
-        finally:
-            stop.set()
+        """Compile the extractor, unless that has been done or found impossible."""
+        if not self._is_built():
+            async with install_lock(self._folder() / "lock", "compile the extractor"):
+                if not self._is_built():  # Another run may have held the lock.
+                    await self._compile(reporter)
 
     @property
     def _library(self) -> Path:
@@ -83,58 +68,67 @@ class Toolchain:
         key = digest([_stamp(self.program("lean")), file_digest(EXTRACTOR)])
         return home() / "tools" / "lean-extractor" / f"{self.version}-{key[:16]}"
 
-    def _compile(self, folder: Path, stop: threading.Event) -> str | None:
+    def _is_built(self) -> bool:
+        folder = self._folder()
+        return (folder / "extractor").exists() or (folder / "interpreted").exists()
+
+    async def _compile(self, reporter: Reporter) -> None:
+        reporter.note(f"Compiling the extractor for Lean {self.version} (once)")
+        folder = self._folder()
         with tempfile.TemporaryDirectory(dir=folder) as name:
             scratch = Path(name)
-
-            def call(program: str, *arguments: str) -> Ended:
-                command: list[str | Path] = [self.program(program), *arguments]
-                return run(command, scratch, self.variables, _SETUP_SECONDS, stop)
-
             shutil.copyfile(EXTRACTOR, scratch / EXTRACTOR.name)
-            if (ended := call("lean", "-c", "extractor.c", EXTRACTOR.name)).status != 0:
+            result = await self._call(scratch, "lean", "-c", "extractor.c", EXTRACTOR.name)
+            if result.status != 0:
                 raise UserError(
                     f"Lean {self.version} ({self.prefix}) cannot compile Proofmill's extractor. "
                     f"Use Lean {VERSION}, or give a LeanDojo trace as the source. Lean says:\n"
-                    f"{ended.complaint}"
+                    f"{result.complaint}"
                 )
             # Linked to Lean's shared library, imported tactics run as native code.
             # The first flag only leaves the static libraries out.
             shared = ("-leanshared", "-lleanshared")
             rpath = ("-Xlinker", "-rpath", "-Xlinker", str(self._library))
-            ended = call("leanc", "-O1", "extractor.c", "-o", "extractor", *shared, *rpath)
-            if ended.status == 0:
+            arguments = ("-O1", "extractor.c", "-o", "extractor", *shared, *rpath)
+            result = await self._call(scratch, "leanc", *arguments)
+            if result.status == 0:
                 move_into_place(scratch / "extractor", folder / "extractor")
-                return None
-        write_atomically(folder / "interpreted", ended.complaint)
-        return (
+                return
+        write_atomically(folder / "interpreted", result.complaint)
+        reporter.warn(
             "No C compiler could build the extractor, so Lean will interpret it, which is slower. "
             f"To try again, install one and remove {folder}."
         )
+
+    async def _call(self, folder: Path, program: str, *arguments: str) -> ProgramResult:
+        try:
+            return await run_async(
+                [self.program(program), *arguments], self.environment, folder, _SETUP_SECONDS
+            )
+        except TimeoutError:
+            raise UserError(f"Lean {self.version} took too long over the extractor.") from None
 
 
 def toolchain_for(path: Path) -> Toolchain:
     """The toolchain of a Lean file, which `prepare` has made ready."""
     folder = working_folder(path)
-    if lean := _own_lean():
-        prefix = lean.parent.parent if _version_at(lean.parent.parent) else _ask_prefix(folder)
+    if lean := _lean_on_path():
+        prefix = lean.parent.parent if version_at(lean.parent.parent) else _ask_prefix(folder)
     else:
-        from proofmill.toolchain import conda
-
         _check_pin(path, VERSION)
         if (installed := conda.installed("lean")) is None:
             raise UnfinishedError("Lean is not installed yet. `proofmill run` installs it.")
         prefix = installed
-    toolchain = Toolchain(prefix, _version_at(prefix) or "unknown")
+    toolchain = Toolchain(prefix, version_at(prefix) or "unknown")
     _check_pin(path, toolchain.version)
     return toolchain
 
 
 def lean_version(path: Path) -> str:
-    """Changes when the file's toolchain does. It runs nothing, since elan would download."""
-    if (lean := _own_lean()) is None:
+    """A text that changes with the file's toolchain. Nothing is run, since elan would download."""
+    if (lean := _lean_on_path()) is None:
         return VERSION
-    if version := _version_at(lean.parent.parent):
+    if version := version_at(lean.parent.parent):
         return version
     choice = os.environ.get("ELAN_TOOLCHAIN") or pinned(working_folder(path))
     if choice and _VERSION_IN_PIN.fullmatch(choice):
@@ -144,12 +138,13 @@ def lean_version(path: Path) -> str:
 
 
 def tools_for(file: SourceFile, project: LakeProject | None) -> dict[str, str]:
-    """All that decides a file's extraction, but for its text and Proofmill's Python code."""
+    """Everything that decides a file's extraction, apart from its text and our Python code."""
     tools = {"lean": lean_version(file.path), "extractor": file_digest(EXTRACTOR)}
     return tools | project.state(file) if project else tools
 
 
 def working_folder(path: Path) -> Path:
+    """The folder that Lean runs in to check a file."""
     project = project_of(path)
     return project.root if project else path.parent
 
@@ -160,7 +155,7 @@ async def prepare(files: Sequence[SourceFile], reporter: Reporter) -> dict[str, 
     tools: dict[str, str] = {}
     for file in files:
         project = project_of(file.path)
-        key = (project, lean_version(file.path), _own_lean(), home())
+        key = (project, lean_version(file.path), _lean_on_path(), home())
         if key not in attempts:
             attempts[key] = asyncio.create_task(_prepare(file.path, reporter))
         await attempts[key]
@@ -175,42 +170,42 @@ def _attempts(_: asyncio.AbstractEventLoop) -> dict[object, asyncio.Task[None]]:
 
 
 async def _prepare(path: Path, reporter: Reporter) -> None:
-    if _own_lean() is None:
-        from proofmill.toolchain import conda
-
+    if _lean_on_path() is None:
         _check_pin(path, VERSION)
         await conda.install("lean", f"lean4=={VERSION}", reporter)
     toolchain = await asyncio.to_thread(toolchain_for, path)
     await toolchain.build_extractor(reporter)
 
 
-def _own_lean() -> Path | None:
+def _lean_on_path() -> Path | None:
     found = shutil.which("lean")
     return Path(found).resolve() if found else None
 
 
 def _ask_prefix(folder: Path) -> Path:
-    """For elan and other launchers, which choose a toolchain by the folder."""
+    """Ask a launcher, such as elan, which toolchain it chooses in `folder`."""
     try:
-        ended = run(["lean", "--print-prefix"], folder, {}, _SETUP_SECONDS)
+        result = run(["lean", "--print-prefix"], safe_environment(), folder, _SETUP_SECONDS)
     except TimeoutError:
         raise UnfinishedError(f"`lean --print-prefix` does not finish in {folder}.") from None
-    prefix = Path(ended.out.strip())
-    if ended.status != 0 or not os.path.isfile(prefix / "bin" / "lean"):  # noqa: PTH113 (never raises)
+    prefix = Path(result.out.strip())
+    if result.status != 0 or not os.path.isfile(prefix / "bin" / "lean"):  # noqa: PTH113 (never raises)
         raise UnfinishedError(
             f"{shutil.which('lean')} is not a working Lean 4 in {folder}. Mend it, or take it off "
-            f"PATH to have Lean {VERSION} installed. It says:\n{ended.complaint}"
+            f"PATH to have Lean {VERSION} installed. It says:\n{result.complaint}"
         )
     return prefix
 
 
-def _version_at(prefix: Path) -> str | None:
+def version_at(prefix: Path) -> str | None:
+    """The version of the Lean in `prefix`, or None if no toolchain is there."""
     header = prefix / "include" / "lean" / "version.h"
     match = _VERSION_IN_HEADER.search(header.read_text("utf-8")) if header.is_file() else None
     return match[1] if match else None
 
 
 def _check_pin(path: Path, available: str) -> None:
+    """Refuse a file whose Lake project pins another version than the `available` one."""
     project = project_of(path)
     match = _VERSION_IN_PIN.fullmatch(pinned(project.root) or "") if project else None
     if project and match and available != "unknown" and not available.endswith(match[1]):
