@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from proofmill.reading.sources import SIZE_LIMIT
 
+HeaderScore = Callable[[Sequence[str]], tuple[int, ...]]
+
 _DELIMITERS = ",;\t"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _HEADER_WITHIN_LINES = 50
@@ -18,6 +20,8 @@ _ARGUMENT_LIST = re.compile(r"\([^()]*\)")
 
 
 class Row(NamedTuple):
+    """One row, which takes several lines if a quoted cell holds a line break."""
+
     line: int
     """The line on which it starts, from 1."""
     lines: Sequence[str]
@@ -30,16 +34,18 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class DelimitedTable:
+    """The header of a CSV or TSV file, and the rows above and below it."""
+
     delimiter: str
     skipped: list[Row]
-    """The rows above the header, but for titles of one cell."""
+    """The rows above the header, apart from titles that fill a single cell."""
     header_line: int
     header: list[str]
     rows: Iterator[Row]
 
     def swallows_rows(self, row: Row) -> bool:
-        """Whether each of its several lines is a whole row, as between two stray quotes."""
+        """Whether each line of `row` looks like a whole row, as it does between stray quotes."""
         if len(row.lines) == 1:
             return False
         # The commas of prose are followed by a space, and those of formulas stand in brackets.
@@ -52,27 +58,34 @@ class Table:
         )
 
 
-def find_table(text: str, score: Callable[[Sequence[str]], tuple[int, ...]]) -> Table | None:
+def find_table(text: str, score: HeaderScore) -> DelimitedTable | None:
     """The table whose header has the best `score`, or None if there is no row at all."""
     csv.field_size_limit(SIZE_LIMIT)
     lines = [line + "\n" for line in text.split("\n")]
     declared = _DECLARED_DELIMITER.match(lines[0])
     start, top = 1 if declared else 0, lines[:_HEADER_WITHIN_LINES]
+    # The first of equal candidates wins, so spaces after a delimiter are skipped only if need be.
     candidates = [
-        (score(row.cells), -row.line, len(row.cells), row, delimiter, spaced)
+        (row, delimiter, spaced)
+        for spaced in (False, True)
         for delimiter in (declared[1] if declared else _DELIMITERS)
-        for spaced in ((True, False) if f'{delimiter} "' in "".join(top) else (False,))
+        if not spaced or f'{delimiter} "' in "".join(top)
         for row in _rows(top, start, delimiter, spaced)
         if row.cells
     ]
     if not candidates:
         return None
-    # Spaces after a delimiter are skipped only if the header cannot be read otherwise.
-    *_, header, delimiter, spaced = max(candidates, key=lambda each: (*each[:3], not each[5]))
+    header, delimiter, spaced = max(candidates, key=lambda each: _rank(each[0], score))
     above = takewhile(lambda row: row.line < header.line, _rows(top, start, delimiter, spaced))
     skipped = [row for row in above if not row.cells or sum(map(_is_filled, row.cells)) > 1]
     rows = _rows(lines, header.last_line, delimiter, spaced)
-    return Table(delimiter, skipped, header.line, header.cells or [], rows)
+    return DelimitedTable(delimiter, skipped, header.line, header.cells or [], rows)
+
+
+def _rank(row: Row, score: HeaderScore) -> tuple[tuple[int, ...], int, int]:
+    """Among rows of equal score, the header is the highest, and then the one with most cells."""
+    cells = row.cells or []
+    return score(cells), -row.line, len(cells)
 
 
 def _rows(lines: Sequence[str], start: int, delimiter: str, spaced: bool) -> Iterator[Row]:

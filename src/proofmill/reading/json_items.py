@@ -1,76 +1,75 @@
-"""Splits JSON Lines, or a JSON array, into items, going on after a broken one."""
+"""Splits JSON Lines, or a JSON array, into objects, and goes on after a broken one."""
 
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 DEPTH_LIMIT = 200
 
 _MAX_ARRAY_FAULTS = 100
 _START = re.compile(r"\s*(?:\{|\[\s*(?:[{\]]|\Z))")
 _SPREAD_OVER_LINES = re.compile(r"\s*(?:\[|\{[ \t]*\n)")
-_BETWEEN_ITEMS = re.compile(r"[\s,\]]*")
+_ITEM_START = re.compile(r"[^\s,\]]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_TOO_DEEP = f"is nested more than {DEPTH_LIMIT} levels deep. Flatten it."
 _DECODER = json.JSONDecoder(strict=False)
 
 
-@dataclass(frozen=True)
-class Fault:
-    """Stands in for an item that could not be read."""
+class ItemProblem(NamedTuple):
+    """Takes the place of an item that cannot be read. A `warning` only casts doubt on some."""
 
     message: str
+    warning: bool = False
+
+
+Items = Iterator[tuple[str, dict[str, Any] | ItemProblem]]
+"""Each item's place, such as "line 3", with its fields or with what is wrong there."""
 
 
 def looks_like_json(text: str) -> bool:
+    """Whether `text` begins as an object or an array of objects does."""
     return _START.match(text) is not None
 
 
-def json_items(text: str) -> Iterator[tuple[str, object]]:
-    """Each item, or a `Fault`, after its place."""
+def json_items(text: str) -> Items:
+    """The objects in `text`. A broken one is reported, and never repaired by a guess."""
     spread = looks_like_json(text) and _SPREAD_OVER_LINES.match(text)
     return _spread_items(text) if spread else _line_items(text)
 
 
-def _line_items(text: str) -> Iterator[tuple[str, object]]:
+def _line_items(text: str) -> Items:
     for number, line in enumerate(text.split("\n"), 1):
         # Joined files have a byte order mark in the middle.
         if line := line.lstrip("\ufeff").strip().removesuffix(","):
             try:
-                item = _cleaned(_DECODER.decode(line))
+                item = _as_object(_DECODER.decode(line))
             except (ValueError, RecursionError) as error:
-                item = _fault(error)
+                item = _explain(error)
             yield f"line {number}", item
 
 
-def _spread_items(text: str) -> Iterator[tuple[str, object]]:
+def _spread_items(text: str) -> Items:
+    """The items of an array, or a series of objects that each take several lines."""
     is_array = text.lstrip().startswith("[")
     position = text.index("[") + 1 if is_array else 0
-    line, counted, count, faults = 1, 0, 0, 0
-    while (position := _next_item(text, position)) < len(text):
-        previous_line = line
-        line += text.count("\n", counted, position)
-        counted, count = position, count + 1
-        place = f"line {line}" if line > previous_line else f"line {line}, item {count}"
+    line, start, count, faults = 1, 0, 0, 0
+    while found := _ITEM_START.search(text, position):
+        new_lines = text.count("\n", start, found.start())
+        line, start, count = line + new_lines, found.start(), count + 1
+        place = f"line {line}" if new_lines else f"line {line}, item {count}"
         try:
-            item, position = _DECODER.raw_decode(text, position)
-            item = _cleaned(item)
+            value, position = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            item, faults = _fault(error), faults + 1
-            if position == counted:
-                position = _next_sibling(text, position) if faults < _MAX_ARRAY_FAULTS else -1
+            faults += 1
+            position = _next_sibling(text, start) if faults < _MAX_ARRAY_FAULTS else -1
             if position < 0:
-                yield place, Fault(f"{item.message} Nothing after it was read.")
+                yield place, ItemProblem(f"{_explain(error).message} Nothing after it was read.")
                 return
-        yield place, item
+            yield place, _explain(error)
+        else:
+            yield place, _as_object(value)
     if is_array and not text.rstrip().endswith("]"):
-        yield f"line {line}", Fault("the array is never closed. Is the file cut short?")
-
-
-def _next_item(text: str, position: int) -> int:
-    gap = _BETWEEN_ITEMS.match(text, position)
-    return gap.end() if gap else position
+        yield f"line {line}", ItemProblem("the array is never closed. Is the file cut short?")
 
 
 def _next_sibling(text: str, position: int) -> int:
@@ -79,13 +78,23 @@ def _next_sibling(text: str, position: int) -> int:
     return text.find(f"\n{indent}{{", position)
 
 
-def _fault(error: ValueError | RecursionError) -> Fault:
+def _as_object(value: object) -> dict[str, Any] | ItemProblem:
+    try:
+        cleaned = _cleaned(value)
+    except RecursionError as error:
+        return _explain(error)
+    if not isinstance(cleaned, dict):
+        return ItemProblem("is not a JSON object. Mend or remove it.")
+    return cleaned
+
+
+def _explain(error: ValueError | RecursionError) -> ItemProblem:
     if isinstance(error, RecursionError):
-        return Fault(_TOO_DEEP)
+        return ItemProblem(f"is nested more than {DEPTH_LIMIT} levels deep. Flatten it.")
     if isinstance(error, json.JSONDecodeError):
-        reason = error.msg.removesuffix(" at").removesuffix(" starting")
-        return Fault(f"is not valid JSON ({reason}, column {error.colno}). Mend or remove it.")
-    return Fault("holds a number with too many digits. Put it in quotes.")
+        reason = f"{error.msg.removesuffix(' at').removesuffix(' starting')}, column {error.colno}"
+        return ItemProblem(f"is not valid JSON ({reason}). Mend or remove it.")
+    return ItemProblem("holds a number with too many digits. Put it in quotes.")
 
 
 def _cleaned(value: object, depth: int = 0) -> object:

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from proofmill.errors import Problem, UserError, plural
-from proofmill.reading.delimited import Table, find_table
-from proofmill.reading.json_items import Fault, json_items, looks_like_json
+from proofmill.reading.delimited import DelimitedTable, find_table
+from proofmill.reading.json_items import ItemProblem, Items, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.reading.values import composed, folded
@@ -22,15 +22,10 @@ _MAX_NAMES_SHOWN = 12
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """One row or object of a user's file, with its place there and its fields by column."""
+
     place: str
     fields: dict[str, object]
-
-
-@dataclass(frozen=True)
-class _Doubt:
-    """Stands among the items, for lines that may not have been read as they were meant."""
-
-    message: str
 
 
 def read_records(
@@ -41,28 +36,25 @@ def read_records(
     `columns` maps each known column to its other names. `required` lists the columns that every
     record has, or several such lists of which one must hold. A value may still be empty or null.
     """
-    layout = _Layout(columns, required)
-    items, problems = _items(file, layout)
+    matcher = _ColumnMatcher(columns, required)
+    items, problems = _items(file, matcher)
     records = []
     wrong_columns = None
     for place, item in items:
-        if isinstance(item, _Doubt):
-            problems.append(Problem(file.name, place, item.message, warning=True))
-        elif not isinstance(item, dict):
-            message = item.message if isinstance(item, Fault) else "is not a JSON object."
-            problems.append(Problem(file.name, place, message))
-        elif complaint := layout.complaint(tuple(item)):
+        if isinstance(item, ItemProblem):
+            problems.append(Problem(file.name, place, item.message, item.warning))
+        elif complaint := matcher.complaint(tuple(item)):
             problems.append(Problem(file.name, place, complaint))
             wrong_columns = wrong_columns or problems[-1]
         else:
-            records.append(Record(place, {layout.name(key): composed(item[key]) for key in item}))
+            records.append(Record(place, {matcher.name(key): composed(item[key]) for key in item}))
     if wrong_columns and not records:
         raise UserError(str(wrong_columns))
     return records, problems
 
 
-class _Layout:
-    """The columns that a caller knows and needs."""
+class _ColumnMatcher:
+    """The columns that a caller knows and needs, and how a header is matched against them."""
 
     def __init__(self, columns: Mapping[str, Sequence[str]], required: Required) -> None:
         self._known = {_key(alias): name for name, aliases in columns.items() for alias in aliases}
@@ -85,15 +77,16 @@ class _Layout:
         return not self._missing(names), len(names.intersection(self._known.values()))
 
     def _complaint(self, header: tuple[str, ...]) -> str | None:
+        """Why records with these columns cannot be used, or None if they can."""
         names = Counter(self.name(written) for written in header)
         if missing := self._missing(names):
-            found = _listed(header[:_MAX_NAMES_SHOWN]) or "nothing"
-            needed = "; or else ".join(_listed(sorted(names)) for names in self._alternatives)
-            return f"has no column {_listed(sorted(missing))}. Found {found}. Give {needed}."
+            found = _quoted(header[:_MAX_NAMES_SHOWN]) or "nothing"
+            needed = "; or else ".join(_quoted(sorted(names)) for names in self._alternatives)
+            return f"has no column {_quoted(sorted(missing))}. Found {found}. Give {needed}."
         if len(names) < len(header):
             [(doubled, _)] = names.most_common(1)
             spellings = [written for written in header if self.name(written) == doubled]
-            return f"has the column '{doubled}' twice, as {_listed(spellings[:2])}. Rename one."
+            return f"has the column '{doubled}' twice, as {_quoted(spellings[:2])}. Rename one."
         return None
 
 
@@ -101,64 +94,65 @@ def _key(name: str) -> str:
     return _WORD_GAPS.sub("", folded(name))
 
 
-def _listed(names: Iterable[str]) -> str:
+def _quoted(names: Iterable[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names)
 
 
-def _items(file: SourceFile, layout: _Layout) -> tuple[Iterable[tuple[str, object]], list[Problem]]:
-    """Each item after its place, and the warnings about the file's encoding."""
+def _items(file: SourceFile, matcher: _ColumnMatcher) -> tuple[Items, list[Problem]]:
+    """The items of a file in any format, and the warnings about its encoding."""
     if _is_parquet(file):
-        return _parquet_items(file, layout), []
+        return _parquet_items(file, matcher), []
     text, warnings = read_source(file)
-    return _text_items(file, unwrapped(text), layout), warnings
+    return _text_items(file, unwrapped(text), matcher), warnings
 
 
-def _text_items(file: SourceFile, text: str, layout: _Layout) -> Iterable[tuple[str, object]]:
+def _text_items(file: SourceFile, text: str, matcher: _ColumnMatcher) -> Items:
     if not text.strip():
         raise UserError(f"{file.name}: is empty. Fill it in, or leave it out of the source.")
     if looks_like_json(text):
         return json_items(text)
-    table = find_table(text, layout.score)
+    table = find_table(text, matcher.score)
     if table is None:
         raise UserError(f"{file.name}: has no header. Name the columns in its first row.")
-    if complaint := layout.complaint(tuple(name for name in table.header if name.strip())):
+    if complaint := matcher.complaint(tuple(name for name in table.header if name.strip())):
         if '\n{"' in text:  # JSON Lines, of which the first is broken
             return json_items(text)
         raise UserError(f"{file.name}, line {table.header_line}: {complaint}")
     return _table_items(table)
 
 
-def _table_items(table: Table) -> Iterator[tuple[str, object]]:
-    named = [(index, name) for index, name in enumerate(table.header) if name.strip()]
-    width = named[-1][0] + 1
+def _table_items(table: DelimitedTable) -> Items:
+    named = {index: name for index, name in enumerate(table.header) if name.strip()}
     if table.skipped:
         first, last = table.skipped[0], table.skipped[-1]
         message = (
             f"is skipped, being above the header on line {table.header_line}. "
             "Move the header to the top, or delete what is not data."
         )
-        yield _lines(first.line, last.last_line), _Doubt(message)
+        yield _lines(first.line, last.last_line), ItemProblem(message, warning=True)
     for row in table.rows:
-        cells = row.cells
-        item: object
-        if cells is None:
-            item = Fault('has an unclosed or stray quote. Within a quoted cell, write " as "".')
-        elif any(cell.strip() for cell in cells[width:]):
-            item = Fault(
-                f"has {plural(len(cells), 'cell')}, but the header has {width}. "
-                "Put quotes around a cell that holds the separator."
-            )
-        elif cells == table.header:  # repeated where two files were joined
+        if row.cells == table.header:  # The header is repeated where two files were joined.
             continue
-        else:
-            item = {name: cells[index] for index, name in named if index < len(cells)}
         if table.swallows_rows(row):
             message = (
                 f"is read as one row, but looks like {len(row.lines)} rows that a quoted cell has "
                 'swallowed. If a quote is stray, remove it. Within a quoted cell, write " as "".'
             )
-            yield _lines(row.line, row.last_line), _Doubt(message)
-        yield f"line {row.line}", item
+            yield _lines(row.line, row.last_line), ItemProblem(message, warning=True)
+        yield f"line {row.line}", _row_fields(row.cells, named)
+
+
+def _row_fields(cells: list[str] | None, named: dict[int, str]) -> dict[str, str] | ItemProblem:
+    """The cells of a row by column. `named` holds the columns' names by their index."""
+    width = max(named) + 1
+    if cells is None:
+        return ItemProblem('has an unclosed or stray quote. Within a quoted cell, write " as "".')
+    if any(cell.strip() for cell in cells[width:]):
+        return ItemProblem(
+            f"has {plural(len(cells), 'cell')}, but the header has {width}. "
+            "Put quotes around a cell that holds the separator."
+        )
+    return {name: cells[index] for index, name in named.items() if index < len(cells)}
 
 
 def _lines(first: int, last: int) -> str:
@@ -173,14 +167,14 @@ def _is_parquet(file: SourceFile) -> bool:
         raise UserError(f"{file.name}: cannot be read: {error.strerror}.") from error
 
 
-def _parquet_items(file: SourceFile, layout: _Layout) -> Iterator[tuple[str, object]]:
+def _parquet_items(file: SourceFile, matcher: _ColumnMatcher) -> Items:
     import polars as pl
 
     try:
         frame = pl.read_parquet(file.path, glob=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise UserError(f"{file.name}: is a damaged Parquet file. Export it again.") from error
-    if complaint := layout.complaint(tuple(frame.columns)):
+    if complaint := matcher.complaint(tuple(frame.columns)):
         raise UserError(f"{file.name}: {complaint}")
     for number, row in enumerate(frame.iter_rows(named=True), 1):
         yield f"row {number}", row

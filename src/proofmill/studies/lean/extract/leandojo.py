@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from proofmill.errors import Problem
-from proofmill.reading.json_items import Fault, json_items, looks_like_json
+from proofmill.reading.json_items import ItemProblem, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.reading.wrapping import unwrapped
@@ -74,7 +74,7 @@ def read_leandojo(file: SourceFile) -> tuple[list[Theorem], list[Problem]]:
         return [], [*problems, Problem(file.name, "", message, warning=True)]
     theorems = []
     for place, item in json_items(text):
-        if isinstance(item, Fault):
+        if isinstance(item, ItemProblem):
             problems.append(Problem(file.name, place, item.message))
             continue
         try:
