@@ -95,7 +95,7 @@ def test_bad_records_are_named_and_the_rest_is_read(tmp_path):
     theorems, problems = read(tmp_path, "\n".join([*map(json.dumps, items), "{broken"]))
     assert [theorem.id for theorem in theorems] == ["A/C.lean::t"]
     assert [problem.place for problem in problems] == ["line 1", "line 2", "line 4"]
-    assert "`traced_tactics.0.state_before` is missing" in problems[0].message
+    assert "`traced_tactics[0].state_before`: this key is required" in problems[0].message
 
 
 def test_other_json_is_skipped_with_one_warning(tmp_path):

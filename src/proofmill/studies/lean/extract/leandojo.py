@@ -11,6 +11,7 @@ from proofmill.errors import Problem
 from proofmill.reading.json_items import ItemProblem, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
+from proofmill.reading.validation import first_invalid_key
 from proofmill.reading.wrapping import unwrapped
 from proofmill.studies.lean.proofs import NO_GOALS, Premise, Step, Theorem
 
@@ -22,14 +23,14 @@ _KEYWORD = re.compile(r"[\w'!?]+|\S")
 _UNFINISHED = re.compile(r"\b(?:sorry|admit)\b")
 
 
-class _Used(BaseModel):
+class _UsedPremise(BaseModel):
     full_name: str
     def_path: str = ""
 
 
 class _Tactic(BaseModel):
     tactic: str = Field(pattern=r"\S")
-    annotated_tactic: tuple[str, list[_Used]] | None = None
+    annotated_tactic: tuple[str, list[_UsedPremise]] | None = None
     state_before: str
     state_after: str
 
@@ -43,8 +44,11 @@ class _Record(BaseModel):
 
 
 @dataclass
-class _Node:
-    """A trace lists a tactic with its whole text, and then each tactic written inside it."""
+class _NestedTactic:
+    """A tactic with its parent, and the spans of its text that other tactics take up.
+
+    A trace lists a tactic with its whole text, and then each tactic that is written inside it.
+    """
 
     number: int
     traced: _Tactic
@@ -61,12 +65,14 @@ class _Node:
                 return True
         return False
 
-    def own(self) -> Iterator[tuple[int, int]]:
+    def own_spans(self) -> Iterator[tuple[int, int]]:
+        """The spans of the text that belong to no inner tactic."""
         edges = [0, *(edge for span in self.inner for edge in span), len(self.traced.tactic)]
         return zip(edges[::2], edges[1::2], strict=True)
 
 
 def read_leandojo(file: SourceFile) -> tuple[list[Theorem], list[Problem]]:
+    """The theorems of a trace file, and a problem for each record that gave none."""
     text, problems = read_source(file)
     text = unwrapped(text)
     if not looks_like_json(text) or '"traced_tactics"' not in text:
@@ -80,17 +86,10 @@ def read_leandojo(file: SourceFile) -> tuple[list[Theorem], list[Problem]]:
         try:
             theorems.append(_theorem(_Record.model_validate(item), file.name))
         except ValidationError as error:
-            problems.append(Problem(file.name, place, _complaint(error)))
+            invalid = first_invalid_key(error, _Record, "JSON")
+            message = f"`{invalid.path}`: {invalid.message} The record is left out."
+            problems.append(Problem(file.name, place, message))
     return theorems, problems
-
-
-def _complaint(error: ValidationError) -> str:
-    first = error.errors()[0]
-    if not first["loc"]:
-        return "is not a JSON object. Mend or remove it."
-    key = ".".join(map(str, first["loc"]))
-    fault = "is missing" if first["type"] == "missing" else "is empty or of the wrong type"
-    return f"`{key}` {fault}. Mend or remove the record."
 
 
 def _theorem(record: _Record, trace_name: str) -> Theorem:
@@ -117,9 +116,9 @@ def _theorem(record: _Record, trace_name: str) -> Theorem:
     )
 
 
-def _nest(tactics: list[_Tactic]) -> list[_Node]:
-    nodes: list[_Node] = []
-    around: list[_Node] = []
+def _nest(tactics: list[_Tactic]) -> list[_NestedTactic]:
+    nodes: list[_NestedTactic] = []
+    around: list[_NestedTactic] = []
     for number, traced in enumerate(tactics, 1):
         # A tactic that starts where another ended follows it, even if its text occurs inside.
         while around and (
@@ -127,14 +126,14 @@ def _nest(tactics: list[_Tactic]) -> list[_Node]:
             or not around[-1].adopt(traced.tactic)
         ):
             around.pop()
-        nodes.append(_Node(number, traced, around[-1].number if around else None))
+        nodes.append(_NestedTactic(number, traced, around[-1].number if around else None))
         around.append(nodes[-1])
     return nodes
 
 
-def _step(node: _Node) -> Step:
+def _step(node: _NestedTactic) -> Step:
     traced = node.traced
-    text = "…".join(traced.tactic[start:end] for start, end in node.own())
+    text = "…".join(traced.tactic[start:end] for start, end in node.own_spans())
     return Step(
         step=node.number,
         parent_step=node.parent,
@@ -146,15 +145,15 @@ def _step(node: _Node) -> Step:
     )
 
 
-def _premises(node: _Node) -> Iterator[Premise]:
-    """Those named in the step's own text. `<a>` marks each one, in the order of the list."""
+def _premises(node: _NestedTactic) -> Iterator[Premise]:
+    """The premises that the step's own text names. `<a>` marks each, in the order of the list."""
     marked, used = node.traced.annotated_tactic or ("", [])
     pieces = marked.replace("</a>", "").split("<a>")
     is_aligned = len(pieces) == len(used) + 1 and "".join(pieces) == node.traced.tactic
     offset = 0
     for index, each in enumerate(used):
         offset += len(pieces[index]) if is_aligned else 0
-        if not is_aligned or any(start <= offset < end for start, end in node.own()):
+        if not is_aligned or any(start <= offset < end for start, end in node.own_spans()):
             yield Premise(name=each.full_name, module=_module(each.def_path))
 
 

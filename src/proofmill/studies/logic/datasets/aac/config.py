@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
 from proofmill.errors import UserError
+from proofmill.reading.validation import first_invalid_key
 from proofmill.studies.logic.datasets.aac.statements import Statement, read_statement
 
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
@@ -29,18 +30,18 @@ def read_form(form: str) -> Statement:
         raise fault from None
 
 
-def _readable(form: str) -> str:
+def _check_form(form: str) -> str:
     read_form(form)
     return form
 
 
-def _takes_a_name(relation: str) -> str:
+def _check_relation(relation: str) -> str:
     if PLACEHOLDER.findall(relation) != ["name"]:
         raise ValueError("write ${name} once, as in 'neighbour of ${name}'")
     return relation
 
 
-def _bare(placeholder: str) -> str:
+def _placeholder_name(placeholder: str) -> str:
     if not (found := PLACEHOLDER.fullmatch(placeholder)):
         raise ValueError("write one placeholder, such as '${F}'")
     return found[1]
@@ -48,11 +49,13 @@ def _bare(placeholder: str) -> str:
 
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
-_Form = Annotated[str, StringConstraints(max_length=200), AfterValidator(_readable)]
-Line = tuple[_Form, dict[str, Annotated[str, AfterValidator(_bare)]]]
+_Form = Annotated[str, StringConstraints(max_length=200), AfterValidator(_check_form)]
+Line = tuple[_Form, dict[str, Annotated[str, AfterValidator(_placeholder_name)]]]
 
 
 class ConfigScheme(BaseModel):
+    """One form of argument: its premises, and last its conclusion."""
+
     id: _Name
     base_scheme_group: _Name
     scheme_variant: _Name
@@ -60,15 +63,19 @@ class ConfigScheme(BaseModel):
 
 
 class ConfigDomain(BaseModel):
+    """The names and relations that arguments about one topic are filled with."""
+
     id: _Name
     type: Literal["persons", "things"]
     subjects: list[_Name] = Field(min_length=1)
     objects: list[_Name] = Field(min_length=1)
-    relations: list[Annotated[_Name, AfterValidator(_takes_a_name)]] = Field(min_length=1)
+    relations: list[Annotated[_Name, AfterValidator(_check_relation)]] = Field(min_length=1)
     intros: list[_Words] = []
 
 
 class CorpusConfig(BaseModel):
+    """A whole config: schemes, domains, and the sentence templates for each formula."""
+
     general: dict[str, list[_Name]] = Field(alias="fss+translations")
     persons: dict[str, list[_Name]] = Field({}, alias="fss+translations_persons")
     things: dict[str, list[_Name]] = Field({}, alias="fss+translations_things")
@@ -83,20 +90,18 @@ class CorpusConfig(BaseModel):
 
 
 def looks_like_config(text: str) -> bool:
-    """Broken JSON counts too, so that it is not taken for a table without columns."""
+    """Whether `text` is meant as a config. A broken one counts, or it would be read as a table."""
     return _MARK.search(text) is not None
 
 
 def read_config(text: str, name: str) -> CorpusConfig:
+    """Validate the JSON in `text`. `name` is the file's name, for messages."""
     try:
         return CorpusConfig.model_validate_json(text)
     except ValidationError as error:
-        fault = error.errors()[0]
-        key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
-        where = f"{name}, key {key.removeprefix('.')}" if key else name
-        reason = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "missing":
-            reason = "it is missing; add it"
-        elif fault["type"] == "json_invalid":
-            reason += ". Save plain JSON, with no code fence, comment or other text"
-        raise UserError(f"{where}: this generator config needs mending: {reason}.") from None
+        invalid = first_invalid_key(error, CorpusConfig, "JSON")
+        where = f"{name}, key {invalid.path}" if invalid.path else name
+        message = f"{where}: this generator config needs mending: {invalid.message}"
+        if invalid.kind == "json_invalid":
+            message += " Save plain JSON, with no code fence, comment or other text."
+        raise UserError(message) from None
