@@ -21,11 +21,13 @@ def digest(value: object) -> str:
 
 
 def json_line(record: object) -> str:
+    """One line of JSON Lines, which is safe to print and to split at line ends."""
     text = json.dumps(record, ensure_ascii=False)
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
 
 
 def file_digest(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -42,13 +44,22 @@ def temporary_file(folder: Path) -> Iterator[Path]:
 
 
 def move_into_place(temporary: Path, target: Path) -> None:
+    """Rename a finished file to `target`, once its bytes are on the disk."""
     # Without the flush, a power cut could keep the new name and lose the bytes.
     with temporary.open("r+b") as file:
         os.fsync(file.fileno())
     temporary.replace(target)
 
 
-def write_atomically(target: Path, text: str) -> None:
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A temporary file to write to. It takes the place of `target` if the block succeeds."""
     with temporary_file(target.parent) as temporary:
-        temporary.write_bytes(text.encode())
+        yield temporary
         move_into_place(temporary, target)
+
+
+def write_atomically(target: Path, text: str) -> None:
+    """Write `text` as UTF-8, so that a reader sees either the old file or the new one."""
+    with replacing(target) as temporary:
+        temporary.write_bytes(text.encode())

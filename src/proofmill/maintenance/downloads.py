@@ -8,7 +8,7 @@ import httpx2
 from proofmill.errors import UserError, suggest
 from proofmill.extend.downloads import Download, Release
 from proofmill.extend.registry import installed_studies
-from proofmill.files import move_into_place, temporary_file
+from proofmill.files import replacing
 from proofmill.llm.http.transport import is_loopback
 from proofmill.reading.sources import SourceFile
 
@@ -19,7 +19,7 @@ _HEADERS = {"user-agent": "proofmill", "accept-encoding": "identity"}
 
 
 def find_dataset(name: str, year: str | None) -> tuple[str, Release]:
-    """The dataset, after the name of the study that declares it."""
+    """The name of the study that offers the dataset `name`, and the dataset's files."""
     studies = installed_studies()
     for study_name, study in studies.items():
         if name in study.downloads:
@@ -31,7 +31,10 @@ def find_dataset(name: str, year: str | None) -> tuple[str, Release]:
 def fetch_file(
     download: Download, folder: Path, mirror: str | None, show: Callable[[int, int | None], None]
 ) -> bool:
-    """Says whether it had to be fetched. `show` is told the bytes so far, and those announced."""
+    """Download and check a file, or only check it if it is there. Return whether it is new.
+
+    `show` is called with the bytes received so far, and the total if the server has announced it.
+    """
     target = folder / download.name
     if target.exists():
         try:
@@ -40,7 +43,7 @@ def fetch_file(
             raise UserError(f"{error} It was left as it is; move it away to fetch anew.") from None
         return False
     url = f"{mirror.rstrip('/')}/{download.url.partition('://')[2]}" if mirror else download.url
-    with temporary_file(target.parent) as temporary:
+    with replacing(target) as temporary:
         try:
             _receive(url, temporary, show)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
@@ -52,7 +55,6 @@ def fetch_file(
             download.check(SourceFile(temporary.absolute(), url))
         except UserError as error:
             raise UserError(f"{error} It was not kept; see what a browser gets there.") from None
-        move_into_place(temporary, target)
     return True
 
 

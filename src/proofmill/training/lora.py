@@ -12,7 +12,7 @@ import torch
 import transformers
 
 from proofmill.errors import UserError, plural
-from proofmill.files import move_into_place, temporary_file, write_atomically
+from proofmill.files import replacing, write_atomically
 from proofmill.toolchain.checkpoints import SERVING_FILE, files_of
 from proofmill.training.chat import Chat, Encoded
 from proofmill.training.protocol import Loss, Order, Progress, Report
@@ -24,6 +24,7 @@ _WARM_UP_SHARE = 0.03
 
 
 def train(order: Order, tell: Callable[[Progress], None]) -> None:
+    """Train from the last checkpoint on, and write the merged model and its report."""
     chat = Chat(transformers.AutoTokenizer.from_pretrained(order.base))
     learner = _Learner(order)
     encoded = {each.item_id: chat.encode(each.messages) for each in order.examples}
@@ -79,21 +80,27 @@ def train(order: Order, tell: Callable[[Progress], None]) -> None:
 
 
 def _share_of_peak(step: int, steps: int) -> float:
+    """The learning rate at `step` as a share of its peak: a warm-up, then an even fall to 0."""
     warm_up = math.ceil(steps * _WARM_UP_SHARE)
     return min(step / warm_up, (steps + 1 - step) / (steps + 1 - warm_up))
 
 
 class _Learner:
-    """It takes one example at a time, so nothing is padded and memory is that of the longest."""
+    """The base model with its adapter and optimizer.
+
+    It takes one example at a time, so nothing is padded and memory is that of the longest.
+    """
 
     def __init__(self, order: Order) -> None:
         if order.threads:
             torch.set_num_threads(order.threads)
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         self.device_name = "CPU" if self._device == "cpu" else "GPU"
-        halves = torch.cuda.is_available() and torch.cuda.is_bf16_supported()
+        use_bfloat16 = torch.cuda.is_available() and torch.cuda.is_bf16_supported()
         base = transformers.AutoModelForCausalLM.from_pretrained(
-            order.base, dtype=torch.bfloat16 if halves else torch.float32, use_safetensors=True
+            order.base,
+            dtype=torch.bfloat16 if use_bfloat16 else torch.float32,
+            use_safetensors=True,
         )
         self.longest_context: int | None = getattr(base.config, "max_position_embeddings", None)
         torch.manual_seed(order.recipe.seed)
@@ -105,6 +112,7 @@ class _Learner:
         self._optimizer = torch.optim.AdamW(self._trained, weight_decay=0, fused=True)
 
     def learn(self, batch: Sequence[Encoded], rate: float) -> float:
+        """Make one update, and return the mean loss per answer token."""
         tokens, mean = sum(each.answer_length for each in batch), 0.0
         for example in batch:
             share = self._summed_loss(example) / tokens
@@ -117,6 +125,7 @@ class _Learner:
         return mean
 
     def measure(self, examples: Sequence[Encoded]) -> float:
+        """The mean loss per answer token, without an update."""
         with torch.no_grad():
             total: float = sum(self._summed_loss(each).item() for each in examples)
         return total / sum(each.answer_length for each in examples)
@@ -127,12 +136,11 @@ class _Learner:
             "optimizer": self._optimizer.state_dict(),
             "losses": [each.model_dump() for each in losses],
         }
-        with temporary_file(checkpoint.parent) as temporary:
-            with temporary.open("wb") as file:
-                torch.save(state, file)
-            move_into_place(temporary, checkpoint)
+        with replacing(checkpoint) as temporary, temporary.open("wb") as file:
+            torch.save(state, file)
 
     def restore(self, checkpoint: Path) -> list[Loss]:
+        """Load the checkpoint, if there is one, and return the losses up to it."""
         if not checkpoint.exists():
             return []
         try:
