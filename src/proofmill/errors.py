@@ -1,4 +1,4 @@
-"""Faults that are the user's to mend, and how they are worded."""
+"""The errors that a user can mend, and helpers for wording them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ _MAX_CHOICES_LISTED = 12
 
 
 class UserError(Exception):
-    """Bad usage, config or input. Shown as one message, without a traceback."""
+    """Bad usage, config or input. It is shown as one message, without a traceback."""
 
 
 class Unparsed(ValueError):
@@ -26,7 +26,7 @@ class Unparsed(ValueError):
 
 @dataclass(frozen=True)
 class Problem:
-    """Something wrong with one item of an input. The other items go on.
+    """Something wrong with one item of an input. The other items are still read.
 
     A `warning` only informs; any other problem makes the run exit with status 2.
     """
@@ -38,7 +38,7 @@ class Problem:
 
     @classmethod
     def of_file(cls, file: str, error: UserError) -> "Problem":
-        """A whole file that cannot be read. The error may begin with the file and a place."""
+        """The problem for a file that cannot be read. A place that `error` names is kept."""
         if not str(error).startswith(file):
             return cls(file, "", str(error))
         place, _, message = str(error).removeprefix(file).partition(": ")
@@ -69,4 +69,5 @@ def listed(names: Iterable[str], limit: int = 4) -> str:
 
 
 def plural(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 row" or "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

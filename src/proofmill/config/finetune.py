@@ -1,4 +1,4 @@
-"""`[finetune.NAME]`."""
+"""The `[finetune.NAME]` tables of `proofmill.toml`."""
 
 from typing import Annotated
 
@@ -41,4 +41,5 @@ class Finetune(Recipe):
     """Request fields for the tuned model, in place of the base's."""
 
     def recipe(self) -> dict[str, JsonValue]:
+        """The keys of `Recipe` alone, without those that say what to train and how to serve it."""
         return self.model_dump(include=set(Recipe.model_fields))

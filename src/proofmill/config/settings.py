@@ -31,7 +31,7 @@ def _without_repeats(values: list[T]) -> list[T]:
     return list(dict.fromkeys(values))
 
 
-def _variable_name(name: str) -> str:
+def _check_variable_name(name: str) -> str:
     # The value is never quoted back, since it may well be the key.
     looks_like_key = len(name) > 30 and not name.isupper()
     if looks_like_key or not re.fullmatch(r"[A-Za-z_]\w*", name):
@@ -39,11 +39,11 @@ def _variable_name(name: str) -> str:
     return name
 
 
-def _without_path_to_chat(url: str) -> str:
+def _as_base_url(url: str) -> str:
     return url.strip().rstrip("/").removesuffix("/chat/completions")
 
 
-Variable = Annotated[str, AfterValidator(_variable_name)]
+Variable = Annotated[str, AfterValidator(_check_variable_name)]
 OneOrMore = Annotated[
     list[T], BeforeValidator(_as_list), Field(min_length=1), AfterValidator(_without_repeats)
 ]
@@ -61,16 +61,20 @@ _LOCAL_KEYS = ("revision", "context", "quantize", "template", "threads")
 
 
 class Settings(BaseModel):
+    """The base of every table of the config. An unknown key is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
-class Cluster(Settings):
+class ClusterSettings(Settings):
+    """`[cluster]`: the Dask cluster that heavy stages run on."""
+
     scheduler: str
     """The Dask scheduler's address, such as `tcp://127.0.0.1:8786`."""
 
     @field_validator("scheduler")
     @classmethod
-    def _whole_address(cls, address: str) -> str:
+    def _check_address(cls, address: str) -> str:
         match = re.fullmatch(r"(?:tcp|tls)://(?:[\w.-]+|\[[\w:.]+\]):([0-9]{1,5})", address.strip())
         if not (match and 0 < int(match[1]) < 1 << 16):
             raise ValueError("write tcp://HOST:PORT or tls://HOST:PORT, as the scheduler prints it")
@@ -84,12 +88,14 @@ class Nightly(Settings):
     """USD that one run may spend. `run --budget` overrides it."""
     gate: bool = False
     """Exit with 1 if a run is significantly worse than the results before it."""
-    cluster: Cluster | None = None
+    cluster: ClusterSettings | None = None
     """A table of its own, `[cluster]`. With it, Lean, Z3 and PDFs are worked on by a Dask
     cluster."""
 
 
 class Price(Settings):
+    """What a model costs, in USD per million tokens."""
+
     input: Amount
     """USD per million input tokens."""
     output: Amount
@@ -168,26 +174,27 @@ class Model(Settings):
 
     @property
     def slots(self) -> int:
+        """How many requests may be in flight at once."""
         return self.concurrency or (1 if self.local else 16)
 
     @field_validator("base_url")
     @classmethod
-    def _plain_address(cls, url: str) -> str:
+    def _check_base_url(cls, url: str) -> str:
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("write a whole address, such as http://127.0.0.1:8000/v1")
         if parts.username or parts.password or parts.query:
             raise ValueError("keep keys and queries out of the address; use api_key_env or query")
-        return _without_path_to_chat(parts.geturl())
+        return _as_base_url(parts.geturl())
 
     @field_validator("same_as")
     @classmethod
-    def _as_base_url_has_them(cls, names: list[str]) -> list[str]:
-        return [_without_path_to_chat(name) if "://" in name else name for name in names]
+    def _tidy_earlier_addresses(cls, names: list[str]) -> list[str]:
+        return [_as_base_url(name) if "://" in name else name for name in names]
 
     @field_validator("headers", "headers_env")
     @classmethod
-    def _sendable(cls, headers: dict[str, str]) -> dict[str, str]:
+    def _check_headers(cls, headers: dict[str, str]) -> dict[str, str]:
         for name, value in headers.items():
             if not (
                 re.fullmatch(r"[A-Za-z0-9_-]+", name) and value.isascii() and value.isprintable()
@@ -199,7 +206,7 @@ class Model(Settings):
 
     @field_validator("headers", "query")
     @classmethod
-    def _no_secrets(cls, fields: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+    def _refuse_secrets(cls, fields: dict[str, str], info: ValidationInfo) -> dict[str, str]:
         if name := next(filter(_SECRET_NAME.search, fields), None):
             raise ValueError(f"'{name}' is a secret; name its variable in {info.field_name}_env")
         return fields
@@ -211,7 +218,7 @@ class Model(Settings):
 
     @field_validator("params")
     @classmethod
-    def _sampling_only(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    def _check_params(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
         for name in _SET_BY_PROOFMILL:
             if name in params:
                 raise ValueError(f"'{name}' is set by Proofmill; remove it")
@@ -224,7 +231,7 @@ class Model(Settings):
         return params
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _check_endpoint_or_local(self) -> Self:
         if not self.local and not (self.base_url and self.model):
             raise ValueError("give both base_url and model, or else local")
         for key in _ENDPOINT_KEYS if self.local else _LOCAL_KEYS:

@@ -1,4 +1,4 @@
-"""One bad record of a user's table is reported, and the others are still read."""
+"""Reports one bad record of a user's table, so that the others are still read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,12 +9,12 @@ from proofmill.reading.sources import SourceFile
 
 
 class BadRecord(Exception):
-    """Its message names the fault and the mend, but not the file or the place."""
+    """A record cannot be used. The message says why and how to mend it, but not where it is."""
 
 
 @contextmanager
 def skip_if_bad(file: SourceFile, record: Record, problems: list[Problem]) -> Iterator[None]:
-    """A `BadRecord` ends the block, and is added to `problems`."""
+    """Leave the block at a `BadRecord`, and add it to `problems` with its file and place."""
     try:
         yield
     except BadRecord as fault:

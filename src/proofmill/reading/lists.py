@@ -1,4 +1,4 @@
-"""Lists of texts, which a cell of a table may hold as JSON, Python or NumPy prints them."""
+"""Reads lists of texts, which a cell may hold the way JSON, Python or NumPy prints them."""
 
 import ast
 import json
@@ -29,12 +29,13 @@ def texts_in(fields: Mapping[str, object], column: str) -> list[str]:
 
 
 def lines_in(fields: Mapping[str, object], column: str) -> list[str]:
-    """As `texts_in`, where each line is an item too."""
+    """Like `texts_in`, but each line of a text is an item of its own."""
     lines = (line.strip() for text in texts_in(fields, column) for line in text.splitlines())
     return [line for line in lines if line]
 
 
 def is_list(cell: str) -> bool:
+    """Whether the whole cell is a printed list of strings."""
     return _LIST.fullmatch(cell.strip()) is not None
 
 

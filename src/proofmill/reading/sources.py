@@ -17,13 +17,15 @@ _ENCODING_KEY = "the experiment's `encoding`"
 
 @dataclass(frozen=True)
 class SourceFile:
+    """One input file of the user's, with how to read it and how to name it in messages."""
+
     path: Path
-    """Absolute."""
+    """The absolute path."""
     name: str
-    """As shown to the user: relative to the workspace where it lies inside."""
+    """The path as messages show it: relative to the workspace, if the file lies inside."""
     _: KW_ONLY
     encoding: str | None = None
-    """How it is read if it is not UTF-8. None: the encoding is guessed."""
+    """How it is read if it is not UTF-8. With None, the encoding is guessed."""
     encoding_option: str = ""
     """The key or flag that sets `encoding`, for messages."""
 
@@ -32,12 +34,12 @@ def find_sources(
     patterns: Sequence[str], root: Path, suffixes: Collection[str], encoding: str | None = None
 ) -> list[SourceFile]:
     """The files that `patterns` name, sorted. `suffixes` choose among the files of a folder."""
-    root = _tidied(root)
+    root = _absolute(root)
     found: dict[Path, SourceFile] = {}
     for pattern in patterns:
         try:
             for path in sorted(_matches(pattern, root, suffixes)):
-                name = _shown(path, root)
+                name = _display_name(path, root)
                 check_size(path, name)
                 file = SourceFile(path, name, encoding=encoding, encoding_option=_ENCODING_KEY)
                 found.setdefault(path.resolve(), file)
@@ -47,11 +49,13 @@ def find_sources(
 
 
 def check_size(path: Path, name: str, limit: int = SIZE_LIMIT) -> None:
+    """Refuse a file of more than `limit` bytes."""
     if path.stat().st_size > limit:
         raise UserError(f"{name}: is over the limit of {limit / 1e6:g} MB a file. Split it.")
 
 
 def _matches(pattern: str, root: Path, suffixes: Collection[str]) -> list[Path]:
+    """The files that one file name, folder name or glob stands for."""
     if not pattern.strip() or "\0" in pattern:
         raise UserError("A source is empty or not a path. Name a file, a folder or a glob.")
     spelling = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111 (never raises)
@@ -59,7 +63,7 @@ def _matches(pattern: str, root: Path, suffixes: Collection[str]) -> list[Path]:
     literal = [path for path in (root / pattern, root / spelling) if path.exists()][:1]
     endings = tuple(suffix.lower() for suffix in suffixes)
     files: list[Path] = []
-    for path in map(_tidied, literal or _globbed(spelling, root)):
+    for path in map(_absolute, literal or _glob(spelling, root)):
         if path.is_dir():
             files += [file for file in _walk(path) if file.name.lower().endswith(endings)]
         elif path.is_file():
@@ -68,10 +72,11 @@ def _matches(pattern: str, root: Path, suffixes: Collection[str]) -> list[Path]:
         return files
     if literal:
         raise UserError(f"Source '{pattern}' holds no file ending in {', '.join(sorted(endings))}.")
-    raise UserError(f"Source '{pattern}' matches no file. {_hint(root / spelling, root)}")
+    raise UserError(f"Source '{pattern}' matches no file. {_suggest_path(root / spelling, root)}")
 
 
-def _globbed(pattern: str, root: Path) -> list[Path]:
+def _glob(pattern: str, root: Path) -> list[Path]:
+    """The matches of a glob. Leading folders that exist are taken literally, `[` included."""
     parts = Path(pattern).parts
     while len(parts) > 1 and (root / parts[0]).is_dir():
         root, parts = root / parts[0], parts[1:]
@@ -88,6 +93,8 @@ def _globbed(pattern: str, root: Path) -> list[Path]:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
+    """Every file below `folder`, apart from litter. Links are followed, but never in a loop."""
+
     def fail(error: OSError) -> None:
         raise error
 
@@ -102,20 +109,21 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names if not name.startswith(_LITTER))
 
 
-def _hint(missing: Path, root: Path) -> str:
+def _suggest_path(missing: Path, root: Path) -> str:
+    """A sentence that offers the nearest name for the first part of a path that is missing."""
     while not missing.parent.is_dir():
         missing = missing.parent
     siblings = {path.name.casefold(): path for path in sorted(missing.parent.iterdir())}
     if nearest := get_close_matches(missing.name.casefold(), siblings, n=1, cutoff=0.5):
-        return f"Did you mean '{_shown(siblings[nearest[0]], root)}'?"
+        return f"Did you mean '{_display_name(siblings[nearest[0]], root)}'?"
     return f"Paths are relative to {root}."
 
 
-def _tidied(path: Path) -> Path:
-    """Absolute and free of `..`. Links keep their names where that is the same file."""
+def _absolute(path: Path) -> Path:
+    """An absolute path without `..`. Links keep their names unless `..` must be resolved."""
     return path.resolve() if ".." in path.parts else path.absolute()
 
 
-def _shown(path: Path, root: Path) -> str:
+def _display_name(path: Path, root: Path) -> str:
     name = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
     return os.fsencode(name).decode(errors="backslashreplace")

@@ -40,7 +40,7 @@ def read_source(file: SourceFile, limit: int = SIZE_LIMIT) -> tuple[str, list[Pr
 
 
 def read_text(path: Path, name: str | None = None, limit: int = SIZE_LIMIT) -> str:
-    """The text alone, of a file that is built in or that `encoding_warnings` covers."""
+    """The file's text without its warnings, which `encoding_warnings` can report instead."""
     return read_source(SourceFile(path, name or str(path)), limit)[0]
 
 
@@ -81,7 +81,10 @@ def _read_bytes(file: SourceFile, limit: int) -> bytes:
 
 
 def _is_utf8(data: bytes, *, allow_strays: bool) -> bool:
-    """A few stray bytes do not make a file something else: a guess would garble all the rest."""
+    """Whether `data` is UTF-8, if need be apart from a few stray bytes.
+
+    It is better to report those than to guess another encoding, which would garble all the rest.
+    """
     text = data.decode(errors="ignore")
     stray_bytes = len(data) - len(text.encode())
     beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
@@ -89,7 +92,7 @@ def _is_utf8(data: bytes, *, allow_strays: bool) -> bool:
 
 
 def _guess_encoding(data: bytes) -> str | None:
-    """None for binary data."""
+    """The likeliest encoding, or None for binary data."""
     import chardet
 
     # chardet reads only the start of its input, so it is not shown ASCII text or repeats.
@@ -126,7 +129,7 @@ def _plain_newlines(text: str) -> str:
 
 
 def _guess_warning(file: SourceFile, encoding: str, text: str) -> Problem:
-    """It quotes the first characters that depend on the guess, so that a wrong one shows."""
+    """A warning that quotes the first characters that were guessed, so a wrong guess shows."""
     match = _NON_ASCII_TEXT.search(text)
     line = text.count("\n", 0, match.start() if match else 0) + 1
     quoted = f", which gives {match[0]!r}" if match else ""

@@ -1,4 +1,4 @@
-"""Names and numbers, however they were typed."""
+"""Reads names and numbers, however they were typed."""
 
 import re
 import unicodedata

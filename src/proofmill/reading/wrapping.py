@@ -1,4 +1,4 @@
-"""What surrounds data that was pasted from a chat or a web page."""
+"""Removes what surrounds data that was pasted from a chat or a web page."""
 
 import re
 
@@ -9,7 +9,7 @@ _COMMENT_LINES = re.compile(r"(?:\s*+(?://|#).*+\n)++")
 
 
 def unwrapped(text: str) -> str:
-    """`text` without a Markdown fence around it, or comments above JSON. No line moves."""
+    """`text` without a Markdown fence around it or comments above JSON. Line numbers are kept."""
     if (fence := _OPENING_FENCE.match(text)) and text.rstrip().endswith("\n```"):
         text = _blanked(fence).rstrip().removesuffix("```")
     if (comments := _COMMENT_LINES.match(text)) and looks_like_json(rest := _blanked(comments)):

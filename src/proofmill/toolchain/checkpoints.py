@@ -87,7 +87,10 @@ def _link(source: Path, target: Path) -> None:
 
 
 def _in_older_form(folder: Path) -> dict[str, dict[str, Any]]:
-    """Settings as transformers 4 wrote them. Ollama skips version 5's, and answers nonsense."""
+    """The settings files as transformers 4 wrote them, by name.
+
+    Ollama skips the keys that version 5 writes, and the model then answers nonsense.
+    """
     config = _read_settings(folder / "config.json")
     for section in (config, config.get("text_config") or {}):
         rope = dict(section.get("rope_parameters") or {})

@@ -37,7 +37,7 @@ class _NotFound(UserError):
 
 @dataclass(frozen=True)
 class HubModel:
-    """`owner/repo`, or `owner/repo/file.gguf`, at a branch, tag or commit."""
+    """A model on the hub: `owner/repo` or `owner/repo/file.gguf`, at a branch, tag or commit."""
 
     name: str
     repository: str
@@ -46,6 +46,7 @@ class HubModel:
 
     @classmethod
     def parse(cls, name: str, revision: str | None) -> Self | None:
+        """The model that `name` stands for, or None if it does not have the form of a hub name."""
         match = _NAME.fullmatch(name)
         return cls(name, match[1], match[2], revision or _DEFAULT_BRANCH) if match else None
 
@@ -68,7 +69,10 @@ class HubModel:
         return commit
 
     def download(self, commit: str, reporter: Reporter) -> Path:
-        """The model's folder or GGUF file. A download that was cut short goes on."""
+        """Download the model at `commit`, and return its folder or GGUF file.
+
+        A download that was cut short is resumed.
+        """
         folder = self._folder / commit
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
@@ -87,16 +91,18 @@ class HubModel:
 
     @property
     def _marker(self) -> str:
+        """The name of the file that marks a download as complete."""
         return f".complete-{digest([self.file, self.revision])[:16]}"
 
     def _fetch(self, commit: str, folder: Path, reporter: Reporter) -> None:
-        names = self._chosen(self._files_at(commit, folder), commit)
+        names = self._files_to_download(self._files_at(commit, folder), commit)
         megabytes = sum(self._size(name, commit) for name in names) / 1e6
         reporter.note(f"Downloading {self.name} ({megabytes:,.0f} MB, once) to {self._folder}")
         for name in names:
             self._download_file(name, commit, folder)
 
     def _files_at(self, commit: str, folder: Path) -> list[str]:
+        """The names of the commit's files, even on a mirror that lists only a branch's."""
         branch = _DEFAULT_BRANCH if self.revision == commit else self.revision
         names: list[str] = []
         for revision in (commit, branch):
@@ -130,11 +136,12 @@ class HubModel:
             self._size(_SHARD_INDEX, commit)
         except _NotFound:
             return []
-        with self._asking(f"the shards that {_SHARD_INDEX} names at commit {commit}"):
+        with self._client(f"the shards that {_SHARD_INDEX} names at commit {commit}"):
             index = json.loads(self._download_file(_SHARD_INDEX, commit, folder).read_bytes())
             return list(filter(is_needed, index["weight_map"].values()))
 
-    def _chosen(self, names: list[str], commit: str) -> list[str]:
+    def _files_to_download(self, names: list[str], commit: str) -> list[str]:
+        """Those of the repository's files that are to be downloaded."""
         if self.file is None:
             return needed_files(names, self.name)
         if self.file not in names:
@@ -146,12 +153,13 @@ class HubModel:
 
     def _listing(self, revision: str) -> tuple[str, list[str]]:
         """The commit that `revision` names, and its files."""
-        with self._asking(f"the list of files at revision '{revision}'") as hub:
+        with self._client(f"the list of files at revision '{revision}'") as hub:
             info = hub.model_info(self.repository, revision=revision, timeout=_TIMEOUT_SECONDS)
         return info.sha or "", [sibling.rfilename for sibling in info.siblings or []]
 
     def _size(self, name: str, commit: str) -> int:
-        with self._asking(f"{name} at commit {commit}") as hub:
+        """The size of a file in bytes. Raises `_NotFound` if the commit lacks it."""
+        with self._client(f"{name} at commit {commit}") as hub:
             from huggingface_hub import hf_hub_url
 
             url = hf_hub_url(self.repository, name, revision=commit, endpoint=hub.endpoint)
@@ -166,12 +174,12 @@ class HubModel:
         return file.size or 0
 
     def _download_file(self, name: str, commit: str, folder: Path) -> Path:
-        with self._asking(f"{name} at commit {commit}") as hub:
+        with self._client(f"{name} at commit {commit}") as hub:
             hub.hf_hub_download(self.repository, name, revision=commit, local_dir=folder)
         return folder / name
 
     @contextmanager
-    def _asking(self, what: str) -> Iterator["HfApi"]:
+    def _client(self, what: str) -> Iterator["HfApi"]:
         """The hub's client. A failure becomes a message that says `what` was asked, and of whom."""
         # The library reads these as it is imported.
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"

@@ -5,10 +5,10 @@ from pathlib import Path
 
 
 def protect_child_imports() -> None:
-    """Call this before changing folder or starting a process.
+    """Keep the working folder off the import path of every Python that is started from now on.
 
-    `python -c` and `python -m` import from the working folder first. Libraries start their
-    processes that way, and only the environment reaches all of them.
+    Call this before changing folder. `python -c` and `python -m` import from the working folder
+    first. Libraries start their processes that way, and only the environment reaches all of them.
     """
     os.environ["PYTHONSAFEPATH"] = "1"
     if entries := os.environ.get("PYTHONPATH"):

@@ -13,11 +13,15 @@ _QUESTION, _ANSWER, _FOLLOW_UP = "\ue000", "\ue001", "\ue002"
 
 
 class Encoded(NamedTuple):
+    """The tokens of one example. The last `answer_length` of them are learnt."""
+
     tokens: list[int]
     answer_length: int
 
 
 class Chat:
+    """A tokenizer's chat template, which encodes examples and can be written out for Ollama."""
+
     def __init__(self, tokenizer: Any) -> None:
         if not tokenizer.chat_template or not tokenizer.eos_token:
             raise UserError("its base has no chat template. Choose an instruction-tuned model.")
@@ -34,15 +38,16 @@ class Chat:
         return Encoded(self._tokens(self._prompt(messages[:-1])) + answer, len(answer))
 
     def modelfile(self) -> str:
+        """The Modelfile lines that make Ollama frame a chat as the tokenizer does."""
         start, tokenizer = self._start, self._tokenizer
         if tokenizer.bos_token and tokenizer("")["input_ids"][:1] == [tokenizer.bos_token_id]:
             start = start.removeprefix(tokenizer.bos_token)  # The server adds that one itself.
         template = (
-            _printed(start)
+            _template_literal(start)
             + '{{ range .Messages }}{{ .Content }}{{ if eq .Role "assistant" }}'
-            + _printed(self._after_answer)
+            + _template_literal(self._after_answer)
             + "{{ else }}"
-            + _printed(self._after_question)
+            + _template_literal(self._after_question)
             + "{{ end }}{{ end }}"
         )
         # A penalty on repeats would punish the very brackets and names that it learnt to repeat.
@@ -56,5 +61,6 @@ class Chat:
         return list(self._tokenizer(text, add_special_tokens=False)["input_ids"])
 
 
-def _printed(text: str) -> str:
+def _template_literal(text: str) -> str:
+    """An action of Ollama's template language that prints `text` as it is."""
     return f"{{{{ {json.dumps(text, ensure_ascii=False)} }}}}"

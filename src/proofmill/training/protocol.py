@@ -8,11 +8,15 @@ from proofmill.config.finetune import Recipe
 
 
 class Example(BaseModel):
+    """One conversation to learn from. Its last message is the answer."""
+
     item_id: str
     messages: list[dict[str, str]]
 
 
 class Order(BaseModel):
+    """Everything that the training process needs to tune one model."""
+
     base: Path
     folder: Path
     """Where the tuned model goes."""
@@ -24,6 +28,8 @@ class Order(BaseModel):
 
 
 class Loss(BaseModel):
+    """The training or validation loss at one step."""
+
     split: str
     step: int
     examples: int
@@ -31,6 +37,8 @@ class Loss(BaseModel):
 
 
 class Report(BaseModel):
+    """What a finished training leaves beside the weights."""
+
     losses: list[Loss] = []
     too_long: dict[str, int] = {}
     """The examples that were left out, with their length in tokens."""
@@ -38,7 +46,7 @@ class Report(BaseModel):
 
 
 class Progress(BaseModel):
-    """One line of the process's output."""
+    """One line of the training process's output."""
 
     step: int = 0
     steps: int = 0

@@ -23,6 +23,7 @@ class Source:
         return len(self._before(position))
 
     def indent(self, position: int) -> int:
+        """The indentation of the line that holds `position`, counting a `·` as a space."""
         lead = self._before(position)
         return len(lead) - len(lead.lstrip(" ·"))
 

@@ -1,4 +1,4 @@
-"""Turn the output of `Extractor.lean` into theorems: cut their text and build their trees."""
+"""Turns the output of `Extractor.lean` into theorems, with their text and trees of steps."""
 
 import hashlib
 import re
@@ -18,19 +18,19 @@ _COUNTED = re.compile(r"(\?[mu]\.|\?_uniq\.|\b_uniq\.|\b_[fm]var\.)\d+")
 _LEMMA = re.compile(r"lemma\s+([^\s:({\[]+)")
 
 
-class _Goal(BaseModel):
+class _TracedGoal(BaseModel):
     id: str
     text: str
 
 
-class _Step(BaseModel):
+class _TracedStep(BaseModel):
     span: Span
     holes: list[Span]
     kind: str
     depth: int
     focuses: bool
-    before: list[_Goal]
-    after: list[_Goal]
+    before: list[_TracedGoal]
+    after: list[_TracedGoal]
     premises: list[str]
 
 
@@ -42,7 +42,7 @@ class _Declaration(BaseModel):
     signature: str | None = None
     definitions: list[str] = []
     has_sorry: bool = False
-    steps: list[_Step] = []
+    steps: list[_TracedStep] = []
 
 
 class _Message(BaseModel):
@@ -51,7 +51,7 @@ class _Message(BaseModel):
     text: str
 
 
-_Blamed = list[tuple[_Declaration, list[_Message]]]
+_Assigned = list[tuple[_Declaration, list[_Message]]]
 
 
 class _Command(BaseModel):
@@ -77,6 +77,8 @@ class _Constant(BaseModel):
 
 
 class _Trace(BaseModel):
+    """All that the extractor saw in one file. Positions in it are byte offsets."""
+
     commands: list[_Command]
     constants: dict[str, _Constant]
 
@@ -104,8 +106,8 @@ def read_trace(output: str, file: str, source: str) -> tuple[list[Theorem], list
     text = Source(source)
     theorems = []
     seen: Counter[str] = Counter()
-    blamed, strays = _blame(trace.commands, text)
-    for declaration, messages in blamed:
+    assigned, unassigned = _assign_messages(trace.commands, text)
+    for declaration, messages in assigned:
         theorem = _theorem(declaration, messages, trace, text, file)
         seen[theorem.name] += 1
         if (count := seen[theorem.name]) > 1:
@@ -114,18 +116,20 @@ def read_trace(output: str, file: str, source: str) -> tuple[list[Theorem], list
     lead = "Lean cannot read or check this, so any theorem in it is left out"
     return theorems, [
         Problem(file, f"line {text.line(each.position)}", f"{lead}: {gist(each.text)}", True)
-        for each in sorted(strays, key=lambda message: message.position)
+        for each in sorted(unassigned, key=lambda message: message.position)
         if each.is_error
     ]
 
 
-def _blame(commands: Sequence[_Command], text: Source) -> tuple[_Blamed, list[_Message]]:
+def _assign_messages(
+    commands: Sequence[_Command], text: Source
+) -> tuple[_Assigned, list[_Message]]:
     """Each declaration with the messages that are about it, and the messages that are left."""
-    blamed: _Blamed = []
-    previous: _Blamed = []
-    strays = []
+    assigned: _Assigned = []
+    previous: _Assigned = []
+    unassigned = []
     for command in commands:
-        current: _Blamed = [(declaration, []) for declaration in command.theorems]
+        current: _Assigned = [(declaration, []) for declaration in command.theorems]
         for message in command.messages:
             at, about = message.position, []
             if at >= command.start:
@@ -135,14 +139,14 @@ def _blame(commands: Sequence[_Command], text: Source) -> tuple[_Blamed, list[_M
                 about = previous[-1:]
             elif lemma := _unknown_lemma(text, (at, command.start)):
                 about = [(lemma, [])]
-                blamed += about
+                assigned += about
             for _, messages in about:
                 messages.append(message)
             if not about:
-                strays.append(message)
-        blamed += current
+                unassigned.append(message)
+        assigned += current
         previous = current
-    return blamed, strays
+    return assigned, unassigned
 
 
 def _holds(span: Span, position: int) -> bool:
@@ -150,7 +154,7 @@ def _holds(span: Span, position: int) -> bool:
 
 
 def _unknown_lemma(text: Source, skipped: Span) -> _Declaration | None:
-    """Core Lean has no `lemma`, and skips one as unreadable. It must still be reported."""
+    """A `lemma` in text that Lean skipped. Core Lean lacks the keyword, but it is reported."""
     written = text.text(*skipped).rstrip()
     if not (match := _LEMMA.match(written)):
         return None
@@ -174,13 +178,13 @@ def _theorem(
         statement = f"{opening} {declaration.signature.strip()}"
     renumber = _Renumbering()
     errors = [message for message in messages if message.is_error]
-    said = "\n\n".join(dict.fromkeys(message.text.strip() for message in errors or messages))
-    said = said or ("declaration uses `sorry`" if declaration.has_sorry else "")
+    complaint = "\n\n".join(dict.fromkeys(message.text.strip() for message in errors or messages))
+    complaint = complaint or ("declaration uses `sorry`" if declaration.has_sorry else "")
     return Theorem(
         file=file,
         name=declaration.name or f"example_{hashlib.sha256(source.encode()).hexdigest()[:8]}",
-        status="error" if errors else "sorry" if said else "ok",
-        message=renumber(said) or None,
+        status="error" if errors else "sorry" if complaint else "ok",
+        message=renumber(complaint) or None,
         statement=statement,
         source=source,
         doc=doc,
@@ -203,20 +207,23 @@ def _theorem(
     )
 
 
-def _holes(step: _Step, steps: Sequence[_Step], text: Source) -> list[Span]:
-    """A proof by equations is nothing but its cases, so it shows their patterns."""
+def _holes(step: _TracedStep, steps: Sequence[_TracedStep], text: Source) -> list[Span]:
+    """The spans to elide from a step. A proof by equations keeps the patterns of its cases."""
     if text.excerpt(step.span, step.holes) != ELLIPSIS:
         return step.holes
     cases = (s for s in steps if s.depth == step.depth + 1 and _holds(step.span, s.span[0]))
     return [hole for case in cases for hole in case.holes]
 
 
-def _goals(goals: Sequence[_Goal]) -> str:
+def _goals(goals: Sequence[_TracedGoal]) -> str:
     return "\n\n".join(goal.text for goal in goals) or NO_GOALS
 
 
-def _with_parents(steps: Sequence[_Step]) -> Iterator[tuple[_Step, int | None]]:
-    """A step hangs under the one it is written in, but a `·` under the one that made its goal."""
+def _with_parents(steps: Sequence[_TracedStep]) -> Iterator[tuple[_TracedStep, int | None]]:
+    """Each step with the number of its parent.
+
+    That is the step that it is written in or, for a `·`, the step that made its goal.
+    """
     path: list[int] = []
     makers: dict[tuple[int | None, str], int] = {}
     for number, step in enumerate(steps, start=1):
