@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from proofmill.errors import UserError
-from proofmill.toolchain.processes import Service, free_port, run, run_async
+from proofmill.toolchain.processes import ChildProcess, Service, free_port, run, run_async
 
 PARENT = """
 import os, pathlib, sys
@@ -53,6 +53,19 @@ def test_cancelling_ends_the_program(tmp_path):
             return select.select([alive], [], [], 30)[0] and alive.read()
 
     assert asyncio.run(cancelled_once_started()) == b""
+
+
+def test_lines_come_while_the_program_runs(tmp_path):
+    async def read(log):
+        script = "echo one; until [ -e seen ]; do sleep 0.01; done; echo two"
+        with ChildProcess(["sh", "-c", script], os.environ, None, log, tmp_path) as child:
+            lines = child.lines()
+            first = await anext(lines)
+            (tmp_path / "seen").touch()
+            return [first, *[line async for line in lines]]
+
+    with (tmp_path / "log").open("wb") as log:
+        assert asyncio.run(read(log)) == [b"one\n", b"two\n"]
 
 
 def test_a_server_answers_despite_a_proxy_setting(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """Loads `proofmill.toml`, and checks that the names in its tables refer to each other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol

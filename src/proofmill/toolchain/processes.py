@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple, Self
@@ -37,7 +37,7 @@ class ChildProcess:
         self,
         command: CommandLine,
         env: Mapping[str, str],
-        out: IO[bytes],
+        out: IO[bytes] | None,
         err: IO[bytes],
         folder: Path | None = None,
     ) -> None:
@@ -46,7 +46,7 @@ class ChildProcess:
             env=env,
             cwd=folder,
             stdin=subprocess.PIPE,
-            stdout=out,
+            stdout=out or subprocess.PIPE,
             stderr=err,
             start_new_session=True,
         )
@@ -60,6 +60,13 @@ class ChildProcess:
     @property
     def running(self) -> bool:
         return self._supervisor.poll() is None
+
+    async def lines(self) -> AsyncIterator[bytes]:
+        """Each line that the program prints, as it comes. `out` must be None for this."""
+        assert self._supervisor.stdout
+        while line := await asyncio.to_thread(self._supervisor.stdout.readline):
+            if not line.startswith(supervisor.EXIT_NOTE.encode()):
+                yield line
 
     def wait(self, timeout: float | None) -> None:
         """Wait for the program to end. Raises `TimeoutError` after `timeout` seconds."""

@@ -1,16 +1,15 @@
-"""The training process. It reads one order, and ends when the run that started it does."""
+"""The training process. Its one argument is the file that holds its order."""
 
 import os
 import sys
-import threading
+from pathlib import Path
 
 from proofmill.errors import UserError
-from proofmill.training.protocol import Order, Progress
+from proofmill.training.protocol import Progress, TrainingOrder
 
 
 def main() -> None:
-    order = Order.model_validate_json(sys.stdin.buffer.readline())
-    threading.Thread(target=_end_with_the_run, daemon=True).start()
+    order = TrainingOrder.model_validate_json(Path(sys.argv[1]).read_bytes())
     # Libraries print too, and that must not get between the lines of progress.
     channel = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -24,11 +23,6 @@ def main() -> None:
         train(order, tell)
     except (UserError, OSError) as error:
         tell(Progress(fault=str(error)))
-
-
-def _end_with_the_run() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from proofmill.errors import UserError, plural
 from proofmill.files import replacing, write_atomically
 from proofmill.toolchain.checkpoints import SERVING_FILE, files_of
 from proofmill.training.chat import Chat, Encoded
-from proofmill.training.protocol import Loss, Order, Progress, Report
+from proofmill.training.protocol import Loss, Progress, Report, TrainingOrder
 from proofmill.training.split import batches, split
 
 _CHECKPOINT_SECONDS = 30
@@ -23,7 +23,7 @@ _VALIDATIONS = 4
 _WARM_UP_SHARE = 0.03
 
 
-def train(order: Order, tell: Callable[[Progress], None]) -> None:
+def train(order: TrainingOrder, tell: Callable[[Progress], None]) -> None:
     """Train from the last checkpoint on, and write the merged model and its report."""
     chat = Chat(transformers.AutoTokenizer.from_pretrained(order.base))
     learner = _Learner(order)
@@ -91,7 +91,7 @@ class _Learner:
     It takes one example at a time, so nothing is padded and memory is that of the longest.
     """
 
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: TrainingOrder) -> None:
         if order.threads:
             torch.set_num_threads(order.threads)
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"

@@ -7,21 +7,21 @@ from pydantic import BaseModel
 from proofmill.config.finetune import Recipe
 
 
-class Example(BaseModel):
+class TrainingExample(BaseModel):
     """One conversation to learn from. Its last message is the answer."""
 
     item_id: str
     messages: list[dict[str, str]]
 
 
-class Order(BaseModel):
+class TrainingOrder(BaseModel):
     """Everything that the training process needs to tune one model."""
 
     base: Path
     folder: Path
     """Where the tuned model goes."""
     report: Path
-    examples: list[Example]
+    examples: list[TrainingExample]
     recipe: Recipe
     context: int
     threads: int | None

@@ -1,20 +1,20 @@
 """The train stage. The work is done by a process of its own, which gives its memory back."""
 
-import asyncio
 import json
 import os
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from proofmill.config.finetune import Recipe
 from proofmill.errors import Problem, UserError, plural
 from proofmill.extend.job import Job, Tables
 from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_SET
+from proofmill.files import temporary_file
 from proofmill.llm.local.server import in_thread
 from proofmill.llm.local.weights import local_weights
-from proofmill.training.protocol import Example, Order, Progress, Report
+from proofmill.toolchain.processes import ChildProcess
+from proofmill.training.protocol import Progress, Report, TrainingExample, TrainingOrder
 from proofmill.training.tuning import INSTALL_TRAINING, REPORT_FILE, Session, missing_libraries
 
 _QUIET = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "DO_NOT_TRACK": "1"}
@@ -40,7 +40,7 @@ async def train(job: Job, session: Session, recipe: Mapping[str, object]) -> Tab
     return {TRAINING_LOSS: [each.model_dump() for each in report.losses]}
 
 
-async def _order(job: Job, session: Session, recipe: Recipe) -> Order:
+async def _order(job: Job, session: Session, recipe: Recipe) -> TrainingOrder:
     if missing := missing_libraries():
         raise UserError(f"training needs {', '.join(missing)}. Run: {INSTALL_TRAINING}")
     if session.offline:
@@ -51,10 +51,10 @@ async def _order(job: Job, session: Session, recipe: Recipe) -> Order:
     if not base.is_dir():
         raise UserError("a GGUF file cannot be trained. Give a base with safetensors weights.")
     examples = [
-        Example(item_id=row["item_id"], messages=json.loads(row["messages"]))
+        TrainingExample(item_id=row["item_id"], messages=json.loads(row["messages"]))
         for row in job.rows(TRAINING_SET)
     ]
-    return Order(
+    return TrainingOrder(
         base=base,
         folder=session.folder,
         report=session.folder / REPORT_FILE,
@@ -65,28 +65,15 @@ async def _order(job: Job, session: Session, recipe: Recipe) -> Order:
     )
 
 
-async def _carry_out(order: Order, session: Session) -> None:
+async def _carry_out(order: TrainingOrder, session: Session) -> None:
     order.folder.mkdir(parents=True, exist_ok=True)
     log = order.folder / "training.log"
-    with log.open("ab") as errors:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "proofmill.training"),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=errors,
-            env=os.environ | _QUIET | _KEEP_MEMORY,
-            start_new_session=True,
-        )
-    assert process.stdin and process.stdout
-    try:
-        process.stdin.write(order.model_dump_json().encode() + b"\n")
-        async for line in process.stdout:
-            _show(Progress.model_validate_json(line), session)
-    finally:
-        process.stdin.close()
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+    with temporary_file(order.folder) as given, log.open("ab") as errors:
+        given.write_text(order.model_dump_json(), "utf-8")
+        command = [sys.executable, "-P", "-m", "proofmill.training", str(given)]
+        with ChildProcess(command, os.environ | _QUIET | _KEEP_MEMORY, None, errors) as trainer:
+            async for line in trainer.lines():
+                _show(Progress.model_validate_json(line), session)
     if not order.report.exists():
         raise UserError(f"training broke off: {_last_line(log)} Its log is {log}.")
 

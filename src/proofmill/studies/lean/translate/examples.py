@@ -3,14 +3,15 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, NamedTuple, Self, TypeVar
+from typing import Annotated, NamedTuple, Self, TypeVar
 
 from pydantic import StringConstraints, ValidationError, model_validator
 
 from proofmill.config.settings import OneOrMore, Settings
-from proofmill.errors import Problem, UserError, suggest
+from proofmill.errors import Problem, UserError
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
+from proofmill.reading.validation import InvalidKey, first_invalid_key
 from proofmill.studies.lean.translate.goals import StepView, view
 
 FALLBACK = "*"
@@ -108,9 +109,8 @@ def _entries(file: SourceFile, text: str) -> list[_Entry]:
         try:
             entries.append(_Entry.model_validate(table))
         except ValidationError as error:
-            # A misspelt key also shows as a missing one; the misspelling is the cause.
-            fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-            raise UserError(f"{file.name}, {_place(text, index)}{_explain(fault)}") from None
+            invalid = first_invalid_key(error, _Entry, "TOML")
+            raise UserError(f"{file.name}, {_place(text, index)}{_explain(invalid)}") from None
     return entries
 
 
@@ -120,25 +120,12 @@ def _place(text: str, index: int) -> str:
     return f"the entry at line {lines[index]}" if index < len(lines) else f"entry {index + 1}"
 
 
-def _explain(fault: Mapping[str, Any]) -> str:
-    location = list(fault["loc"])
-    in_example = location[:1] == ["example"] and len(location) > 1
-    place = f", example {location[1] + 1}" if in_example else ""
-    key = next(iter(location[2:] if in_example else location), None)
-    match fault["type"]:
-        case "extra_forbidden":
-            keys = (_Example if in_example else _Entry).model_fields
-            message = f"unknown key. {suggest(str(key), keys)}"
-        case "missing":
-            message = "this key is required; add it."
-        case "too_short" | "string_too_short":
-            message = "it is empty; fill it in."
-        case "tuple_type" if key == "example":
-            message = "begin each one with [[tactic.example]], in double brackets."
-        case "tuple_type":
-            message = 'write a list, such as ["…"].'
-        case "model_type":
-            message = "write a table of keys."
+def _explain(invalid: InvalidKey) -> str:
+    match invalid.location:
+        case ("example",):
+            return ": example: begin each one with [[tactic.example]], in double brackets."
+        case ("example", int(index), *keys):
+            steps = [f", example {index + 1}", *keys[:1]]
         case _:
-            message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ") + "."
-    return f"{place}: {key}: {message}" if key else f"{place}: {message}"
+            steps = ["", *invalid.location[:1]]
+    return ": ".join(map(str, [*steps, invalid.message]))
