@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
-from typer.main import get_command
+from typer.main import get_group
 
 from proofmill.cli.app import app
 from proofmill.config.finetune import Finetune
@@ -44,7 +44,8 @@ def commands() -> Iterator[str]:
         "status is 0 when done, 1 after failed requests, a spent budget or a regression, and 2\n"
         "for bad usage, config or input."
     )
-    yield from _command("proofmill", get_command(app))
+    for name, command in get_group(app).commands.items():
+        yield from _command(f"proofmill {name}", command.load())
 
 
 def _command(path: str, command: Any) -> Iterator[str]:

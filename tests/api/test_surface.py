@@ -13,6 +13,7 @@ from proofmill import extend
 from proofmill.api.results import Plan, Run
 from proofmill.api.workspace import Workspace
 from proofmill.cli.app import app
+from proofmill.cli.loader import LazyCommand
 from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Model, Nightly
 from proofmill.extend.registry import installed_studies
@@ -46,6 +47,7 @@ def python_surface():
 
 
 def command_surface(command, name):
+    command = command.load() if isinstance(command, LazyCommand) else command
     yield name, [flag for each in command.params for flag in (*each.opts, *each.secondary_opts)]
     for word, subcommand in getattr(command, "commands", {}).items():
         yield from command_surface(subcommand, f"{name} {word}")

@@ -1,1 +1,1 @@
-"""The command line. Heavy libraries are imported inside the commands that need them."""
+"""The command line. Each command has a module, which is imported only when it is called."""

@@ -5,35 +5,25 @@ import gc
 import io
 import signal
 import sys
-from typing import Annotated
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from proofmill.cli.commands import (
-    cache,
-    compare,
-    doctor,
-    export,
-    fetch,
-    finetune,
-    informalize,
-    init,
-    label,
-    plan,
-    prove,
-    report,
-    run,
-    schedule,
-    sql,
-)
+from proofmill.cli.loader import LazyGroup
 from proofmill.errors import UserError
+from proofmill.terminal.hooks import CommandHost
 from proofmill.terminal.options import Folder, printable
 from proofmill.toolchain.import_path import protect_child_imports
+
+if TYPE_CHECKING:
+    from proofmill.workspace import Workspace
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _COLLECTIONS_BETWEEN_DEEPER_ONES = 30
 
 app = typer.Typer(
+    cls=LazyGroup,
     help="Measure how well language models reason: ingest, ask, check, and query in SQL.",
     no_args_is_help=True,
     add_completion=False,
@@ -42,41 +32,29 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command()(init.init)
-app.command()(fetch.fetch)
-app.command()(doctor.doctor)
-app.command()(plan.plan)
-app.command()(run.run)
-app.command()(schedule.schedule)
-app.command()(sql.sql)
-app.command()(report.report)
-app.command()(compare.compare)
-app.command()(export.export)
-app.command()(finetune.finetune)
-app.command()(prove.prove)
-app.command()(informalize.informalize)
-app.command()(init.prompts)
-app.add_typer(label.label, name="label")
-app.add_typer(cache.cache, name="cache")
-
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"proofmill {version('proofmill')}")
         raise typer.Exit
 
 
 @app.callback()
-def _options(
+def _start(
+    context: typer.Context,
     folder: Folder = None,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    pass
+    context.obj = CommandHost(_update_marts)
+
+
+def _update_marts(workspace: "Workspace") -> None:
+    from proofmill.running import update_marts  # Most commands never need the engine.
+
+    update_marts(workspace)
 
 
 def main() -> None:

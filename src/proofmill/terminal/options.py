@@ -31,7 +31,13 @@ def _enter(context: typer.Context, folder: Path | None) -> None:
 
 Folder = Annotated[
     Path | None,
-    typer.Option("-C", metavar="DIR", callback=_enter, help="Act as if started in this folder."),
+    typer.Option(
+        "-C",
+        metavar="DIR",
+        callback=_enter,
+        expose_value=False,
+        help="Act as if started in this folder.",
+    ),
 ]
 Only = Annotated[
     list[str] | None,

@@ -1,32 +1,30 @@
-"""`proofmill cache`."""
+"""Look after the stored replies and the warehouse's files."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from proofmill.engine.graph import Graph
 from proofmill.errors import plural
-from proofmill.terminal.options import Folder, open_workspace, printable, say
+from proofmill.llm.cache.store import CacheDamaged, ReplyCache
+from proofmill.llm.cache.transfer import export_replies, import_replies
+from proofmill.maintenance.pruning import plan_pruning, unused_replies
+from proofmill.terminal.options import open_workspace, printable, say
 from proofmill.terminal.render import print_table
+from proofmill.warehouse.damage import verify_warehouse
+from proofmill.warehouse.query import Answer
+from proofmill.workspace import Workspace
 
-if TYPE_CHECKING:
-    from proofmill.llm.cache.store import ReplyCache
-    from proofmill.workspace import Workspace
-
-cache = typer.Typer(
-    help="Look after the stored replies and the warehouse's files.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
+cache = typer.Typer(help=__doc__, no_args_is_help=True)
 
 
 @cache.command()
-def stats(folder: Folder = None) -> None:
+def stats() -> None:
     """Count the replies of each model, and the warehouse's runs and size."""
-    from proofmill.warehouse.query import Answer
 
     workspace = open_workspace()
     by_model: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
@@ -51,10 +49,8 @@ def stats(folder: Folder = None) -> None:
 
 
 @cache.command()
-def verify(folder: Folder = None) -> None:
+def verify() -> None:
     """Check every reply and Parquet file. Exit with 1 if any is damaged."""
-    from proofmill.llm.cache.store import CacheDamaged
-    from proofmill.warehouse.damage import verify_warehouse
 
     workspace = open_workspace()
     faults, count = [], 0
@@ -82,10 +78,8 @@ def verify(folder: Folder = None) -> None:
 @cache.command()
 def export(
     file: Annotated[Path, typer.Argument(help="A new file, such as replies.jsonl.gz.")],
-    folder: Folder = None,
 ) -> None:
     """Write every reply to one file, for a backup or another machine."""
-    from proofmill.llm.cache.transfer import export_replies
 
     workspace = open_workspace()
     tally = export_replies(workspace.cache_dir, file, workspace.reporter)
@@ -97,10 +91,8 @@ def export(
 @cache.command("import")
 def import_(
     file: Annotated[Path, typer.Argument(help="A file from `proofmill cache export`.")],
-    folder: Folder = None,
 ) -> None:
     """Add a file's replies. Those that are already here stay as they are."""
-    from proofmill.llm.cache.transfer import import_replies
 
     workspace = open_workspace()
     tally = import_replies(workspace.cache_dir, file, workspace.reporter)
@@ -121,12 +113,8 @@ def prune(
         bool, typer.Option("--replies", help="Also remove replies that no kept run used.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Remove it. Otherwise only list it.")] = False,
-    folder: Folder = None,
 ) -> None:
     """Say what is no longer needed, and with --yes remove it."""
-    from proofmill.engine.graph import Graph
-    from proofmill.maintenance.pruning import plan_pruning, unused_replies
-    from proofmill.warehouse.query import Answer
 
     workspace = open_workspace()
     with workspace.locked():
@@ -154,8 +142,7 @@ def prune(
     say(f"Removed these, and kept {plural(len(pruning.kept_runs), 'run')}.")
 
 
-def _replies(workspace: "Workspace") -> "closing[ReplyCache]":
-    from proofmill.llm.cache.store import ReplyCache
+def _replies(workspace: Workspace) -> closing[ReplyCache]:
 
     return closing(ReplyCache(workspace.cache_dir, workspace.reporter))
 

@@ -2,17 +2,18 @@
 
 import sys
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from proofmill.errors import UserError, plural
-from proofmill.terminal.options import Folder, Only, open_workspace, say
+from proofmill.extend.registry import installed_measures
+from proofmill.stats.differences import Difference, regressions
+from proofmill.stats.naming import compare_named
+from proofmill.terminal.options import Only, open_workspace, say
 from proofmill.terminal.render import Format, print_answer
-
-if TYPE_CHECKING:
-    from proofmill.stats.differences import Difference
-    from proofmill.warehouse.query import Answer
+from proofmill.warehouse.notices import notices, stale_in
+from proofmill.warehouse.query import Answer, current_names
 
 _MAX_FLIPS_SHOWN = 20
 _FIGURES = ("mean_a", "mean_b", "difference", "ci_low", "ci_high", "p", "p_holm", "verdict")
@@ -31,17 +32,11 @@ def compare(
         bool, typer.Option("--gate", help="Exit with 1 if B is significantly worse than A.")
     ] = False,
     style: Annotated[Format, typer.Option("--format", help="How to print rows.")] = Format.table,
-    folder: Folder = None,
 ) -> None:
     """Compare two runs, models or methods on the same items.
 
     With no names, the latest results are compared with those before them.
     """
-    from proofmill.extend.registry import installed_measures
-    from proofmill.stats.differences import regressions
-    from proofmill.stats.naming import compare_named
-    from proofmill.warehouse.notices import notices, stale_in
-    from proofmill.warehouse.query import current_names
 
     if a is not None and b is None:
         raise UserError("Give two runs, models or methods, such as `compare naive cot`, or none.")
@@ -64,7 +59,7 @@ def compare(
         raise typer.Exit(1)
 
 
-def say_regressions(worse: list["Difference"]) -> None:
+def say_regressions(worse: list[Difference]) -> None:
     for each in worse:
         say(
             f"regression: {each.cell}: {each.measure} is {each.mean_b:.3f}, against "
@@ -73,16 +68,13 @@ def say_regressions(worse: list["Difference"]) -> None:
         )
 
 
-def _in_full(differences: list["Difference"], *, with_flips: bool) -> "Answer":
-    from proofmill.stats.differences import Difference
-    from proofmill.warehouse.query import Answer
+def _in_full(differences: list[Difference], *, with_flips: bool) -> Answer:
 
     names = [each.name for each in fields(Difference) if with_flips or each.name != "flips"]
     return Answer(names, [tuple(row[name] for name in names) for row in map(asdict, differences)])
 
 
-def _print_for_reading(differences: list["Difference"], style: Format) -> None:
-    from proofmill.warehouse.query import Answer
+def _print_for_reading(differences: list[Difference], style: Format) -> None:
 
     # Cells can have different baselines. Each pair of sides gets its own table.
     for a, b in dict.fromkeys((each.a, each.b) for each in differences):

@@ -5,18 +5,17 @@ from collections import Counter
 import typer
 
 from proofmill.errors import plural
-from proofmill.terminal.options import Folder, open_workspace, printable
+from proofmill.maintenance.doctor import check_up
+from proofmill.terminal.options import open_workspace, printable
 
 
-def doctor(folder: Folder = None) -> None:
+def doctor() -> None:
     """Check the config, keys, endpoints, tools and disk space.
 
     Each endpoint of the config gets one request, for its list of models. No prompt is sent, and
     nothing is installed or downloaded.
     """
     workspace = open_workspace()
-
-    from proofmill.maintenance.doctor import check_up
 
     counts: Counter[str] = Counter()
     for level, subject, text in check_up(workspace):

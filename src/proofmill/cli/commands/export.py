@@ -4,19 +4,19 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from proofmill.cli.commands.export_formats import as_jsonl, as_latex, as_spreadsheet
+from proofmill.cli.loader import loading, registered
 from proofmill.errors import UserError, plural, suggest
 from proofmill.files import move_into_place, temporary_file
-from proofmill.studies.lean.translate.pairs import PAIRS
-from proofmill.terminal.options import Folder, open_workspace, say, write_output
+from proofmill.terminal.hooks import NamedExport
+from proofmill.terminal.options import open_workspace, say, write_output
 from proofmill.terminal.render import as_markdown, print_text
-
-if TYPE_CHECKING:
-    from proofmill.warehouse.query import Answer, Snapshot
+from proofmill.warehouse.notices import warn_if_stale
+from proofmill.warehouse.query import Answer, Snapshot
 
 
 class FileFormat(StrEnum):
@@ -29,12 +29,13 @@ class FileFormat(StrEnum):
     png = "png"
 
 
+_EXPORTS = "proofmill.exports"
 _BY_SUFFIX = {f".{style}": style for style in FileFormat} | {
     ".md": FileFormat.markdown,
     ".tex": FileFormat.latex,
 }
 _IMAGES = (FileFormat.svg, FileFormat.png)
-_WRITERS: dict[FileFormat, Callable[["Answer"], str]] = {
+_WRITERS: dict[FileFormat, Callable[[Answer], str]] = {
     FileFormat.csv: as_spreadsheet,
     FileFormat.jsonl: as_jsonl,
     FileFormat.markdown: as_markdown,
@@ -59,7 +60,6 @@ def export(
     style: Annotated[
         FileFormat | None, typer.Option("--format", help="Left out: told by the file's suffix.")
     ] = None,
-    folder: Folder = None,
 ) -> None:
     """Write a table, a query's rows or the figures for other tools."""
     workspace = open_workspace()
@@ -71,10 +71,12 @@ def export(
         return
     file = None if output == Path("-") else output
     style = style or (_BY_SUFFIX.get(file.suffix.lower()) if file else None)
-    if what == "pairs":
-        if "informal_proofs" not in snapshot.tables:
-            raise UserError("There are no pairs yet. Run a [lean.NAME] experiment first.")
-        _export_rows(snapshot, PAIRS, file, style or FileFormat.jsonl, "pair")
+    if point := registered(_EXPORTS).get(what):
+        with loading(point):
+            named: NamedExport = point.load()
+        if named.needs not in snapshot.tables:
+            raise UserError(f"There are no {what} yet. {named.advice}")
+        _export_rows(snapshot, named.query, file, style or FileFormat.jsonl, named.noun)
     elif file and style is None:
         raise UserError(
             f"{file}: its suffix tells no format. End it in .csv, .jsonl, .parquet, .md or .tex, "
@@ -84,12 +86,12 @@ def export(
         _export_rows(snapshot, _query_for(what, snapshot), file, style or FileFormat.csv, "row")
 
 
-def _export_figures(snapshot: "Snapshot", folder: Path, style: FileFormat) -> None:
+def _export_figures(snapshot: Snapshot, folder: Path, style: FileFormat) -> None:
     if style not in _IMAGES or folder.suffix.lower() in _BY_SUFFIX or folder == Path("-"):
         raise UserError("Each figure is a file. Give --output a folder, and --format svg or png.")
 
+    # Altair is slow to import, and an export of rows does not need it.
     from proofmill.report.figures import figures, render
-    from proofmill.warehouse.notices import warn_if_stale
 
     if not (charts := figures(snapshot)):
         raise UserError("There are no figures yet. Start with `proofmill run`.")
@@ -101,21 +103,20 @@ def _export_figures(snapshot: "Snapshot", folder: Path, style: FileFormat) -> No
     say(f"Wrote {plural(len(charts), 'figure')} to {folder}.")
 
 
-def _query_for(what: str, snapshot: "Snapshot") -> str:
+def _query_for(what: str, snapshot: Snapshot) -> str:
     name = re.fullmatch(r"(history\.)?(\w*)", what.strip().lower())
     if name is None:
         return what
     if name[2] not in snapshot.tables:
-        mend = suggest(name[2], [*snapshot.tables, "figures", "pairs"])
+        mend = suggest(name[2], [*snapshot.tables, "figures", *registered(_EXPORTS)])
         first = "" if snapshot.manifest else " Tables come with the first `proofmill run`."
         raise UserError(f"There is no table '{name[2]}'. {mend}{first}")
     return f'from {name[1] or ""}"{name[2]}"'
 
 
 def _export_rows(
-    snapshot: "Snapshot", query: str, file: Path | None, style: FileFormat, noun: str
+    snapshot: Snapshot, query: str, file: Path | None, style: FileFormat, noun: str
 ) -> None:
-    from proofmill.warehouse.notices import warn_if_stale
 
     if style in _IMAGES:
         raise UserError(f"Rows cannot be written as {style}. Try `proofmill export figures`.")
@@ -136,7 +137,7 @@ def _export_rows(
     say(f"Wrote {plural(count, noun)} to {file}.")
 
 
-def _write_parquet(snapshot: "Snapshot", query: str, file: Path | None) -> int:
+def _write_parquet(snapshot: Snapshot, query: str, file: Path | None) -> int:
     if file is None or (file.exists() and not file.is_file()):
         raise UserError("Parquet is written only to a file. Name one with --output.")
     return snapshot.write_parquet(query, file.resolve())

@@ -4,13 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from proofmill.files import json_line
 from proofmill.terminal.render import inert, jsonable, numeric_columns, one_line
-
-if TYPE_CHECKING:
-    from proofmill.warehouse.query import Answer
+from proofmill.warehouse.query import Answer
 
 # Without it, Excel reads the file in the system's own encoding.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -36,7 +33,7 @@ _LATEX_ESCAPES = str.maketrans(
 )
 
 
-def as_spreadsheet(answer: "Answer") -> str:
+def as_spreadsheet(answer: Answer) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in (answer.columns, *answer.rows))
     return _BYTE_ORDER_MARK + text.getvalue()
@@ -49,11 +46,11 @@ def _cell(value: object) -> str:
     return inert(value)
 
 
-def as_jsonl(answer: "Answer") -> str:
+def as_jsonl(answer: Answer) -> str:
     return "".join(json_line(jsonable(record)) for record in answer.records())
 
 
-def as_latex(answer: "Answer") -> str:
+def as_latex(answer: Answer) -> str:
     def line(values: Sequence[object]) -> str:
         return " & ".join(one_line(value).translate(_LATEX_ESCAPES) for value in values) + r" \\"
 

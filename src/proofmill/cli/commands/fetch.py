@@ -4,15 +4,16 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress
 
 from proofmill.errors import UserError
-from proofmill.terminal.options import Folder, printable, say
-
-if TYPE_CHECKING:
-    from proofmill.extend.downloads import Download
+from proofmill.extend.downloads import Download
+from proofmill.maintenance.downloads import fetch_file, find_dataset
+from proofmill.terminal.options import printable, say
 
 
 def fetch(
@@ -24,15 +25,12 @@ def fetch(
     mirror: Annotated[
         str | None, typer.Option(metavar="URL", help="Get https://HOST/PATH from URL/HOST/PATH.")
     ] = None,
-    folder: Folder = None,
 ) -> None:
     """Download a public dataset from its publisher."""
     if mirror is not None and not re.fullmatch(
         r"https?://([\w.-]+|\[[\w:]+\])(:\d+)?(/\S*)?", mirror
     ):
         raise UserError("--mirror: write a whole address, such as http://127.0.0.1:8000.")
-
-    from proofmill.maintenance.downloads import find_dataset
 
     study, dataset = find_dataset(name, year)
     arrived = [_fetch(download, output, mirror) for download in dataset.files]
@@ -43,11 +41,7 @@ def fetch(
         print(printable(f"{key} = {json.dumps((output / path).as_posix(), ensure_ascii=False)}"))
 
 
-def _fetch(download: "Download", output: Path, mirror: str | None) -> bool:
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress
-
-    from proofmill.maintenance.downloads import fetch_file
+def _fetch(download: Download, output: Path, mirror: str | None) -> bool:
 
     target = output / download.name
     columns = (target.name, BarColumn(), DownloadColumn())

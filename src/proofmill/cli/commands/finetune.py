@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 
 from proofmill.cli.commands.run import run_and_report
+from proofmill.engine.run import Options
 from proofmill.errors import plural
+from proofmill.maintenance.training_export import training_lines
 from proofmill.terminal.live import showing_progress
-from proofmill.terminal.options import Folder, open_workspace, say, write_output
+from proofmill.terminal.options import open_workspace, say, write_output
 
 
 def finetune(
@@ -17,10 +19,8 @@ def finetune(
         Path | None,
         typer.Option(metavar="FILE", help="Train nothing; write the training set as chat JSONL."),
     ] = None,
-    folder: Folder = None,
 ) -> None:
     """Train a model now, or export its training set. `run` trains what it needs by itself."""
-    from proofmill.engine.run import Options
 
     if export is None:
         run_and_report(Options(only=None, train=[name]))
@@ -29,7 +29,6 @@ def finetune(
 
 
 def _export(name: str, file: Path) -> None:
-    from proofmill.maintenance.training_export import training_lines
 
     with showing_progress() as reporter:
         workspace = open_workspace(reporter)

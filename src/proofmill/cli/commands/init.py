@@ -1,4 +1,4 @@
-"""`proofmill init` and `proofmill prompts`: the files that a workspace starts from."""
+"""`proofmill init`: the files that a workspace starts from."""
 
 import tomllib
 from pathlib import Path
@@ -6,19 +6,18 @@ from typing import Annotated
 
 import typer
 
+from proofmill.config.starter import STARTER
 from proofmill.errors import UserError
-from proofmill.terminal.options import Folder, as_typed
-
-STARTER = Path(__file__).with_name("starter.toml")
+from proofmill.extend.registry import installed_studies
+from proofmill.terminal.options import as_typed
+from proofmill.workspace import CONFIG_NAME
 
 
 def init(
     context: typer.Context,
     directory: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path(),
-    folder: Folder = None,
 ) -> None:
     """Write a starter workspace that runs as it is."""
-    from proofmill.workspace import CONFIG_NAME
 
     config = directory / CONFIG_NAME
     if config.exists():
@@ -36,19 +35,7 @@ def starter_model() -> str:
 
 
 def starter_config() -> str:
-    from proofmill.extend.registry import installed_studies
 
     models = STARTER.read_text(encoding="utf-8")
     studies = reversed([*installed_studies().values()])
     return "\n".join([models, *(study.starter for study in studies if study.starter)])
-
-
-def prompts(
-    name: Annotated[str | None, typer.Argument(help="Left out: list the names.")] = None,
-    folder: Folder = None,
-) -> None:
-    """Print a built-in prompt. Save it as prompts/NAME.txt to override it."""
-    from proofmill.extend.registry import prompt_library
-
-    library = prompt_library(Path.cwd())
-    print(library.original(name) if name else "\n".join(library.built_in))

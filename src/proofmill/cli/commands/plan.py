@@ -3,17 +3,17 @@
 import json
 from dataclasses import asdict
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from proofmill.engine.plan import Plan, PlannedStage
+from proofmill.engine.planner import make_plan
 from proofmill.errors import plural
 from proofmill.terminal.live import showing_progress
-from proofmill.terminal.options import Folder, Only, open_workspace, printable, say
+from proofmill.terminal.options import Only, open_workspace, printable, say
 from proofmill.terminal.render import print_table, say_problems
-
-if TYPE_CHECKING:
-    from proofmill.engine.plan import Plan, PlannedStage
+from proofmill.warehouse.query import Answer
 
 
 class PlanFormat(StrEnum):
@@ -26,11 +26,8 @@ def plan(
     style: Annotated[
         PlanFormat, typer.Option("--format", help="How to print the plan.")
     ] = PlanFormat.table,
-    folder: Folder = None,
 ) -> None:
     """Say which stages would run and why, with requests and cost. It sends nothing."""
-    from proofmill.engine.planner import make_plan
-    from proofmill.warehouse.query import Answer
 
     with showing_progress() as reporter:
         planned = make_plan(open_workspace(reporter), only or ())
@@ -46,7 +43,7 @@ def plan(
     raise typer.Exit(2 if planned.all_errors else 0)
 
 
-def _as_object(plan: "Plan") -> dict[str, object]:
+def _as_object(plan: Plan) -> dict[str, object]:
     stages = [asdict(stage) for stage in plan.stages]
     return {
         "requests": plan.requests,
@@ -58,7 +55,7 @@ def _as_object(plan: "Plan") -> dict[str, object]:
     }
 
 
-def _row(stage: "PlannedStage") -> tuple[object, ...]:
+def _row(stage: PlannedStage) -> tuple[object, ...]:
     state = "reused" if stage.reused else "stale"
     reason = stage.reason
     if stage.estimated_requests:
@@ -66,7 +63,7 @@ def _row(stage: "PlannedStage") -> tuple[object, ...]:
     return str(stage.id), state, stage.requests or None, stage.cost_usd or None, reason
 
 
-def _closing_lines(plan: "Plan") -> str:
+def _closing_lines(plan: Plan) -> str:
     stale = sum(not stage.reused for stage in plan.stages)
     if not stale:
         return f"Up to date: all {len(plan.stages)} stages would be reused, and nothing sent."

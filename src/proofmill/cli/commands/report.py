@@ -6,23 +6,21 @@ from typing import Annotated
 import typer
 
 from proofmill.errors import UserError
-from proofmill.terminal.options import Folder, open_workspace, say, write_output
+from proofmill.report.page import build_page
+from proofmill.terminal.options import open_workspace, say, write_output
+from proofmill.warehouse.notices import warn_if_stale
 
 
 def report(
     output: Annotated[
         Path, typer.Option(metavar="FILE", help="Where to write it; - is standard output.")
     ] = Path("report.html"),
-    folder: Folder = None,
 ) -> None:
     """Write the latest results as one HTML file that works offline."""
     if output.is_dir():
         raise UserError(f"--output: {output} is a folder. Name a file, such as report.html.")
     workspace = open_workspace()
     workspace.check_output(output)
-
-    from proofmill.report.page import build_page
-    from proofmill.warehouse.notices import warn_if_stale
 
     snapshot = workspace.snapshot()
     page = build_page(snapshot, workspace.root.name)

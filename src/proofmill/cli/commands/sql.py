@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from proofmill.terminal.options import Folder, open_workspace
+from proofmill.terminal.options import open_workspace
 from proofmill.terminal.render import Format, print_answer
+from proofmill.warehouse.notices import warn_if_stale
 
 
 def sql(
@@ -14,14 +15,12 @@ def sql(
         str | None, typer.Argument(help="DuckDB SQL. Left out: standard input, or a shell.")
     ] = None,
     style: Annotated[Format, typer.Option("--format", help="How to print rows.")] = Format.table,
-    folder: Folder = None,
 ) -> None:
     """Query the warehouse."""
-    from proofmill.warehouse.notices import warn_if_stale
 
     snapshot = open_workspace().snapshot()
     if query is None and sys.stdin.isatty():
-        from proofmill.cli.shell import Shell
+        from proofmill.cli.shell import Shell  # A single query need not wait for this.
 
         Shell(snapshot, style).run()
         return

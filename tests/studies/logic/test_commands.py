@@ -5,8 +5,8 @@ import typer
 import z3
 from typer.testing import CliRunner
 
-from proofmill.cli.commands.prove import prove
 from proofmill.errors import UserError
+from proofmill.studies.logic.commands import prove
 from proofmill.studies.logic.fol.jsonfol import Argument, json_schema
 from proofmill.studies.logic.fol.notation.formulas import read_formula
 

@@ -5,9 +5,13 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli.commands.init import STARTER
+from proofmill.config.starter import STARTER
+from proofmill.studies.lean.translate.markdown import section
+from proofmill.studies.lean.translate.one_file import FileTranslator
 from proofmill.terminal.live import showing_progress
-from proofmill.terminal.options import Folder, open_workspace, printable
+from proofmill.terminal.options import open_workspace, printable
+from proofmill.toolchain.home import home
+from proofmill.workspace import CONFIG_NAME
 
 
 def informalize(
@@ -22,13 +26,8 @@ def informalize(
         str, typer.Option(metavar="NAME", help="stepwise, templated, flat or direct.")
     ] = "stepwise",
     theorem: Annotated[str | None, typer.Option(metavar="NAME", help="Just this one.")] = None,
-    folder: Folder = None,
 ) -> None:
     """Print a Lean file's theorems and proofs in English, as Markdown."""
-    from proofmill.studies.lean.translate.markdown import section
-    from proofmill.studies.lean.translate.one_file import FileTranslator
-    from proofmill.toolchain.home import home
-    from proofmill.workspace import CONFIG_NAME
 
     with showing_progress() as reporter:
         if Path(CONFIG_NAME).exists():

@@ -8,7 +8,15 @@ from typing import Annotated, Literal
 import typer
 
 from proofmill.errors import UserError
-from proofmill.terminal.options import Folder, printable
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.text import read_source
+from proofmill.studies.logic.fol import jsonfol
+from proofmill.studies.logic.fol.notation.formulas import show
+from proofmill.studies.logic.fol.smtlib import smtlib_problem
+from proofmill.studies.logic.fol.solver import Prover
+from proofmill.studies.logic.fol.tptp import tptp_problem
+from proofmill.studies.logic.readers import parse_either
+from proofmill.terminal.options import printable
 
 _MEANINGS = {
     "entailed": "the conclusion follows from the premises",
@@ -34,15 +42,8 @@ def prove(
     json_schema: Annotated[
         bool, typer.Option("--json-schema", help="Print JSONFOL's JSON Schema instead.")
     ] = False,
-    folder: Folder = None,
 ) -> None:
     """Decide one argument with Z3, and show a countermodel if it fails."""
-    from proofmill.studies.logic.fol import jsonfol
-    from proofmill.studies.logic.fol.notation.formulas import show
-    from proofmill.studies.logic.fol.smtlib import smtlib_problem
-    from proofmill.studies.logic.fol.solver import Prover
-    from proofmill.studies.logic.fol.tptp import tptp_problem
-    from proofmill.studies.logic.readers import parse_either
 
     if json_schema == (file is not None):
         raise UserError("Give either FILE (- for standard input) or --json-schema.")
@@ -72,8 +73,6 @@ def prove(
 
 def _read(file: Path) -> tuple[str, str]:
     """What to call the input in messages, and its text."""
-    from proofmill.reading.sources import SourceFile
-    from proofmill.reading.text import read_source
 
     if file != Path("-"):
         text, warnings = read_source(SourceFile(file, str(file)))

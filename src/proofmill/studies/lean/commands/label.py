@@ -1,4 +1,4 @@
-"""`proofmill label`."""
+"""Let people label the Lean study's explanations and proofs, in a spreadsheet."""
 
 import csv
 import sys
@@ -11,17 +11,18 @@ import typer
 
 from proofmill.errors import UserError, plural, suggest
 from proofmill.files import move_into_place, temporary_file
-from proofmill.terminal.options import Folder, open_workspace, printable
+from proofmill.reading.sources import SourceFile
+from proofmill.reading.text import codec_name
+from proofmill.studies.lean.evaluate.labels import Labeller
+from proofmill.studies.lean.evaluate.sheets import SHEETS, current_ids, known_ids, read_sheet
+from proofmill.terminal.hooks import CommandHost
+from proofmill.terminal.options import open_workspace, printable
 from proofmill.terminal.render import inert
 
 _MAX_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units.
 _CUT = " … (cut to fit a cell)"
 
-label = typer.Typer(
-    help="Let people label the Lean study's explanations and proofs, in a spreadsheet.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
+label = typer.Typer(help=__doc__, no_args_is_help=True)
 
 
 class Kind(StrEnum):
@@ -47,11 +48,8 @@ def export(
         typer.Option(metavar="EXPERIMENT", help="Just this experiment. It may be repeated."),
     ] = None,
     name: Name = "human",
-    folder: Folder = None,
 ) -> None:
     """Write a sheet to fill in, with the labels that are already imported."""
-    from proofmill.studies.lean.evaluate.labels import Labeller
-    from proofmill.studies.lean.evaluate.sheets import SHEETS
 
     store = open_workspace().store
     target = file or Path(f"{kind}.csv")
@@ -75,6 +73,7 @@ def export(
 
 @label.command("import")
 def import_(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A filled-in sheet of either kind.")],
     name: Name = "human",
     encoding: Annotated[
@@ -83,14 +82,8 @@ def import_(
             metavar="NAME", help="For a sheet that is not UTF-8. Left out: it is guessed."
         ),
     ] = None,
-    folder: Folder = None,
 ) -> None:
     """Store a sheet's labels, and bring the tables up to date. No model is asked."""
-    from proofmill.reading.sources import SourceFile
-    from proofmill.reading.text import codec_name
-    from proofmill.running import update_marts
-    from proofmill.studies.lean.evaluate.labels import Labeller
-    from proofmill.studies.lean.evaluate.sheets import current_ids, known_ids, read_sheet
 
     try:
         encoding = None if encoding is None else codec_name(encoding)
@@ -116,9 +109,10 @@ def import_(
             "kept, and counts only if its text comes back.",
             file=sys.stderr,
         )
+    host: CommandHost = context.obj
     try:
         if labels:
-            update_marts(workspace)
+            host.update_marts(workspace)
     except UserError as error:
         raise UserError(f"{error} The labels are stored, and the next run shows them.") from None
     raise typer.Exit(2 if bad_rows else 0)

@@ -1,0 +1,1 @@
+"""What the Lean study adds to the command line."""
