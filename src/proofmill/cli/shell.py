@@ -13,7 +13,7 @@ from prompt_toolkit.key_binding import KeyBindings
 from proofmill.cli.completion import SqlCompleter
 from proofmill.errors import UserError, suggest
 from proofmill.terminal.options import printable, say
-from proofmill.terminal.render import Format, print_answer, print_within_terminal
+from proofmill.terminal.render import PrintFormat, print_answer, print_within_terminal
 from proofmill.toolchain.home import home
 from proofmill.warehouse.notices import warn_if_stale
 from proofmill.warehouse.query import Answer, Snapshot
@@ -33,7 +33,7 @@ End a query with a semicolon. Tab completes, Ctrl-C cancels and Ctrl-D leaves.
 
 
 class Shell:
-    def __init__(self, snapshot: Snapshot, style: Format) -> None:
+    def __init__(self, snapshot: Snapshot, style: PrintFormat) -> None:
         self._snapshot = snapshot
         self._style = style
         self._tables = {
@@ -95,7 +95,7 @@ class Shell:
         if not answer.columns:
             return
         shown = Answer(answer.columns, answer.rows[:_MAX_ROWS])
-        if self._style is Format.table:
+        if self._style is PrintFormat.table:
             print_within_terminal(shown)
         else:
             print_answer(shown, self._style)

@@ -1,105 +1,73 @@
-"""Progress on standard error: live on a terminal, plain lines in a log."""
+"""Progress on standard error: live bars on a terminal, and plain lines in a log."""
 
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from proofmill.progress import Meter, Reporter
-from proofmill.terminal.options import printable
+from proofmill.terminal.options import say
 from proofmill.terminal.pace import Pace
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
 _LOG_SECONDS = 30
-_MAX_ROWS = 20
+_UPDATE_SECONDS = 0.2
 
 
 class LogReporter(Reporter):
+    """Prints messages on standard error, and keeps the pace of each unfinished meter."""
+
     def __init__(self) -> None:
-        self._paces: list[Pace] = []
-        self._lock = threading.Lock()
+        self.paces: list[Pace] = []
 
     def note(self, message: str) -> None:
-        print(printable(message), file=sys.stderr, flush=True)
+        say(message)
 
     def warn(self, message: str) -> None:
-        self.note(f"warning: {message}")
+        say(f"warning: {message}")
 
     def watch(self, meter: Meter) -> None:
-        with self._lock:
-            self._paces.append(Pace(meter))
+        self.paces.append(Pace(meter))
 
     def update(self) -> None:
-        """Look at each meter, and log those that have finished."""
-        for pace in list(self._paces):
+        """Look at each meter, and log those that have finished. Only one thread may call this."""
+        for pace in list(self.paces):
             pace.observe()
-            if finished := (meter := pace.meter).finished:
-                with self._lock:
-                    self._paces.remove(pace)
-                counts = f"{_counts(meter)}, " if meter.total else ""
-                seconds = finished - meter.started
-                self.note(f"{meter.label}: {counts}{seconds:.1f} s ({meter.reason})")
-
-    def log_unfinished(self) -> None:
-        for pace in list(self._paces):
-            self.note(f"{pace.meter.label}: {_state(pace)}")
-
-    def table(self) -> "RenderableType":
-        from rich.progress_bar import ProgressBar
-        from rich.table import Table
-        from rich.text import Text
-
-        grid = Table.grid(padding=(0, 1))
-        for pace in self._paces[:_MAX_ROWS]:
             meter = pace.meter
-            bar = ProgressBar(total=meter.total or None, completed=meter.done, width=12)
-            grid.add_row(Text(printable(meter.label)), bar, Text(_state(pace)))
-        if (more := len(self._paces) - _MAX_ROWS) > 0:
-            grid.add_row(f"and {more} more")
-        return grid
+            if meter.finished:
+                self.paces.remove(pace)
+                counts = f"{pace.counts()}, " if meter.total else ""
+                seconds = meter.finished - meter.started
+                say(f"{meter.label}: {counts}{seconds:.1f} s ({meter.reason})")
 
 
 @contextmanager
 def showing_progress() -> Iterator[Reporter]:
+    """Yield a reporter whose meters are shown until the block ends."""
     reporter = LogReporter()
-    over = threading.Event()
+    ended = threading.Event()
     on_terminal = sys.stderr.isatty()
 
-    def tick() -> None:
+    def keep_updating() -> None:
         logged = time.monotonic()
-        while not over.wait(0.2):
+        while not ended.wait(_UPDATE_SECONDS):
             reporter.update()
             if not on_terminal and time.monotonic() - logged > _LOG_SECONDS:
                 logged = time.monotonic()
-                reporter.log_unfinished()
+                for pace in list(reporter.paces):
+                    say(f"{pace.meter.label}: {pace.status()}")
 
-    ticker = threading.Thread(target=tick, daemon=True)
-    ticker.start()
+    updater = threading.Thread(target=keep_updating, daemon=True)
+    updater.start()
     try:
         if on_terminal:
-            from rich.console import Console
-            from rich.live import Live
+            from proofmill.terminal.bars import live_bars  # A log need not wait for rich.
 
-            console = Console(stderr=True)
-            with Live(console=console, get_renderable=reporter.table, transient=True):
+            with live_bars(reporter.paces):
                 yield reporter
         else:
             yield reporter
     finally:
-        over.set()
-        ticker.join()
+        ended.set()
+        updater.join()
         reporter.update()
-
-
-def _counts(meter: Meter) -> str:
-    if meter.unit:
-        return f"{meter.done:,}/{meter.total:,} {meter.unit}"
-    return f"{meter.done:,}/{meter.total:,} done, {meter.cached:,} cached, {meter.failed:,} failed"
-
-
-def _state(pace: Pace) -> str:
-    return f"{_counts(pace.meter)}, {pace}" if pace.meter.total else "running"

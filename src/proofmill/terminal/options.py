@@ -1,4 +1,4 @@
-"""What the commands share."""
+"""The options that commands share, and their ways to open a workspace and to write."""
 
 import os
 import re
@@ -17,16 +17,16 @@ if TYPE_CHECKING:
     from proofmill.progress import Reporter
     from proofmill.workspace import Workspace
 
-_ENTERED = "proofmill.entered"
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FOLDER_KEY = "proofmill.entered"
+_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def _enter(context: typer.Context, folder: Path | None) -> None:
+def _change_folder(context: typer.Context, folder: Path | None) -> None:
     if folder is not None:
         if not folder.is_dir():
             raise UserError(f"-C: there is no folder {folder}. `proofmill init DIR` makes one.")
         os.chdir(folder)
-        context.meta[_ENTERED] = context.meta.get(_ENTERED, Path()) / folder
+        context.meta[_FOLDER_KEY] = context.meta.get(_FOLDER_KEY, Path()) / folder
 
 
 Folder = Annotated[
@@ -34,7 +34,7 @@ Folder = Annotated[
     typer.Option(
         "-C",
         metavar="DIR",
-        callback=_enter,
+        callback=_change_folder,
         expose_value=False,
         help="Act as if started in this folder.",
     ),
@@ -46,13 +46,15 @@ Only = Annotated[
 
 
 def as_typed(context: typer.Context, folder: Path = Path()) -> str:
-    """How the user's next command on the workspace in `folder` begins, in the same shell."""
+    """Return what the user must type, in the same shell, to start a command on `folder`."""
     program = "proofmill" if shutil.which("proofmill") else sys.argv[0]
-    folder = context.meta.get(_ENTERED, Path()) / folder
+    folder = context.meta.get(_FOLDER_KEY, Path()) / folder
     return shlex.join([program] if folder == Path() else [program, "-C", str(folder)])
 
 
 def open_workspace(reporter: "Reporter | None" = None) -> "Workspace":
+    """Open the workspace in the current folder."""
+    # `--help` imports this module, and must not wait for the warehouse.
     from proofmill.terminal.live import LogReporter
     from proofmill.workspace import Workspace
 
@@ -60,7 +62,7 @@ def open_workspace(reporter: "Reporter | None" = None) -> "Workspace":
 
 
 def write_output(file: Path | None, text: str) -> bool:
-    """Write to `file`, or for None or `-` to standard output. Says whether it was a file."""
+    """Write to `file`, or to standard output for None or `-`. Return whether it was a file."""
     if file is None or file == Path("-"):
         sys.stdout.write(text)
         return False
@@ -72,9 +74,10 @@ def write_output(file: Path | None, text: str) -> bool:
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    """Print a message on standard error."""
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def printable(text: str) -> str:
-    """`text` with control characters spelt out, so that a reply cannot drive the terminal."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    """Spell out control characters, so that a reply cannot drive the terminal."""
+    return _CONTROL_CHARACTERS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

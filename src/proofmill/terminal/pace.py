@@ -1,23 +1,40 @@
-"""How fast a stage goes, and how long it will take."""
+"""How far a stage has come, how fast it goes, and how long it will take."""
 
 import time
 from datetime import timedelta
 
 from proofmill.progress import Meter
 
-_WIDEST_RATIO = 1.5
+_MAX_BOUND_RATIO = 1.5
 
 
 class Pace:
-    """Cache hits take no time, so the rate and the time left go by the requests sent."""
+    """A meter's rate and time left, which `str` puts into words.
+
+    Both go by the requests sent. Going by finished items, as rich does, would mislead: cache hits
+    take no time, and items of several requests finish in bursts.
+    """
 
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
         self._at_first_item: tuple[int, int] | None = None
 
     def observe(self) -> None:
+        """Note the counts at the time when the first item is seen to be done."""
         if self._at_first_item is None and self.meter.done:
             self._at_first_item = self.meter.done, self.meter.sent + self.meter.cached
+
+    def counts(self) -> str:
+        """Say how much is done."""
+        meter = self.meter
+        done = f"{meter.done:,}/{meter.total:,}"
+        if meter.unit:
+            return f"{done} {meter.unit}"
+        return f"{done} done, {meter.cached:,} cached, {meter.failed:,} failed"
+
+    def status(self) -> str:
+        """Say how an unfinished stage stands."""
+        return f"{self.counts()}, {self}" if self.meter.total else "running"
 
     def __str__(self) -> str:
         meter = self.meter
@@ -31,13 +48,14 @@ class Pace:
         return f"{speed}, {left} left"
 
     def _requests_per_item(self) -> float | None:
-        """None until it is known, since items under way have made requests too.
+        """Estimate the requests that an item takes, or return None while that is too uncertain.
 
-        Counting all requests gives too many. Counting from the first finished item gives too few.
+        Items under way have made requests too. So counting all requests gives an upper bound, and
+        counting from the first finished item gives a lower one.
         """
         done, answered = self.meter.done, self.meter.sent + self.meter.cached
         if self._at_first_item is None or done == self._at_first_item[0]:
             return None
         done_then, answered_then = self._at_first_item
         most, fewest = answered / done, (answered - answered_then) / (done - done_then)
-        return (most + fewest) / 2 if most <= _WIDEST_RATIO * fewest else None
+        return (most + fewest) / 2 if most <= _MAX_BOUND_RATIO * fewest else None

@@ -11,7 +11,7 @@ from proofmill.extend.registry import installed_measures
 from proofmill.stats.differences import Difference, regressions
 from proofmill.stats.naming import compare_named
 from proofmill.terminal.options import Only, open_workspace, say
-from proofmill.terminal.render import Format, print_answer
+from proofmill.terminal.render import PrintFormat, print_answer
 from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Answer, current_names
 
@@ -31,7 +31,9 @@ def compare(
     gate: Annotated[
         bool, typer.Option("--gate", help="Exit with 1 if B is significantly worse than A.")
     ] = False,
-    style: Annotated[Format, typer.Option("--format", help="How to print rows.")] = Format.table,
+    style: Annotated[
+        PrintFormat, typer.Option("--format", help="How to print rows.")
+    ] = PrintFormat.table,
 ) -> None:
     """Compare two runs, models or methods on the same items.
 
@@ -48,8 +50,8 @@ def compare(
     read = current_names(" ".join(each.sql for study in measures.values() for each in study))
     for notice in notices(stale, read):
         workspace.reporter.warn(notice)
-    if style in (Format.json, Format.csv):
-        print_answer(_in_full(differences, with_flips=style is Format.json), style)
+    if style in (PrintFormat.json, PrintFormat.csv):
+        print_answer(_in_full(differences, with_flips=style is PrintFormat.json), style)
     elif differences:
         _print_for_reading(differences, style)
     if not differences:
@@ -74,7 +76,7 @@ def _in_full(differences: list[Difference], *, with_flips: bool) -> Answer:
     return Answer(names, [tuple(row[name] for name in names) for row in map(asdict, differences)])
 
 
-def _print_for_reading(differences: list[Difference], style: Format) -> None:
+def _print_for_reading(differences: list[Difference], style: PrintFormat) -> None:
 
     # Cells can have different baselines. Each pair of sides gets its own table.
     for a, b in dict.fromkeys((each.a, each.b) for each in differences):

@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli.commands.export_formats import as_jsonl, as_latex, as_spreadsheet
 from proofmill.cli.loader import loading, registered
 from proofmill.errors import UserError, plural, suggest
 from proofmill.files import move_into_place, temporary_file
+from proofmill.terminal.formats import as_jsonl, as_latex, as_markdown, as_spreadsheet
 from proofmill.terminal.hooks import NamedExport
 from proofmill.terminal.options import open_workspace, say, write_output
-from proofmill.terminal.render import as_markdown, print_text
+from proofmill.terminal.render import print_text
 from proofmill.warehouse.notices import warn_if_stale
 from proofmill.warehouse.query import Answer, Snapshot
 

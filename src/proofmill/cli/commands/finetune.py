@@ -11,6 +11,7 @@ from proofmill.errors import plural
 from proofmill.maintenance.training_export import training_lines
 from proofmill.terminal.live import showing_progress
 from proofmill.terminal.options import open_workspace, say, write_output
+from proofmill.terminal.render import say_problem
 
 
 def finetune(
@@ -36,6 +37,6 @@ def _export(name: str, file: Path) -> None:
         lines, problems = training_lines(workspace, name)
     write_output(file, "".join(lines))
     for problem in problems:
-        say(f"{'warning' if problem.warning else 'error'}: {problem}")
+        say_problem(problem)
     say(f"Wrote {plural(len(lines), 'example')} to {file}.")
     raise typer.Exit(0 if all(problem.warning for problem in problems) else 2)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from proofmill.terminal.options import open_workspace
-from proofmill.terminal.render import Format, print_answer
+from proofmill.terminal.render import PrintFormat, print_answer
 from proofmill.warehouse.notices import warn_if_stale
 
 
@@ -14,7 +14,9 @@ def sql(
     query: Annotated[
         str | None, typer.Argument(help="DuckDB SQL. Left out: standard input, or a shell.")
     ] = None,
-    style: Annotated[Format, typer.Option("--format", help="How to print rows.")] = Format.table,
+    style: Annotated[
+        PrintFormat, typer.Option("--format", help="How to print rows.")
+    ] = PrintFormat.table,
 ) -> None:
     """Query the warehouse."""
 

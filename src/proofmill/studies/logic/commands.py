@@ -16,7 +16,7 @@ from proofmill.studies.logic.fol.smtlib import smtlib_problem
 from proofmill.studies.logic.fol.solver import Prover
 from proofmill.studies.logic.fol.tptp import tptp_problem
 from proofmill.studies.logic.readers import parse_either
-from proofmill.terminal.options import printable
+from proofmill.terminal.options import say
 
 _MEANINGS = {
     "entailed": "the conclusion follows from the premises",
@@ -77,7 +77,7 @@ def _read(file: Path) -> tuple[str, str]:
     if file != Path("-"):
         text, warnings = read_source(SourceFile(file, str(file)))
         for warning in warnings:
-            print(printable(f"warning: {warning}"), file=sys.stderr)
+            say(f"warning: {warning}")
         return str(file), text
     try:
         return "standard input", sys.stdin.buffer.read().decode("utf-8-sig")

@@ -1,8 +1,5 @@
 """Let people label the Lean study's explanations and proofs, in a spreadsheet."""
 
-import csv
-import sys
-from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,14 +7,16 @@ from typing import Annotated
 import typer
 
 from proofmill.errors import UserError, plural, suggest
-from proofmill.files import move_into_place, temporary_file
+from proofmill.files import write_atomically
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import codec_name
 from proofmill.studies.lean.evaluate.labels import Labeller
 from proofmill.studies.lean.evaluate.sheets import SHEETS, current_ids, known_ids, read_sheet
+from proofmill.terminal.cells import csv_cell
+from proofmill.terminal.formats import excel_csv
 from proofmill.terminal.hooks import CommandHost
-from proofmill.terminal.options import open_workspace, printable
-from proofmill.terminal.render import inert
+from proofmill.terminal.options import open_workspace, printable, say
+from proofmill.terminal.render import say_problem
 
 _MAX_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units.
 _CUT = " … (cut to fit a cell)"
@@ -66,7 +65,7 @@ def export(
     if len(rows) == 1:
         needs = "a method that explains steps" if kind is Kind.steps else "key_points"
         raise UserError(f"There are no {kind} to label. Run a Lean experiment that has {needs}.")
-    _write(target, rows)
+    write_atomically(target, excel_csv(map(_cell, row) for row in rows))
     how = "x under `correct` or under each fault" if kind is Kind.steps else "met, partly or missed"
     print(printable(f"Wrote {plural(len(rows) - 1, 'row')} to {target}. Mark each with {how}."))
 
@@ -96,7 +95,7 @@ def import_(
         raise UserError("This workspace has nothing to label. Run a Lean experiment first.")
     labels, unmarked, problems = read_sheet(sheet, known)
     for problem in problems:
-        print(printable(f"{'warning' if problem.warning else 'error'}: {problem}"), file=sys.stderr)
+        say_problem(problem)
     bad_rows = sum(not problem.warning for problem in problems)
     changed = labeller.add(labels, file)
     print(
@@ -104,10 +103,9 @@ def import_(
         f"Left out: {plural(unmarked, 'unmarked row')}, {plural(bad_rows, 'bad row')}."
     )
     if outdated := len(labels.keys() - current_ids(workspace.store)):
-        print(
+        say(
             f"warning: the text has changed under {plural(outdated, 'label')}. Such a label is "
-            "kept, and counts only if its text comes back.",
-            file=sys.stderr,
+            "kept, and counts only if its text comes back."
         )
     host: CommandHost = context.obj
     try:
@@ -118,16 +116,8 @@ def import_(
     raise typer.Exit(2 if bad_rows else 0)
 
 
-def _write(target: Path, rows: Iterable[Sequence[object]]) -> None:
-    with temporary_file(target.parent) as temporary:
-        # Without a byte order mark, Excel takes UTF-8 for the system's own encoding.
-        with temporary.open("w", encoding="utf-8-sig", newline="") as stream:
-            csv.writer(stream).writerows([_cell(value) for value in row] for row in rows)
-        move_into_place(temporary, target)
-
-
 def _cell(value: object) -> str:
-    text = printable(inert(value))
+    text = printable(csv_cell(value))
     units = text.encode("utf-16-le")
     if len(units) <= 2 * _MAX_CELL:
         return text

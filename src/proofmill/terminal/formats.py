@@ -1,12 +1,13 @@
-"""Rows as the text of a file for a spreadsheet, a program or a paper."""
+"""A query's rows as text for a spreadsheet, a program or a paper."""
 
 import csv
 import io
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from proofmill.files import json_line
-from proofmill.terminal.render import inert, jsonable, numeric_columns, one_line
+from proofmill.terminal.cells import csv_cell, jsonable, numeric_columns, one_line
 from proofmill.warehouse.query import Answer
 
 # Without it, Excel reads the file in the system's own encoding.
@@ -18,6 +19,7 @@ _CHANGED_BY_EXCEL = re.compile(
     | \d{1,4}(?:[-/:]\d{1,2}){1,2}            # becomes a date or a time""",
     re.VERBOSE,
 )
+_MARKDOWN_MARKUP = re.compile(r"[\\|`*<>\[\]&~$]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX_ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "#$%&_{}"},
@@ -33,24 +35,59 @@ _LATEX_ESCAPES = str.maketrans(
 )
 
 
+def as_csv(answer: Answer) -> str:
+    """Write CSV for a pipe."""
+    return _csv((map(csv_cell, row) for row in (answer.columns, *answer.rows)), newline="\n")
+
+
 def as_spreadsheet(answer: Answer) -> str:
+    """Write CSV in which Excel changes no text."""
+    return excel_csv(map(_excel_cell, row) for row in (answer.columns, *answer.rows))
+
+
+def excel_csv(rows: Iterable[Iterable[str]]) -> str:
+    """Join finished cells into CSV as Excel saves it."""
+    return _BYTE_ORDER_MARK + _csv(rows, newline="\r\n")
+
+
+def _csv(rows: Iterable[Iterable[str]], newline: str) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in (answer.columns, *answer.rows))
-    return _BYTE_ORDER_MARK + text.getvalue()
+    csv.writer(text, lineterminator=newline).writerows(rows)
+    return text.getvalue()
 
 
-def _cell(value: object) -> str:
+def _excel_cell(value: object) -> str:
     # Quotes do not stop Excel from converting, and `="012"` would be a formula.
     if isinstance(value, str) and _CHANGED_BY_EXCEL.fullmatch(value.strip()):
         return f"'{value}"
-    return inert(value)
+    return csv_cell(value)
+
+
+def as_json(answer: Answer) -> str:
+    """Write one array, with a row's object on each line."""
+    rows = (json.dumps(jsonable(record), ensure_ascii=False) for record in answer.records())
+    return "[" + ",\n ".join(rows) + "]\n"
 
 
 def as_jsonl(answer: Answer) -> str:
+    """Write one object a line."""
     return "".join(json_line(jsonable(record)) for record in answer.records())
 
 
+def as_markdown(answer: Answer) -> str:
+    """Write a table with all markup in its cells escaped."""
+
+    def line(values: Sequence[object]) -> str:
+        cells = (_MARKDOWN_MARKUP.sub(r"\\\g<0>", one_line(value)) for value in values)
+        return f"| {' | '.join(cells)} |"
+
+    rule = "|" + " --- |" * len(answer.columns)
+    return "\n".join([line(answer.columns), rule, *map(line, answer.rows), ""])
+
+
 def as_latex(answer: Answer) -> str:
+    """Write a booktabs table with all markup in its cells escaped."""
+
     def line(values: Sequence[object]) -> str:
         return " & ".join(one_line(value).translate(_LATEX_ESCAPES) for value in values) + r" \\"
 
