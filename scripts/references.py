@@ -33,11 +33,13 @@ _STUDIES = {name: installed_studies()[name] for name in _OWN}
 
 
 def pages() -> dict[str, str]:
+    """Return the text of each reference page, by file name."""
     blocks = {"commands.md": commands(), "config.md": config(), "tables.md": tables()}
     return {name: "\n\n".join([_NOTICE, *each]) + "\n" for name, each in blocks.items()}
 
 
 def commands() -> Iterator[str]:
+    """Yield the blocks of the page on commands."""
     yield "# Commands"
     yield (
         "`-C DIR` acts as if started in that folder, and `--help` explains any command. The exit\n"
@@ -59,10 +61,11 @@ def _command(path: str, command: Any) -> Iterator[str]:
     yield inspect.cleandoc(command.help)
     records = (each.get_help_record(context) for each in command.params if "-C" not in each.opts)
     if rows := [(f"`{_TYPE_NAME.sub('', name)}`", text) for name, text in filter(None, records)]:
-        yield _grid(["Argument or option", "Meaning"], rows)
+        yield _markdown_table(["Argument or option", "Meaning"], rows)
 
 
 def config() -> Iterator[str]:
+    """Yield the blocks of the page on config keys."""
     yield "# Config keys"
     yield "The keys of `proofmill.toml`. [Configuration](../configuration.md) explains the file."
     sections: dict[str, type[BaseModel]] = {
@@ -76,7 +79,7 @@ def config() -> Iterator[str]:
     for title, kind in sections.items():
         rows = [row for row in _keys(kind) if kind is Experiment or row not in shared]
         yield f"## {title}"
-        yield _grid(["Key", "Default", "Meaning"], rows)
+        yield _markdown_table(["Key", "Default", "Meaning"], rows)
 
 
 def _keys(kind: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:
@@ -104,6 +107,7 @@ def _choices(field: FieldInfo) -> str:
 
 
 def tables() -> Iterator[str]:
+    """Yield the blocks of the page on tables."""
     yield "# Tables"
     yield (
         "A study's tables exist once the config has an experiment of it. `history.NAME` adds a\n"
@@ -124,11 +128,11 @@ def tables() -> Iterator[str]:
             yield f"### {table.name}"
             yield table.comment
             rows = [(f"`{each.name}`", each.type.lower(), each.comment) for each in table.columns]
-            yield _grid(["Column", "Type", "Meaning"], rows)
+            yield _markdown_table(["Column", "Type", "Meaning"], rows)
 
 
 def _marts(declared: Iterable[Table]) -> list[tuple[str, Table]]:
-    """Each mart after its folder. Its columns are found by building it from empty tables."""
+    """Return each mart with its folder's name. Building it from empty tables gives its columns."""
     known, found = {table.name: table for table in declared}, []
     with TemporaryDirectory() as folder:
         store = Store(Path(folder))
@@ -141,7 +145,7 @@ def _marts(declared: Iterable[Table]) -> list[tuple[str, Table]]:
     return found
 
 
-def _grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def _markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     def line(cells: Sequence[str]) -> str:
         return "| " + " | ".join(" ".join(c.split()).replace("|", "\\|") for c in cells) + " |"
 

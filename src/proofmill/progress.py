@@ -25,10 +25,10 @@ class Reporter:
     """Takes a run's messages and meters. This base class shows nothing."""
 
     def note(self, message: str) -> None:
-        """Something worth knowing, such as a download."""
+        """Tell the user something worth knowing, such as that a download has begun."""
 
     def warn(self, message: str) -> None:
-        """Something went wrong, and the run goes on."""
+        """Tell the user that something went wrong, although the run goes on."""
 
     def watch(self, meter: Meter) -> None:
         """Show `meter` until it is finished."""

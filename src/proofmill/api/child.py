@@ -22,7 +22,10 @@ T = TypeVar("T")
 
 
 def call_in_child(function: Callable[[], T]) -> T:
-    """Its output goes to `sys.stderr`. An interrupt is passed on, and raised once it has ended."""
+    """Call `function` in a new process, and return its result.
+
+    Its output goes to `sys.stderr`. An interrupt is passed on, and raised once the child has ended.
+    """
     with TemporaryDirectory(prefix="proofmill-") as folder:
         exchange = Path(folder, "exchange")
         exchange.write_bytes(pickle.dumps(function))
@@ -33,7 +36,7 @@ def call_in_child(function: Callable[[], T]) -> T:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            start_new_session=True,  # Or it would get a Ctrl-C twice.
+            start_new_session=True,  # Otherwise it would get each Ctrl-C twice.
         ) as child:
             assert child.stdin and child.stdout
             try:
@@ -57,7 +60,8 @@ def _interrupt_when_input_ends() -> None:
     os.kill(os.getpid(), signal.SIGINT)
 
 
-def _serve(exchange: Path) -> None:
+def _call_as_child(exchange: Path) -> None:
+    """Call the function that is pickled in the file, and leave the outcome in its place."""
     protect_child_imports()
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.default_int_handler)
@@ -72,4 +76,4 @@ def _serve(exchange: Path) -> None:
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]))
+    _call_as_child(Path(sys.argv[1]))

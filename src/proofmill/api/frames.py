@@ -12,6 +12,7 @@ from proofmill.warehouse.schema import identifier
 
 
 def query_frame(snapshot: Snapshot, sql: str, params: Sequence[object]) -> pl.DataFrame:
+    """Run a query, and return its rows as a frame with unique column names."""
     answer = snapshot.query(sql, params)
     [names] = Answer(answer.columns, [tuple(answer.columns)]).records()
     try:

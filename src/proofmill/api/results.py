@@ -1,17 +1,17 @@
 """What `plan` and `run` return."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from proofmill.engine import plan
+from proofmill.engine.run import Summary
 from proofmill.errors import plural
-
-if TYPE_CHECKING:
-    from proofmill.engine import plan
-    from proofmill.engine.run import Summary
 
 
 @dataclass(frozen=True)
 class Plan:
+    """What a run would send and cost."""
+
     requests: int
     cost_usd: float
     unpriced: list[str]
@@ -21,13 +21,15 @@ class Plan:
     """Each stage that would run, with the reason."""
 
     @classmethod
-    def _of(cls, plan: "plan.Plan") -> Self:
-        stale = {str(stage.id): stage.reason for stage in plan.stages if not stage.reused}
-        return cls(plan.requests, plan.cost_usd, plan.unpriced, plan.all_errors, stale)
+    def _of(cls, planned: plan.Plan) -> Self:
+        stale = {str(stage.id): stage.reason for stage in planned.stages if not stage.reused}
+        return cls(planned.requests, planned.cost_usd, planned.unpriced, planned.all_errors, stale)
 
 
 @dataclass(frozen=True)
 class Run:
+    """How a run ended, and what it sent and cost."""
+
     run_id: str
     ok: bool
     """Whether `proofmill run` would have exited with 0. If not, `errors` says why."""
@@ -38,7 +40,7 @@ class Run:
     errors: list[str]
 
     @classmethod
-    def _of(cls, summary: "Summary") -> Self:
+    def _of(cls, summary: Summary) -> Self:
         run = summary.manifest
         errors = [*summary.errors, *(str(each) for each in summary.problems if not each.warning)]
         if run.requests_missing:

@@ -10,6 +10,7 @@ from proofmill import workspace
 from proofmill.api.child import call_in_child
 from proofmill.api.results import Plan, Run
 from proofmill.engine.run import Options
+from proofmill.running import run_workspace
 from proofmill.terminal.live import LogReporter, showing_progress
 from proofmill.terminal.render import say_problems
 from proofmill.warehouse.notices import warn_if_stale
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    """Each call reads the config and the tables anew. Bad config or SQL raises `UserError`."""
+    """A workspace to plan, run and query.
+
+    Each call reads the config and the tables anew. Bad config or SQL raises `UserError`.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         folder = Path(path).expanduser()
@@ -31,7 +35,7 @@ class Workspace:
         return f"proofmill.open({str(self._inner.root)!r})"
 
     def plan(self, only: str | Sequence[str] = ()) -> Plan:
-        """What a run of these experiments or studies, by default all, would send and cost."""
+        """Work out what a run of these experiments or studies would send. The default is all."""
         return call_in_child(partial(_plan, self._inner.root, _names(only)))
 
     def run(
@@ -42,8 +46,8 @@ class Workspace:
         return call_in_child(partial(_run, self._inner.root, options))
 
     def sql(self, query: str, params: Sequence[object] = ()) -> "pl.DataFrame":
-        """The rows of a DuckDB query. Each `?` in it takes one of `params`."""
-        from proofmill.api.frames import query_frame
+        """Return the rows of a DuckDB query. Each `?` in it takes one of `params`."""
+        from proofmill.api.frames import query_frame  # Only a query needs Polars.
 
         snapshot = self._inner.snapshot()
         frame = query_frame(snapshot, query, params)
@@ -56,7 +60,7 @@ def _names(only: str | Sequence[str] | None) -> list[str]:
 
 
 def _plan(root: Path, only: Sequence[str]) -> Plan:
-    from proofmill.engine.planner import make_plan
+    from proofmill.engine.planner import make_plan  # Only the child process needs Polars.
 
     with showing_progress() as reporter:
         plan = make_plan(workspace.Workspace(root, reporter), only)
@@ -65,8 +69,6 @@ def _plan(root: Path, only: Sequence[str]) -> Plan:
 
 
 def _run(root: Path, options: Options) -> Run:
-    from proofmill.running import run_workspace
-
     with showing_progress() as reporter:
         summary = run_workspace(workspace.Workspace(root, reporter), options)
         for warning in summary.warnings:

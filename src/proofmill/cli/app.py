@@ -13,14 +13,14 @@ import typer
 from proofmill.cli.loader import LazyGroup
 from proofmill.errors import UserError
 from proofmill.terminal.hooks import CommandHost
-from proofmill.terminal.options import Folder, printable
+from proofmill.terminal.options import Folder, say
 from proofmill.toolchain.import_path import protect_child_imports
 
 if TYPE_CHECKING:
     from proofmill.workspace import Workspace
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
-_COLLECTIONS_BETWEEN_DEEPER_ONES = 30
+_COLLECTIONS_BETWEEN_OLDER_GENERATIONS = 30
 
 app = typer.Typer(
     cls=LazyGroup,
@@ -58,8 +58,9 @@ def _update_marts(workspace: "Workspace") -> None:
 
 
 def main() -> None:
+    """Run the command line. Bad input and system errors get one message, and exit status 2."""
     protect_child_imports()
-    _spare_the_collector()
+    _collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -67,20 +68,20 @@ def main() -> None:
     try:
         app(prog_name="proofmill")
     except (UserError, OSError) as error:
-        print(f"error: {printable(_explain(error))}", file=sys.stderr)
+        say(f"error: {_error_message(error)}")
         sys.exit(2)
 
 
-def _spare_the_collector() -> None:
-    """Most objects here are modules and classes, which are never garbage: look for it rarely."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_DEEPER_ONES)
-    atexit.register(gc.freeze)  # Or all are searched once more on the way out.
+def _collect_garbage_rarely() -> None:
+    """Most objects here are modules and classes, which never become garbage."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_OLDER_GENERATIONS)
+    atexit.register(gc.freeze)  # Otherwise Python searches them all once more as it exits.
 
 
-def _explain(error: Exception) -> str:
+def _error_message(error: Exception) -> str:
     if not isinstance(error, OSError):
         return str(error)
     where = f"{error.filename}: " if error.filename else ""
     full = "space" in str(error).lower() or "quota" in str(error).lower()
-    mend = "Free some space" if full else "Mend that"
-    return f"{where}{error.strerror or error}. {mend} and try again; nothing stored was lost."
+    advice = "Free some space" if full else "Mend that"
+    return f"{where}{error.strerror or error}. {advice} and try again; nothing stored was lost."

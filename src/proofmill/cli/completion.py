@@ -13,6 +13,8 @@ _BEFORE_A_TABLE = re.compile(r"(?:\b(?:from|join|describe|summarize)|^\s*\.colum
 
 
 class SqlCompleter(Completer):
+    """Completes dot commands, tables, columns and keywords, going by what comes before."""
+
     def __init__(
         self, tables: Mapping[str, Table], keywords: Sequence[str], commands: Mapping[str, str]
     ) -> None:
@@ -28,7 +30,7 @@ class SqlCompleter(Completer):
                 yield Completion(name, -len(word), display_meta=printable(comment))
 
     def _choices(self, before: str, word: str, query: str) -> Mapping[str, str]:
-        """Names with their comments, the likeliest first."""
+        """Return the names that fit here with their comments, the likeliest first."""
         if word.startswith("."):
             return self._commands
         tables = {name: table.comment for name, table in self._tables.items()}

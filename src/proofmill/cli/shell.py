@@ -32,7 +32,9 @@ End a query with a semicolon. Tab completes, Ctrl-C cancels and Ctrl-D leaves.
 `.tables` lists the tables, and `.columns NAME` the columns of one."""
 
 
-class Shell:
+class SqlShell:
+    """An interactive prompt that runs queries and dot commands on one snapshot."""
+
     def __init__(self, snapshot: Snapshot, style: PrintFormat) -> None:
         self._snapshot = snapshot
         self._style = style
@@ -43,20 +45,21 @@ class Shell:
             "sql> ",
             multiline=True,
             prompt_continuation="  …> ",
-            history=_history(),
+            history=_open_history(),
             completer=SqlCompleter(self._tables, keywords(), _COMMANDS),
             complete_while_typing=False,
-            key_bindings=_enter_runs_what_is_whole(),
+            key_bindings=_key_bindings(),
         )
         snapshot.most_rows = _MAX_ROWS + 1  # The extra row shows that there are more.
 
     def run(self) -> None:
+        """Read and run entries until the user leaves."""
         say(_GREETING)
         while True:
             try:
                 entry = self._session.prompt().strip()
                 if entry.startswith("."):
-                    self._obey(*entry.rstrip(";").split())
+                    self._run_command(*entry.rstrip(";").split())
                 else:
                     self._show(self._snapshot.query(entry))
                     warn_if_stale(self._snapshot, entry)
@@ -67,16 +70,16 @@ class Shell:
             except EOFError:
                 return
 
-    def _obey(self, command: str, *names: str) -> None:
+    def _run_command(self, command: str, *names: str) -> None:
         match command:
             case ".tables":
-                _list({name: table.comment for name, table in self._tables.items()})
+                _print_list({name: table.comment for name, table in self._tables.items()})
             case ".columns" if len(names) == 1:
                 self._list_columns(names[0].lower())
             case ".columns":
                 raise UserError("Name one table, as in `.columns runs`.")
             case ".help":
-                _list(_COMMANDS)
+                _print_list(_COMMANDS)
             case ".quit":
                 raise EOFError
             case _:
@@ -89,7 +92,7 @@ class Shell:
         columns = self._tables[plain].columns
         if plain != name:
             columns = (RUN_ID, *columns)
-        _list({each.name: f"({each.type.lower()}) {each.comment}" for each in columns})
+        _print_list({each.name: f"({each.type.lower()}) {each.comment}" for each in columns})
 
     def _show(self, answer: Answer) -> None:
         if not answer.columns:
@@ -103,7 +106,8 @@ class Shell:
             say(f"These are the first {_MAX_ROWS} rows. `proofmill export QUERY` gives them all.")
 
 
-def _list(comments: Mapping[str, str]) -> None:
+def _print_list(comments: Mapping[str, str]) -> None:
+    """Print each name beside its comment, wrapped to the terminal's width."""
     indent = max(map(len, comments)) + 2
     width = max(shutil.get_terminal_size().columns, 2 * indent)
     for name, comment in comments.items():
@@ -111,7 +115,7 @@ def _list(comments: Mapping[str, str]) -> None:
         print(textwrap.fill(line, width, subsequent_indent=" " * indent))
 
 
-def _history() -> History:
+def _open_history() -> History:
     path = home() / "sql-history"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -122,12 +126,14 @@ def _history() -> History:
     return FileHistory(path)
 
 
-def _enter_runs_what_is_whole() -> KeyBindings:
+def _key_bindings() -> KeyBindings:
+    """Make Enter run a complete entry, and otherwise start a new line."""
+
     @Condition
-    def is_whole() -> bool:
+    def is_complete() -> bool:
         entry = get_app().current_buffer.text.strip()
         return not entry or entry.startswith(".") or without_semicolon(entry) != entry
 
     keys = KeyBindings()
-    keys.add("enter", filter=is_whole)(lambda event: event.current_buffer.validate_and_handle())
+    keys.add("enter", filter=is_complete)(lambda event: event.current_buffer.validate_and_handle())
     return keys

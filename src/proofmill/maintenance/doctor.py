@@ -20,11 +20,12 @@ from proofmill.toolchain.home import home
 from proofmill.training.tuning import INSTALL_TRAINING, missing_libraries
 from proofmill.workspace import CONFIG_NAME, Workspace
 
-_MIN_SPACE = 100e6
-_AMPLE_SPACE = 5e9
+_MIN_FREE_BYTES = 100e6
+_AMPLE_FREE_BYTES = 5e9
 
 
 def check_up(workspace: Workspace) -> Iterator[Finding]:
+    """Check everything that a run depends on, and yield each finding as it is made."""
     yield from _check_config(workspace)
     # A workspace whose warehouse has another format cannot be opened at all.
     yield Finding("ok", "warehouse", "Its format is one that this version reads.")
@@ -102,15 +103,16 @@ def _check_cache(workspace: Workspace) -> Finding:
         return Finding("problem", "cache", str(error))
 
 
-def _check_space(folder: Path, other_mend: str) -> Finding:
+def _check_space(folder: Path, alternative: str) -> Finding:
+    """Check that a folder has room. `alternative` says how to use another folder instead."""
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         return Finding(
-            "problem", "disk", f"{folder} cannot be written. Mend that, or {other_mend}."
+            "problem", "disk", f"{folder} cannot be written. Mend that, or {alternative}."
         )
     free = shutil.disk_usage(nearest).free
     text = f"{free / 1e9:,.1f} GB are free for {folder}."
-    if free >= _AMPLE_SPACE:
+    if free >= _AMPLE_FREE_BYTES:
         return Finding("ok", "disk", text)
-    text += f" Free some space, or {other_mend}."
-    return Finding("problem" if free < _MIN_SPACE else "warning", "disk", text)
+    text += f" Free some space, or {alternative}."
+    return Finding("problem" if free < _MIN_FREE_BYTES else "warning", "disk", text)

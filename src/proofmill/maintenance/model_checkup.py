@@ -1,4 +1,4 @@
-"""Whether each model of the config could be asked. An endpoint is only asked what it serves."""
+"""Checks that each model could be asked. An endpoint is asked only for its list of models."""
 
 import asyncio
 import os
@@ -21,11 +21,12 @@ from proofmill.toolchain import conda
 from proofmill.toolchain.checkpoints import files_of
 from proofmill.toolchain.hub import HubModel
 
-_WAIT_SECONDS = 10
-_NO_SUCH_PATH = (404, 405, 501)
+_TIMEOUT_SECONDS = 10
+_NO_SUCH_PATH_STATUSES = (404, 405, 501)
 
 
 def check_models(config: Config, root: Path, reporter: Reporter) -> Iterator[Finding]:
+    """Yield a finding for each model. A problem with an unused model is only a warning."""
     used = {name for each in config.experiments.values() for _, name in each.model_references()}
     used |= {finetune.base for finetune in config.finetunes.values()}
     for name, model in config.models.items():
@@ -43,7 +44,7 @@ def check_models(config: Config, root: Path, reporter: Reporter) -> Iterator[Fin
             finding = Finding("warning", subject, f"{finding.text} No experiment uses it.")
         yield finding
     if any(model.local for model in config.models.values()):
-        yield _check_server()
+        yield _check_ollama()
 
 
 async def _check_endpoint(subject: str, model: Model, reporter: Reporter) -> Finding:
@@ -52,35 +53,35 @@ async def _check_endpoint(subject: str, model: Model, reporter: Reporter) -> Fin
     named = ", ".join(filter(None, variables))
     carried = f"the key in {named}" if named else "no key"
     reporter.note(f"Sending GET {model.base_url}/models, with {carried}")
-    connection = Connection(str(model.base_url), credentials, 1, _WAIT_SECONDS)
+    connection = Connection(str(model.base_url), credentials, 1, _TIMEOUT_SECONDS)
     async with aclosing(connection):
         outcome = await connection.attempt(lambda to: to.get("/models", cast_to=httpx2.Response))
     if isinstance(outcome, Response):
-        return _refusal(subject, outcome, credentials)
+        return _failed_request(subject, outcome, credentials)
     listed = as_object(parse_json(credentials.redacted(outcome.text))).get("data")
     if not isinstance(listed, list):
-        return _no_list(subject)
+        return _no_model_list(subject)
     served = [str(as_object(each).get("id")) for each in listed]
     # Gemini lists its models with this prefix, and Ollama with this tag.
     if {model.model, f"models/{model.model}", f"{model.model}:latest"}.intersection(served):
         return Finding("ok", subject, f"The server answers, and lists '{model.model}'.")
-    mend = suggest(str(model.model), served) if served else "Load it there."
-    return Finding("warning", subject, f"The server does not list '{model.model}'. {mend}")
+    advice = suggest(str(model.model), served) if served else "Load it there."
+    return Finding("warning", subject, f"The server does not list '{model.model}'. {advice}")
 
 
-def _refusal(subject: str, response: Response, credentials: Credentials) -> Finding:
-    if response.status in _NO_SUCH_PATH:
-        return _no_list(subject)
+def _failed_request(subject: str, response: Response, credentials: Credentials) -> Finding:
+    if response.status in _NO_SUCH_PATH_STATUSES:
+        return _no_model_list(subject)
     failure = classify(response, {})
     text = credentials.safe_message(failure)
     if response.status is None:
-        return Finding("problem", subject, f"{text} Start the server, or mend base_url.")
+        return Finding("problem", subject, f"{text} Start the server, or advice base_url.")
     if not failure.may_pass:
         return Finding("problem", subject, text)
     return Finding("warning", subject, f"{text} Try again later.")
 
 
-def _no_list(subject: str) -> Finding:
+def _no_model_list(subject: str) -> Finding:
     text = "The server gives no list of models. Check base_url, which usually ends in /v1."
     return Finding("warning", subject, text)
 
@@ -99,7 +100,7 @@ def _check_weights(subject: str, model: Model, root: Path) -> Finding:
     return Finding("warning", subject, text)
 
 
-def _check_server() -> Finding:
+def _check_ollama() -> Finding:
     if prefix := conda.installed("ollama"):
         return Finding("ok", "local server", f"Ollama is installed in {prefix}.")
     text = f"Ollama is not installed yet. `proofmill run` installs it from {conda.CHANNEL}."

@@ -18,65 +18,62 @@ from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import select_files
 
-_DAY = 24 * 60 * 60
+_DAY_SECONDS = 24 * 60 * 60
 # `plan` writes without the lock, so a young temporary file may be in use.
 _TEMPORARY_SECONDS = 10 * 60
-_DIGEST = "[0-9a-f]" * 32
+_DIGEST_GLOB = "[0-9a-f]" * 32
 
 
 @dataclass(frozen=True)
-class Pruning:
+class PruningPlan:
+    """The runs that pruning keeps, and the files that it removes."""
+
     kept_runs: list[Manifest]
     files: dict[str, list[Path]]
-    """By kind. Whatever names a file comes before it, so removal can stop at any point."""
+    """The files by kind. Each precedes those that it refers to, so removal can stop anywhere."""
 
     def remove_files(self) -> None:
+        """Remove the files, in order."""
         for paths in self.files.values():
             for path in paths:
                 path.unlink(missing_ok=True)
 
 
-def plan_pruning(store: Store, keep_runs: int | None, older_than_days: float | None) -> Pruning:
-    """The caller holds the workspace's lock."""
+def plan_pruning(store: Store, keep_runs: int | None, older_than_days: float | None) -> PruningPlan:
+    """Work out what may be removed. The caller must hold the workspace's lock."""
     damaged = sorted(path for path in store.damaged.glob("*") if path.is_file())
     runs = list(store.manifests())
     newest = next((run for run in runs if run.catalog), None)
-    old = _old_runs(store, runs, keep_runs, older_than_days) - {newest.run_id if newest else ""}
+    old = _runs_to_remove(store, runs, keep_runs, older_than_days)
+    if newest:
+        old.discard(newest.run_id)
     kept = [run for run in runs if run.run_id not in old]
     # What was stored since then is the work of a plan or an unfinished run, for the next to reuse.
-    settled = _start_of(newest) if newest else 0
+    cutoff = _start_of(newest) if newest else 0
 
     results = [result for run in kept for result in run.results]
-    fingerprints = {result.fingerprint for result in results}
-    records = sorted(store.stages.glob(f"{_DIGEST}.json"))
-    unused_records = _before(settled, (path for path in records if path.stem not in fingerprints))
-    for path in set(records).difference(unused_records):
-        if path.stem not in fingerprints and (record := store.stage_record(path.stem)):
+    unnamed_records = _json_files_except(store.stages, {each.fingerprint for each in results})
+    unused_records = _modified_before(cutoff, unnamed_records)
+    # A stage record that stays keeps its Parquet files.
+    for path in set(unnamed_records).difference(unused_records):
+        if record := store.stage_record(path.stem):
             results.append(record.result)
     used = store.paths_of(results)
-    catalogs = {run.catalog for run in kept}
-    temporary = [
-        path
-        for folder in (store.folder, store.runs, store.stages, store.catalogs)
-        for path in folder.glob(f".{_DIGEST}{TEMPORARY_SUFFIX}")
-    ] + [*store.folder.glob(f"data/*/.{_DIGEST}{TEMPORARY_SUFFIX}")]
     files = {
         "runs": [store.runs / f"{run_id}.json" for run_id in sorted(old)],
         "stage records": unused_records,
-        "Parquet files": _before(settled, (p for p in store.data_files() if p not in used)),
-        "lists of tables": [
-            path for path in store.catalogs.glob(f"{_DIGEST}.json") if path.stem not in catalogs
-        ],
-        "temporary files": _before(time.time() - _TEMPORARY_SECONDS, temporary),
+        "Parquet files": _modified_before(cutoff, (p for p in store.data_files() if p not in used)),
+        "lists of tables": _json_files_except(store.catalogs, {run.catalog for run in kept}),
+        "temporary files": _abandoned_temporary_files(store),
         "damaged files": damaged,
     }
-    return Pruning(kept, files)
+    return PruningPlan(kept, files)
 
 
 def unused_replies(
     store: Store, cache: ReplyCache, kept_runs: Sequence[Manifest], experiments: Collection[str]
 ) -> dict[str, int]:
-    """The size of each reply that no kept run used, and that no unfinished work may be owed.
+    """Return the size, by key, of each reply that no kept run used and no unfinished work needs.
 
     A reply that an interrupted run paid for is in no table, and a later `run --only` of another
     experiment does not change that. So it must be older than every experiment's last results
@@ -86,19 +83,30 @@ def unused_replies(
     if not published:
         raise UserError("--replies: no run has said yet which replies are in use. Run first.")
     last_runs = [published[0], *(_last_run_of(store, name, published) for name in experiments)]
-    settled = min(map(_start_of, last_runs))
+    cutoff = min(map(_start_of, last_runs))
     used = _keys_used(store, published)
     return {
-        row.key: row.size for row in cache.scan() if row.arrived < settled and row.key not in used
+        row.key: row.size for row in cache.scan() if row.arrived < cutoff and row.key not in used
     }
 
 
-def _old_runs(
+def _json_files_except(folder: Path, digests: Collection[str | None]) -> list[Path]:
+    return sorted(path for path in folder.glob(f"{_DIGEST_GLOB}.json") if path.stem not in digests)
+
+
+def _abandoned_temporary_files(store: Store) -> list[Path]:
+    name = f".{_DIGEST_GLOB}{TEMPORARY_SUFFIX}"
+    folders = (store.folder, store.runs, store.stages, store.catalogs, *store.folder.glob("data/*"))
+    paths = (path for folder in folders for path in folder.glob(name))
+    return _modified_before(time.time() - _TEMPORARY_SECONDS, paths)
+
+
+def _runs_to_remove(
     store: Store, runs: Sequence[Manifest], keep: int | None, days: float | None
 ) -> set[str]:
     if keep is None and days is None:
         return set()
-    before = time.time() - (days or 0) * _DAY
+    before = time.time() - (days or 0) * _DAY_SECONDS
     keep = keep or 1
     # After partial nights, the gate looks further back than the last run.
     if baseline := History(store, {}).oldest_baseline():
@@ -112,6 +120,7 @@ def _old_runs(
 
 
 def _last_run_of(store: Store, experiment: str, published: Sequence[Manifest]) -> Manifest:
+    """Find the newest run in which the experiment ran on whole sources without failing."""
     for run in published:
         # A failed run may have withheld the results of stages that went well.
         ran = run.status != "failed" and any(
@@ -143,5 +152,5 @@ def _start_of(run: Manifest) -> float:
     return run.started_at.replace(tzinfo=UTC).timestamp()
 
 
-def _before(moment: float, paths: Iterable[Path]) -> list[Path]:
+def _modified_before(moment: float, paths: Iterable[Path]) -> list[Path]:
     return [path for path in paths if path.stat().st_mtime < moment]

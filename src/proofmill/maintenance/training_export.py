@@ -16,6 +16,7 @@ from proofmill.workspace import Workspace
 
 
 def training_lines(workspace: Workspace, name: str) -> tuple[list[str], list[Problem]]:
+    """Build the training set of `[finetune.NAME]`. Return its lines, and the sources' problems."""
     stage = Graph(workspace, only=None).tuning(name).examples
     with TemporaryDirectory(prefix="proofmill-export-") as folder:
         job = Job(stage.id, Path(folder), {}, stage.outputs, stage.files, Prompts(stage.prompts))

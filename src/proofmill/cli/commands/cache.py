@@ -19,28 +19,29 @@ from proofmill.warehouse.damage import verify_warehouse
 from proofmill.warehouse.query import Answer
 from proofmill.workspace import Workspace
 
+_MEGABYTE = 1e6
+
 cache = typer.Typer(help=__doc__, no_args_is_help=True)
 
 
 @cache.command()
 def stats() -> None:
     """Count the replies of each model, and the warehouse's runs and size."""
-
     workspace = open_workspace()
     by_model: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
-    with _replies(workspace) as replies:
+    with _open_cache(workspace) as replies:
         for row in replies.scan():
             model = _model_and_source(row.entry.identity) if row.entry else ("(damaged)", "")
             by_model[model].append((row.size, row.entry.time[:10] if row.entry else ""))
     rows = []
     for model, found in sorted(by_model.items()):
         sizes, days = zip(*found, strict=True)
-        rows.append((*model, len(found), _megabytes(sum(sizes)), min(days), max(days)))
+        rows.append((*model, len(found), sum(sizes) / _MEGABYTE, min(days), max(days)))
     if rows:
         print_table(Answer(["model", "source", "replies", "megabytes", "first", "last"], rows))
         print()
     count = sum(map(len, by_model.values()))
-    print(f"Cache: {_counted(count)}, {_folder_size(workspace.cache_dir)}.")
+    print(f"Cache: {_count_replies(count)}, {_folder_size(workspace.cache_dir)}.")
     days_run = [f"{run.started_at:%Y-%m-%d}" for run in workspace.store.manifests()]
     span = f" from {min(days_run)} to {max(days_run)}" if days_run else ""
     print(
@@ -51,11 +52,10 @@ def stats() -> None:
 @cache.command()
 def verify() -> None:
     """Check every reply and Parquet file. Exit with 1 if any is damaged."""
-
     workspace = open_workspace()
     faults, count = [], 0
     try:
-        with _replies(workspace) as replies:
+        with _open_cache(workspace) as replies:
             for row in replies.scan():
                 count += 1
                 if row.entry is None:
@@ -71,7 +71,7 @@ def verify() -> None:
     for fault in faults:
         print(printable(fault))
     found = plural(len(faults), "fault") if faults else "all are sound"
-    print(f"Checked {_counted(count)} and {files}: {found}.")
+    print(f"Checked {_count_replies(count)} and {files}: {found}.")
     raise typer.Exit(1 if faults else 0)
 
 
@@ -80,11 +80,10 @@ def export(
     file: Annotated[Path, typer.Argument(help="A new file, such as replies.jsonl.gz.")],
 ) -> None:
     """Write every reply to one file, for a backup or another machine."""
-
     workspace = open_workspace()
     tally = export_replies(workspace.cache_dir, file, workspace.reporter)
     left_out = f"; {tally.left_out:,} left out" if tally.left_out else ""
-    print(printable(f"Wrote {_counted(tally.moved)} to {file}{left_out}."))
+    print(printable(f"Wrote {_count_replies(tally.moved)} to {file}{left_out}."))
     raise typer.Exit(1 if tally.left_out or tally.damaged_database else 0)
 
 
@@ -93,11 +92,10 @@ def import_(
     file: Annotated[Path, typer.Argument(help="A file from `proofmill cache export`.")],
 ) -> None:
     """Add a file's replies. Those that are already here stay as they are."""
-
     workspace = open_workspace()
     tally = import_replies(workspace.cache_dir, file, workspace.reporter)
     left_out = f"; {plural(tally.left_out, 'bad line')} left out" if tally.left_out else ""
-    print(f"Imported {_counted(tally.moved)}; {tally.present:,} already here{left_out}.")
+    print(f"Imported {_count_replies(tally.moved)}; {tally.present:,} already here{left_out}.")
     raise typer.Exit(2 if tally.left_out else 0)
 
 
@@ -115,19 +113,19 @@ def prune(
     yes: Annotated[bool, typer.Option("--yes", help="Remove it. Otherwise only list it.")] = False,
 ) -> None:
     """Say what is no longer needed, and with --yes remove it."""
-
     workspace = open_workspace()
     with workspace.locked():
         pruning = plan_pruning(workspace.store, keep_runs, older_than)
-        rows = [(kind, len(paths), _size(paths)) for kind, paths in pruning.files.items() if paths]
+        files = pruning.files.items()
+        rows = [(kind, len(paths), _total_megabytes(paths)) for kind, paths in files if paths]
         unused: dict[str, int] = {}
         if replies:
             graph = Graph(workspace, ())
             experiments = [*graph.selected, *graph.faults]
-            with _replies(workspace) as stored:
+            with _open_cache(workspace) as stored:
                 unused = unused_replies(workspace.store, stored, pruning.kept_runs, experiments)
         if unused:
-            rows.append(("replies", len(unused), _megabytes(sum(unused.values()))))
+            rows.append(("replies", len(unused), sum(unused.values()) / _MEGABYTE))
         if not rows:
             print("There is nothing to remove.")
             return
@@ -137,17 +135,18 @@ def prune(
             return
         pruning.remove_files()
         if unused:
-            with _replies(workspace) as stored:
+            with _open_cache(workspace) as stored:
                 stored.remove(unused)
     say(f"Removed these, and kept {plural(len(pruning.kept_runs), 'run')}.")
 
 
-def _replies(workspace: Workspace) -> closing[ReplyCache]:
+def _open_cache(workspace: Workspace) -> closing[ReplyCache]:
 
     return closing(ReplyCache(workspace.cache_dir, workspace.reporter))
 
 
 def _model_and_source(identity: object) -> tuple[str, str]:
+    """Return a reply's model, and the address or the version of weights that answered."""
     fields = identity if isinstance(identity, dict) else {}
     if training := fields.get("training"):
         return "(tuned)", str(training)[:12]
@@ -156,21 +155,17 @@ def _model_and_source(identity: object) -> tuple[str, str]:
     return str(model), str(address or str(fields.get("revision") or fields.get("digest", ""))[:12])
 
 
-def _counted(replies: int) -> str:
+def _count_replies(replies: int) -> str:
     return "1 reply" if replies == 1 else f"{replies:,} replies"
 
 
-def _megabytes(size: int) -> float:
-    return size / 1e6
-
-
-def _size(paths: Iterable[Path]) -> float:
+def _total_megabytes(paths: Iterable[Path]) -> float:
     size = 0
     for path in paths:
         with suppress(FileNotFoundError):  # A run renames files while they are counted.
             size += path.stat().st_size
-    return _megabytes(size)
+    return size / _MEGABYTE
 
 
 def _folder_size(folder: Path) -> str:
-    return f"{_size(path for path in folder.rglob('*') if path.is_file()):,.1f} MB"
+    return f"{_total_megabytes(path for path in folder.rglob('*') if path.is_file()):,.1f} MB"

@@ -14,6 +14,7 @@ from proofmill.terminal.options import Only, open_workspace, say
 from proofmill.terminal.render import PrintFormat, print_answer
 from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Answer, current_names
+from proofmill.workspace import Workspace
 
 _MAX_FLIPS_SHOWN = 20
 _FIGURES = ("mean_a", "mean_b", "difference", "ci_low", "ci_high", "p", "p_holm", "verdict")
@@ -39,19 +40,14 @@ def compare(
 
     With no names, the latest results are compared with those before them.
     """
-
     if a is not None and b is None:
         raise UserError("Give two runs, models or methods, such as `compare naive cot`, or none.")
     names = None if a is None or b is None else (a, b)
-    workspace, measures = open_workspace(), installed_measures()
-    differences = compare_named(workspace.store, measures, names, only or ())
-    compared = {None, *(each.experiment for each in differences)}
-    stale = (each for each in stale_in(workspace.snapshot()) if each.experiment in compared)
-    read = current_names(" ".join(each.sql for study in measures.values() for each in study))
-    for notice in notices(stale, read):
-        workspace.reporter.warn(notice)
+    workspace = open_workspace()
+    differences = compare_named(workspace.store, installed_measures(), names, only or ())
+    _warn_of_stale_scores(workspace, differences)
     if style in (PrintFormat.json, PrintFormat.csv):
-        print_answer(_in_full(differences, with_flips=style is PrintFormat.json), style)
+        print_answer(_with_all_fields(differences, with_flips=style is PrintFormat.json), style)
     elif differences:
         _print_for_reading(differences, style)
     if not differences:
@@ -62,6 +58,7 @@ def compare(
 
 
 def say_regressions(worse: list[Difference]) -> None:
+    """Print a line on standard error for each significant regression."""
     for each in worse:
         say(
             f"regression: {each.cell}: {each.measure} is {each.mean_b:.3f}, against "
@@ -70,7 +67,16 @@ def say_regressions(worse: list[Difference]) -> None:
         )
 
 
-def _in_full(differences: list[Difference], *, with_flips: bool) -> Answer:
+def _warn_of_stale_scores(workspace: Workspace, differences: list[Difference]) -> None:
+    """Warn only of the experiments that were compared, and the tables that their measures read."""
+    compared = {None, *(each.experiment for each in differences)}
+    stale = (each for each in stale_in(workspace.snapshot()) if each.experiment in compared)
+    queries = (each.sql for measures in installed_measures().values() for each in measures)
+    for notice in notices(stale, current_names(" ".join(queries))):
+        workspace.reporter.warn(notice)
+
+
+def _with_all_fields(differences: list[Difference], *, with_flips: bool) -> Answer:
 
     names = [each.name for each in fields(Difference) if with_flips or each.name != "flips"]
     return Answer(names, [tuple(row[name] for name in names) for row in map(asdict, differences)])

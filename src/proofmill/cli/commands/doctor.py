@@ -20,7 +20,7 @@ def doctor() -> None:
     counts: Counter[str] = Counter()
     for level, subject, text in check_up(workspace):
         counts[level] += 1
-        told = text.removeprefix(f"[{subject}]: ").replace("\n", "\n" + " " * 9)
-        print(printable(f"{level:<9}{subject}: {told}"), flush=True)
+        indented = text.removeprefix(f"[{subject}]: ").replace("\n", "\n" + " " * 9)
+        print(printable(f"{level:<9}{subject}: {indented}"), flush=True)
     print(f"\n{plural(counts['problem'], 'problem')}, {plural(counts['warning'], 'warning')}.")
     raise typer.Exit(2 if counts["problem"] else 0)

@@ -20,6 +20,8 @@ from proofmill.warehouse.query import Answer, Snapshot
 
 
 class FileFormat(StrEnum):
+    """The kinds of file that `export` can write."""
+
     csv = "csv"
     jsonl = "jsonl"
     parquet = "parquet"
@@ -104,13 +106,14 @@ def _export_figures(snapshot: Snapshot, folder: Path, style: FileFormat) -> None
 
 
 def _query_for(what: str, snapshot: Snapshot) -> str:
+    """Return a query for the table that `what` names, or `what` itself if it is a query."""
     name = re.fullmatch(r"(history\.)?(\w*)", what.strip().lower())
     if name is None:
         return what
     if name[2] not in snapshot.tables:
-        mend = suggest(name[2], [*snapshot.tables, "figures", *registered(_EXPORTS)])
+        advice = suggest(name[2], [*snapshot.tables, "figures", *registered(_EXPORTS)])
         first = "" if snapshot.manifest else " Tables come with the first `proofmill run`."
-        raise UserError(f"There is no table '{name[2]}'. {mend}{first}")
+        raise UserError(f"There is no table '{name[2]}'. {advice}{first}")
     return f'from {name[1] or ""}"{name[2]}"'
 
 

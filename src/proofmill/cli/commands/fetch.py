@@ -42,7 +42,7 @@ def fetch(
 
 
 def _fetch(download: Download, output: Path, mirror: str | None) -> bool:
-
+    """Fetch one file under a progress bar, and return whether it is now there."""
     target = output / download.name
     columns = (target.name, BarColumn(), DownloadColumn())
     quiet = not sys.stderr.isatty()

@@ -22,7 +22,6 @@ def finetune(
     ] = None,
 ) -> None:
     """Train a model now, or export its training set. `run` trains what it needs by itself."""
-
     if export is None:
         run_and_report(Options(only=None, train=[name]))
     else:

@@ -18,7 +18,6 @@ def init(
     directory: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path(),
 ) -> None:
     """Write a starter workspace that runs as it is."""
-
     config = directory / CONFIG_NAME
     if config.exists():
         raise UserError(f"{config} already exists. Edit it, or name another folder.")
@@ -31,11 +30,12 @@ def init(
 
 
 def starter_model() -> str:
+    """Return the Hugging Face id of the starter's tiny model."""
     return str(tomllib.loads(STARTER.read_text("utf-8"))["models"]["tiny"]["local"])
 
 
 def starter_config() -> str:
-
+    """Return the config that `init` writes: the models, then each study's example."""
     models = STARTER.read_text(encoding="utf-8")
     studies = reversed([*installed_studies().values()])
     return "\n".join([models, *(study.starter for study in studies if study.starter)])

@@ -17,6 +17,8 @@ from proofmill.warehouse.query import Answer
 
 
 class PlanFormat(StrEnum):
+    """The ways in which a plan can be printed."""
+
     table = "table"
     json = "json"
 
@@ -28,22 +30,21 @@ def plan(
     ] = PlanFormat.table,
 ) -> None:
     """Say which stages would run and why, with requests and cost. It sends nothing."""
-
     with showing_progress() as reporter:
         planned = make_plan(open_workspace(reporter), only or ())
     if style is PlanFormat.json:
-        print(json.dumps(_as_object(planned), indent=2))
+        print(json.dumps(_as_json(planned), indent=2))
     else:
         columns = ["stage", "state", "requests", "cost_usd", "reason"]
         print_table(Answer(columns, [_row(stage) for stage in planned.stages]))
-        print(f"\n{printable(_closing_lines(planned))}")
+        print(f"\n{printable(_summary(planned))}")
     say_problems(planned.problems)
     for error in planned.errors:
         say(f"error: {error}")
     raise typer.Exit(2 if planned.all_errors else 0)
 
 
-def _as_object(plan: Plan) -> dict[str, object]:
+def _as_json(plan: Plan) -> dict[str, object]:
     stages = [asdict(stage) for stage in plan.stages]
     return {
         "requests": plan.requests,
@@ -63,7 +64,7 @@ def _row(stage: PlannedStage) -> tuple[object, ...]:
     return str(stage.id), state, stage.requests or None, stage.cost_usd or None, reason
 
 
-def _closing_lines(plan: Plan) -> str:
+def _summary(plan: Plan) -> str:
     stale = sum(not stage.reused for stage in plan.stages)
     if not stale:
         return f"Up to date: all {len(plan.stages)} stages would be reused, and nothing sent."

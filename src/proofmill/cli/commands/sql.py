@@ -19,12 +19,11 @@ def sql(
     ] = PrintFormat.table,
 ) -> None:
     """Query the warehouse."""
-
     snapshot = open_workspace().snapshot()
     if query is None and sys.stdin.isatty():
-        from proofmill.cli.shell import Shell  # A single query need not wait for this.
+        from proofmill.cli.shell import SqlShell  # A single query need not wait for this.
 
-        Shell(snapshot, style).run()
+        SqlShell(snapshot, style).run()
         return
     query = sys.stdin.read() if query is None else query
     answer = snapshot.query(query)

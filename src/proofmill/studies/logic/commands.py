@@ -44,7 +44,6 @@ def prove(
     ] = False,
 ) -> None:
     """Decide one argument with Z3, and show a countermodel if it fails."""
-
     if json_schema == (file is not None):
         raise UserError("Give either FILE (- for standard input) or --json-schema.")
     if file is None:
@@ -72,8 +71,7 @@ def prove(
 
 
 def _read(file: Path) -> tuple[str, str]:
-    """What to call the input in messages, and its text."""
-
+    """Return what to call the input in messages, and its text."""
     if file != Path("-"):
         text, warnings = read_source(SourceFile(file, str(file)))
         for warning in warnings:

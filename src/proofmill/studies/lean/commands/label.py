@@ -18,18 +18,20 @@ from proofmill.terminal.hooks import CommandHost
 from proofmill.terminal.options import open_workspace, printable, say
 from proofmill.terminal.render import say_problem
 
-_MAX_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units.
-_CUT = " … (cut to fit a cell)"
+_MAX_CELL_UNITS = 32_000  # Excel's limit is 32,767 UTF-16 units.
+_CUT_NOTICE = " … (cut to fit a cell)"
 
 label = typer.Typer(help=__doc__, no_args_is_help=True)
 
 
-class Kind(StrEnum):
+class SheetKind(StrEnum):
+    """What a sheet asks people to label."""
+
     steps = "steps"
     points = "points"
 
 
-Name = Annotated[
+LabellerName = Annotated[
     str, typer.Option("--labeller", metavar="NAME", help="Whose labels. Each name is kept apart.")
 ]
 
@@ -40,22 +42,25 @@ def export(
         Path | None, typer.Argument(help="A new CSV file. Left out: steps.csv or points.csv.")
     ] = None,
     kind: Annotated[
-        Kind, typer.Option(help="Explanations of steps, or the key points of proofs.")
-    ] = Kind.steps,
+        SheetKind, typer.Option(help="Explanations of steps, or the key points of proofs.")
+    ] = SheetKind.steps,
     only: Annotated[
         list[str] | None,
         typer.Option(metavar="EXPERIMENT", help="Just this experiment. It may be repeated."),
     ] = None,
-    name: Name = "human",
+    name: LabellerName = "human",
 ) -> None:
     """Write a sheet to fill in, with the labels that are already imported."""
-
     store = open_workspace().store
     target = file or Path(f"{kind}.csv")
     if target.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv"):
-        raise UserError(f"{target}: the sheet is written as CSV. Name it {target.stem}.csv.")
+        raise UserError(
+            f"{target}: the sheet is written as CSV. LabellerName it {target.stem}.csv."
+        )
     if target.exists():
-        raise UserError(f"{target}: exists already, and may hold labels. Name another file.")
+        raise UserError(
+            f"{target}: exists already, and may hold labels. LabellerName another file."
+        )
     run = store.newest_published()
     ran = {each.id.experiment or "" for each in run.results} - {""} if run else set()
     for experiment in only or ():
@@ -63,10 +68,14 @@ def export(
             raise UserError(f"--only: no experiment '{experiment}' ran. {suggest(experiment, ran)}")
     rows = list(SHEETS[kind].rows(store, only or (), Labeller(store.folder, name).labels()))
     if len(rows) == 1:
-        needs = "a method that explains steps" if kind is Kind.steps else "key_points"
+        needs = "a method that explains steps" if kind is SheetKind.steps else "key_points"
         raise UserError(f"There are no {kind} to label. Run a Lean experiment that has {needs}.")
     write_atomically(target, excel_csv(map(_cell, row) for row in rows))
-    how = "x under `correct` or under each fault" if kind is Kind.steps else "met, partly or missed"
+    how = (
+        "x under `correct` or under each fault"
+        if kind is SheetKind.steps
+        else "met, partly or missed"
+    )
     print(printable(f"Wrote {plural(len(rows) - 1, 'row')} to {target}. Mark each with {how}."))
 
 
@@ -74,7 +83,7 @@ def export(
 def import_(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A filled-in sheet of either kind.")],
-    name: Name = "human",
+    name: LabellerName = "human",
     encoding: Annotated[
         str | None,
         typer.Option(
@@ -83,7 +92,6 @@ def import_(
     ] = None,
 ) -> None:
     """Store a sheet's labels, and bring the tables up to date. No model is asked."""
-
     try:
         encoding = None if encoding is None else codec_name(encoding)
     except ValueError as error:
@@ -117,8 +125,9 @@ def import_(
 
 
 def _cell(value: object) -> str:
+    """Write a value so that a spreadsheet neither runs it nor finds it too long."""
     text = printable(csv_cell(value))
     units = text.encode("utf-16-le")
-    if len(units) <= 2 * _MAX_CELL:
+    if len(units) <= 2 * _MAX_CELL_UNITS:
         return text
-    return units[: 2 * _MAX_CELL].decode("utf-16-le", errors="ignore") + _CUT
+    return units[: 2 * _MAX_CELL_UNITS].decode("utf-16-le", errors="ignore") + _CUT_NOTICE
