@@ -44,7 +44,7 @@ def nobody():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("proofmill.flows.cluster.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("proofmill.engine.workers.dask_cluster.CONNECT_SECONDS", 0.5)
 
 
 def with_z3(project, scheduler):
@@ -257,7 +257,7 @@ def test_only_heavy_stages_need_the_cluster_and_it_is_in_no_fingerprint(
     assert f"scheduler at {nobody} does not answer" in error
     assert "problem  cluster: The Dask scheduler" in project.call("doctor").out
 
-    monkeypatch.setitem(sys.modules, "prefect_dask", None)
+    monkeypatch.setitem(sys.modules, "distributed", None)
     [error] = errors_in(project.run(status=2).err)
     assert "pip install '.[dask]'" in error
 

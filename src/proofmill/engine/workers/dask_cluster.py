@@ -1,7 +1,7 @@
 """A Dask cluster as a run's workers.
 
-Each stage's Prefect task stays in this process, and sends its jobs as plain Dask tasks. With
-`DaskTaskRunner` the workers would run the Prefect tasks, and would need the server and its key.
+Jobs are sent as plain Dask tasks, and each stage's Prefect task stays in this process. With
+Prefect's `DaskTaskRunner`, every worker would need the Prefect server and its key.
 """
 
 import asyncio
@@ -17,9 +17,8 @@ from typing import Any, NoReturn
 
 import cloudpickle
 from dask.task_spec import Task
-from distributed import KilledWorker, Security
+from distributed import Client, KilledWorker, Security
 from distributed.versions import VersionMismatchWarning
-from prefect_dask.client import PrefectDaskClient
 
 from proofmill.engine.fingerprints.fingerprint import Ingredients
 from proofmill.engine.workers.remote_job import (
@@ -38,20 +37,21 @@ from proofmill.warehouse.store import Store
 CONNECT_SECONDS = 10
 _ANSWER_SECONDS = 60
 _POLL_SECONDS = 1
-_JOBS_PER_THREAD = 2  # One runs, and the next is at hand.
-# Found by name as it runs: a worker that cannot unpickle a task dies of it.
+_JOBS_PER_THREAD = 2  # One runs while the next waits on the worker.
+# The worker looks this up by name, because Dask kills a worker that cannot unpickle a task.
 _RUN_ORDER = "proofmill.engine.workers.dask_task:run_order"
 
-# What matters is said in one message; Dask's own remarks would only clutter the terminal.
+# Each fault gets one message from Proofmill, so Dask's own would only clutter the terminal.
 logging.getLogger("distributed").setLevel(logging.CRITICAL)
 logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
 warnings.filterwarnings("ignore", category=VersionMismatchWarning)
 
 
 class DaskCluster:
-    """After a fault of the cluster itself, every job fails at once, with the same message.
+    """A connection to a Dask scheduler, through which jobs are computed on its workers.
 
-    An unfit worker fails only the experiment's jobs, since others may need other files and tools.
+    After a fault of the cluster itself, every job fails at once, with the same message. An unfit
+    worker fails only that experiment's jobs, since others may need other files and tools.
     """
 
     def __init__(self, scheduler: str, reporter: Reporter) -> None:
@@ -67,10 +67,11 @@ class DaskCluster:
         self._unfit_for: dict[str | None, str] = {}
 
     async def threads(self) -> dict[str, int]:
+        """Return how many jobs each worker takes at a time, by its address."""
         try:
             async with self._connecting:
                 if self._client is None and not self._fault.done():
-                    self._client = await PrefectDaskClient(  # type: ignore[no-untyped-call]
+                    self._client = await Client(  # type: ignore[no-untyped-call]
                         self._scheduler,
                         asynchronous=True,
                         set_as_default=False,
@@ -78,7 +79,7 @@ class DaskCluster:
                     )
             return dict(await asyncio.wait_for(self._client.nthreads(), _ANSWER_SECONDS))
         except Exception as error:  # Dask fails in any way on a wrong port or certificate.
-            self._give_up(self._silence(error))
+            self._give_up(self._no_answer_message(error))
 
     async def prepare(self, stage: BaseStage) -> None:
         """Each worker installs what the stage needs, so here it is enough to connect."""
@@ -101,7 +102,8 @@ class DaskCluster:
             raise RuntimeError(f"its process on the worker {worker} ended early: {answer.strip()}")
         outcome: Produced | Exception = pickle.loads(answer)
         if isinstance(outcome, UnfitWorker):
-            self._fail_experiment(stage, f"The worker {worker} {outcome}")
+            fault = f"The worker {worker} {outcome}"
+            raise UserError(self._unfit_for.setdefault(stage.id.experiment, fault))
         if isinstance(outcome, Exception):
             raise outcome
         if not all(Store(job.warehouse).path(*file).exists() for file in outcome.files.items()):
@@ -141,7 +143,7 @@ class DaskCluster:
             raise
         except Exception as error:
             if self._client.status != "running" or isinstance(error, CancelledError):
-                self._give_up(self._silence(error))
+                self._give_up(self._no_answer_message(error))
             self._give_up(f"A worker cannot run Proofmill ({error!r}). {INSTALL_THE_SAME}")
         return answer
 
@@ -152,11 +154,11 @@ class DaskCluster:
             while True:
                 now = await self.threads()
                 await self.room.resize(_JOBS_PER_THREAD * sum(now.values()))
-                self._tell(before, now)
+                self._report_changes(before, now)
                 before = now
                 await asyncio.sleep(_POLL_SECONDS)
 
-    def _tell(self, before: dict[str, int] | None, now: dict[str, int]) -> None:
+    def _report_changes(self, before: dict[str, int] | None, now: dict[str, int]) -> None:
         cluster = f"The cluster at {self._scheduler}"
         if not now and before != now:
             self._reporter.warn(
@@ -168,15 +170,12 @@ class DaskCluster:
         elif before and (gone := before.keys() - now.keys()):
             self._reporter.warn(f"{cluster} lost {', '.join(sorted(gone))}; the others take over.")
 
-    def _silence(self, error: Exception) -> str:
+    def _no_answer_message(self, error: Exception) -> str:
         cause = str(error) or "timed out"
         return (
             f"The Dask scheduler at {self._scheduler} does not answer ({cause}). "
             "Start it, mend cluster.scheduler, or remove [cluster] to work on this machine."
         )
-
-    def _fail_experiment(self, stage: ComputeStage, message: str) -> NoReturn:
-        raise UserError(self._unfit_for.setdefault(stage.id.experiment, message))
 
     def _give_up(self, message: str) -> NoReturn:
         if not self._fault.done():
