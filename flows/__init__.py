@@ -1,15 +1,54 @@
-"""Prefect flows and tasks. Prefect reads its settings on import, so they are set here first."""
+"""Prefect flows and tasks. `run_workspace` is public; see docs/nightly.md."""
 
-import os
+from pathlib import Path
+from typing import Any
 
-from proofmill.toolchain.home import home
-from proofmill.toolchain.prefect_server import NO_TELEMETRY
+from prefect import State, flow, get_run_logger
 
-os.environ.update(NO_TELEMETRY)
-# Logs still reach the server; the terminal belongs to the run's own progress.
-os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-if not os.environ.get("PREFECT_API_URL"):
-    home().mkdir(parents=True, exist_ok=True)  # Prefect makes its own folder, but no parents.
-    os.environ.setdefault("PREFECT_HOME", str(home() / "prefect"))
-    _bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    os.environ["no_proxy"] = ",".join(filter(None, (_bypassed, "127.0.0.1")))
+from proofmill.engine.lifecycle import perform_run
+from proofmill.engine.run import Options, Summary
+from proofmill.flows.outcome import state_of
+from proofmill.flows.tasks import StageTasks
+from proofmill.progress import Reporter
+from proofmill.workspace import Workspace
+
+__all__ = ["run_workspace"]
+
+
+# A deployment stores the name of its flow's module, so this is defined where it is public.
+@flow(name="proofmill", persist_result=False)
+def run_workspace(
+    path: str | Path,
+    only: str | list[str] | None = None,
+    budget: float | None = None,
+    offline: bool = False,
+) -> State[Any]:
+    """Run what is stale in a workspace, and return the run's id. It fails if `proofmill run` would.
+
+    Args:
+        path: The folder with proofmill.toml.
+        only: The experiments or studies to run. By default, all of them.
+        budget: The most that the run may spend, in USD. By default, the config's budget.
+        offline: Whether to answer from the cache alone.
+    """
+    names = [only] if isinstance(only, str) else only or []
+    options = Options(names, budget=budget, offline=offline)
+
+    def run_once() -> Summary:
+        workspace = Workspace(Path(path).expanduser(), _FlowRunReporter())
+        return perform_run(workspace, options, StageTasks().bring_up_to_date)
+
+    return state_of(run_once)
+
+
+class _FlowRunReporter(Reporter):
+    """A reporter that writes to the log of the current flow run."""
+
+    def __init__(self) -> None:
+        self._logger = get_run_logger()
+
+    def note(self, message: str) -> None:
+        self._logger.info("%s", message)
+
+    def warn(self, message: str) -> None:
+        self._logger.warning("%s", message)

@@ -1,4 +1,4 @@
-"""A workspace as a deployment. The server keeps time, and each firing gets a process of its own."""
+"""Serves a workspace as a deployment. The server keeps time, and each firing is a new process."""
 
 import asyncio
 import os
@@ -9,24 +9,24 @@ from typing import Any
 from uuid import UUID
 
 import httpx
-from prefect import Flow, flow, get_client, get_run_logger
+from prefect import Flow, State, flow, get_client
 from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
 from prefect.client.schemas.filters import FlowRunFilter
-from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy, State
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.exceptions import TerminationSignal
 from prefect.runner import Runner
-from prefect.runtime import flow_run
 from prefect.schedules import Cron
 from prefect.server.schemas.schedules import CronSchedule
 from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
-from prefect.states import Cancelled, Crashed, Failed
+from prefect.states import Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from proofmill.engine.run import Summary
 from proofmill.errors import UserError
+from proofmill.flows.command import check_reachable
+from proofmill.flows.outcome import interrupted, state_of
 from proofmill.toolchain.interrupts import finishes
 from proofmill.toolchain.prefect_server import PrefectServer
-
-from .pipeline import INTERRUPTED, check_reachable, conclude
 
 _POLL_SECONDS = 5
 # A firing that meets a run in progress is dropped, so late ones never queue up.
@@ -36,7 +36,8 @@ _ONE_AT_A_TIME = ConcurrencyLimitConfig(
 
 
 def next_firings(cron: str, timezone: str) -> list[datetime]:
-    """Worked out by the server's own code, so that the two agree on daylight saving."""
+    """Return the next three times at which this schedule fires."""
+    # Prefect's client cannot work these out, and another library might differ on daylight saving.
     try:
         return list(asyncio.run(CronSchedule(cron=cron, timezone=timezone).get_dates(n=3)))
     except ValueError:
@@ -63,7 +64,6 @@ def serve(
     """Call `run_once` at each firing until Ctrl-C or SIGTERM, and then pause the schedule."""
 
     async def serving() -> None:
-        await check_reachable()
         runner = Runner(
             query_seconds=_POLL_SECONDS, prefetch_seconds=0, limit=None, pause_on_shutdown=False
         )
@@ -79,13 +79,14 @@ def serve(
             await asyncio.to_thread(on_ready)
             await _poll_until_interrupted(runner)
         except Exception:
-            await check_reachable()  # The likely cause, said plainly.
+            check_reachable()  # A lost server is the likely cause, and has a plainer message.
             raise
         finally:
             await _pause(deployment_id)
 
     os.environ["PREFECT_API_URL"] = server.api_url  # For the processes of the runs.
     with temporary_settings({PREFECT_API_URL: server.api_url}):
+        check_reachable()
         asyncio.run(serving())
 
 
@@ -106,21 +107,15 @@ async def _poll_until_interrupted(runner: Runner) -> None:
 
 
 def _as_flow(run_once: Callable[[], Summary]) -> Flow[[], State[Any]]:
-    """It takes no parameters, so the server can say when to run, but not what or at what cost."""
+    """Unlike the public flow, this has no parameters, so a server cannot change what it spends."""
 
     @flow(name="proofmill", persist_result=False)
     def scheduled() -> State[Any]:
         """Run what is stale in the workspace."""
         try:
-            summary = run_once()
-        except KeyboardInterrupt:
-            return Cancelled(message=INTERRUPTED)
-        except (UserError, OSError) as error:
-            get_run_logger().error("%s", error)
-            return Failed(message=str(error))
-        with get_client(sync_client=True) as client:
-            client.set_flow_run_name(UUID(flow_run.id), summary.manifest.run_id)
-        return asyncio.run(conclude(summary))
+            return state_of(run_once)
+        except (KeyboardInterrupt, TerminationSignal):
+            return interrupted()
 
     return scheduled
 

@@ -1,4 +1,5 @@
 import gc
+import inspect
 import os
 import signal
 from pathlib import Path
@@ -6,16 +7,18 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from proofmill import running
 from proofmill.engine.workers.local import LocalWorkers
 from proofmill.extend.job import compute
 from proofmill.progress import Reporter
-from proofmill.toolchain.prefect_server import prefect_server
-from proofmill.warehouse.sql.selects import Select
+from proofmill.toolchain.prefect_server import NO_TELEMETRY, prefect_server
 from tests.support.model_server import ModelServer
 from tests.support.project import Project, endpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+os.environ.update(NO_TELEMETRY)  # Some tests import Prefect as a user would.
 
 # A job that a shell puts in the background ignores Ctrl-C, which some tests send.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -31,7 +34,7 @@ def reference_data():
 
 @pytest.fixture(scope="session")
 def prefect_api():
-    """One real Prefect server for all runs of a test process.
+    """One real Prefect server for a test process, and for the commands that it starts.
 
     PROOFMILL_TEST_PREFECT_URL names one that is already up, which saves its start in daily work.
     """
@@ -42,28 +45,24 @@ def prefect_api():
             yield server.api_url
 
 
-@pytest.fixture(autouse=True)
-def light_runs(request, monkeypatch):
-    """Starting a worker, and recording a Prefect task for each mart, take most of a small run.
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Run pipelines in the test's own process, with neither Prefect nor worker processes.
 
-    Tests marked `whole_run` skip neither, nor does any command that is a process of its own.
+    Those two take most of a small run. A test that itself asks for `prefect_api` keeps Prefect.
+    One marked `whole_run` keeps both, and so does any command that is a process of its own.
+    This is a hook because a fixture would miss the runs that a module's fixtures make.
     """
-    if "prefect_api" not in request.fixturenames or request.node.get_closest_marker("whole_run"):
-        return
-    from proofmill.flows.tasks import Tasks
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("whole_run"):
+            patch.setattr(LocalWorkers, "compute", compute_in_this_process)
+            if "prefect_api" not in inspect.signature(item.function).parameters:
+                patch.setattr(running, "run_on_prefect", running.run_without_prefect)
+        return (yield)
 
-    as_a_task = Tasks.execute
 
-    async def in_this_process(self, stage, job, ingredients):
-        return compute(stage.function, job)
-
-    async def execute(self, work, produce):
-        return await (
-            produce() if isinstance(work.step, Select) else as_a_task(self, work, produce)
-        )
-
-    monkeypatch.setattr(LocalWorkers, "compute", in_this_process)
-    monkeypatch.setattr(Tasks, "execute", execute)
+async def compute_in_this_process(self, stage, job, ingredients):
+    return compute(stage.function, job)
 
 
 @pytest.fixture
@@ -74,7 +73,10 @@ def server():
 
 @pytest.fixture
 def project(tmp_path, server, prefect_api):
-    """A small logic experiment on a scripted model, in a folder with an awkward name."""
+    """A small logic experiment on a scripted model, in a folder with an awkward name.
+
+    The Prefect server is there for any command that the test starts as a process.
+    """
     config = {
         "models.a": endpoint(server),
         "logic.aac": {"models": ["a"], "methods": ["naive"], "limit": 6},

@@ -33,7 +33,8 @@ def call(*command, cwd):
 def tracked():
     if not (ROOT / ".git").exists():
         pytest.skip("it needs a git checkout, to know which files are tracked")
-    return call("git", "ls-files", "-z", cwd=ROOT).split("\0")[:-1]
+    names = call("git", "ls-files", "-z", cwd=ROOT).split("\0")[:-1]
+    return [name for name in names if not (ROOT / name).is_symlink()]
 
 
 @pytest.fixture(scope="module")

@@ -1,32 +1,14 @@
-"""Runs a workspace. Prefect is started only if some stage is stale."""
+"""Runs a workspace for a command. Prefect is loaded and started only if some stage is stale."""
 
-import importlib
-from types import ModuleType
-
-from proofmill.engine.graph import Graph
+from proofmill.engine.lifecycle import perform_run
 from proofmill.engine.run import Options, Run, Summary
-from proofmill.toolchain.prefect_server import prefect_server
+from proofmill.toolchain.prefect_server import configure_prefect, prefect_server
 from proofmill.workspace import Workspace
 
 
 def run_workspace(workspace: Workspace, options: Options) -> Summary:
-    # A run that can do nothing is still recorded if it leaves old tables behind.
-    has_tables = workspace.store.newest_published() is not None
-    graph = Graph(workspace, options.only, options.train, keep_going=has_tables)
-    with workspace.held():
-        run = Run(workspace, graph, options)
-        with run.recorded():
-            if run.ledger.reuse_stored():
-                run.publish()
-            else:
-                with prefect_server(workspace.reporter, meanwhile=_flows) as server:
-                    _flows().run_flow(run, server)
-    return run.summary
-
-
-def _flows() -> ModuleType:
-    """By name: `flows/` lies beside `src/`, where a type checker cannot follow."""
-    return importlib.import_module("proofmill.flows.pipeline")
+    """Run what is stale, as a Prefect flow."""
+    return perform_run(workspace, options, run_on_prefect)
 
 
 def update_marts(workspace: Workspace) -> None:
@@ -34,15 +16,30 @@ def update_marts(workspace: Workspace) -> None:
 
     It is recorded as a run. The work is too brief to be worth starting Prefect for.
     """
-    import asyncio
-
-    from proofmill.engine.engine import directly
-
-    graph = Graph(workspace, only=None)
-    with workspace.held():
-        run = Run(workspace, graph, Options(gate=False))
-        with run.recorded():
-            asyncio.run(run.bring_up_to_date(directly))
-            run.publish()
-    for error in run.summary.errors:
+    summary = perform_run(workspace, Options(only=None, gate=False), run_without_prefect)
+    for error in summary.errors:
         workspace.reporter.warn(error)
+
+
+def run_on_prefect(run: Run) -> None:
+    """Run the stale stages as the tasks of a new flow run, and publish the run."""
+    configure_prefect()
+    with prefect_server(run.workspace.reporter, meanwhile=_import_ahead) as server:
+        from proofmill.flows.command import run_as_flow
+
+        run_as_flow(run, server)
+
+
+def _import_ahead() -> None:
+    """These take seconds to import, so that is done while the server starts."""
+    import proofmill.engine.engine
+    import proofmill.flows.command  # noqa: F401
+
+
+def run_without_prefect(run: Run) -> None:
+    """Run the stale stages with no record in Prefect and no second try, and publish the run."""
+    from proofmill.engine.engine import directly
+    from proofmill.toolchain.interrupts import run_interruptibly
+
+    run_interruptibly(run.bring_up_to_date(directly))
+    run.publish()

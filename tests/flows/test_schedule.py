@@ -9,6 +9,7 @@ import pytest
 from proofmill.toolchain.processes import free_port
 from tests.support.decoys import plant_decoys
 from tests.support.model_server import HANG
+from tests.support.prefect_api import listed
 from tests.support.project import Project, endpoint
 
 pytestmark = pytest.mark.slow
@@ -27,20 +28,11 @@ def project(tmp_path, server):
     return Project(tmp_path / "it's [a] 論理=100%", config)
 
 
-def listed(address, kind, **query):
-    request = urllib.request.Request(
-        f"{address}/api/{kind}/filter",
-        json.dumps(query).encode(),
-        {"Content-Type": "application/json"},
-    )
-    with urllib.request.urlopen(request) as response:
-        return json.load(response)
-
-
 def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp_path):
     """One story, because a server with a scheduler is costly to start."""
     port = free_port()
     address = f"http://127.0.0.1:{port}"
+    api = f"{address}/api"
     env = {"PREFECT_API_URL": None, "PREFECT_HOME": None, "PROOFMILL_HOME": tmp_path / "home"}
     env["PYTHONSAFEPATH"] = None
     imported = plant_decoys(project.root)
@@ -56,10 +48,10 @@ def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp
 
     def runs(state):
         wanted = {"state": {"type": {"any_": [state]}}}
-        return listed(address, "flow_runs", flow_runs=wanted, sort="START_TIME_ASC")
+        return listed(api, "flow_runs", flow_runs=wanted, sort="START_TIME_ASC")
 
     def of(run, kind):
-        return listed(address, kind, flow_runs={"id": {"any_": [run["id"]]}})
+        return listed(api, kind, flow_runs={"id": {"any_": [run["id"]]}})
 
     with project.start("schedule", *arguments, env=env | {"SCRIPTED_KEY": KEY}) as process:
         try:
@@ -72,7 +64,7 @@ def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp
             first, second, *_ = eventually(lambda: runs("COMPLETED")[1:] and runs("COMPLETED"))
             assert len(server.requests) == 6
             assert server.headers[0]["Authorization"] == f"Bearer {KEY}"
-            assert KEY not in json.dumps(listed(address, "deployments"))
+            assert KEY not in json.dumps(listed(api, "deployments"))
             assert first["end_time"] < second["start_time"]
             assert runs("CANCELLED"), "firings during a run are dropped"
             assert "logic.generate aac/a/naive" in {task["name"] for task in of(first, "task_runs")}

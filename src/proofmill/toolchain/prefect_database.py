@@ -17,6 +17,8 @@ from proofmill.files import write_atomically
 
 @dataclass(frozen=True)
 class PrefectDatabase:
+    """A database file of the private server, which may not exist yet."""
+
     path: Path
     migrated_to: str | None = None
     """The schema revision that the installed Prefect left it at, if it has used the file."""
@@ -30,7 +32,7 @@ class PrefectDatabase:
         return cls(folder / "prefect.db")
 
     def fault(self) -> str | None:
-        """What is known to be wrong before a server tries it."""
+        """Say what is wrong with the file, as far as can be told without starting a server."""
         if not self.path.exists():
             return None
         if (revision := self._revision()) is None:
@@ -48,7 +50,7 @@ class PrefectDatabase:
             write_atomically(_record(self.path.parent), f"{self.path.name} {self._revision()}\n")
 
     def _revision(self) -> str | None:
-        """None unless the whole file is sound."""
+        """Return the file's schema revision, or None if any part of it is damaged."""
         with suppress(sqlite3.Error), closing(sqlite3.connect(self.path)) as database:
             if database.execute("pragma quick_check(1)").fetchone() == ("ok",):
                 return str(
@@ -58,5 +60,5 @@ class PrefectDatabase:
 
 
 def _record(folder: Path) -> Path:
-    """One for each version, so that two installations do not take turns at starting anew."""
+    """Each version of Prefect has a record, so two installations each keep their own database."""
     return folder / f"database-{version('prefect')}"

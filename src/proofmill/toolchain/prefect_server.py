@@ -4,7 +4,7 @@ import os
 import socket
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from filelock import FileLock
@@ -23,8 +23,6 @@ NO_TELEMETRY = {
 }
 
 _FOR_ONE_RUN = {
-    # No UI and no scheduler; only the services that record runs.
-    "PREFECT__SERVER_EPHEMERAL": "1",
     "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
 }
@@ -37,46 +35,71 @@ _ALWAYS = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
 }
 _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "PYTHONPATH")
-# Its start makes a million objects that all stay, and collecting among them wastes a second.
-_UVICORN = (
-    "import gc; gc.disable(); import prefect.server.api.server, uvicorn; "
-    "gc.freeze(); gc.set_threshold(100_000); gc.enable(); uvicorn.main()"
-)
+# `prefect server start` takes a second more of CPU on every run, and starts services that one run
+# does not need. Start-up makes a million lasting objects, so garbage collection waits for it.
+_SERVER_SCRIPT = """
+import gc
+gc.disable()
+import uvicorn
+from prefect.server.api.server import create_app
+gc.freeze()
+gc.set_threshold(100_000)
+gc.enable()
+app = create_app(ephemeral={for_one_run})
+uvicorn.run(app, host="127.0.0.1", port={port}, log_level="warning")
+"""
 _START_SECONDS = 300
 _USUAL_PORT = 4200
 
 
 @dataclass(frozen=True)
 class PrefectServer:
+    """A running Prefect server. It is private if Proofmill started it, and will stop it."""
+
     api_url: str
     private: bool
 
 
-@contextmanager
+def configure_prefect() -> None:
+    """Set up Prefect for a process that is Proofmill's own. Call it before importing Prefect."""
+    os.environ.update(NO_TELEMETRY)
+    # Logs still reach the server; the terminal belongs to the run's own progress.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    if not os.environ.get("PREFECT_API_URL"):
+        home().mkdir(parents=True, exist_ok=True)  # Prefect makes its own folder, but no parents.
+        os.environ.setdefault("PREFECT_HOME", str(home() / "prefect"))
+        bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        os.environ["no_proxy"] = ",".join(filter(None, (bypassed, "127.0.0.1")))
+
+
 def prefect_server(
     reporter: Reporter, meanwhile: Callable[[], object] | None = None
-) -> Iterator[PrefectServer]:
-    """A private server takes seconds to start, in which `meanwhile` is called."""
+) -> AbstractContextManager[PrefectServer]:
+    """Give the user's server, or else start a private one that only records runs.
+
+    That takes seconds, during which `meanwhile` is called.
+    """
     if url := os.environ.get("PREFECT_API_URL"):
-        yield PrefectServer(url, private=False)
-        return
-    reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
-    with _private_server(free_port(), _FOR_ONE_RUN, reporter, meanwhile) as url:
-        yield PrefectServer(url, private=True)
+        return nullcontext(PrefectServer(url, private=False))
+    return _private_server(free_port(), reporter, for_one_run=True, meanwhile=meanwhile)
 
 
-@contextmanager
-def scheduling_server(port: int | None, reporter: Reporter) -> Iterator[PrefectServer]:
-    """Like `prefect_server`, but a private one also has the scheduler and the UI."""
+def scheduling_server(
+    port: int | None, reporter: Reporter
+) -> AbstractContextManager[PrefectServer]:
+    """Give the user's server, or else start a private one with a scheduler and the UI."""
     if url := os.environ.get("PREFECT_API_URL"):
         if port:
             raise UserError("--port: PREFECT_API_URL already names a server. Use one of the two.")
-        yield PrefectServer(url, private=False)
-        return
+        return nullcontext(PrefectServer(url, private=False))
     if port and not _is_free(port):
         raise UserError(f"--port: {port} is in use or not allowed. Choose another.")
     port = port or (_USUAL_PORT if _is_free(_USUAL_PORT) else free_port())
-    settings = {
+    return _private_server(port, reporter, for_one_run=False)
+
+
+def _ui_settings(port: int) -> dict[str, str]:
+    return {
         "PREFECT_SERVER_UI_API_URL": "/api",
         # By default the UI is unpacked among the installed packages, which may be read-only.
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home() / "prefect" / "ui"),
@@ -84,9 +107,6 @@ def scheduling_server(port: int | None, reporter: Reporter) -> Iterator[PrefectS
         # By default any page open in the user's browser may call the API.
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://127.0.0.1:{port}",
     }
-    reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
-    with _private_server(port, settings, reporter) as url:
-        yield PrefectServer(url, private=True)
 
 
 def _is_free(port: int) -> bool:
@@ -100,27 +120,29 @@ def _is_free(port: int) -> bool:
 @contextmanager
 def _private_server(
     port: int,
-    settings: dict[str, str],
     reporter: Reporter,
+    *,
+    for_one_run: bool,
     meanwhile: Callable[[], object] | None = None,
-) -> Iterator[str]:
+) -> Iterator[PrefectServer]:
     """Prefect's own temporary server is not used: it outlives a killed run, and ends noisily."""
+    reporter.note("Starting a private Prefect server (set PREFECT_API_URL to use your own).")
     folder = home() / "prefect"
     folder.mkdir(parents=True, exist_ok=True)
     api_url = f"http://127.0.0.1:{port}/api"
-    command = [sys.executable, "-P", "-c", _UVICORN, "--factory"]
-    command += ["prefect.server.api.server:create_app", "--host", "127.0.0.1", "--port", str(port)]
-    command += ["--log-level", "warning"]
+    script = _SERVER_SCRIPT.format(for_one_run=for_one_run, port=port)
+    command = [sys.executable, "-P", "-c", script]
     log = folder / "logs" / f"server-{port}.log"
     env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    env |= NO_TELEMETRY | _ALWAYS | settings | {"PREFECT_HOME": str(folder)}
+    env |= NO_TELEMETRY | _ALWAYS | {"PREFECT_HOME": str(folder)}
+    env |= _FOR_ONE_RUN if for_one_run else _ui_settings(port)
 
     def start(database: PrefectDatabase) -> None:
         chosen = {
             "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{database.path.name}",
             "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(database.migrated_to is None),
         }
-        # Never in the workspace: uvicorn imports from the working folder, even under -P.
+        # It works in its own folder, since Prefect reads settings from the working folder.
         service = stack.enter_context(Service(command, env | chosen, log, folder))
         if meanwhile:
             meanwhile()
@@ -131,7 +153,7 @@ def _private_server(
         # Workspaces share the database, and two servers must not migrate it at once.
         with FileLock(folder / "start.lock"):
             _start_on_a_usable_database(start, PrefectDatabase.last_used(folder), reporter)
-        yield api_url
+        yield PrefectServer(api_url, private=True)
     log.unlink(missing_ok=True)
 
 

@@ -17,6 +17,7 @@ from proofmill.toolchain.home import home
 
 
 def time_zone(given: str | None) -> str:
+    """Return the given time zone if it exists, or by default this machine's."""
     known = available_timezones()
     if given is None:
         with suppress(LookupError, ValueError):
@@ -29,14 +30,14 @@ def time_zone(given: str | None) -> str:
 
 
 def deployment_name(root: Path) -> str:
-    """Folders of one name, on one machine or on several, may share a server."""
+    """Name a deployment after its folder, with a hash that tells folders of one name apart."""
     place = hashlib.sha256(os.fsencode(f"{socket.gethostname()}:{root}")).hexdigest()
     return "-".join([*re.findall(r"\w+", root.name[:40]), place[:8]])
 
 
 @contextmanager
 def sole_schedule(name: str) -> Iterator[None]:
-    """A second schedule of a workspace would silently replace the first one's deployment."""
+    """Refuse a second schedule of a workspace, which would replace the first one's deployment."""
     try:
         held = FileLock(home() / "prefect" / "schedules" / f"{name}.lock").acquire(timeout=0)
     except Timeout:

@@ -1,7 +1,5 @@
 """`proofmill schedule`."""
 
-import gc
-import importlib
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -40,25 +38,27 @@ def schedule(
     """Run on a cron schedule, as a Prefect deployment, until stopped."""
     from proofmill.engine.graph import Graph
     from proofmill.engine.run import Options, Run
-    from proofmill.toolchain.prefect_server import scheduling_server
+    from proofmill.toolchain.prefect_server import configure_prefect, scheduling_server
     from proofmill.toolchain.scheduling import deployment_name, sole_schedule, time_zone
 
     if (when is None) == (cron is None):
         raise UserError('Give one schedule, such as `proofmill schedule "0 2 * * *"`.')
     cron, zone = when or cron or "", time_zone(timezone)
     workspace, options = open_workspace(), Options(only or (), budget=budget)
-    # What would stop tonight's run is better heard now.
+    # Report now whatever would stop the first run.
     for fault in Run(workspace, Graph(workspace, options.only), options).graph.faults.values():
         workspace.reporter.warn(fault)
-    flows = importlib.import_module("proofmill.flows.schedule")
-    flows.next_firings(cron, zone)
+    configure_prefect()
+    from proofmill.flows.schedule import next_firings, serve, ui_url
+
+    next_firings(cron, zone)  # A bad schedule is refused before a server starts.
     name = deployment_name(workspace.root)
 
     def announce() -> None:
         print(f'Serving proofmill/{name} at "{cron}", time zone {zone}.')
-        for firing in flows.next_firings(cron, zone):
+        for firing in next_firings(cron, zone):
             print(f"Next: {firing:%a %Y-%m-%d %H:%M:%S %z}")
-        print(f"Prefect UI: {flows.ui_url(server)}", flush=True)
+        print(f"Prefect UI: {ui_url(server)}", flush=True)
         say("Leave this running. Ctrl-C stops it.")
 
     run_once = partial(_run_once, workspace.root, options)
@@ -67,22 +67,21 @@ def schedule(
         sole_schedule(name),
         scheduling_server(port, workspace.reporter) as server,
     ):
-        flows.serve(run_once, server, name=name, cron=cron, timezone=zone, on_ready=announce)
+        serve(run_once, server, name=name, cron=cron, timezone=zone, on_ready=announce)
     say("Stopped. Nothing more will run until you start the schedule again.")
 
 
 def _run_once(root: Path, options: "Options") -> "Summary":
-    from proofmill.running import run_workspace
+    from proofmill.engine.lifecycle import perform_run
+    from proofmill.flows.tasks import StageTasks
     from proofmill.workspace import Workspace
 
     say(f"Scheduled run at {datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}.")
     try:
         with showing_progress() as reporter:
-            summary = run_workspace(Workspace(root, reporter), options)
+            summary = perform_run(Workspace(root, reporter), options, StageTasks().bring_up_to_date)
     except (UserError, OSError) as error:
         say(f"error: {error}")
         raise
-    finally:
-        gc.collect()  # It seldom runs by itself, and a night's garbage would wait for weeks.
     print_summary(summary)
     return summary
