@@ -28,7 +28,7 @@ test-lowest:  ## The quick tests and a few real runs, on the lowest versions tha
 	$(LOWEST)/bin/pytest -n 2 -q -m "not slow" -k "not references_are_current"
 	$(LOWEST)/bin/pytest -q tests/toolchain/test_import_path.py tests/toolchain/test_prefect_database.py
 
-quick: .venv/installed-dev  ## The tests that start no service
+quick: .venv/installed-dev  ## The tests that start no service, with some whole pipelines
 	$(BIN)/pytest -n 2 -q -m "not slow"
 
 bench: .venv/installed-dev .venv-peers/installed  ## Speed beside the peers; ARGS=--help lists options
