@@ -14,7 +14,6 @@ from proofmill.engine.graph import Stage
 from proofmill.engine.run import Run
 from proofmill.errors import UserError
 from proofmill.extend.job import Produced
-from proofmill.extend.stage import Stage
 from proofmill.toolchain.interrupts import run_interruptibly
 from proofmill.warehouse.manifest import StageId
 
