@@ -127,7 +127,7 @@ def write(formula, notation: Notation, rng: Random) -> str:
                     (notation.between or "").join(variables)
                 )
                 return prefix + (written(body) if hasattr(body, "quantifier") else bracketed(body))
-        parts = (operand(part, STRENGTH[type(each)]) for part in fol.subformulas(each))
+        parts = (operand(part, STRENGTH[type(each)]) for part in fol.children(each))
         return f"{notation.space}{signs[type(each)]}{notation.space}".join(parts)
 
     return notation.around.format(written(formula))

@@ -7,7 +7,7 @@ from operator import and_
 from proofmill.studies.logic.faults.alignment import Alignment, alignments
 from proofmill.studies.logic.faults.allowance import Allowance, TooMuchWork
 from proofmill.studies.logic.faults.comparing import PROOF_LIMIT, Comparer, Difference, is_valid
-from proofmill.studies.logic.faults.symbols import Numbered, is_small, numbered, to_formula
+from proofmill.studies.logic.faults.symbols import NumberedArgument, is_small, numbered, to_formula
 from proofmill.studies.logic.faults.trees import Tree, names_in, renamed, signature, steps
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.notation.formulas import show_part
@@ -47,7 +47,7 @@ class Locator:
         return [_fault(each, names) for each in differences]
 
     def _fewest(
-        self, answer: Numbered, gold: Numbered, options: list[Alignment]
+        self, answer: NumberedArgument, gold: NumberedArgument, options: list[Alignment]
     ) -> list[Difference]:
         allowance = Allowance()
         sentences = (*answer.premises, answer.conclusion)
@@ -81,12 +81,12 @@ def _cost(faults: list[Difference]) -> tuple[int, int, int]:
     )
 
 
-def _aligned(answer: Numbered, alignment: Alignment) -> Numbered:
+def _aligned(answer: NumberedArgument, alignment: Alignment) -> NumberedArgument:
     *premises, conclusion = (
         _renamed(tree, tuple((n, alignment.get(n, n)) for n in names_in(tree)))
         for tree in (*answer.premises, answer.conclusion)
     )
-    return Numbered(tuple(premises), conclusion, answer.symbols)
+    return NumberedArgument(tuple(premises), conclusion, answer.symbols)
 
 
 @lru_cache(1 << 15)
@@ -95,7 +95,7 @@ def _renamed(tree: Tree, pairs: tuple[tuple[int, int], ...]) -> Tree:
     return renamed(tree, lambda symbol: new.get(symbol, symbol))
 
 
-def _misfit(answer: Numbered, gold: Numbered) -> int:
+def _misfit(answer: NumberedArgument, gold: NumberedArgument) -> int:
     """Premises that the other side's do not seem to imply, and 2 for a different conclusion."""
     misfit = 2 * (signature(answer.conclusion) != signature(gold.conclusion))
     ours, theirs = ([signature(each) for each in side.premises] for side in (answer, gold))

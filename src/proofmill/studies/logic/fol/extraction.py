@@ -4,13 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from proofmill.studies.logic.fol.jsonfol import (
-    MAX_DEPTH,
-    Argument,
-    JsonObject,
-    Malformed,
-    parse_argument,
-)
+from proofmill.studies.logic.fol import jsonfol as fol
+from proofmill.studies.logic.fol.jsonfol import Argument, JsonObject, Malformed
 
 MAX_CHARACTERS = 1_000_000
 
@@ -21,15 +16,21 @@ _MAX_LITERAL = len("-Infinity")
 
 
 class _Attempt(NamedTuple):
+    """The result of decoding JSON from one opening brace."""
+
     candidates: list[JsonObject]
     end: int
     fault: str | None
 
 
-def find_argument(reply: str) -> Argument:
-    """The last syntactically whole JSON object with a `premises` key, or `Malformed`."""
+def check_length(reply: str) -> None:
     if len(reply) > MAX_CHARACTERS:
         raise Malformed("", f"the text has over {MAX_CHARACTERS:,} characters; shorten it")
+
+
+def find_argument(reply: str) -> Argument:
+    """Returns the last complete JSON object that has a `premises` key, or raises `Malformed`."""
+    check_length(reply)
     candidate, broken, position = None, None, 0
     while opening := _OPENING.search(reply, position):
         start = opening.start()
@@ -44,7 +45,7 @@ def find_argument(reply: str) -> Argument:
             if (brace := reply.rfind("{", start + 1, attempt.end)) != -1:
                 position = brace
     if candidate is not None:
-        return parse_argument(candidate)
+        return fol.parse_argument(candidate)
     if broken:
         raise Malformed(_place(reply, broken.end), f"the JSON is broken here: {broken.fault}")
     raise Malformed("", 'no argument found; write {"premises": [...], "conclusion": ...}')
@@ -67,8 +68,7 @@ def _decode(reply: str, start: int) -> _Attempt:
         try:
             _, end = decoder.raw_decode(reply[start : start + window])
         except RecursionError:
-            message = f"nested over {MAX_DEPTH} deep; flatten the formula"
-            raise Malformed(_place(reply, start), message) from None
+            raise Malformed(_place(reply, start), fol.TOO_DEEP) from None
         except json.JSONDecodeError as error:
             in_string = error.msg.startswith("Unterminated")
             cut_by_window = in_string or error.pos >= window - _MAX_LITERAL

@@ -1,8 +1,11 @@
-"""JSONFOL, first-order logic written as JSON: its models, its schema and its faults."""
+"""JSONFOL is first-order logic written as JSON. This module defines and validates it.
+
+The models have no docstrings, because those would become part of the published JSON Schema.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError
 
@@ -10,6 +13,7 @@ from proofmill.errors import Unparsed, suggest
 
 MAX_DEPTH = 64  # formulas and terms inside one another
 MAX_VALUES = 20_000  # JSON values in one argument
+TOO_DEEP = f"nested over {MAX_DEPTH} deep; flatten the formula"
 
 Name = Annotated[str, Field(min_length=1)]
 _Steps = tuple[str | int, ...]
@@ -23,72 +27,76 @@ class Malformed(Unparsed):
         self.args = path, message
 
 
-class _Node(BaseModel):
+class _Model(BaseModel):
     model_config = ConfigDict(
-        frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True
+        frozen=True,
+        extra="forbid",
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
     )
 
 
-class Var(_Node):
+class Var(_Model):
     var: Name
 
 
-class Const(_Node):
+class Const(_Model):
     const: Name
 
 
-class Function(_Node):
+class Function(_Model):
     function: Name
     args: "tuple[Term, ...]" = Field(min_length=1)
 
 
-class Atom(_Node):
+class Atom(_Model):
     predicate: Name
     args: "tuple[Term, ...]"
 
 
-class Not(_Node):
+class Not(_Model):
     operand: "Formula" = Field(alias="not")
 
 
-class And(_Node):
+class And(_Model):
     operands: "tuple[Formula, ...]" = Field(alias="and", min_length=1)
 
 
-class Or(_Node):
+class Or(_Model):
     operands: "tuple[Formula, ...]" = Field(alias="or", min_length=1)
 
 
-class Implies(_Node):
+class Implies(_Model):
     antecedent: "Formula" = Field(alias="if")
     consequent: "Formula" = Field(alias="then")
 
 
-class Quantified(_Node):
+class Quantified(_Model):
     quantifier: Literal["forall", "exists"]
     variable: Name
     formula: "Formula"
 
 
-class Iff(_Node):
+class Iff(_Model):
     operands: "tuple[Formula, Formula]" = Field(alias="iff")
 
 
-class Xor(_Node):
+class Xor(_Model):
     operands: "tuple[Formula, Formula]" = Field(alias="xor")
 
 
-class Equals(_Node):
+class Equals(_Model):
     terms: "tuple[Term, Term]" = Field(alias="equals")
 
 
 def _by_key(fault: str, keys: Mapping[str, str]) -> Discriminator:
-    """Picks the one kind to try, which keeps validation linear and its faults precise."""
+    """Chooses the model by an object's keys, so validation is linear and its errors precise."""
 
     def kind_of(value: object) -> str | None:
         if isinstance(value, dict):
             return next((keys[key] for key in value if key in keys), None)
-        return type(value).__name__ if isinstance(value, _Node) else None
+        return type(value).__name__ if isinstance(value, _Model) else None
 
     return Discriminator(kind_of, custom_error_type=fault, custom_error_message=f"not a {fault}")
 
@@ -123,9 +131,10 @@ Formula = Annotated[
     | Annotated[Equals, Tag("Equals")],
     _by_key("formula", _FORMULA_KEYS),
 ]
+Node = Formula | Term
 
 
-class Argument(_Node):
+class Argument(_Model):
     """Premises and a conclusion in first-order logic."""
 
     premises: tuple[Formula, ...]
@@ -135,34 +144,38 @@ class Argument(_Node):
         return self.model_dump_json()
 
 
-for _kind in _Node.__subclasses__():
-    _kind.model_rebuild()
+class Symbol(NamedTuple):
+    """A predicate, function or constant. One name with two arities makes two symbols."""
+
+    kind: Literal["predicate", "function", "constant"]
+    name: str
+    arity: int = 0
 
 
 def json_schema() -> dict[str, Any]:
     return Argument.model_json_schema()
 
 
-def subformulas(formula: Formula) -> tuple[Formula, ...]:
-    """The formulas directly inside this one."""
-    match formula:
-        case Atom() | Equals():
-            return ()
-        case Not():
-            return (formula.operand,)
-        case Implies():
-            return (formula.antecedent, formula.consequent)
-        case Quantified():
-            return (formula.formula,)
-        case _:
-            return formula.operands
+def children(node: Node) -> list[Node]:
+    """The formulas or terms that are directly inside `node`."""
+    fields = (value for value in vars(node).values() if not isinstance(value, str))
+    return [child for value in fields for child in (value if isinstance(value, tuple) else [value])]
 
 
-def terms_of(node: Formula | Term) -> tuple[Term, ...]:
-    """The terms directly inside this formula or term."""
-    if isinstance(node, Equals):
-        return node.terms
-    return node.args if isinstance(node, Atom | Function) else ()
+def walk(node: Node) -> Iterator[Node]:
+    """`node` and every formula and term inside it, in the order in which they are written."""
+    yield node
+    for child in children(node):
+        yield from walk(child)
+
+
+def symbol_of(node: Atom | Term) -> Symbol:
+    """The symbol at the head of `node`. A variable is taken to be free, and so a constant."""
+    if isinstance(node, Atom):
+        return Symbol("predicate", node.predicate, len(node.args))
+    if isinstance(node, Function):
+        return Symbol("function", node.function, len(node.args))
+    return Symbol("constant", node.var if isinstance(node, Var) else node.const)
 
 
 class JsonObject(dict[str, Any]):
@@ -175,14 +188,14 @@ class JsonObject(dict[str, Any]):
 
 
 def parse_argument(data: object) -> Argument:
-    """The argument in decoded JSON. Keys beside `premises` and `conclusion` are ignored."""
+    """Validates decoded JSON. Keys beside `premises` and `conclusion` are ignored."""
     if not isinstance(data, dict):
         raise Malformed("", 'an argument is an object: {"premises": [...], "conclusion": ...}')
     wanted = {key: data[key] for key in Argument.model_fields if key in data}
     for key in getattr(data, "repeated", ()):
         if key in wanted:
             raise Malformed(key, "this key is given twice; keep one")
-    _check_outline(wanted)
+    _check_limits(wanted)
     try:
         return Argument.model_validate(wanted, by_name=False)
     except ValidationError as error:
@@ -193,8 +206,8 @@ def parse_argument(data: object) -> Argument:
         raise _explain(next(unknown, faults[0])) from None
 
 
-def _check_outline(data: dict[str, Any]) -> None:
-    """Size, depth and repeated keys, checked without recursion."""
+def _check_limits(data: dict[str, Any]) -> None:
+    """Checks size, depth and repeated keys. It does not recurse, so any depth is safe."""
     pending: list[tuple[object, _Steps, int]] = [(data, (), 0)]
     values = 0
     while pending:
@@ -203,20 +216,18 @@ def _check_outline(data: dict[str, Any]) -> None:
             continue
         if depth > MAX_DEPTH + isinstance(value, list) or len(steps) > 2 * MAX_DEPTH + 1:
             place = steps[:2] if steps[0] == "premises" else steps[:1]
-            raise Malformed(_path(place), f"nested over {MAX_DEPTH} deep; flatten the formula")
+            raise Malformed(_path(place), TOO_DEEP)
         if (values := values + len(value)) > MAX_VALUES:
             raise Malformed("", f"the argument has over {MAX_VALUES:,} JSON values; shorten it")
         for key in getattr(value, "repeated", ()):
             raise Malformed(_path((*steps, key)), "this key is given twice; keep one")
-        inside: Iterator[tuple[str | int, object]] = (
-            iter(value.items()) if isinstance(value, dict) else enumerate(value)
-        )
+        inside = value.items() if isinstance(value, dict) else enumerate(value)
         below = depth + isinstance(value, dict)
         pending.extend((item, (*steps, step), below) for step, item in inside)
 
 
 # `+repair` sends these to the model, so like the prompt they do not offer function terms.
-_MENDS = {
+_ADVICE = {
     "formula": 'expected a formula, such as {"predicate": "Tall", "args": [{"const": "ann"}]}',
     "term": 'expected a term: {"var": NAME} or {"const": NAME}',
     "tuple_type": "expected a list; put the items in [ ]",
@@ -239,7 +250,7 @@ def _explain(fault: Mapping[str, Any]) -> Malformed:
         steps = (*(step for step in place[:-1] if step not in _KEYS.values()), key)
         message = f"this key does not belong here; the object takes only {', '.join(allowed)}"
     elif kind == "missing" and isinstance(steps[-1], int):
-        steps, message = steps[:-1], _MENDS["too_long"]
+        steps, message = steps[:-1], _ADVICE["too_long"]
     elif kind == "too_short" and steps[-1] == "args":
         message = 'the list is empty; give at least one term, or write {"const": NAME}'
     elif kind == "missing":
@@ -248,7 +259,7 @@ def _explain(fault: Mapping[str, Any]) -> Malformed:
         key = str(next(iter(found)))[:40]
         message = f"no formula has the key {key!r}. {suggest(key, _FORMULA_KEYS)}"
     else:
-        message = _MENDS.get(kind, fault["msg"])
+        message = _ADVICE.get(kind, fault["msg"])
     return Malformed(_path(steps), message)
 
 

@@ -1,84 +1,60 @@
-"""An argument as SMT-LIB text. Every symbol is generated, so no name ever reaches the solver."""
+"""Writes an argument as SMT-LIB. Every identifier is generated, so no name reaches the solver."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from proofmill.studies.logic.fol.jsonfol import (
-    And,
-    Argument,
-    Atom,
-    Const,
-    Equals,
-    Formula,
-    Function,
-    Iff,
-    Implies,
-    Not,
-    Or,
-    Quantified,
-    Term,
-    Xor,
-    subformulas,
-)
+from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.notation.formulas import show_name
 
-_OPERATORS = {Not: "not", And: "and", Or: "or", Implies: "=>", Iff: "=", Xor: "xor"}
+_CONNECTIVES = {fol.And: "and", fol.Or: "or", fol.Implies: "=>", fol.Iff: "=", fol.Xor: "xor"}
+
+Identifiers = dict[fol.Symbol, str]
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """`predicates[i]` is `pi`, `functions[i]` is `fi` and `constants[i]` is `ci`, over sort `U`.
+    """An argument in SMT-LIB, over one sort `U`, which the caller declares.
 
-    Symbols are numbered as they appear, so arguments that differ only in names share one text.
+    Symbols are numbered as they appear (`p0`, `f0`, `c0`, …), so arguments that differ only in
+    names share one text.
     """
 
-    premises: str  # declarations and assertions; the sort is the caller's to declare
+    premises: str  # declarations and assertions
     conclusion: str  # a term
-    predicates: tuple[tuple[str, int], ...]  # name and arity
-    functions: tuple[tuple[str, int], ...]
-    constants: tuple[str, ...]
+    predicates: Identifiers
+    functions: Identifiers
+    constants: Identifiers
     uses_equality: bool
-    notes: tuple[str, ...]
+    notes: tuple[str, ...]  # how each ambiguous name was read
 
-    def names(self) -> list[tuple[str, str]]:
-        """Each symbol, with the name that it stands for."""
-        return [
-            *((f"p{index}", name) for index, (name, _) in enumerate(self.predicates)),
-            *((f"f{index}", name) for index, (name, _) in enumerate(self.functions)),
-            *((f"c{index}", name) for index, name in enumerate(self.constants)),
-        ]
+    @property
+    def identifiers(self) -> Identifiers:
+        return self.predicates | self.functions | self.constants
 
 
-def encode(argument: Argument) -> Encoding:
-    writer = _Writer()
-    assertions = [f"(assert {writer.formula(premise, {})})" for premise in argument.premises]
-    conclusion = writer.formula(argument.conclusion, {})
-    declarations = [
-        *(f"(declare-const {symbol} U)" for symbol in writer.constants.values()),
-        *(
-            f"(declare-fun {symbol} ({' '.join('U' * arity)}) {sort})"
-            for sort, symbols in (("U", writer.functions), ("Bool", writer.predicates))
-            for (_, arity), symbol in symbols.items()
-        ),
-    ]
+def encode(argument: fol.Argument) -> Encoding:
+    encoder = _Encoder()
+    assertions = [f"(assert {encoder.write(premise, {})})" for premise in argument.premises]
+    conclusion = encoder.write(argument.conclusion, {})
+    predicates, functions, constants = encoder.identifiers.values()
+    declarations = [f"(declare-const {identifier} U)" for identifier in constants.values()]
+    for sort, identifiers in (("U", functions), ("Bool", predicates)):
+        for (_, _, arity), identifier in identifiers.items():
+            declarations.append(f"(declare-fun {identifier} ({' '.join('U' * arity)}) {sort})")
+    premises, notes = "\n".join(declarations + assertions), encoder.notes()
     return Encoding(
-        premises="\n".join(declarations + assertions),
-        conclusion=conclusion,
-        predicates=tuple(writer.predicates),
-        functions=tuple(writer.functions),
-        constants=tuple(writer.constants),
-        uses_equality=writer.uses_equality,
-        notes=writer.notes(),
+        premises, conclusion, predicates, functions, constants, encoder.uses_equality, notes
     )
 
 
-def smtlib_problem(argument: Argument) -> str:
+def smtlib_problem(argument: fol.Argument) -> str:
     """A script for any solver. Names appear only in comments, with line breaks escaped."""
     encoding = encode(argument)
     lines = [
         "; unsat: the premises cannot hold with the conclusion false.",
-        *(f"; {symbol} is {show_name(name)}" for symbol, name in encoding.names()),
+        *(f"; {each} is {show_name(symbol.name)}" for symbol, each in encoding.identifiers.items()),
         "(set-logic UF)",
         "(declare-sort U 0)",
         encoding.premises,
@@ -88,63 +64,60 @@ def smtlib_problem(argument: Argument) -> str:
     return "\n".join(lines)
 
 
-def applied(operator: str, operands: list[str]) -> str:
+def applied(operator: str, operands: Sequence[str]) -> str:
     return f"({operator} {' '.join(operands)})" if operands else operator
 
 
-class _Writer:
+class _Encoder:
+    """Writes formulas, and collects their symbols and what is ambiguous about their names."""
+
     def __init__(self) -> None:
-        self.predicates: dict[tuple[str, int], str] = {}
-        self.functions: dict[tuple[str, int], str] = {}
-        self.constants: dict[str, str] = {}
+        self.identifiers: dict[str, Identifiers] = {"predicate": {}, "function": {}, "constant": {}}
         self.uses_equality = False
         self._variables: list[str] = []  # one for each quantifier
         self._readings: dict[tuple[str, str], None] = {}  # an ordered set
 
-    def formula(self, formula: Formula, bound: dict[str, str]) -> str:
-        match formula:
-            case Atom(predicate=name, args=args):
-                symbol = self.predicates.setdefault((name, len(args)), f"p{len(self.predicates)}")
-                return applied(symbol, [self._term(term, bound) for term in args])
-            case Equals(terms=terms):
-                self.uses_equality = True
-                return applied("=", [self._term(term, bound) for term in terms])
-            case Quantified(quantifier=quantifier, variable=variable, formula=body):
-                symbol = f"x{len(self._variables)}"
-                self._variables.append(variable)
-                inside = self.formula(body, bound | {variable: symbol})
-                return f"({quantifier} (({symbol} U)) {inside})"
-        parts = [self.formula(part, bound) for part in subformulas(formula)]
-        if len(parts) == 1 and not isinstance(formula, Not):
-            return parts[0]  # The standard wants two operands or more.
-        return applied(_OPERATORS[type(formula)], parts)
+    def write(self, node: fol.Node, bound: dict[str, str]) -> str:
+        """`bound` gives the identifier of each variable that is in scope."""
+        match node:
+            case fol.Var() if node.var in bound:
+                return bound[node.var]
+            case fol.Var() | fol.Const() | fol.Function() | fol.Atom():
+                operator = self._identifier(node, bound)
+            case fol.Quantified():
+                variable = f"x{len(self._variables)}"
+                self._variables.append(node.variable)
+                body = self.write(node.formula, bound | {node.variable: variable})
+                return f"({node.quantifier} (({variable} U)) {body})"
+            case fol.And(operands=[only]) | fol.Or(operands=[only]):
+                return self.write(only, bound)  # The standard wants two operands or more.
+            case fol.Equals():
+                operator, self.uses_equality = "=", True
+            case fol.Not():
+                operator = "not"
+            case _:
+                operator = _CONNECTIVES[type(node)]
+        return applied(operator, [self.write(child, bound) for child in fol.children(node)])
 
-    def _term(self, term: Term, bound: dict[str, str]) -> str:
-        if isinstance(term, Function):
-            key = (term.function, len(term.args))
-            symbol = self.functions.setdefault(key, f"f{len(self.functions)}")
-            return applied(symbol, [self._term(each, bound) for each in term.args])
-        if isinstance(term, Const):
-            name = term.const
-            if name in bound:
-                self._readings[name, "is a constant, so its quantifier does not bind it"] = None
-        elif (name := term.var) in bound:
-            return bound[name]
-        else:
-            self._readings[name, "is a free variable, read as a constant"] = None
-        return self.constants.setdefault(name, f"c{len(self.constants)}")
+    def _identifier(self, node: fol.Atom | fol.Term, bound: dict[str, str]) -> str:
+        symbol = fol.symbol_of(node)
+        if isinstance(node, fol.Var):
+            self._readings[node.var, "is a free variable, read as a constant"] = None
+        elif isinstance(node, fol.Const) and node.const in bound:
+            self._readings[node.const, "is a constant, so its quantifier does not bind it"] = None
+        known = self.identifiers[symbol.kind]
+        return known.setdefault(symbol, f"{symbol.kind[0]}{len(known)}")
 
     def notes(self) -> tuple[str, ...]:
+        kinds = {
+            kind: Counter(symbol.name for symbol in symbols)
+            for kind, symbols in self.identifiers.items()
+        }
         readings = list(self._readings)
-        unnoted = self.constants.keys() - {name for name, _ in readings}
+        unnoted = kinds["constant"].keys() - {name for name, _ in readings}
         for name in dict.fromkeys(self._variables):
             if name in unnoted:
                 readings.append((name, "is a free variable outside its quantifier, so a constant"))
-        kinds = {
-            "predicate": Counter(name for name, _ in self.predicates),
-            "function": Counter(name for name, _ in self.functions),
-            "constant": Counter(self.constants.keys()),
-        }
         for kind, names in kinds.items():
             readings += [
                 (name, f"has {arities} arities, read as {arities} {kind}s")

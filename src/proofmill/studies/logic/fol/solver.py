@@ -1,4 +1,4 @@
-"""Z3's verdict on an argument, under a resource limit that does not depend on the clock."""
+"""Has Z3 decide an argument, under a resource limit that does not depend on the clock."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,7 +13,7 @@ RESOURCE_LIMIT = 1_000_000  # Z3's `rlimit`, for each check
 
 Verdict = Literal["entailed", "contradicted", "undetermined", "inconsistent", "unknown"]
 
-# By whether the premises can hold with the conclusion true, and with it false.
+# A key says whether the premises can hold with the conclusion true, and with it false.
 _VERDICTS: dict[tuple[str, str], Verdict] = {
     ("sat", "unsat"): "entailed",
     ("unsat", "sat"): "contradicted",
@@ -26,13 +26,18 @@ _INCONSISTENT = "The premises contradict each other, so they support no conclusi
 
 @dataclass(frozen=True)
 class Decision:
+    """Z3's verdict, with a countermodel where the conclusion does not follow."""
+
     verdict: Verdict
     countermodel: str | None
     notes: tuple[str, ...]
 
 
 class Prover:
-    """One Z3 context, which threads must not share. Results depend only on the inputs so far."""
+    """Decides arguments in one Z3 context, which threads must not share.
+
+    A result depends only on the arguments that it has been given so far.
+    """
 
     def __init__(self, resource_limit: int = RESOURCE_LIMIT) -> None:
         self._resource_limit = resource_limit

@@ -1,4 +1,4 @@
-"""JSONFOL's schema as servers enforce it while a model writes.
+"""The form of JSONFOL's schema that servers can enforce while a model writes.
 
 OpenAI's strict mode and Ollama's grammars share a small part of JSON Schema: `anyOf`, `$ref`, and
 objects whose every key is required. A model writes keys in the order that they have here.

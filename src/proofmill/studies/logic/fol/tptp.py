@@ -1,65 +1,37 @@
-"""An argument as a TPTP problem. As in SMT-LIB, symbols are generated and names are comments."""
+"""Writes an argument as a TPTP problem, with the same identifiers as in SMT-LIB."""
 
 import json
 
-from proofmill.studies.logic.fol.jsonfol import (
-    And,
-    Argument,
-    Atom,
-    Const,
-    Equals,
-    Formula,
-    Function,
-    Iff,
-    Implies,
-    Not,
-    Or,
-    Quantified,
-    Term,
-    Xor,
-    subformulas,
-)
-from proofmill.studies.logic.fol.smtlib import Encoding, encode
+from proofmill.studies.logic.fol import jsonfol as fol
+from proofmill.studies.logic.fol.smtlib import Identifiers, encode
 
-_OPERATORS = {And: " & ", Or: " | ", Implies: " => ", Iff: " <=> ", Xor: " <~> "}
+_CONNECTIVES = {fol.And: "&", fol.Or: "|", fol.Implies: "=>", fol.Iff: "<=>", fol.Xor: "<~>"}
 
 
-def tptp_problem(argument: Argument) -> str:
-    encoding = encode(argument)
-    writer = _Writer(encoding)
+def tptp_problem(argument: fol.Argument) -> str:
+    identifiers = encode(argument).identifiers
     # TPTP is ASCII throughout, comments included.
-    lines = [f"% {symbol} is {json.dumps(name)}" for symbol, name in encoding.names()]
+    lines = [f"% {each} is {json.dumps(symbol.name)}" for symbol, each in identifiers.items()]
     for number, premise in enumerate(argument.premises, start=1):
-        lines.append(f"fof(premise_{number}, axiom, {writer.formula(premise, ())}).")
-    lines.append(f"fof(conclusion, conjecture, {writer.formula(argument.conclusion, ())}).")
+        lines.append(f"fof(premise_{number}, axiom, {_write(premise, identifiers)}).")
+    lines.append(f"fof(conclusion, conjecture, {_write(argument.conclusion, identifiers)}).")
     return "\n".join(lines)
 
 
-class _Writer:
-    def __init__(self, encoding: Encoding) -> None:
-        self._predicates = {key: f"p{index}" for index, key in enumerate(encoding.predicates)}
-        self._functions = {key: f"f{index}" for index, key in enumerate(encoding.functions)}
-        self._constants = {name: f"c{index}" for index, name in enumerate(encoding.constants)}
-
-    def formula(self, formula: Formula, bound: tuple[str, ...]) -> str:
-        match formula:
-            case Atom(predicate=name, args=args):
-                terms = ", ".join(self._term(term, bound) for term in args)
-                return self._predicates[name, len(args)] + (f"({terms})" if args else "")
-            case Equals(terms=(left, right)):
-                return f"({self._term(left, bound)} = {self._term(right, bound)})"
-            case Not(operand=operand):
-                return f"~ {self.formula(operand, bound)}"
-            case Quantified(quantifier=quantifier, variable=variable, formula=body):
-                symbol, bound = "!" if quantifier == "forall" else "?", (*bound, variable)
-                return f"({symbol} [X{bound.index(variable)}] : {self.formula(body, bound)})"
-        parts = (self.formula(part, bound) for part in subformulas(formula))
-        return f"({_OPERATORS[type(formula)].join(parts)})"
-
-    def _term(self, term: Term, bound: tuple[str, ...]) -> str:
-        if isinstance(term, Function):
-            terms = ", ".join(self._term(each, bound) for each in term.args)
-            return f"{self._functions[term.function, len(term.args)]}({terms})"
-        if isinstance(term, Const):
-            return self._constants[term.const]
-        return f"X{bound.index(term.var)}" if term.var in bound else self._constants[term.var]
+def _write(node: fol.Node, identifiers: Identifiers, bound: tuple[str, ...] = ()) -> str:
+    if isinstance(node, fol.Quantified):
+        bound = (*bound, node.variable)
+    parts = [_write(child, identifiers, bound) for child in fol.children(node)]
+    match node:
+        case fol.Var() if node.var in bound:
+            return f"X{bound.index(node.var)}"
+        case fol.Var() | fol.Const() | fol.Function() | fol.Atom():
+            return identifiers[fol.symbol_of(node)] + (f"({', '.join(parts)})" if parts else "")
+        case fol.Quantified():
+            quantifier = "!" if node.quantifier == "forall" else "?"
+            return f"({quantifier} [X{bound.index(node.variable)}] : {parts[0]})"
+        case fol.Equals():
+            return f"({parts[0]} = {parts[1]})"
+        case fol.Not():
+            return f"~ {parts[0]}"
+    return "(" + f" {_CONNECTIVES[type(node)]} ".join(parts) + ")"

@@ -2,77 +2,59 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from proofmill.studies.logic.fol.jsonfol import (
-    Argument,
-    Atom,
-    Formula,
-    Function,
-    Iff,
-    Implies,
-    Malformed,
-    subformulas,
-    terms_of,
-)
+from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.notation.glosses import read_lines_as_formula
 from proofmill.studies.logic.fol.notation.layout import Line
 
 MAX_FORMULA_CHARACTERS = 50_000  # in all the formulas of one argument
 
+_UNCLEAR_DASH = "this '-' may be a bullet or a negation; remove it, or write ¬"
 _DASH_NEGATES = re.compile(r"(?<![\w<-])-[\w(]")
 _ASCII_STYLE = re.compile(r"->|[&|]|\b(?:all|exists) \w")
 _OTHER_STYLE = re.compile(r"[¬~∀∃∧∨⊕→↔]|\\[a-z]")
-
-Written = list[Line]  # the lines of one formula
 
 
 def check_size(lines: Iterable[Line]) -> None:
     if sum(len(line.text) for line in lines) > MAX_FORMULA_CHARACTERS:
         message = f"the formulas have over {MAX_FORMULA_CHARACTERS:,} characters; shorten them"
-        raise Malformed("", message)
+        raise fol.Malformed("", message)
 
 
-def read_argument(premises: list[Written], conclusion: Written) -> Argument:
+def read_argument(premises: list[list[Line]], conclusion: list[Line]) -> fol.Argument:
+    """Each premise, like the conclusion, is given as the lines on which it is written."""
     formulas = [*premises, conclusion]
     check_size(line for lines in formulas for line in lines)
     if _dashes_negate(formulas):
         formulas = [[_with_dash(first), *rest] for first, *rest in formulas]
     read = [read_lines_as_formula(lines) for lines in formulas]
-    atoms = (part for formula in read for part in _leaves(formula) if isinstance(part, Atom))
-    predicates = Counter((atom.predicate, len(atom.args)) for atom in atoms)
+    atoms = (node for formula in read for node in fol.walk(formula) if isinstance(node, fol.Atom))
+    predicates = Counter(map(fol.symbol_of, atoms))
     for lines, formula in zip(formulas, read, strict=True):
-        terms = [term for leaf in _leaves(formula) for term in terms_of(leaf)]
-        if any(isinstance(term, Function) for term in terms):
+        kinds = set(map(type, fol.walk(formula)))
+        if fol.Function in kinds:
             read_lines_as_formula(lines, predicates)  # This refuses a predicate as a term.
-        if terms and _opens_with_source(formula, predicates):
-            message = "this opens with quoted text; write only the formula"
-            raise Malformed(f"line {lines[0].number}", message)
-    return Argument(premises=tuple(read[:-1]), conclusion=read[-1])
+        if kinds & {fol.Var, fol.Const} and _opens_with_source(formula, predicates):
+            raise lines[0].fault("this opens with quoted text; write only the formula")
+    return fol.Argument(premises=tuple(read[:-1]), conclusion=read[-1])
 
 
-def _leaves(formula: Formula) -> Iterator[Formula]:
-    if not subformulas(formula):
-        yield formula
-    for part in subformulas(formula):
-        yield from _leaves(part)
-
-
-def _opens_with_source(formula: Formula, predicates: Counter[tuple[str, int]]) -> bool:
+def _opens_with_source(formula: fol.Formula, predicates: Counter[fol.Symbol]) -> bool:
     """In `"All cats purr" → ∀x …`, the arrow leads from a sentence to its translation."""
-    match formula.operands[0] if isinstance(formula, Iff) else formula:
-        case Implies(antecedent=Atom(predicate=name, args=())):
-            return " " in name and predicates[name, 0] == 1
+    match formula.operands[0] if isinstance(formula, fol.Iff) else formula:
+        case fol.Implies(antecedent=fol.Atom(args=()) as atom):
+            return " " in atom.predicate and predicates[fol.symbol_of(atom)] == 1
     return False
 
 
-def _dashes_negate(formulas: list[Written]) -> bool:
+def _dashes_negate(formulas: list[list[Line]]) -> bool:
     """Whether `- P` means ¬P, as in NLTK. It is a bullet where every premise has one."""
     firsts = [lines[0] for lines in formulas]
     text = "\n".join(line.text for lines in formulas for line in lines)
     openings = {line.bullet or line.marker or line.text[0] for line in firsts[:-1]}
     if openings == {"-"} and not firsts[0].bullet and _OTHER_STYLE.search(text):
-        raise _unclear_dash(firsts[0])
+        raise firsts[0].fault(_UNCLEAR_DASH)
     dashed = next((line for line in firsts if line.bullet == "-"), None)
     if dashed is None or all(line.bullet for line in firsts[:-1]):
         return False
@@ -81,12 +63,7 @@ def _dashes_negate(formulas: list[Written]) -> bool:
     is_ascii = _ASCII_STYLE.search(text) or _DASH_NEGATES.search(text)
     if is_ascii and not any(line.marker for line in firsts):
         return True
-    raise _unclear_dash(dashed)
-
-
-def _unclear_dash(line: Line) -> Malformed:
-    message = "this '-' may be a bullet or a negation; remove it, or write ¬"
-    return Malformed(f"line {line.number}", message)
+    raise dashed.fault(_UNCLEAR_DASH)
 
 
 def _with_dash(line: Line) -> Line:

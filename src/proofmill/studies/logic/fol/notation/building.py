@@ -1,61 +1,40 @@
-"""From the text of one formula to JSONFOL: what the grammar's tree means."""
+"""Turns the parse tree of one formula into JSONFOL."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Container
 from functools import cached_property
 from itertools import count, groupby
+from typing import TYPE_CHECKING
 
-from lark import ParseTree, Token
-
-from proofmill.studies.logic.fol.jsonfol import (
-    MAX_DEPTH,
-    And,
-    Atom,
-    Const,
-    Equals,
-    Formula,
-    Function,
-    Iff,
-    Implies,
-    Not,
-    Or,
-    Quantified,
-    Term,
-    Var,
-    Xor,
-)
+from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.notation.grammar import (
     QUOTES,
-    TOO_DEEP,
     Unreadable,
     expected,
     name_in,
     parse,
 )
+from proofmill.studies.logic.fol.notation.names import OPERATOR_LIKE, VARIABLE_LIKE, juxtaposed
 
-VARIABLE_LIKE = re.compile(r"[u-zX-Z](?:_?\d|[₀-₉])?['’′]*")
-OPERATOR_LIKE = re.compile("and|or|xor|implies|if|iff|all|forall|exists?", re.I)
+if TYPE_CHECKING:
+    from lark import ParseTree, Token
 
-Predicates = Container[tuple[str, int]]  # by name and arity
+Predicates = Container[fol.Symbol]
 
 _BINARY = ("formula", "implication", "disjunction", "conjunction")
-_SELF_IDENTITY = Equals(terms=(Var(var="x"), Var(var="x")))
-_TRUE = Quantified(quantifier="forall", variable="x", formula=_SELF_IDENTITY)
 
 
-def juxtaposed(name: str) -> set[str]:
-    """The terms of a name that may be a textbook's atom without brackets, as `Rxy` is."""
-    return set(name[1:]) if re.fullmatch("[A-Z][a-z]{1,3}", name) else set()
+def build(text: str, predicates: Predicates) -> fol.Formula:
+    """Parses `text`, and decides the scope of each quantifier that a dot follows.
 
-
-def build(text: str, predicates: Predicates) -> Formula:
-    """Textbooks let a dot reach to the closing bracket, and NLTK only over the next operand.
-
+    In textbooks the scope runs to the closing bracket, and in NLTK only over the next operand.
     The variables tell which is meant, or else a bracket right after the dot does.
     """
     tree = parse(text)
     wide = _Builder(text, tree, predicates)
-    if not wide.has_long_reach:
+    if not wide.has_wide_scope:
         return wide.formula
     tight = _Builder(text, parse(text, tight_dots=True), predicates)
     if wide.unbound < tight.unbound:
@@ -67,22 +46,24 @@ def build(text: str, predicates: Predicates) -> Formula:
 
 
 class _Builder:
+    """Builds the formula of one parse tree, and records the evidence on the scope of dots."""
+
     def __init__(self, text: str, tree: ParseTree, predicates: Predicates) -> None:
         self._text = text
         self._predicates = predicates
         self._tree = tree
         self._bound: list[str] = []
         self.unbound = 0  # occurrences of names that no quantifier binds
-        self.has_long_reach = False  # whether some dot reaches over a connective
+        self.has_wide_scope = False  # whether some dot reaches over a connective
         self.unclear_dots: list[Token] = []
         self.formula = self._formula(tree, 1, None)
 
-    def _formula(self, tree: ParseTree, depth: int, outer: str | None) -> Formula:
+    def _formula(self, tree: ParseTree, depth: int, outer: str | None) -> fol.Formula:
         """`outer` is the connective that the tree stands under, with no bracket between."""
         while tree.data == "group":
             [tree], outer = _trees(tree), None
-        if depth > MAX_DEPTH:
-            raise Unreadable(0, TOO_DEEP)
+        if depth > fol.MAX_DEPTH:
+            raise Unreadable(0, fol.TOO_DEEP)
         parts, tokens = _trees(tree), _tokens(tree)
         match tree.data:
             case "application":
@@ -90,27 +71,25 @@ class _Builder:
             case "equation":
                 is_truth = _tokens(parts[1])[0].lower() in ("true", "false")
                 if any(map(self._is_atom, parts)) or (is_truth and _trees(parts[0])):
-                    # The sides of `Owl(pim) = True` are formulas, and no terms.
+                    # The sides of `Owl(pim) = True` are formulas, not terms.
                     raise expected("a connective or the end", self._text, tokens[0].start_pos)
                 left, right = (self._term(part, depth + 1) for part in parts)
-                equation = Equals(terms=(left, right))
-                return equation if tokens[0].type == "EQUALS" else Not(operand=equation)
+                equation = fol.Equals(terms=(left, right))
+                return equation if tokens[0].type == "EQUALS" else fol.Not(operand=equation)
             case "truth":
-                return _TRUE if tokens[0].type == "TRUE" else Not(operand=_TRUE)
+                true = fol.Quantified(quantifier="forall", variable="x", formula=_equal("x", "x"))
+                return true if tokens[0].type == "TRUE" else fol.Not(operand=true)
             case "negation":
-                return Not(operand=self._formula(parts[0], depth + 1, "negation"))
-            case "dotted":
-                self._note_reach(tokens[0], parts[1], outer)
-                return self._quantified(tree, depth, outer)
-            case "quantified":
+                return fol.Not(operand=self._formula(parts[0], depth + 1, "negation"))
+            case "quantified" | "dotted":
                 return self._quantified(tree, depth, outer)
         inner = "negation" if outer == "negation" else tree.data
         return _joined(tree, [self._formula(part, depth + 1, inner) for part in parts])
 
-    def _note_reach(self, dot: Token, body: ParseTree, outer: str | None) -> None:
+    def _note_scope(self, dot: Token, body: ParseTree, outer: str | None) -> None:
         if body.data not in _BINARY:
             return
-        self.has_long_reach = True
+        self.has_wide_scope = True
         first = body
         while first.data in (*_BINARY, "quantified", "negation"):
             first = _trees(first)[-1 if first.data == "quantified" else 0]
@@ -122,8 +101,10 @@ class _Builder:
         if first.data != "group" and not is_harmless:
             self.unclear_dots.append(dot)
 
-    def _quantified(self, tree: ParseTree, depth: int, outer: str | None) -> Formula:
+    def _quantified(self, tree: ParseTree, depth: int, outer: str | None) -> fol.Formula:
         binder, body = _trees(tree)
+        if tree.data == "dotted":
+            self._note_scope(_tokens(tree)[0], body, outer)
         quantifier, *written = _tokens(binder)
         variables = [name for token in written for name in self._variables(quantifier, token)]
         self._bound += variables
@@ -132,17 +113,16 @@ class _Builder:
         if quantifier.type == "UNIQUE":
             # Unlike the usual expansion, this one has the formula once, so nesting cannot blow up.
             only = self._unused_variable
-            is_it = Equals(terms=(Var(var=variables[0]), Var(var=only)))
-            exactly = Iff(operands=(formula, is_it))
-            formula = Quantified(quantifier="forall", variable=variables[0], formula=exactly)
+            exactly = fol.Iff(operands=(formula, _equal(variables[0], only)))
+            formula = fol.Quantified(quantifier="forall", variable=variables[0], formula=exactly)
             variables = [only]
         for variable in reversed(variables):
-            formula = Quantified(
+            formula = fol.Quantified(
                 quantifier="forall" if quantifier.type == "FORALL" else "exists",
                 variable=variable,
                 formula=formula,
             )
-        return Not(operand=formula) if quantifier.type == "NONE" else formula
+        return fol.Not(operand=formula) if quantifier.type == "NONE" else formula
 
     def _variables(self, quantifier: Token, token: Token) -> list[str]:
         if token.startswith(QUOTES):
@@ -158,7 +138,7 @@ class _Builder:
             return letters  # ∀xy
         return [name]
 
-    def _atom(self, tree: ParseTree, depth: int) -> Atom:
+    def _atom(self, tree: ParseTree, depth: int) -> fol.Atom:
         [name], parts = _tokens(tree), _trees(tree)
         # `And(P(a), Q(a))` and `∀x:Owl (Hoots(x))` hold formulas, which only look like terms.
         if OPERATOR_LIKE.fullmatch(name) or not self._text.startswith("(", name.end_pos):
@@ -169,27 +149,27 @@ class _Builder:
             message = f"write the terms of {name} in brackets: {name[0]}({', '.join(name[1:])})"
             raise Unreadable(name.start_pos, message)
         args = tuple(self._term(part, depth + 1) for part in parts)
-        return Atom(predicate=name_in(name), args=args)
+        return fol.Atom(predicate=name_in(name), args=args)
 
-    def _term(self, tree: ParseTree, depth: int) -> Term:
-        if depth > MAX_DEPTH:
-            raise Unreadable(0, TOO_DEEP)
+    def _term(self, tree: ParseTree, depth: int) -> fol.Term:
+        if depth > fol.MAX_DEPTH:
+            raise Unreadable(0, fol.TOO_DEEP)
         [token], parts = _tokens(tree), _trees(tree)
         name = name_in(token)
         if self._is_atom(tree):
             raise expected("',' or ')'", self._text, self._text.index("(", token.end_pos))
         if parts:
-            return Function(function=name, args=tuple(self._term(p, depth + 1) for p in parts))
+            return fol.Function(function=name, args=tuple(self._term(p, depth + 1) for p in parts))
         self.unbound += name not in self._bound
         is_variable = token in self._bound or VARIABLE_LIKE.fullmatch(token)
         if tree.data == "variable" or (is_variable and not token.startswith(QUOTES)):
-            return Var(var=name)
-        return Const(const=name)
+            return fol.Var(var=name)
+        return fol.Const(const=name)
 
     def _is_atom(self, term: ParseTree) -> bool:
         """Whether this applies a predicate, as the inner part of `Famous(Owl(pim))` does."""
-        arity = len(_trees(term))
-        return arity > 0 and (name_in(_tokens(term)[0]), arity) in self._predicates
+        symbol = fol.Symbol("predicate", name_in(_tokens(term)[0]), len(_trees(term)))
+        return symbol.arity > 0 and symbol in self._predicates
 
     @cached_property
     def _names(self) -> set[str]:
@@ -203,25 +183,29 @@ class _Builder:
         return next(name for number in count(1) if (name := f"u{number}") not in taken)
 
 
-def _joined(tree: ParseTree, parts: list[Formula]) -> Formula:
+def _equal(one: str, other: str) -> fol.Equals:
+    return fol.Equals(terms=(fol.Var(var=one), fol.Var(var=other)))
+
+
+def _joined(tree: ParseTree, parts: list[fol.Formula]) -> fol.Formula:
     if tree.data == "conjunction":
-        return And(operands=tuple(parts))
+        return fol.And(operands=tuple(parts))
     if tree.data == "implication":
-        return Implies(antecedent=parts[0], consequent=parts[1])
+        return fol.Implies(antecedent=parts[0], consequent=parts[1])
     left, *rest = parts
     kinds = [token.type for token in _tokens(tree)] or ["IFF"] * len(rest)
     for kind, run in groupby(zip(kinds, rest, strict=True), lambda pair: pair[0]):
         if kind == "OR":
-            left = Or(operands=(left, *(right for _, right in run)))
+            left = fol.Or(operands=(left, *(right for _, right in run)))
         else:
             for _, right in run:
-                left = (Xor if kind == "XOR" else Iff)(operands=(left, right))
+                left = (fol.Xor if kind == "XOR" else fol.Iff)(operands=(left, right))
     return left
 
 
 def _trees(tree: ParseTree) -> list[ParseTree]:
-    return [child for child in tree.children if not isinstance(child, Token)]
+    return [child for child in tree.children if not isinstance(child, str)]
 
 
 def _tokens(tree: ParseTree) -> list[Token]:
-    return [child for child in tree.children if isinstance(child, Token)]
+    return [child for child in tree.children if isinstance(child, str)]

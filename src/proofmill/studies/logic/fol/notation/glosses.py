@@ -1,4 +1,4 @@
-"""Tells a formula from the words that explain it: above it, before it or after it."""
+"""Separates a formula from its gloss, the words above, before or after it that explain it."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _QUALIFIES = re.compile(
     r"|(?i:false|not true|negated)\W*+$"
 )
 _OPERATOR = re.compile(r"[<>≤≥∈∉&|~]| v ")
-# A step of a proof, or another version of a formula, is no further premise.
+# A step of a proof, or another version of a formula, is not a further premise.
 _DERIVES = re.compile(r"conclusion$|follows|\bderived|\balternative", re.I)
 _GOVERNS = re.compile(
     r"\b(?:that|not|negat\w++|false|then|of|[b-z])\W*+$|^(?:if|for|unless)\b[^,]*+$", re.I
@@ -66,10 +66,10 @@ def _is_gloss(text: str) -> bool:
 
 
 def read_lines_as_formula(lines: list[Line], predicates: Predicates = ()) -> Formula:
-    """The formula in these lines, or `Malformed` with a line and a column."""
+    """Returns the formula in these lines, or raises `Malformed` with a line and a column."""
     text = " ".join(line.text for line in lines)
     if _ONLY_QUOTED.fullmatch(text) and (has_formula(text) or text[:-1].endswith(".")):
-        raise Malformed(f"line {lines[0].number}", "this is quoted text; write a formula")
+        raise lines[0].fault("this is quoted text; write a formula")
     try:
         return read_formula(text, predicates)
     except Unreadable as fault:
@@ -80,7 +80,7 @@ def read_lines_as_formula(lines: list[Line], predicates: Predicates = ()) -> For
             read_lines_as_formula(lines[:1])  # Nothing closes it, so the first line is at fault.
         raise Malformed(_place(lines, fault.offset), fault.message) from None
     except Malformed as fault:
-        raise Malformed(f"line {lines[0].number}", fault.message) from None
+        raise lines[0].fault(fault.message) from None
 
 
 def _without_gloss(text: str) -> Iterator[str]:

@@ -1,24 +1,27 @@
-"""Runs the parser that `grammar.lark` defines, and words its faults."""
+"""Runs the parser that `grammar.lark` defines, and explains its errors."""
+
+from __future__ import annotations
 
 import json
 import re
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lark import Lark, ParseTree, Token, UnexpectedInput, UnexpectedToken
-
-from proofmill.studies.logic.fol.jsonfol import MAX_DEPTH, Malformed
+from proofmill.studies.logic.fol.jsonfol import MAX_DEPTH, TOO_DEEP, Malformed
 from proofmill.studies.logic.fol.notation.markup import QUOTED
 
-TOO_DEEP = f"nested over {MAX_DEPTH} deep; flatten the formula"
+if TYPE_CHECKING:  # Lark is slow to import, so that waits until a formula is parsed.
+    from lark import Lark, ParseTree, Token
+
 QUOTES = ('"', "'", "“")
 
 _MAX_STACK = 5 * MAX_DEPTH  # A level takes up to four places on the parser's stack.
 _FOUND = re.compile(rf"\w[\w\u0300-\u036f.’'-]*|{QUOTED}|\S")
 _LATEX = re.compile(r"(?<!/)\\[a-zA-Z]{2}")
 
-# The first of these terminals that may come next words the fault. `+repair` sends these words
-# to the model, so a change makes users pay for those turns again.
+# An error names the first of these terminals that the parser would accept. `+repair` sends these
+# words to the model, so a change makes users pay for those turns again.
 _WANTED = {
     "$END": "a connective or the end",
     "NOT": "a formula",
@@ -41,6 +44,8 @@ class Unreadable(Malformed):
 
 def parse(text: str, *, tight_dots: bool = False) -> ParseTree:
     """With `tight_dots`, a dotted quantifier reaches no further than an undotted one."""
+    from lark import UnexpectedInput, UnexpectedToken
+
     parser = _parser().parse_interactive(text)
     is_latex = _LATEX.search(re.sub(QUOTED, "", text))
     try:
@@ -83,6 +88,8 @@ def expected(wanted: str, text: str, offset: int | None) -> Unreadable:
 
 @cache
 def _parser() -> Lark:
-    """Built on first use. Lark's own cache is a pickle in a shared folder, so it stays off."""
+    """Lark's own cache is a pickle in a shared folder, so it stays off."""
+    from lark import Lark
+
     grammar = Path(__file__).with_suffix(".lark").read_text("utf-8")
     return Lark(grammar, parser="lalr")

@@ -1,8 +1,8 @@
-"""The lines of a reply, each without the numbers, bullets and remarks round its formula."""
+"""Splits a reply into lines, and strips the numbers, bullets and comments round each formula."""
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from proofmill.studies.logic.fol.jsonfol import Malformed
 from proofmill.studies.logic.fol.notation.formulas import read_formula
@@ -10,7 +10,6 @@ from proofmill.studies.logic.fol.notation.markup import QUOTED, plain
 
 Heading = Literal["premises", "conclusion", "therefore"]
 
-_KINDS: tuple[Heading, ...] = ("premises", "conclusion", "therefore")
 _QUALIFIER = r"(?:FOL|formal\w*+|symbolic|first-order\slogic|translated|corrected|revised|final)"
 
 
@@ -42,7 +41,7 @@ _NUMBER = re.compile(
         (?!\s*+(?:{_CONNECTIVE})) \s*+""",
     re.X,
 )
-_REMARK = re.compile(rf"{QUOTED}|(?P<remark>(?<!\S)(?:#(?![#\d])|%)|//)")
+_COMMENT = re.compile(rf"{QUOTED}|(?P<comment>(?<!\S)(?:#(?![#\d])|%)|//)")
 _DECORATION = re.compile(r"\s*+(?:```+\w*+|~~~+|[-=_*─━—]{3,}+|end_of_list\.)\s*+")
 _TURNSTILE = re.compile(
     rf"{QUOTED}|(?P<turnstile>(?:/ ?)?∴|[⊢⊨]|\|[-=](?=\s)|\\(?:therefore|vdash|models))"
@@ -60,11 +59,13 @@ _TAIL = 200  # characters, which show whether a line ends in the middle of a for
 
 
 class Line(NamedTuple):
+    """A line of a reply, or a part of one, with the place where it stands."""
+
     number: int
     column: int  # where `text` starts, from 0
     text: str
     heading: Heading | None = None
-    """A heading is a `Line` with no text. What follows it in the reply's line is another."""
+    """A heading has no text. Whatever follows it on its line becomes a `Line` of its own."""
     bullet: str = ""
     marker: str = ""  # a number, a label or the words of a heading
 
@@ -73,9 +74,12 @@ class Line(NamedTuple):
         indent = len(text) - len(text.lstrip())
         return self._replace(column=self.column + start + indent, text=text.strip())
 
+    def fault(self, message: str) -> Malformed:
+        return Malformed(f"line {self.number}", message)
+
 
 def read_lines(text: str) -> Iterator[Line]:
-    """Every heading, and every line that has something besides markup and remarks."""
+    """Yields every heading, and every line that has something besides markup and comments."""
     is_aligned = "\\begin{" in text
     for number, written in enumerate(text.split("\n"), start=1):
         if not written or _DECORATION.fullmatch(written):
@@ -85,10 +89,10 @@ def read_lines(text: str) -> Iterator[Line]:
             written = _ALIGNMENT.sub(lambda match: " " * len(match[0]), written)
         line = Line(number, 0, written.rstrip())
         if heading := _HEADING.match(line.text):
-            kind = next(kind for kind in _KINDS if heading[kind])
+            kind = next(kind for kind in get_args(Heading) if heading[kind])
             yield line._replace(text="", heading=kind, marker=heading[kind])
             line = line.part(heading.end())
-        yield from filter(lambda each: each.text or each.heading, _sequent(_bare(line)))
+        yield from filter(lambda each: each.text or each.heading, _split_sequent(_stripped(line)))
 
 
 def has_formula(text: str) -> bool:
@@ -108,12 +112,12 @@ def is_readable(text: str) -> bool:
     return True
 
 
-def wrapped(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """The lines of each formula. It goes on where one of two lines cannot stand alone."""
+def join_wrapped(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """Groups lines into formulas. Two lines are joined where one of them cannot stand alone."""
     formula: list[Line] = []
     depth = 0
     for line in lines:
-        if formula and not _goes_on(formula[-1], line, depth):
+        if formula and not _continues(formula[-1], line, depth):
             yield formula
             formula, depth = [], 0
         formula.append(line)
@@ -122,7 +126,7 @@ def wrapped(lines: Iterable[Line]) -> Iterator[list[Line]]:
         yield formula
 
 
-def _goes_on(last: Line, line: Line, depth: int) -> bool:
+def _continues(last: Line, line: Line, depth: int) -> bool:
     if line.marker or line.bullet or line.number != last.number + 1:
         return False
     if _ENDS_OPEN.search(last.text[-_TAIL:]) or (depth > 0 and last.text.endswith(",")):
@@ -132,9 +136,9 @@ def _goes_on(last: Line, line: Line, depth: int) -> bool:
     return not has_prose(line.text) and (has_formula(line.text) or not line.text[0].isalpha())
 
 
-def _bare(line: Line) -> Line:
-    remarks = (match.start() for match in _REMARK.finditer(line.text) if match["remark"])
-    start = next(remarks, None)
+def _stripped(line: Line) -> Line:
+    comments = (match.start() for match in _COMMENT.finditer(line.text) if match["comment"])
+    start = next(comments, None)
     if start is not None and (line.text[:start].strip() or not _hides_formula(line.text[start:])):
         line = line.part(0, start)
     if bullet := _BULLET.match(line.text):
@@ -152,7 +156,7 @@ def _hides_formula(comment: str) -> bool:
     return has_formula(comment) and not has_prose(comment)
 
 
-def _sequent(line: Line) -> Iterator[Line]:
+def _split_sequent(line: Line) -> Iterator[Line]:
     """`P, P → Q ⊢ Q` gives two premises, a heading and a conclusion. Other lines stay whole."""
     turnstile = next(
         (match for match in _TURNSTILE.finditer(line.text) if match["turnstile"]), None

@@ -1,6 +1,6 @@
-"""An argument written as formulas, one a line, under `Premises:` and `Conclusion:`.
+"""Reads an argument that is written as one formula a line, under `Premises:` and `Conclusion:`.
 
-Text is skipped only where that cannot change the argument. Any other is a fault.
+Text is skipped only where that cannot change the argument. Any other text is a fault.
 """
 
 import re
@@ -8,20 +8,21 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
-from proofmill.studies.logic.fol.extraction import MAX_CHARACTERS
+from proofmill.studies.logic.fol.extraction import check_length
 from proofmill.studies.logic.fol.jsonfol import Argument, Malformed
-from proofmill.studies.logic.fol.notation.arguments import Written, check_size, read_argument
+from proofmill.studies.logic.fol.notation.arguments import check_size, read_argument
 from proofmill.studies.logic.fol.notation.glosses import is_introduction, without_captions
 from proofmill.studies.logic.fol.notation.layout import (
     Line,
     has_formula,
     has_prose,
     is_readable,
+    join_wrapped,
     read_lines,
-    wrapped,
 )
 
 LAYOUT = "write 'Premises:' and 'Conclusion:' on lines of their own, each above its formulas"
+_SECOND_CONCLUSION = "a second conclusion follows the first; give one formula"
 
 _NEW_ARGUMENT = re.compile(r"[#\s]*+(?:argument|problem)\s*+\d*+\s*+:", re.I)
 _CORRECTION = re.compile(
@@ -43,6 +44,8 @@ _WORD = re.compile(r"\w+")
 
 
 class _Section(NamedTuple):
+    """A heading and the lines below it."""
+
     heading: Line
     lines: list[Line]
 
@@ -60,9 +63,8 @@ def has_listing(text: str) -> bool:
 
 
 def read_listing(text: str) -> Argument:
-    """The last argument that has a conclusion, or `Malformed` with a line and a column."""
-    if len(text) > MAX_CHARACTERS:
-        raise Malformed("", f"the text has over {MAX_CHARACTERS:,} characters; shorten it")
+    """Returns the last argument that has a conclusion, or raises `Malformed` with the place."""
+    check_length(text)
     sections = _before_invented_argument(_sections(text))
     starts = [
         at
@@ -73,7 +75,7 @@ def read_listing(text: str) -> Argument:
         raise Malformed("", f"no argument found; {LAYOUT}")
     start = starts[-1]
     check_size(sections[start].lines)  # Telling a caption from a formula takes a parse.
-    premises = list(wrapped(without_captions(sections[start].lines)))
+    premises = list(join_wrapped(without_captions(sections[start].lines)))
     words = {word for line in sections[start].lines for word in _WORD.findall(line.text)}
     conclusion, remarks = _final_conclusion(sections[start + 1 :], words)
     argument = read_argument(premises, conclusion)
@@ -84,13 +86,12 @@ def read_listing(text: str) -> Argument:
     for lines in remarks:
         _check_remarks(lines, known)
     if (label := _LABEL.fullmatch(conclusion[-1].text)) and label[1] not in words:
-        message = f"expected a formula, found {label[1]!r}; write the conclusion"
-        raise Malformed(f"line {conclusion[-1].number}", message)
+        raise conclusion[-1].fault(f"expected a formula, found {label[1]!r}; write the conclusion")
     return argument
 
 
 def _sections(text: str) -> list[_Section]:
-    """With no heading, premises open the text."""
+    """Splits the text at its headings. Lines above the first heading count as premises."""
     lines = list(read_lines(text))
     has_conclusion = any(line.heading == "conclusion" for line in lines)
     sections = [_Section(Line(1, 0, "", "premises"), [])]
@@ -115,15 +116,14 @@ def _before_invented_argument(sections: list[_Section]) -> list[_Section]:
         own = list(takewhile(lambda line: not _NEW_ARGUMENT.match(line.text), section.lines))
         if section.is_conclusion and len(own) < len(section.lines):
             if any(_NEW_ARGUMENT.match(line.text) for line in sections[0].lines):
-                place = f"line {section.lines[len(own)].number}"
-                raise Malformed(place, "a second argument begins; give only one")
+                raise section.lines[len(own)].fault("a second argument begins; give only one")
             return [*sections[:at], section._replace(lines=own)]
     return sections
 
 
 def _final_conclusion(
     sections: list[_Section], words: set[str]
-) -> tuple[Written, list[list[Line]]]:
+) -> tuple[list[Line], list[list[Line]]]:
     """The conclusion, and the remarks after each heading. A correction replaces a conclusion."""
     conclusion, after = _conclusion(sections[0], words)
     spelling, is_formula = _spelling(conclusion), _is_formula(conclusion[0], words)
@@ -139,18 +139,17 @@ def _final_conclusion(
         if _spelling(other) != spelling:
             said = (section.heading.marker, *(line.text for line in remarks[-1]))
             if is_formula and not any(map(_CORRECTION.search, said)):
-                raise _second_conclusion(other[0])
+                raise other[0].fault(_SECOND_CONCLUSION)
             conclusion, spelling, is_formula = other, _spelling(other), True
         remarks.append(after)
     return conclusion, remarks
 
 
-def _conclusion(section: _Section, words: set[str]) -> tuple[Written, list[Line]]:
-    """Its formula, and the lines after that. A line of words that leads up to it is skipped."""
-    formulas = list(wrapped(section.lines))
+def _conclusion(section: _Section, words: set[str]) -> tuple[list[Line], list[Line]]:
+    """The section's formula and the lines after it. A line that only introduces it is skipped."""
+    formulas = list(join_wrapped(section.lines))
     if not formulas:
-        place = f"line {section.heading.number}"
-        raise Malformed(place, "no formula follows; write the conclusion")
+        raise section.heading.fault("no formula follows; write the conclusion")
     lead = formulas[0][0]
     is_lead = is_introduction(lead.text) and not _is_formula(lead, words)
     if is_lead and formulas[1:] and _is_formula(formulas[1][0], words):
@@ -159,12 +158,12 @@ def _conclusion(section: _Section, words: set[str]) -> tuple[Written, list[Line]
     is_stray_word = _WORD.fullmatch(first[0].text) and not _is_formula(first[0], words)
     if is_stray_word and any(has_formula(lines[0].text) for lines in rest):
         message = f"expected a formula, found {first[0].text[:40]!r}; write the conclusion"
-        raise Malformed(f"line {first[0].number}", message)
+        raise first[0].fault(message)
     spelling = _spelling(first)
     for other in takewhile(lambda lines: _is_formula(lines[0], words), rest):
         is_new = _spelling(other) != spelling and not _DECLARATION.match(other[0].text)
         if is_new and _is_formula(first[0], words):
-            raise _second_conclusion(other[0])
+            raise other[0].fault(_SECOND_CONCLUSION)
     return first, [line for lines in rest for line in lines]
 
 
@@ -172,10 +171,10 @@ def _check_draft(lines: list[Line], known: set[str]) -> None:
     """Formulas above the last `Premises:` may be dropped if the reply repeats or retracts them."""
     if any(_CORRECTION.search(line.text) for line in lines):
         return
-    for formula in takewhile(lambda each: _is_formula(each[0], set()), wrapped(lines)):
+    for formula in takewhile(lambda each: _is_formula(each[0], set()), join_wrapped(lines)):
         if _spelling(formula) not in known and not _DECLARATION.match(formula[0].text):
             message = "this formula is not among the last premises; list them all in one place"
-            raise Malformed(f"line {formula[0].number}", message)
+            raise formula[0].fault(message)
 
 
 def _check_remarks(lines: list[Line], known: set[str]) -> None:
@@ -187,7 +186,7 @@ def _check_remarks(lines: list[Line], known: set[str]) -> None:
         stated = line._replace(text=_FINAL_ANSWER.sub("", line.text))
         if is_changing and has_formula(line.text) and _spelling([stated]) not in known:
             message = "this changes the argument after its conclusion; write it again in full"
-            raise Malformed(f"line {line.number}", message)
+            raise line.fault(message)
 
 
 def _is_formula(line: Line, words: set[str]) -> bool:
@@ -202,10 +201,6 @@ def _is_formula(line: Line, words: set[str]) -> bool:
     return is_likely and is_readable(line.text)
 
 
-def _spelling(lines: Written) -> str:
+def _spelling(lines: list[Line]) -> str:
+    """The text without spaces or a full stop, by which a repeated formula is recognised."""
     return "".join(word for line in lines for word in line.text.split()).rstrip(".").strip("{}")
-
-
-def _second_conclusion(line: Line) -> Malformed:
-    message = "a second conclusion follows the first; give one formula"
-    return Malformed(f"line {line.number}", message)

@@ -22,7 +22,7 @@ _SPACING = re.compile(
 
 
 def plain(text: str) -> str:
-    """The text without markup. Its length stays, so columns do, and quoted names are untouched."""
+    """Replaces markup with spaces, so that columns do not move. Quoted names are untouched."""
     parts = _QUOTED.split(text)
     parts[::2] = map(_plain, parts[::2])
     return "".join(parts)
