@@ -1,4 +1,4 @@
-"""Samples from FOLIO: human-written arguments, with formulas and three labels."""
+"""Reads samples from FOLIO, whose arguments have hand-written formulas and three labels."""
 
 import re
 from contextlib import suppress
@@ -70,7 +70,10 @@ def _sample(fields: Fields, origin: str) -> Sample:
 
 
 def _written_formulas(fields: Fields) -> str | None:
-    """None where some are left out, as the conclusion's is in the first training set."""
+    """The record's formulas as a listing, or None if some are missing.
+
+    The first training set has none for its conclusions.
+    """
     premises, conclusion = lines_in(fields, "premises-FOL"), lines_in(fields, "conclusion-FOL")
     return write_listing(premises, " ".join(conclusion)) if premises and conclusion else None
 

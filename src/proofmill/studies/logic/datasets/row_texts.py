@@ -1,4 +1,4 @@
-"""The text of an argument whose premises and conclusion may stand in columns of their own."""
+"""Builds an argument's text from a row, whose premises and conclusion may be separate columns."""
 
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence

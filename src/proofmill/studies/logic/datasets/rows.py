@@ -1,4 +1,4 @@
-"""Samples from a table: released AAC records, or a user's own texts and labels."""
+"""Reads samples from a table of released AAC records, or of a user's own texts and labels."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -61,7 +61,7 @@ _TWO_LABELS: _Labels = {
     **dict.fromkeys(("false", "invalid", "no", "f", "n", 0, "偽", "いいえ"), INVALID),
 }
 _THREE_LABELS = _TWO_LABELS | dict.fromkeys(THIRD_LABEL, UNCERTAIN)
-_LABEL_MEND = "Write true or false (or valid/invalid, yes/no, 1/0), or else uncertain."
+_LABEL_ADVICE = "Write true or false (or valid/invalid, yes/no, 1/0), or else uncertain."
 _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")  # As pandas, R and Excel write it.
 _FEW_UNCERTAIN = 0.1
 _TEXT_IS_PREMISES = (
@@ -99,16 +99,15 @@ def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]
 
 def declared_cluster(fields: Fields) -> str | None:
     """The record's `cluster`, spelt alike however a spreadsheet saved it."""
-    value = fields.get("cluster")
-    name = "" if value is None else folded(str(value)).encode(errors="replace").decode()
-    if name in _MISSING:
-        return None
-    number = whole_number(name)
-    return name if number is None else str(number)
+    name = str(_spelling(fields.get("cluster"))).encode(errors="replace").decode()
+    return None if name in _MISSING else name
 
 
 def _labels_of(records: Sequence[Record]) -> _Labels:
-    """Three if any row is uncertain. Not beside "invalid" or 0, which cover the uncertain ones."""
+    """A file has three labels if a row is uncertain, unless it also uses "invalid" or 0.
+
+    Those two cover the uncertain arguments as well.
+    """
     used = {_spelling(record.fields.get("label")) for record in records}
     has_three = used.isdisjoint(("invalid", 0)) and not used.isdisjoint(THIRD_LABEL)
     return _THREE_LABELS if has_three else _TWO_LABELS
@@ -159,7 +158,7 @@ def _released_twins(fields: Fields) -> Twins:
 
 
 def _opening(premise: str) -> str | None:
-    """What precedes the premises: an announcement, or a remark that puts nothing in a class.
+    """The text before the premises: an announcement, or a first sentence that is not a premise.
 
     Records do not mark it, but each of their premises says that something is "a" or "an" so-and-so.
     """
@@ -172,19 +171,13 @@ def _opening(premise: str) -> str | None:
 def _described(
     text: str, label: str, fields: Fields, opening: str | None = None, cluster: str | None = None
 ) -> Sample:
-    return new_sample(
-        within_limit(text),
-        label,
-        cluster_id=declared_cluster(fields) or cluster,
-        scheme_id=_name(fields, "scheme_id"),
-        schema=_name(fields, "schema"),
-        variant=_name(fields, "variant"),
-        domain=_name(fields, "domain"),
-        opening=opening,
-    )
+    text, cluster = within_limit(text), declared_cluster(fields) or cluster
+    names = {column: _name(fields, column) for column in _KNOWN_NAMES}
+    return new_sample(text, label, cluster_id=cluster, opening=opening, **names)
 
 
 def _spelling(value: object) -> str | int:
+    """A cell as a whole number, or else as text without differences of case or width."""
     spelling = "" if value is None else folded(str(value))
     number = whole_number(spelling)
     return spelling if number is None else number
@@ -200,7 +193,7 @@ def _label(value: object, labels: _Labels) -> str:
             "here, or use true, false and uncertain throughout."
         )
     fault = "the label is empty" if spelling == "" else f"{str(value)[:40]!r} is not a label"
-    raise BadRecord(f"{fault}. {_LABEL_MEND}")
+    raise BadRecord(f"{fault}. {_LABEL_ADVICE}")
 
 
 def _name(fields: Fields, column: str) -> str | None:

@@ -1,34 +1,36 @@
-"""The differences between two arguments that use the same names. Z3 decides what is equivalent."""
+"""Finds where two arguments with the same names differ. Z3 decides what is equivalent."""
 
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from proofmill.studies.logic.faults.allowance import Allowance
+from proofmill.studies.logic.faults.budget import StepBudget
 from proofmill.studies.logic.faults.edits import KINDS, Edit, edits
 from proofmill.studies.logic.faults.symbols import to_formula
 from proofmill.studies.logic.faults.trees import (
     Tree,
+    canonical,
     joined,
     names_in,
     negation,
     signature,
     steps,
-    tidied,
 )
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.solver import Prover
 
 MAX_EDITS = 1_000  # tried on one sentence
 PROOF_LIMIT = 50_000  # Z3's resource limit for one equivalence
-_PROOF_STEPS = 20_000  # what one takes from the allowance
-_MAX_PARTNERS = 3  # gold premises that one faulty premise is held against
+_PROOF_STEPS = 20_000  # what one proof takes from the budget
+_MAX_PARTNERS = 3  # gold premises that one faulty premise is compared with
 
 _Premises = dict[int, Tree]  # by position
 
 
-class Difference(NamedTuple):
+class Mismatch(NamedTuple):
+    """One difference between the answer and the gold, with its symbols still as numbers."""
+
     place: str
     position: int | None  # among the answer's premises
     kind: str
@@ -36,22 +38,25 @@ class Difference(NamedTuple):
     found: Tree | None
     path: str = ""
     depth: int = 0
-    is_literal: bool = True  # mending it gives the gold sentence itself, not just its meaning
+    is_literal: bool = True  # the edit gives the gold sentence itself, not just an equivalent
 
 
 class Comparer:
-    """For one answer, under all its alignments. Raises `TooMuchWork` past the bounds."""
+    """Compares one answer with its gold, under one alignment after another.
 
-    def __init__(self, is_valid: Callable[[Tree], bool], allowance: Allowance) -> None:
+    Its methods raise `StepBudgetExceeded` once the budget is spent.
+    """
+
+    def __init__(self, is_valid: Callable[[Tree], bool], budget: StepBudget) -> None:
         self._is_valid = is_valid
-        self._allowance = allowance
+        self._budget = budget
 
-    def conclusion(self, found: Tree, gold: Tree) -> list[Difference]:
+    def conclusion(self, found: Tree, gold: Tree) -> list[Mismatch]:
         if self._same(found, gold):
             return []
-        return [_difference("conclusion", None, found, gold, self._mend(found, gold))]
+        return [_mismatch("conclusion", None, found, gold, self._repairing_edit(found, gold))]
 
-    def premises(self, found: tuple[Tree, ...], gold: tuple[Tree, ...]) -> list[Difference]:
+    def premises(self, found: tuple[Tree, ...], gold: tuple[Tree, ...]) -> list[Mismatch]:
         ours, theirs = dict(enumerate(found)), dict(enumerate(gold))
         for at, each in enumerate(found):
             match = next((n for n, other in theirs.items() if self._same(each, other)), None)
@@ -60,7 +65,7 @@ class Comparer:
         return [
             fault
             for fault in self._unmatched(ours, theirs)
-            # Saying a thing once or twice comes to the same.
+            # A repeated premise is neither extra nor missing.
             if (fault.expected or not self._is_among(fault.found, gold))
             and (fault.found or not self._is_among(fault.expected, found))
         ]
@@ -68,7 +73,7 @@ class Comparer:
     def _is_among(self, premise: Tree | None, others: tuple[Tree, ...]) -> bool:
         return premise is not None and any(self._same(premise, other) for other in others)
 
-    def _unmatched(self, ours: _Premises, theirs: _Premises) -> list[Difference]:
+    def _unmatched(self, ours: _Premises, theirs: _Premises) -> list[Mismatch]:
         self._drop_splits(ours, theirs)
         self._drop_splits(theirs, ours)
         if ours and theirs and self._same(_all(ours), _all(theirs)):
@@ -76,13 +81,13 @@ class Comparer:
         if ours and theirs and len(ours) != len(theirs):
             for at, each in ours.items():  # one fault in a premise that was also split or merged
                 rest = tuple(other for position, other in ours.items() if position != at)
-                edit = self._mend(each, _all(theirs), rest)
+                edit = self._repairing_edit(each, _all(theirs), rest)
                 if edit and edit.kind != "missing":
-                    return [_difference("premise", at, each, _all(theirs), edit)]
+                    return [_mismatch("premise", at, each, _all(theirs), edit)]
         return self._paired(ours, theirs)
 
     def _drop_splits(self, wholes: _Premises, pieces: _Premises) -> None:
-        """Takes out each premise that several on the other side add up to, with those."""
+        """Removes each premise that the other side has split into several, and those pieces."""
         for at, whole in list(wholes.items()):
             implied = {n: p for n, p in pieces.items() if not signature(whole) & ~signature(p)}
             if implied and self._same(whole, _all(implied)):
@@ -90,14 +95,14 @@ class Comparer:
                 for position in implied:
                     del pieces[position]
 
-    def _paired(self, ours: _Premises, theirs: _Premises) -> list[Difference]:
-        """Pairs that an edit explains come first, then those with most names in common."""
+    def _paired(self, ours: _Premises, theirs: _Premises) -> list[Mismatch]:
+        """Pairs premises that one edit repairs, and then those with most names in common."""
         options = []
         for at, found in ours.items():
             overlaps = sorted((-_overlap(found, gold), n) for n, gold in theirs.items())
             for overlap, n in overlaps[:_MAX_PARTNERS]:
-                edit = self._mend(found, theirs[n]) if overlap else None
-                fault = _difference("premise", at, found, theirs[n], edit)
+                edit = self._repairing_edit(found, theirs[n]) if overlap else None
+                fault = _mismatch("premise", at, found, theirs[n], edit)
                 if overlap or len(ours) == len(theirs):
                     options.append(((not edit, not fault.is_literal, overlap, at, n), fault))
         faults = []
@@ -105,25 +110,27 @@ class Comparer:
             if at in ours and n in theirs:
                 faults.append(fault)
                 del ours[at], theirs[n]
-        faults += [Difference("premise", at, "extra", None, each) for at, each in ours.items()]
+        faults += [Mismatch("premise", at, "extra", None, each) for at, each in ours.items()]
         faults.sort(key=lambda fault: fault.position or 0)
         lost = dict.fromkeys(theirs.values())
-        return faults + [Difference("premise", None, "missing", each, None) for each in lost]
+        return faults + [Mismatch("premise", None, "missing", each, None) for each in lost]
 
-    def _mend(self, found: Tree, gold: Tree, beside: tuple[Tree, ...] = ()) -> Edit | None:
+    def _repairing_edit(
+        self, found: Tree, gold: Tree, beside: tuple[Tree, ...] = ()
+    ) -> Edit | None:
         """The edit after which `found`, with the sentences `beside` it, means `gold`."""
         tried, likely = _likely_edits(found, gold, beside)
-        self._allowance.spend((found, gold, beside), tried * (steps(found) + steps(gold)))
+        self._budget.spend((found, gold, beside), tried * (steps(found) + steps(gold)))
         proved = (e for e in likely if self._same(joined("and", (e.result, *beside)), gold))
         return next(proved, None)
 
     def _same(self, one: Tree, other: Tree) -> bool:
         if signature(one) != signature(other):
             return False
-        claim = Tree("iff", (tidied(one), tidied(other)))
+        claim = Tree("iff", (canonical(one), canonical(other)))
         if claim.parts[0] == claim.parts[1]:
             return True
-        self._allowance.spend(claim, _PROOF_STEPS)
+        self._budget.spend(claim, _PROOF_STEPS)
         return self._is_valid(claim)
 
 
@@ -139,17 +146,17 @@ def _likely_edits(found: Tree, gold: Tree, beside: tuple[Tree, ...]) -> tuple[in
     others, wanted = signature(Tree("and", beside)) if beside else -1, signature(gold)
     tried = list(islice(edits(found, gold), MAX_EDITS))
     likely = [edit for edit in tried if signature(edit.result) & others == wanted]
-    likely.sort(key=lambda e: (tidied(e.result) != tidied(gold), KINDS.index(e.kind)))
+    likely.sort(key=lambda e: (canonical(e.result) != canonical(gold), KINDS.index(e.kind)))
     return len(tried), likely
 
 
-def _difference(
+def _mismatch(
     place: str, position: int | None, found: Tree, gold: Tree, edit: Edit | None
-) -> Difference:
+) -> Mismatch:
     if edit is None:
-        return Difference(place, position, "other", gold, found, is_literal=False)
-    is_literal = tidied(edit.result) == tidied(gold)
-    return Difference(
+        return Mismatch(place, position, "other", gold, found, is_literal=False)
+    is_literal = canonical(edit.result) == canonical(gold)
+    return Mismatch(
         place, position, edit.kind, edit.expected, edit.found, edit.path, edit.depth, is_literal
     )
 

@@ -1,4 +1,4 @@
-"""The small edits that might mend a sentence, each under the kind of fault that it undoes."""
+"""Generates the small edits that might repair a sentence, each with the kind of fault it undoes."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -23,6 +23,8 @@ _Changes = Iterator[tuple[str, Tree]]
 
 
 class Edit(NamedTuple):
+    """One change to a sentence: the subformula `found` is replaced by `expected`."""
+
     kind: str
     found: Tree
     expected: Tree
@@ -31,8 +33,8 @@ class Edit(NamedTuple):
     depth: int = 0  # quantifiers round the place
 
 
-class _Stock(NamedTuple):
-    """What the gold sentence has to offer."""
+class _GoldParts(NamedTuple):
+    """The parts of the gold sentence that an edit may bring in."""
 
     atoms: list[Tree]
     absent: list[Tree]  # its parts whose atoms the answer's sentence lacks
@@ -41,24 +43,25 @@ class _Stock(NamedTuple):
 
 def edits(sentence: Tree, gold: Tree) -> Iterator[Edit]:
     present = set(_atoms(sentence))
-    absent = [part for part in subtrees(gold) if present.isdisjoint(_atoms(part))]
-    stock = _Stock(_atoms(gold), list(dict.fromkeys(filter(_is_open, absent))), names_in(gold))
+    quantifier_free = filter(_is_quantifier_free, subtrees(gold))
+    absent = [part for part in quantifier_free if present.isdisjoint(_atoms(part))]
+    parts = _GoldParts(_atoms(gold), list(dict.fromkeys(absent)), names_in(gold))
     for result in _rebound(sentence, gold):
         yield Edit("quantifier", sentence, result, result)
-    yield from _inside(sentence, stock, 0)
+    yield from _inside(sentence, parts, 0)
 
 
-def _inside(tree: Tree, stock: _Stock, depth: int) -> Iterator[Edit]:
-    for kind, new in (*_reshaped(tree), *_restocked(tree, stock, depth)):
+def _inside(tree: Tree, gold: _GoldParts, depth: int) -> Iterator[Edit]:
+    for kind, new in (*_restructured(tree), *_with_gold_parts(tree, gold, depth)):
         yield Edit(kind, tree, new, new, "", depth)
     for at, part in enumerate(tree.parts):
         step = _step(tree.op, at)
-        for edit in _inside(part, stock, depth + (tree.op in QUANTIFIERS)):
+        for edit in _inside(part, gold, depth + (tree.op in QUANTIFIERS)):
             result = Tree(tree.op, (*tree.parts[:at], edit.result, *tree.parts[at + 1 :]))
             yield Edit(edit.kind, edit.found, edit.expected, result, step + edit.path, edit.depth)
 
 
-def _reshaped(tree: Tree) -> _Changes:
+def _restructured(tree: Tree) -> _Changes:
     op, parts, symbols, arities = tree
     yield "negation", negation(tree)
     if op == "atom" and len(symbols) - sum(arities) == 3:
@@ -82,7 +85,7 @@ def _reshaped(tree: Tree) -> _Changes:
 
 
 def _requantified(tree: Tree) -> _Changes:
-    """The other quantifier, alone or with the connective that usually goes with it."""
+    """Swaps the quantifier, alone or with the connective that usually goes with it."""
     body = tree.parts[0]
     yield "quantifier", Tree("exists" if tree.op == "forall" else "forall", (body,))
     if tree.op == "forall" and body.op == "if":
@@ -93,23 +96,23 @@ def _requantified(tree: Tree) -> _Changes:
             yield "quantifier", Tree("forall", (Tree("if", sides),))
 
 
-def _restocked(tree: Tree, stock: _Stock, depth: int) -> _Changes:
-    for piece in stock.absent:
-        if _fits(piece, depth):
+def _with_gold_parts(tree: Tree, gold: _GoldParts, depth: int) -> _Changes:
+    for piece in gold.absent:
+        if _is_in_scope(piece, depth):
             for op in ("and", "or"):
                 yield "missing", Tree(op, (tree, piece))
                 yield "missing", Tree(op, (tree, negation(piece)))
             yield "missing", Tree("if", (piece, tree))
     if tree.symbols:
-        for atom in stock.atoms:
-            if _fits(atom, depth):
+        for atom in gold.atoms:
+            if _is_in_scope(atom, depth):
                 yield "symbol", atom
-                if not names_in(tree) <= stock.names:  # such as `notTall` for ¬tall
+                if not names_in(tree) <= gold.names:  # such as `notTall` for ¬tall
                     yield "symbol", negation(atom)
 
 
 def _rebound(sentence: Tree, gold: Tree) -> Iterator[Tree]:
-    """A variable where the sentence has a constant, or the reverse."""
+    """The sentence with a constant turned into a quantified variable, or the reverse."""
     for constant in _constants(sentence):
         for quantifier in QUANTIFIERS:
             yield Tree(quantifier, (_swapped(sentence, constant, -1, shift=-1),))
@@ -135,11 +138,11 @@ def _constants(tree: Tree) -> list[int]:
     return sorted({symbol for symbol, arity in terms if symbol >= 0 and not arity})
 
 
-def _is_open(tree: Tree) -> bool:
+def _is_quantifier_free(tree: Tree) -> bool:
     return all(part.op not in QUANTIFIERS for part in subtrees(tree))
 
 
-def _fits(piece: Tree, depth: int) -> bool:
+def _is_in_scope(piece: Tree, depth: int) -> bool:
     """Whether its variables are bound at this depth."""
     return all(~symbol < depth for part in subtrees(piece) for symbol in part.symbols)
 

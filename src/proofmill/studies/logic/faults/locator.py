@@ -1,12 +1,12 @@
-"""Where a translation departs from the gold formulas, under the alignment that suits it best."""
+"""Locates a translation's faults against the gold formulas, under its best alignment of names."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial, reduce
 from operator import and_
 
 from proofmill.studies.logic.faults.alignment import Alignment, alignments
-from proofmill.studies.logic.faults.allowance import Allowance, TooMuchWork
-from proofmill.studies.logic.faults.comparing import PROOF_LIMIT, Comparer, Difference, is_valid
+from proofmill.studies.logic.faults.budget import StepBudget, StepBudgetExceeded
+from proofmill.studies.logic.faults.comparing import PROOF_LIMIT, Comparer, Mismatch, is_valid
 from proofmill.studies.logic.faults.symbols import NumberedArgument, is_small, numbered, to_formula
 from proofmill.studies.logic.faults.trees import Tree, names_in, renamed, signature, steps
 from proofmill.studies.logic.fol.jsonfol import Argument
@@ -17,7 +17,9 @@ MAX_COMPARED = 24  # alignments, the most promising first
 
 
 @dataclass(frozen=True)
-class Fault:
+class TranslationFault:
+    """One place where a translation differs from the gold. Its fields are a row's columns."""
+
     place: str
     premise: int | None
     path: str
@@ -27,12 +29,14 @@ class Fault:
 
 
 class Locator:
+    """Locates the faults of translations, and reuses its proofs from one to the next."""
+
     def __init__(self) -> None:
         # Claims are numbered, so arguments that differ only in names share their proofs.
         self._is_valid = cache(partial(is_valid, Prover(PROOF_LIMIT)))
 
-    def faults(self, answer: Argument, gold: Argument) -> list[Fault] | None:
-        """No faults if the answer is faithful, and None if it is past the search's bounds."""
+    def faults(self, answer: Argument, gold: Argument) -> list[TranslationFault] | None:
+        """An empty list means that the answer is faithful, and None that it is too large."""
         if not (is_small(answer) and is_small(gold)):
             return None
         ours, theirs = numbered(answer, gold)
@@ -40,30 +44,30 @@ class Locator:
         if not options:
             return None
         try:
-            differences = self._fewest(ours, theirs, options)
-        except TooMuchWork:
+            mismatches = self._fewest(ours, theirs, options)
+        except StepBudgetExceeded:
             return None
         names = {n: symbol.name for n, symbol in (ours.symbols | theirs.symbols).items()}
-        return [_fault(each, names) for each in differences]
+        return [_fault(each, names) for each in mismatches]
 
     def _fewest(
         self, answer: NumberedArgument, gold: NumberedArgument, options: list[Alignment]
-    ) -> list[Difference]:
-        allowance = Allowance()
+    ) -> list[Mismatch]:
+        budget = StepBudget()
         sentences = (*answer.premises, answer.conclusion)
-        allowance.spend("ranking", len(options) * sum(map(steps, sentences)))
-        comparer = Comparer(self._is_valid, allowance)
+        budget.spend("ranking", len(options) * sum(map(steps, sentences)))
+        comparer = Comparer(self._is_valid, budget)
         ranked = sorted(
             (
-                (_misfit(aligned, gold), aligned)
+                (_distance(aligned, gold), aligned)
                 for aligned in (_aligned(answer, a) for a in options)
             ),
             key=lambda option: option[0],
         )
-        tried: list[list[Difference]] = []
-        for misfit, aligned in ranked[:MAX_COMPARED]:
-            # A fault adds at most 2 to the misfit, so no later alignment can do better.
-            if any(not faults or misfit > 2 * _cost(faults)[0] for faults in tried):
+        tried: list[list[Mismatch]] = []
+        for distance, aligned in ranked[:MAX_COMPARED]:
+            # A fault adds at most 2 to the distance, so no later alignment can do better.
+            if any(not faults or distance > 2 * _cost(faults)[0] for faults in tried):
                 break
             tried.append(
                 comparer.premises(aligned.premises, gold.premises)
@@ -72,8 +76,11 @@ class Locator:
         return min(tried, key=_cost)
 
 
-def _cost(faults: list[Difference]) -> tuple[int, int, int]:
-    """Fewest edits, then closest to the gold's wording; a tie is laid on the conclusion."""
+def _cost(faults: list[Mismatch]) -> tuple[int, int, int]:
+    """Ranks by fewest edits, then by nearness to the gold's wording.
+
+    On a tie, a fault in the conclusion is preferred to one in a premise.
+    """
     return (
         sum(1 + (fault.kind == "other") for fault in faults),
         sum(not fault.is_literal for fault in faults),
@@ -95,30 +102,30 @@ def _renamed(tree: Tree, pairs: tuple[tuple[int, int], ...]) -> Tree:
     return renamed(tree, lambda symbol: new.get(symbol, symbol))
 
 
-def _misfit(answer: NumberedArgument, gold: NumberedArgument) -> int:
-    """Premises that the other side's do not seem to imply, and 2 for a different conclusion."""
-    misfit = 2 * (signature(answer.conclusion) != signature(gold.conclusion))
+def _distance(answer: NumberedArgument, gold: NumberedArgument) -> int:
+    """A quick estimate: 1 for each premise that the other side lacks, and 2 for a conclusion."""
+    distance = 2 * (signature(answer.conclusion) != signature(gold.conclusion))
     ours, theirs = ([signature(each) for each in side.premises] for side in (answer, gold))
     for given, claimed in ((ours, theirs), (theirs, ours)):
         worlds = reduce(and_, given, -1)
-        misfit += sum(bool(worlds & ~claim) for claim in claimed)
-    return misfit
+        distance += sum(bool(worlds & ~claim) for claim in claimed)
+    return distance
 
 
-def _fault(difference: Difference, names: dict[int, str]) -> Fault:
+def _fault(mismatch: Mismatch, names: dict[int, str]) -> TranslationFault:
     def shown(tree: Tree | None) -> str | None:
-        return show_part(to_formula(tree, names, difference.depth)) if tree else None
+        return show_part(to_formula(tree, names, mismatch.depth)) if tree else None
 
-    at = difference.position
-    if difference.place == "conclusion":
+    at = mismatch.position
+    if mismatch.place == "conclusion":
         sentence = "conclusion"
     else:
         sentence = "premises" if at is None else f"premises[{at}]"
-    return Fault(
-        place=difference.place,
+    return TranslationFault(
+        place=mismatch.place,
         premise=None if at is None else at + 1,
-        path=sentence + difference.path,
-        kind=difference.kind,
-        expected=shown(difference.expected),
-        found=shown(difference.found),
+        path=sentence + mismatch.path,
+        kind=mismatch.kind,
+        expected=shown(mismatch.expected),
+        found=shown(mismatch.found),
     )

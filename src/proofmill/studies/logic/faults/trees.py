@@ -1,11 +1,11 @@
-"""Formulas as plain tuples over numbered symbols, cheap to edit, compare and remember."""
+"""Formulas as plain tuples over numbered symbols, which are cheap to edit, compare and cache."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple, TypeVar
 
-_REMEMBERED = 1 << 15
+_CACHE_SIZE = 1 << 15
 _EVERY_WORLD = (1 << 512) - 1
 _UNORDERED = ("and", "or", "iff", "xor")
 QUANTIFIERS = ("forall", "exists")
@@ -14,6 +14,8 @@ _T = TypeVar("_T")
 
 
 class Tree(NamedTuple):
+    """A formula. An atom or an equation has `symbols`, and any other formula has `parts`."""
+
     op: str
     """`atom`, `equals`, `not`, `and`, `or`, `if`, `iff`, `xor`, `forall` or `exists`."""
     parts: tuple["Tree", ...] = ()
@@ -54,34 +56,34 @@ def renamed(tree: Tree, new: Callable[[int], int]) -> Tree:
     return Tree(tree.op, tuple(renamed(part, new) for part in tree.parts))
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def names_in(tree: Tree) -> frozenset[int]:
-    """Its predicates, functions and constants."""
+    """The numbers of the tree's predicates, functions and constants."""
     return frozenset(symbol for each in subtrees(tree) for symbol in each.symbols if symbol >= 0)
 
 
-@lru_cache(_REMEMBERED)
-def tidied(tree: Tree) -> Tree:
-    """One spelling for formulas that differ only in the order and grouping of operands."""
-    parts = [tidied(part) for part in tree.parts]
+@lru_cache(_CACHE_SIZE)
+def canonical(tree: Tree) -> Tree:
+    """Gives the same tree for formulas that differ only in the order and grouping of operands."""
+    parts = [canonical(part) for part in tree.parts]
     if tree.op in ("and", "or"):
         parts = [each for part in parts for each in (part.parts if part.op == tree.op else [part])]
     return tree._replace(parts=tuple(sorted(parts) if tree.op in _UNORDERED else parts))
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def steps(tree: Tree) -> int:
-    """The work of finding its signature, which a quantifier doubles."""
+    """The cost of computing the tree's signature. Each quantifier doubles that of its body."""
     return (
         1 + sum(tree.arities) + sum(map(steps, tree.parts)) * (2 if tree.op in QUANTIFIERS else 1)
     )
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def signature(tree: Tree) -> int:
-    """Its truth in 512 fixed worlds of two individuals, a bit each.
+    """The tree's truth value in 512 fixed worlds of two individuals, one bit for each.
 
-    Formulas with different signatures differ in meaning. Equal ones prove nothing.
+    Formulas with different signatures differ in meaning. Equal signatures prove nothing.
     """
     return _truth(tree, ()) & _EVERY_WORLD
 
@@ -116,6 +118,6 @@ def _holds(fact: tuple[int, ...], terms: list[int]) -> int:
     return ~first & _holds((*fact, 0), rest) | first & _holds((*fact, -1), rest)
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def _random_worlds(fact: tuple[int, ...]) -> int:
     return int.from_bytes(blake2b(repr(fact).encode()).digest())

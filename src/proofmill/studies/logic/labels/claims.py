@@ -1,6 +1,6 @@
 """Finds the places where a reply claims a label, and how firmly it does so.
 
-Every repeat in the patterns is bounded, so that reading stays linear.
+Every repetition in the patterns is bounded, so that reading takes linear time.
 """
 
 import re
@@ -30,7 +30,9 @@ _MARKER_WINDOW = 70
 
 
 class Rank(IntEnum):
-    PASSING = 0
+    """How firmly a reply claims a label, from the weakest claim to the strongest."""
+
+    INCIDENTAL = 0
     """It gives no answer, but can cast doubt on one: "so it does not follow"."""
     ASSERTED = 1
     """A sentence says it: "The conclusion is true"."""
@@ -43,6 +45,8 @@ class Rank(IntEnum):
 
 
 class Claim(NamedTuple):
+    """One place where a reply names a label. `labels` are all those that the word may mean."""
+
     position: int
     labels: frozenset[str]
     rank: Rank
@@ -120,7 +124,7 @@ _PART = caseless(
 )
 _INVERTED = caseless(r"\b(?:not|false|invalid|fail|counter\w+)\b")
 
-# An answer is announced here, be it a label or not.
+# These announce an answer, whether or not a label follows.
 _FIRM = caseless(r"answer\W*[:\n]|final|最終|答")
 _ANNOUNCEMENT = re.compile(
     rf"(?:(?:^|[.!。] ){_GAP}(?:(?:my|the|final|correct)[ _]|最終){{0,3}}{_ANSWER}{_GAP}[:\n]"
@@ -133,6 +137,8 @@ _ANNOUNCEMENT = re.compile(
 
 
 class ClaimFinder:
+    """Finds the claims in replies, for one set of labels."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         word = vocabulary.pattern
@@ -146,7 +152,7 @@ class ClaimFinder:
         )
 
     def without_alternatives(self, text: str) -> str:
-        """`text` with each list such as "True or False" blanked, since it chooses none."""
+        """Blanks each list such as "True or False", since it chooses no label."""
 
         def blanked(listed: re.Match[str]) -> str:
             meanings = set(map(self._vocabulary.meaning, self._word.findall(listed[0])))
@@ -164,7 +170,7 @@ class ClaimFinder:
             if rank is None:
                 continue
             if _DENIAL.fullmatch(word[0]):
-                rank = Rank.PASSING
+                rank = Rank.INCIDENTAL
             is_on_validity = rank == Rank.CONCLUDED and "valid" in word[0].lower()
             if is_on_validity and self._vocabulary.is_label(UNCERTAIN):
                 # With three labels, valid reasoning may as well have refuted the conclusion.
@@ -176,6 +182,7 @@ class ClaimFinder:
                 yield Claim(word.start(), meant, rank, is_step, is_on_validity)
 
     def _rank(self, word: re.Match[str], lead: str) -> Rank | None:
+        """How firmly `word` is claimed after `lead`, or None if it is not claimed at all."""
         text, end, near = word.string, word.end(), max(0, len(lead) - _MARKER_WINDOW)
         is_label = self._vocabulary.is_label(word[0])
         is_yes_or_no = _YES_OR_NO.fullmatch(word[0])
@@ -206,7 +213,7 @@ class ClaimFinder:
 
 
 def announcements(text: str) -> Iterator[tuple[int, Rank]]:
-    """Where the reply says that its answer follows, and the firmest claim that this replaces.
+    """Yields each place where the reply announces its answer, and the rank that this overrides.
 
     "The answer is …", "Verdict:" and a box may only comment on an answer that was already given.
     """
@@ -255,4 +262,4 @@ def _rank_in_prose(word: re.Match[str], lead: str, is_label: bool) -> Rank | Non
         return Rank.CONCLUDED
     if is_stressed or _SUBJECT.search(clause) or (is_label and _PRONOUN.search(clause)):
         return Rank.CONCLUDED if sums_up(lead) else Rank.ASSERTED
-    return Rank.PASSING if is_verb or _PRONOUN.search(clause) else None
+    return Rank.INCIDENTAL if is_verb or _PRONOUN.search(clause) else None

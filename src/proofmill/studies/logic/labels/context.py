@@ -1,6 +1,6 @@
-"""Judges the words that lead up to a label: are they meant, or only supposed?
+"""Judges a label's lead, the words before it: do they assert the label, or only suppose it?
 
-The lead has a fixed size, so that reading a reply stays linear.
+The lead has a fixed length, so that reading a reply takes linear time.
 """
 
 import re
@@ -92,7 +92,7 @@ def is_asserted(lead: str) -> bool:
 
 
 def is_plain(lead: str) -> bool:
-    """Whether `lead` only connects or gives a reason, where "In speech" would qualify."""
+    """Whether `lead` only connects or gives a reason, unlike a restriction such as "In speech"."""
     return bool(_PLAIN_LEAD.match(_scope(lead)))
 
 

@@ -1,4 +1,4 @@
-"""Reads the label that a free-text reply gives, and None rather than a guess."""
+"""Reads the label that a reply in prose gives."""
 
 import re
 from bisect import bisect
@@ -29,6 +29,7 @@ _REFUSAL = re.compile(r"\bI(?: cannot| can['’]t| am unable to|['’]m unable t
 
 
 def read_label(reply: str, labels: Sequence[str] = ("True", "False")) -> str | None:
+    """Returns one of `labels`, or None if the reply gives none or is ambiguous."""
     finder = _finder(tuple(labels))
     text = _LATEX.sub("", normalize("NFKC", reply).replace("\r\n", "\n"))
     if "\n" not in text.strip():
@@ -38,7 +39,7 @@ def read_label(reply: str, labels: Sequence[str] = ("True", "False")) -> str | N
     text = finder.without_alternatives(text.strip())
     claims = list(finder.claims(text))
     text = text[: _end_of_own_answer(text, claims)]
-    # Nothing stands in for an announced answer that turns out to be no label.
+    # If the announced answer is not a label, no earlier claim may take its place.
     for rank, start in {rank: start for start, rank in announcements(text)}.items():
         claims = [claim for claim in claims if claim.position >= start or claim.rank > rank]
     meant = _decide(text, [claim for claim in claims if claim.position < len(text)])
@@ -51,11 +52,15 @@ def _finder(labels: tuple[str, ...]) -> ClaimFinder:
 
 
 def _decide(text: str, claims: list[Claim]) -> frozenset[str]:
-    """The last stated label, else the bare ones, else the reply's sentences from its summary on."""
+    """The labels that all the deciding claims allow.
+
+    The last stated answer decides, or else the bare labels, or else the sentences from the last
+    summary on.
+    """
     if any(claim.rank >= Rank.CONCLUDED for claim in claims[-1:]):
         claims = [claim for claim in claims[:-1] if not claim.is_step] + claims[-1:]
-    rank = max((claim.rank for claim in claims), default=Rank.PASSING)
-    if rank == Rank.PASSING:
+    rank = max((claim.rank for claim in claims), default=Rank.INCIDENTAL)
+    if rank == Rank.INCIDENTAL:
         return frozenset()
     best = [claim for claim in claims if claim.rank == rank]
     later = [claim for claim in claims if claim.position > best[-1].position]
@@ -72,10 +77,10 @@ def _decide(text: str, claims: list[Claim]) -> frozenset[str]:
 
 
 def _end_of_own_answer(text: str, claims: list[Claim]) -> int:
-    """Where the reply runs on into a question of its own invention, or else its length."""
+    """The position where the reply invents another question, or else the reply's length."""
     positions = [claim.position for claim in claims]
     words = set[str]()
-    rank, start, seen = Rank.PASSING, 0, 0
+    rank, start, seen = Rank.INCIDENTAL, 0, 0
     repeats_task = _HEADING.match(text)
     doubts = [doubt.start() for doubt in SECOND_THOUGHTS.finditer(text)]
     for heading in _HEADING.finditer(text):
@@ -84,7 +89,7 @@ def _end_of_own_answer(text: str, claims: list[Claim]) -> int:
         earlier, seen = claims[seen : bisect(positions, start)], bisect(positions, start)
         rank = max([rank, *(Rank.ASSERTED if each.is_step else each.rank for each in earlier)])
         is_rereading = heading["premises"] and doubts and doubts[-1] > start
-        if is_rereading or (repeats_task and rank == Rank.PASSING):
+        if is_rereading or (repeats_task and rank == Rank.INCIDENTAL):
             continue
         if not words or _REFUSAL.search(passage) or _is_invented(heading, rank, words):
             return start

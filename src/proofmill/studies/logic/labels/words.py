@@ -35,7 +35,7 @@ _KANJI = "一-龥"
 
 
 class Vocabulary:
-    """The offered labels and their synonyms."""
+    """The labels that the prompt offers, and their synonyms. `pattern` matches any of them."""
 
     def __init__(self, labels: Sequence[str]) -> None:
         # A one-letter label keeps its case: "a" is an article.

@@ -3,7 +3,7 @@
 from proofmill.extend.evaluation.standard import accuracy_query
 from proofmill.extend.study import Headline
 
-# The grid has 32 places. A cell with too few answers for a pair in each would show mostly blanks.
+# There are 32 pairs of schema and variant. With under two answers for each, most would be blank.
 _BY_SCHEMA = """
     select
         experiment, model, method, schema,

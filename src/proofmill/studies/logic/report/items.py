@@ -36,7 +36,7 @@ def items(results: Results) -> Iterator[Item]:
             "translation": fidelity.get(key),
             "fault": tuple(dict.fromkeys(each["kind"] for each in found)),
         }
-        opened = partial(_opened, results, row, sample, found, fidelity.get(key))
+        opened = partial(_details, results, row, sample, found, fidelity.get(key))
         yield Item(key, sample["text"], facets, opened, [row["sample_id"]])
 
 
@@ -44,7 +44,7 @@ def _key(row: Row) -> AnswerKey:
     return row["model"], row["method"], row["repeat"], row["sample_id"]
 
 
-def _opened(
+def _details(
     results: Results, row: Row, sample: Row, faults: Sequence[Row], fidelity: str | None
 ) -> Block:
     paths = tuple(each["path"] for each in faults)
@@ -108,7 +108,7 @@ def _lines(argument: Argument) -> list[str]:
 
 
 def _span(text: str, jsonfol: str, path: str) -> tuple[int, int] | None:
-    """Where the part at `path` stands in `text`, found by writing the argument with a hole."""
+    """Finds where the part at `path` stands in `text`, by writing the argument with a hole."""
     *steps, last = (int(step) if step.isdigit() else step for step in _STEP.findall(path))
     holed: Any = json.loads(jsonfol)
     parent = holed

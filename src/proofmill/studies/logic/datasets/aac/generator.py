@@ -1,8 +1,9 @@
-"""Arguments made from the AAC authors' config: its schemes, templates and domains."""
+"""Generates arguments from the AAC authors' config, with its schemes, templates and domains."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
+from typing import NamedTuple
 
 from proofmill.errors import Problem, plural
 from proofmill.studies.logic.datasets.aac.config import (
@@ -24,27 +25,26 @@ _LAST_PREDICATE = re.compile(r"\b(not )?((?:being )?an? \$\{(\w+)\})(?=[^$]*$)")
 
 
 class _UnusableScheme(Exception):
-    pass
+    """A scheme of the config cannot be used. The message says why, and how to fix it."""
 
 
-@dataclass(frozen=True)
-class _Sentence:
+class _Phrasing(NamedTuple):
     """A statement and one template for it, both in the scheme's letters."""
 
     statement: Statement
     template: str
 
 
-@dataclass(frozen=True)
-class _Setting:
+class _Wordings(NamedTuple):
     """Every way to word one scheme in one domain."""
 
     domain: ConfigDomain
-    premises: list[list[_Sentence]]
-    conclusions: list[tuple[_Sentence, _Sentence]]
+    premises: list[list[_Phrasing]]
+    conclusions: list[tuple[_Phrasing, _Phrasing]]
 
 
 def config_makers(config: CorpusConfig, name: str) -> tuple[dict[str, Maker], list[Problem]]:
+    """A maker for each usable scheme, by id, and a problem for each one that is left out."""
     makers: dict[str, Maker] = {}
     problems = []
     for number, scheme in enumerate(config.formal_argument_schemes):
@@ -89,23 +89,23 @@ def _maker(config: CorpusConfig, scheme: ConfigScheme) -> Maker:
     if not follows(premises, conclusion):
         raise _UnusableScheme("its conclusion does not follow. List valid schemes only")
     flippable = {x for x in conclusion.letters if not follows(premises, conclusion.flipped(x))}
-    settings = [
-        setting
+    choices = [
+        found
         for domain in config.domains
         if len(set(domain.subjects)) >= len(individuals)
         and len(set(domain.objects)) >= len(predicates) + len(individuals)
-        and (setting := _setting(config, scheme, statements, domain, flippable))
+        and (found := _wordings(config, scheme, statements, domain, flippable))
     ]
-    if not settings:
+    if not choices:
         raise _UnusableScheme(
             "no domain can word it. It needs an object for each placeholder, a template for each "
             "formula, and a conclusion that stops following when its last 'a ${…}' is negated"
         )
 
     def make(rng: Random) -> Twins:
-        setting = rng.choice(settings)
-        names = _draw_names(setting.domain, predicates, individuals, rng)
-        return _make_twins(config, scheme, setting, names, rng)
+        wordings = rng.choice(choices)
+        names = _draw_names(wordings.domain, predicates, individuals, rng)
+        return _make_twins(config, scheme, wordings, names, rng)
 
     return make
 
@@ -117,16 +117,16 @@ def _statement(form: str, letters: dict[str, str]) -> Statement:
     return replace(statement, about=letters[statement.about]) if statement.individual else statement
 
 
-def _setting(
+def _wordings(
     config: CorpusConfig,
     scheme: ConfigScheme,
     statements: list[Statement],
     domain: ConfigDomain,
     flippable: set[str],
-) -> _Setting | None:
+) -> _Wordings | None:
     *premises, endings = (
         [
-            _Sentence(statement, _with_articles(_relettered(template, letters), statement))
+            _Phrasing(statement, _with_articles(_relettered(template, letters), statement))
             for template in config.templates(form, domain)
             if _fits(template, form)
         ]
@@ -135,7 +135,7 @@ def _setting(
     pairs = [(each, twin) for each in endings if (twin := _flipped(each, flippable))]
     # A trailing "too" or "either" would suit only one of the twins.
     pairs = [pair for pair in pairs if pair[0].template.endswith("}.")] or pairs
-    return _Setting(domain, premises, pairs) if pairs and all(premises) else None
+    return _Wordings(domain, premises, pairs) if pairs and all(premises) else None
 
 
 def _relettered(template: str, letters: dict[str, str]) -> str:
@@ -149,14 +149,14 @@ def _with_articles(template: str, statement: Statement) -> str:
     return template
 
 
-def _flipped(conclusion: _Sentence, flippable: set[str]) -> _Sentence | None:
-    """The last-mentioned predicate negated, in the words and in the formula alike."""
+def _flipped(conclusion: _Phrasing, flippable: set[str]) -> _Phrasing | None:
+    """Negates the predicate that is mentioned last, in both the words and the formula."""
     template = conclusion.template
     last = _LAST_PREDICATE.search(template)
     if not last or last[3] not in flippable or PLACEHOLDER.findall(template).count(last[3]) > 1:
         return None
     opposite = last[2] if last[1] else f"not {last[2]}"
-    return _Sentence(
+    return _Phrasing(
         conclusion.statement.flipped(last[3]),
         template[: last.start()] + opposite + template[last.end() :],
     )
@@ -181,7 +181,7 @@ def _filled(template: str, names: dict[str, str]) -> str:
 def _make_twins(
     config: CorpusConfig,
     scheme: ConfigScheme,
-    setting: _Setting,
+    wordings: _Wordings,
     names: dict[str, str],
     rng: Random,
 ) -> Twins:
@@ -189,18 +189,18 @@ def _make_twins(
         # Lowered before it is filled, so that a name at the start keeps its capital.
         return sentence(lead, _filled(template[0].lower() + template[1:], names))
 
-    count = len(setting.premises)
-    premises = [rng.choice(options) for options in rng.sample(setting.premises, count)]
+    count = len(wordings.premises)
+    premises = [rng.choice(options) for options in rng.sample(wordings.premises, count)]
     leads = rng.choice([x for x in config.premise_intros if len(x) >= count] or [[""] * count])
-    opening = rng.choice(setting.domain.intros or [""])
+    opening = rng.choice(wordings.domain.intros or [""])
     start = [worded(lead, each.template) for lead, each in zip(leads, premises, strict=False)]
     last_lead = rng.choice(config.conclusion_indicators)
 
-    def written(conclusion: _Sentence) -> tuple[str, str]:
+    def written(conclusion: _Phrasing) -> tuple[str, str]:
         text = " ".join([opening, *start, worded(last_lead, conclusion.template)]).lstrip()
         return text, gold_formulas([p.statement for p in premises], conclusion.statement, names)
 
-    conclusion, flipped = rng.choice(setting.conclusions)
+    conclusion, flipped = rng.choice(wordings.conclusions)
     text, formulas = written(conclusion)
     valid = new_sample(
         text,
@@ -208,7 +208,7 @@ def _make_twins(
         scheme_id=scheme.id,
         schema=scheme.base_scheme_group,
         variant=scheme.scheme_variant,
-        domain=setting.domain.id,
+        domain=wordings.domain.id,
         opening=opening or None,
         formulas=formulas,
     )

@@ -1,13 +1,13 @@
-"""Gold formulas for a released AAC record, which gives its scheme but not its names.
+"""Recovers the gold formulas of a released AAC record, which gives its scheme but no names.
 
-Each predicate is a phrase such as "a cousin of Ann". The phrases that each sentence mentions say
-which statement it is, and which phrase is which letter. Whatever stays in doubt gets no formulas.
+Each predicate is a phrase such as "a cousin of Ann". The phrases that a sentence mentions show
+which statement it is, and which phrase is which letter. An ambiguous record gets no formulas.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, pairwise, permutations
 
 from proofmill.studies.logic.datasets.aac.schemes import Scheme
 from proofmill.studies.logic.datasets.aac.statements import (
@@ -33,13 +33,17 @@ _INDIVIDUAL = re.compile(r"(?:.* that )?(.+?) is ")
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
+    """How a text fits its scheme: the order of its premises, and the phrase for each letter."""
+
     premises: tuple[Statement, ...]  # in the order of the text
     names: dict[str, str]
 
 
 @dataclass(frozen=True)
 class _Sentence:
+    """A sentence, and the predicate phrases that it mentions."""
+
     text: str
     phrases: list[str]
 
@@ -48,22 +52,22 @@ def recover_gold(
     scheme: Scheme, premises: str, conclusion: str, twin: str
 ) -> tuple[str | None, str | None]:
     """JSONFOL for the valid argument, and for the one that concludes `twin` instead."""
-    reading = read_record(scheme, premises, conclusion)
-    if reading is None:
+    found = read_record(scheme, premises, conclusion)
+    if found is None:
         return None, None
-    valid = gold_formulas(reading.premises, scheme.conclusion, reading.names)
+    valid = gold_formulas(found.premises, scheme.conclusion, found.names)
     # The twin negates the phrase that is mentioned last, which need not be the last term.
     *earlier, last = _sentence(conclusion.removesuffix(".")).phrases
-    letter = next(letter for letter, name in reading.names.items() if name == last)
+    letter = next(letter for letter, name in found.names.items() if name == last)
     flipped = scheme.conclusion.flipped(letter)
     denial = re.compile(rf"not (?=an? {re.escape(last)})")
     is_flipped = last not in earlier and denial.sub("", conclusion) == denial.sub("", twin)
-    if not is_flipped or follows(reading.premises, flipped):
+    if not is_flipped or follows(found.premises, flipped):
         return valid, None
-    return valid, gold_formulas(reading.premises, flipped, reading.names)
+    return valid, gold_formulas(found.premises, flipped, found.names)
 
 
-def read_record(scheme: Scheme, premises: str, conclusion: str) -> Reading | None:
+def read_record(scheme: Scheme, premises: str, conclusion: str) -> Interpretation | None:
     """The one way in which the text fits the scheme, or None."""
     last = _sentence(conclusion.removesuffix("."))
     individual = {}
@@ -71,15 +75,18 @@ def read_record(scheme: Scheme, premises: str, conclusion: str) -> Reading | Non
         if not (name := _individual(premises, conclusion)):
             return None
         individual[letter] = name
-    readings = [
-        (_disorder(statements, sentences, names), Reading(statements[:-1], names | individual))
+    options = [
+        (
+            _disorder(statements, sentences, names),
+            Interpretation(statements[:-1], names | individual),
+        )
         for split in _splits(premises, len(scheme.premises))
         for sentences in [[*split, last]]
         for statements, names in _fits(scheme, sentences, individual)
     ]
-    if len({_meaning(reading, scheme.conclusion) for _, reading in readings}) != 1:
+    if len({_meaning(found, scheme.conclusion) for _, found in options}) != 1:
         return None
-    return min(readings, key=lambda each: each[0])[1]
+    return min(options, key=lambda each: each[0])[1]
 
 
 def _splits(text: str, count: int) -> Iterator[list[_Sentence]]:
@@ -88,7 +95,7 @@ def _splits(text: str, count: int) -> Iterator[list[_Sentence]]:
     if not stops:
         return
     for cuts in islice(combinations(stops[:-1], count - 1), _MAX_SPLITS):
-        spans = zip((-1, *cuts), (*cuts, stops[-1]), strict=True)
+        spans = pairwise((-1, *cuts, stops[-1]))
         yield [_sentence(text[start + 1 : end]) for start, end in spans]
 
 
@@ -101,7 +108,7 @@ def _sentence(text: str) -> _Sentence:
 
 
 def _individual(premises: str, conclusion: str) -> str | None:
-    """Its name, as the premises spell it: a conclusion may open in lower case."""
+    """The individual's name as the premises spell it, since a conclusion may lower its case."""
     subject = _INDIVIDUAL.match(conclusion)
     if not subject:
         return None
@@ -146,13 +153,13 @@ def _disorder(
     return sum([names[x] for x in each.letters] != sentence.phrases for each, sentence in pairs)
 
 
-def _meaning(reading: Reading, conclusion: Statement) -> object:
-    """Equal for readings that differ only in the order of the terms of an "and" or an "or"."""
+def _meaning(found: Interpretation, conclusion: Statement) -> object:
+    """Equal for interpretations that differ only in the order of operands of "and" or "or"."""
 
     def unordered(prop: Property | None) -> object:
         if isinstance(prop, Group):
             return prop.connective, frozenset(map(unordered, prop.parts)), prop.negated
-        return (reading.names[prop.letter], prop.negated) if isinstance(prop, Term) else None
+        return (found.names[prop.letter], prop.negated) if isinstance(prop, Term) else None
 
-    statements = (*reading.premises, conclusion)
+    statements = (*found.premises, conclusion)
     return tuple((s.about, unordered(s.condition), unordered(s.claim)) for s in statements)

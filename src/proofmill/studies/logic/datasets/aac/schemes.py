@@ -102,6 +102,8 @@ SCHEMAS = tuple(_FORMS)
 
 @dataclass(frozen=True)
 class Scheme:
+    """A valid form of argument, with letters for its predicates."""
+
     id: str
     schema: str
     variant: str

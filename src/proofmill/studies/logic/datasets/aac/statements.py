@@ -16,12 +16,16 @@ from proofmill.studies.logic.fol.jsonfol import Argument
 
 @dataclass(frozen=True)
 class Term:
+    """A one-place predicate or its negation."""
+
     letter: str
     negated: bool = False
 
 
 @dataclass(frozen=True)
 class Group:
+    """Properties joined by "and" or by "or"."""
+
     connective: Literal["and", "or"]
     parts: tuple["Property", ...]
     negated: bool = False
@@ -32,6 +36,8 @@ Property = Term | Group
 
 @dataclass(frozen=True)
 class Statement:
+    """A claim about everything that meets a condition, about something, or about an individual."""
+
     about: str  # "all", "some" or an individual's letter
     claim: Property
     condition: Property | None = None

@@ -1,6 +1,7 @@
-"""The built-in source: every scheme, in Proofmill's own wordings and vocabulary."""
+"""Generates arguments of every scheme, in Proofmill's own wordings and vocabulary."""
 
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from proofmill.files import digest
@@ -15,6 +16,7 @@ from proofmill.studies.logic.datasets.built_in.wording import Wording, sentence
 from proofmill.studies.logic.datasets.samples import VALID, Twins, new_sample, with_twin
 
 Maker = Callable[[Random], Twins]
+"""Draws a valid argument of one scheme, with its invalid twin."""
 
 _MAX_REPEATS_IN_A_ROW = 50
 _OPENINGS = (None, None, "Weigh this reasoning:", "Someone argues like this.")
@@ -32,14 +34,11 @@ _CONCLUSION_LEADS = (
 
 
 def built_in_makers() -> dict[str, Maker]:
-    def maker(scheme: Scheme) -> Maker:
-        return lambda rng: _make_twins(scheme, rng)
-
-    return {scheme.id: maker(scheme) for scheme in SCHEMES.values()}
+    return {scheme.id: partial(_make_twins, scheme) for scheme in SCHEMES.values()}
 
 
 def draw_twins(make: Maker, scheme_id: str, count: int, seed: int) -> list[Twins]:
-    """`count` different pairs, or as many as there are. A larger count only adds to the list."""
+    """Draws `count` different pairs, or all there are. A larger count only adds to the list."""
     drawn: dict[str, Twins] = {}
     index = repeats = 0
     while len(drawn) < count and repeats < _MAX_REPEATS_IN_A_ROW:

@@ -6,6 +6,8 @@ from random import Random
 
 @dataclass(frozen=True)
 class Domain:
+    """A topic for arguments. Each string of choices is separated by commas."""
+
     name: str
     of_people: bool
     openings: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""English for a statement, built from its parts so that it has one reading."""
+"""Puts a statement into English. It is built from its parts, so that it is never ambiguous."""
 
 import re
 from collections.abc import Mapping
@@ -33,11 +33,13 @@ def sentence(lead: str, clause: str) -> str:
 
 @dataclass(frozen=True)
 class Wording:
+    """Words statements, with a name or a noun phrase for each letter."""
+
     names: Mapping[str, str]
     of_people: bool
 
     def clause(self, statement: Statement, rng: Random, *, has_twin: bool = False) -> str:
-        """`has_twin` keeps to frames that read as well with the last term negated."""
+        """With `has_twin`, it uses only frames that stay natural if the last term is negated."""
         if statement.individual:
             return f"{self.names[statement.individual]} {self._is(statement.claim, rng)}"
         subject, claim = _subject_and_claim(statement)

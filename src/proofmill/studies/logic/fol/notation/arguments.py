@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.notation.glosses import read_lines_as_formula
-from proofmill.studies.logic.fol.notation.layout import Line
+from proofmill.studies.logic.fol.notation.layout import ReplyLine
 
 MAX_FORMULA_CHARACTERS = 50_000  # in all the formulas of one argument
 
@@ -16,13 +16,13 @@ _ASCII_STYLE = re.compile(r"->|[&|]|\b(?:all|exists) \w")
 _OTHER_STYLE = re.compile(r"[¬~∀∃∧∨⊕→↔]|\\[a-z]")
 
 
-def check_size(lines: Iterable[Line]) -> None:
+def check_size(lines: Iterable[ReplyLine]) -> None:
     if sum(len(line.text) for line in lines) > MAX_FORMULA_CHARACTERS:
         message = f"the formulas have over {MAX_FORMULA_CHARACTERS:,} characters; shorten them"
         raise fol.Malformed("", message)
 
 
-def read_argument(premises: list[list[Line]], conclusion: list[Line]) -> fol.Argument:
+def read_argument(premises: list[list[ReplyLine]], conclusion: list[ReplyLine]) -> fol.Argument:
     """Each premise, like the conclusion, is given as the lines on which it is written."""
     formulas = [*premises, conclusion]
     check_size(line for lines in formulas for line in lines)
@@ -48,7 +48,7 @@ def _opens_with_source(formula: fol.Formula, predicates: Counter[fol.Symbol]) ->
     return False
 
 
-def _dashes_negate(formulas: list[list[Line]]) -> bool:
+def _dashes_negate(formulas: list[list[ReplyLine]]) -> bool:
     """Whether `- P` means ¬P, as in NLTK. It is a bullet where every premise has one."""
     firsts = [lines[0] for lines in formulas]
     text = "\n".join(line.text for lines in formulas for line in lines)
@@ -66,7 +66,7 @@ def _dashes_negate(formulas: list[list[Line]]) -> bool:
     raise dashed.fault(_UNCLEAR_DASH)
 
 
-def _with_dash(line: Line) -> Line:
+def _with_dash(line: ReplyLine) -> ReplyLine:
     if line.bullet != "-":
         return line
     return line._replace(column=line.column - 1, text=f"-{line.text}")

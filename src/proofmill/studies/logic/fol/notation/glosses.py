@@ -8,7 +8,12 @@ from proofmill.studies.logic.fol.jsonfol import Formula, Malformed
 from proofmill.studies.logic.fol.notation.building import Predicates
 from proofmill.studies.logic.fol.notation.formulas import read_formula
 from proofmill.studies.logic.fol.notation.grammar import Unreadable
-from proofmill.studies.logic.fol.notation.layout import Line, has_formula, has_prose, is_readable
+from proofmill.studies.logic.fol.notation.layout import (
+    ReplyLine,
+    has_formula,
+    has_prose,
+    is_readable,
+)
 from proofmill.studies.logic.fol.notation.markup import QUOTED
 
 _SUBHEADING = re.compile(r"[#\s]*+(?:facts|rules|formulas?|translation|FOL):?", re.I)
@@ -35,7 +40,7 @@ def is_introduction(text: str) -> bool:
     return not (has_formula(text) or _GOVERNS.search(text) or _DECLARATIONS.search(text))
 
 
-def without_captions(lines: list[Line]) -> Iterator[Line]:
+def without_captions(lines: list[ReplyLine]) -> Iterator[ReplyLine]:
     """Leaves out subheadings, listed sentences above their formulas, and glosses below them."""
     for at, line in enumerate(lines):
         is_opening = at == 0 and line.text.endswith(":") and is_introduction(line.text)
@@ -45,14 +50,14 @@ def without_captions(lines: list[Line]) -> Iterator[Line]:
             yield line
 
 
-def _translates(line: Line, above: Line) -> bool:
+def _translates(line: ReplyLine, above: ReplyLine) -> bool:
     is_sentence = has_prose(above.text) and not has_formula(above.text)
     is_listed = above.marker or (above.bullet and not line.bullet)
     is_same_item = line.marker in ("", "FOL:", "Formula:", "Translation:")
     return bool(is_sentence and is_listed and is_same_item and not has_prose(line.text))
 
 
-def _explains(line: Line, above: Line) -> bool:
+def _explains(line: ReplyLine, above: ReplyLine) -> bool:
     gloss = _GLOSS_BELOW.fullmatch(line.text)
     is_same_item = not (line.marker or line.bullet) and line.number == above.number + 1
     is_sentence = gloss and _is_gloss(gloss[1]) and has_prose(gloss[1])
@@ -65,7 +70,7 @@ def _is_gloss(text: str) -> bool:
     return not (has_formula(text) or is_condition or _QUALIFIES.match(text))
 
 
-def read_lines_as_formula(lines: list[Line], predicates: Predicates = ()) -> Formula:
+def read_lines_as_formula(lines: list[ReplyLine], predicates: Predicates = ()) -> Formula:
     """Returns the formula in these lines, or raises `Malformed` with a line and a column."""
     text = " ".join(line.text for line in lines)
     if _ONLY_QUOTED.fullmatch(text) and (has_formula(text) or text[:-1].endswith(".")):
@@ -96,7 +101,7 @@ def _without_gloss(text: str) -> Iterator[str]:
             yield formula
 
 
-def _place(lines: list[Line], offset: int) -> str:
+def _place(lines: list[ReplyLine], offset: int) -> str:
     for line in lines[:-1]:
         if offset <= len(line.text):
             break

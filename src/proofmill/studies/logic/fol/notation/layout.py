@@ -58,18 +58,18 @@ _TWO_WORDS = re.compile(
 _TAIL = 200  # characters, which show whether a line ends in the middle of a formula
 
 
-class Line(NamedTuple):
+class ReplyLine(NamedTuple):
     """A line of a reply, or a part of one, with the place where it stands."""
 
     number: int
     column: int  # where `text` starts, from 0
     text: str
     heading: Heading | None = None
-    """A heading has no text. Whatever follows it on its line becomes a `Line` of its own."""
+    """A heading has no text. Whatever follows it on its line becomes a `ReplyLine` of its own."""
     bullet: str = ""
     marker: str = ""  # a number, a label or the words of a heading
 
-    def part(self, start: int, end: int | None = None) -> "Line":
+    def part(self, start: int, end: int | None = None) -> "ReplyLine":
         text = self.text[start:end]
         indent = len(text) - len(text.lstrip())
         return self._replace(column=self.column + start + indent, text=text.strip())
@@ -78,7 +78,7 @@ class Line(NamedTuple):
         return Malformed(f"line {self.number}", message)
 
 
-def read_lines(text: str) -> Iterator[Line]:
+def read_lines(text: str) -> Iterator[ReplyLine]:
     """Yields every heading, and every line that has something besides markup and comments."""
     is_aligned = "\\begin{" in text
     for number, written in enumerate(text.split("\n"), start=1):
@@ -87,7 +87,7 @@ def read_lines(text: str) -> Iterator[Line]:
         written = plain(written.partition(":::")[0])
         if is_aligned:  # In LaTeX's tables, & only lines things up.
             written = _ALIGNMENT.sub(lambda match: " " * len(match[0]), written)
-        line = Line(number, 0, written.rstrip())
+        line = ReplyLine(number, 0, written.rstrip())
         if heading := _HEADING.match(line.text):
             kind = next(kind for kind in get_args(Heading) if heading[kind])
             yield line._replace(text="", heading=kind, marker=heading[kind])
@@ -112,9 +112,9 @@ def is_readable(text: str) -> bool:
     return True
 
 
-def join_wrapped(lines: Iterable[Line]) -> Iterator[list[Line]]:
+def join_wrapped(lines: Iterable[ReplyLine]) -> Iterator[list[ReplyLine]]:
     """Groups lines into formulas. Two lines are joined where one of them cannot stand alone."""
-    formula: list[Line] = []
+    formula: list[ReplyLine] = []
     depth = 0
     for line in lines:
         if formula and not _continues(formula[-1], line, depth):
@@ -126,7 +126,7 @@ def join_wrapped(lines: Iterable[Line]) -> Iterator[list[Line]]:
         yield formula
 
 
-def _continues(last: Line, line: Line, depth: int) -> bool:
+def _continues(last: ReplyLine, line: ReplyLine, depth: int) -> bool:
     if line.marker or line.bullet or line.number != last.number + 1:
         return False
     if _ENDS_OPEN.search(last.text[-_TAIL:]) or (depth > 0 and last.text.endswith(",")):
@@ -136,7 +136,7 @@ def _continues(last: Line, line: Line, depth: int) -> bool:
     return not has_prose(line.text) and (has_formula(line.text) or not line.text[0].isalpha())
 
 
-def _stripped(line: Line) -> Line:
+def _stripped(line: ReplyLine) -> ReplyLine:
     comments = (match.start() for match in _COMMENT.finditer(line.text) if match["comment"])
     start = next(comments, None)
     if start is not None and (line.text[:start].strip() or not _hides_formula(line.text[start:])):
@@ -156,7 +156,7 @@ def _hides_formula(comment: str) -> bool:
     return has_formula(comment) and not has_prose(comment)
 
 
-def _split_sequent(line: Line) -> Iterator[Line]:
+def _split_sequent(line: ReplyLine) -> Iterator[ReplyLine]:
     """`P, P → Q ⊢ Q` gives two premises, a heading and a conclusion. Other lines stay whole."""
     turnstile = next(
         (match for match in _TURNSTILE.finditer(line.text) if match["turnstile"]), None

@@ -13,7 +13,7 @@ from proofmill.studies.logic.fol.jsonfol import Argument, Malformed
 from proofmill.studies.logic.fol.notation.arguments import check_size, read_argument
 from proofmill.studies.logic.fol.notation.glosses import is_introduction, without_captions
 from proofmill.studies.logic.fol.notation.layout import (
-    Line,
+    ReplyLine,
     has_formula,
     has_prose,
     is_readable,
@@ -46,8 +46,8 @@ _WORD = re.compile(r"\w+")
 class _Section(NamedTuple):
     """A heading and the lines below it."""
 
-    heading: Line
-    lines: list[Line]
+    heading: ReplyLine
+    lines: list[ReplyLine]
 
     @property
     def is_conclusion(self) -> bool:
@@ -94,7 +94,7 @@ def _sections(text: str) -> list[_Section]:
     """Splits the text at its headings. Lines above the first heading count as premises."""
     lines = list(read_lines(text))
     has_conclusion = any(line.heading == "conclusion" for line in lines)
-    sections = [_Section(Line(1, 0, "", "premises"), [])]
+    sections = [_Section(ReplyLine(1, 0, "", "premises"), [])]
     for at, line in enumerate(lines):
         last = sections[-1]
         if line.heading is None:
@@ -106,7 +106,7 @@ def _sections(text: str) -> list[_Section]:
         ):
             sections.append(_Section(line, []))
         elif not last.is_conclusion:  # A step of a proof must not pass for a premise.
-            last.lines.append(Line(line.number, 0, "∴"))
+            last.lines.append(ReplyLine(line.number, 0, "∴"))
     return sections
 
 
@@ -123,7 +123,7 @@ def _before_invented_argument(sections: list[_Section]) -> list[_Section]:
 
 def _final_conclusion(
     sections: list[_Section], words: set[str]
-) -> tuple[list[Line], list[list[Line]]]:
+) -> tuple[list[ReplyLine], list[list[ReplyLine]]]:
     """The conclusion, and the remarks after each heading. A correction replaces a conclusion."""
     conclusion, after = _conclusion(sections[0], words)
     spelling, is_formula = _spelling(conclusion), _is_formula(conclusion[0], words)
@@ -145,7 +145,7 @@ def _final_conclusion(
     return conclusion, remarks
 
 
-def _conclusion(section: _Section, words: set[str]) -> tuple[list[Line], list[Line]]:
+def _conclusion(section: _Section, words: set[str]) -> tuple[list[ReplyLine], list[ReplyLine]]:
     """The section's formula and the lines after it. A line that only introduces it is skipped."""
     formulas = list(join_wrapped(section.lines))
     if not formulas:
@@ -167,7 +167,7 @@ def _conclusion(section: _Section, words: set[str]) -> tuple[list[Line], list[Li
     return first, [line for lines in rest for line in lines]
 
 
-def _check_draft(lines: list[Line], known: set[str]) -> None:
+def _check_draft(lines: list[ReplyLine], known: set[str]) -> None:
     """Formulas above the last `Premises:` may be dropped if the reply repeats or retracts them."""
     if any(_CORRECTION.search(line.text) for line in lines):
         return
@@ -177,7 +177,7 @@ def _check_draft(lines: list[Line], known: set[str]) -> None:
             raise formula[0].fault(message)
 
 
-def _check_remarks(lines: list[Line], known: set[str]) -> None:
+def _check_remarks(lines: list[ReplyLine], known: set[str]) -> None:
     """An explanation may follow the conclusion, but no change of mind and no new premise."""
     is_changing = False
     for line in lines:
@@ -189,7 +189,7 @@ def _check_remarks(lines: list[Line], known: set[str]) -> None:
             raise line.fault(message)
 
 
-def _is_formula(line: Line, words: set[str]) -> bool:
+def _is_formula(line: ReplyLine, words: set[str]) -> bool:
     """A word alone is a proposition if it is one letter, or among the premises' `words`."""
     text = _GLOSS.split(line.text, maxsplit=1)[0].removesuffix(".")
     name = text.lstrip("-~!")
@@ -201,6 +201,6 @@ def _is_formula(line: Line, words: set[str]) -> bool:
     return is_likely and is_readable(line.text)
 
 
-def _spelling(lines: list[Line]) -> str:
+def _spelling(lines: list[ReplyLine]) -> str:
     """The text without spaces or a full stop, by which a repeated formula is recognised."""
     return "".join(word for line in lines for word in line.text.split()).rstrip(".").strip("{}")

@@ -1,16 +1,19 @@
-"""A bound on the work of locating one answer's faults, counted in steps and not by the clock."""
+"""Limits the work of locating one answer's faults. It counts steps, so no clock is involved."""
 
 from collections.abc import Hashable
 
 MAX_STEPS = 1_000_000
 
 
-class TooMuchWork(Exception):
-    pass
+class StepBudgetExceeded(Exception):
+    """The answer is too large to compare with its gold formulas."""
 
 
-class Allowance:
-    """A task costs the same when a cache answers it, so earlier answers change nothing."""
+class StepBudget:
+    """The steps spent on one answer.
+
+    A task costs the same when a cache answers it, so earlier answers change nothing.
+    """
 
     def __init__(self) -> None:
         self._spent = 0
@@ -22,4 +25,4 @@ class Allowance:
             self._paid.add(task)
             self._spent += steps
         if self._spent > MAX_STEPS:
-            raise TooMuchWork
+            raise StepBudgetExceeded
