@@ -12,7 +12,7 @@ from proofmill.studies.lean.extract.extraction import extract_file
 from proofmill.studies.lean.translate.examples import FALLBACK, Library
 from tests.support.library_states import CORE, refreshed
 
-SAMPLES = CORE.parents[1] / "samples"
+SAMPLES = CORE.parents[2] / "samples"
 LIBRARY = sorted(CORE.parent.glob("*.toml"))
 ENTRIES = [entry for path in LIBRARY for entry in tomllib.loads(path.read_text("utf-8"))["tactic"]]
 KINDS = Counter(kind for entry in ENTRIES for kind in entry["kinds"])

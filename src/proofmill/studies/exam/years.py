@@ -1,4 +1,4 @@
-"""The year of an exam, however people write it."""
+"""Reads the year of an exam, in Western or Japanese style, from a text or a file's path."""
 
 import re
 from pathlib import PurePosixPath
@@ -71,7 +71,7 @@ def year_of(file: SourceFile) -> int:
 
 
 def _number(numeral: str) -> int:
-    """Zero for what is not a number."""
+    """Reads a numeral in digits or in kanji. Anything else gives zero."""
     tens, ten, ones = numeral.translate(_KANJI_DIGITS).partition("十")
     digits = (tens or "1") + (ones or "0") if ten else tens
     return int(digits) if digits.isdecimal() else 0

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from proofmill.errors import UserError
 from proofmill.studies.exam.papers.booklet import parse_booklet
-from proofmill.studies.exam.papers.pdf import Document, Page, Word
+from proofmill.studies.exam.papers.pdf import Document, PdfPage, Word
 
 LEAD = "正しいものを選びなさい。"
 ASK = f"{LEAD}（解答欄は、［No.１］）"
@@ -14,7 +14,7 @@ FULL = "あ" * 38
 
 def page(number, *lines, printed=None):
     words = [[Word(text, 0, len(text) * 10, row * 15, 10)] for row, text in enumerate(lines)]
-    return Page(number, words, printed)
+    return PdfPage(number, words, printed)
 
 
 def booklet(*lines, cover="短答式試験問題集［民法］"):

@@ -1,6 +1,6 @@
-"""Reads the digits that a reply answers with. What is ambiguous gives none.
+"""Reads the digits that a reply gives as its answer. An ambiguous reply gives none.
 
-Every repeat in the patterns is bounded or consumes what it scans, so that reading stays linear.
+Every repetition in the patterns is bounded or possessive, so that reading takes linear time.
 """
 
 import re
@@ -17,7 +17,7 @@ _NEW_QUESTION = re.compile(
     re.MULTILINE,
 )
 _ANSWER = "(?:解答|回答|答え|正解|正答|answer)"
-_LAST_WORD = re.compile(
+_FINAL_HEADING = re.compile(
     rf"{_ANSWER}[*】]{{0,3}}(?::|(?<=最終..)は)[\s*]{{0,4}}"
     r"(?P<none>不明|(?:該当)?なし|ありません|[分わ]か[りら]|判断でき|none|unknown|cannot)"
     rf"|(?:最終的?な?|final ){_ANSWER}[*]{{0,2}}[:】\n]"
@@ -45,7 +45,7 @@ _REVISION = re.compile(
     r"いや[、,]|訂正|修正|変更|見直|再検討|再考|考えると|やはり|失礼|すみません"
     r"|\b(?:wait|actually)\b"
 )
-# What runs on into "but", "because" or "where" is a hedge or a point of law, and no refusal.
+# Followed by "but", "because" or "where", these are a hedge or a point of law, not a refusal.
 _REFUSAL = re.compile(
     r"(?:(?:解答|回答|答え|判断|判定|特定|選択|決定|確認|助言|対応|応じ)(?:する|を出す)?(?:こと)?[がはを]?"
     r"(?:でき(?:ません|ない|かね)|(?:いた|致)?しかね|られ(?:ません|ない)|不能|困難|控え)"
@@ -87,12 +87,15 @@ _OFFERED = re.compile(
 
 
 class _Rank(IntEnum):
+    """How firmly an answer is announced: as a conclusion (結論), an answer, or a final answer."""
+
     INTERIM = 0
     PLAIN = 1
     FINAL = 2
 
 
 def is_strict(reply: str) -> bool:
+    """Whether the reply is nothing but digits, as the prompt asks."""
     return re.fullmatch("[0-9０-９]+", reply.strip()) is not None
 
 
@@ -103,11 +106,11 @@ def read_answer(reply: str, slots: int) -> str | None:
     The first of these places that holds any must agree on one answer.
     """
     text = without_other_numbers(_own_answer(plain(reply, slots), slots))
-    # Nothing earlier stands in for a final answer that holds no digits.
-    for last_word in list(_LAST_WORD.finditer(text))[-1:]:
-        if last_word["none"]:
+    # If the final answer has no digits, no earlier answer may take its place.
+    for heading in list(_FINAL_HEADING.finditer(text))[-1:]:
+        if heading["none"]:
             return None
-        text = text[last_word.start() :]
+        text = text[heading.start() :]
     passages = _marked(text, slots)
     if passages is None:
         passages = _bare(text) or _in_prose(text, slots)
@@ -117,7 +120,7 @@ def read_answer(reply: str, slots: int) -> str | None:
 
 
 def _own_answer(text: str, slots: int) -> str:
-    """The reply up to where, having answered or declined, it invents another question."""
+    """Cuts the reply where it has answered or declined, and goes on to invent another question."""
     start = 0
     for heading in _NEW_QUESTION.finditer(text):
         passage, start = without_other_numbers(text[start : heading.start()]), heading.start()
@@ -134,7 +137,11 @@ def _own_answer(text: str, slots: int) -> str:
 
 
 def _marked(text: str, slots: int) -> list[str] | None:
-    """None if no answer is announced, and empty if it is taken back, declined or called wrong."""
+    """The passages that follow the firmest marker of an answer, such as 答え.
+
+    Returns None if there is no marker, and no passage if the answer is retracted, declined or
+    called wrong.
+    """
     markers = list(_MARKER.finditer(text))
     ends = [*(marker.start() for marker in markers), len(text)][1:]
     opening = _opening_line(text, slots)
@@ -177,7 +184,10 @@ def _opening_line(text: str, slots: int) -> str | None:
 
 
 def _bare(text: str) -> list[str]:
-    """Labelled lines make one passage, since reasons often stand between them."""
+    """The runs of lines that hold only digits and labels.
+
+    All labelled lines make one passage, since reasons often stand between them.
+    """
     blocks = ["\n".join(group) for bare, group in groupby(text.split("\n"), _is_bare) if bare]
     labelled = "\n".join(filter(_LABELLED.search, blocks))
     unlabelled = [block for block in blocks if not _LABELLED.search(block)]
@@ -192,7 +202,7 @@ def _is_bare(line: str) -> bool:
 
 
 def _in_prose(text: str, slots: int) -> list[str]:
-    """An opening or closing statement, else choices with their text, else a lone offer."""
+    """Finds an opening or closing statement, or else quoted options, or else offered digits."""
     if stated := _stated_in_prose(text):
         return [] if _SECOND_THOUGHTS.search(text.rpartition(stated[-1])[2]) else stated
     if _REFUSAL.search(text):

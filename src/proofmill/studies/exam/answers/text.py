@@ -1,4 +1,4 @@
-"""Clears a reply of the numbers that cannot be its answer."""
+"""Removes from a reply the numbers that cannot be its answer."""
 
 import re
 
@@ -26,8 +26,9 @@ _REJECTED = re.compile(
     r"[0-9](?:[、,と]?[0-9]){0,9}[*」番]{0,3}(?:では?|じゃ)(?:なく[、,て]{0,2}|ありません。(?=[0-9]+です))"
     r"|\bnot [0-9]{1,9},? but"
 )
-# A supposition lasts until its sentence ends or turns. "によれば" only cites, and so is none.
-# Nor is following the case law, a rule of law given as a reason, or being made to choose.
+# A supposition lasts until its sentence ends or turns. "によれば" only cites, so it is not matched.
+# The group `granted` keeps what only looks like one: following the case law, a rule of law given
+# as a reason, and "if I had to choose".
 _SUPPOSED = re.compile(
     r"(?P<granted>(?<!旧)判例(?:の立場|の趣旨)?に(?:従う|立て|照らし)[^、。\n]{0,8}、"
     r"|(?<!正し|誤り)(?:ければ|であれば)[^、。\n0-9]{1,20}?(?:[るいだた]から|ず、)"

@@ -64,7 +64,7 @@ def _asks_to_choose(count: int, wording: str) -> bool:
 
 
 def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
-    """Without a `number`, a question is numbered by its order within its year and subject."""
+    """Reads the table. A row with no `number` is numbered by its order in its year and subject."""
     records, problems = read_records(file, _COLUMNS, _REQUIRED)
     if not records and all(problem.warning for problem in problems):
         problems.append(Problem(file.name, "", "has no rows. Fill it in.", warning=True))
@@ -97,7 +97,7 @@ def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
 
 
 def _with_slots(questions: Iterable[Question]) -> Iterator[Question]:
-    """Slots follow the questions' numbers, however the rows are sorted."""
+    """Numbers the slots in the order of the questions, however the rows are sorted."""
     used: Counter[tuple[int, Subject]] = Counter()
     for each in sorted(questions, key=lambda each: (each.year, each.subject, each.question)):
         first = used[each.year, each.subject] + 1
@@ -105,9 +105,9 @@ def _with_slots(questions: Iterable[Question]) -> Iterator[Question]:
         yield replace(each, slots=tuple(range(first, first + len(each.answer))))
 
 
-def _bad(column: str, value: object, mend: str) -> BadRecord:
+def _bad(column: str, value: object, advice: str) -> BadRecord:
     found = "empty" if value in (None, "") else repr(str(value)[:40])
-    return BadRecord(f"'{column}' is {found}. Write {mend}.")
+    return BadRecord(f"'{column}' is {found}. Write {advice}.")
 
 
 def _year(value: object) -> int:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 
 from proofmill.reading.values import folded
 from proofmill.studies.exam.papers.paragraphs import PrintedLine, paragraphs
-from proofmill.studies.exam.papers.pdf import FETCH_AGAIN, Document, Line, PaperError, compact
+from proofmill.studies.exam.papers.pdf import Document, Line, PaperError, compact, damaged
 from proofmill.studies.exam.question import Subject
 
 SUBJECT_NAMES: dict[str, Subject] = {"憲法": "constitution", "民法": "civil", "刑法": "criminal"}
@@ -30,6 +30,8 @@ _HIRAGANA = re.compile("[ぁ-ゖ]+")
 
 @dataclass(frozen=True)
 class BookletQuestion:
+    """A question as the booklet prints it, without its answer."""
+
     number: int
     text: str
     points: int
@@ -39,6 +41,8 @@ class BookletQuestion:
 
 @dataclass(frozen=True)
 class Booklet:
+    """The questions of one subject in one year."""
+
     file: str = field(compare=False)
     subject: Subject
     questions: tuple[BookletQuestion, ...]
@@ -46,8 +50,8 @@ class Booklet:
 
 
 def booklet_subject(document: Document) -> Subject | None:
-    """None unless `document` is the short-answer booklet of one subject."""
-    if not any(_POINTS.search(compact(line)) for line in _all_lines(document)):
+    """The booklet's subject, or None if `document` is not a booklet of just one subject."""
+    if not any(_POINTS.search(compact(line)) for line in document.lines):
         return None
     titles = set(_TITLE.findall(_cover(document)))
     return SUBJECT_NAMES.get(titles.pop()) if len(titles) == 1 else None
@@ -63,38 +67,30 @@ def parse_booklet(document: Document) -> Booklet:
     questions: dict[int, BookletQuestion] = {}
     for number, lines in sections:
         if number in questions:
-            message = f"is printed twice. {FETCH_AGAIN}"
-            raise PaperError(document.file, f"question {number}", message)
+            raise damaged(document.file, f"question {number}", "is printed twice.")
         questions[number] = _question(document.file, number, lines)
     return Booklet(document.file, subject, tuple(questions.values()), "模擬" in _cover(document))
-
-
-def _all_lines(document: Document) -> Iterator[Line]:
-    return (line for page in document.pages for line in page.lines)
 
 
 def _spaced(line: Line) -> str:
     return " ".join(word.text for word in line)
 
 
-def _is_heading(text: str) -> bool:
-    """A wrapped line may begin by referring to a question, too."""
+def _heading(text: str) -> re.Match[str] | None:
+    """Matches a question's heading, but not a wrapped line that begins by referring to one."""
     match = _HEADING.match(text)
-    return match is not None and (match.end() == len(text) or text[match.end()] in "（(［[〔")
+    is_heading = match and (match.end() == len(text) or text[match.end()] in "（(［[〔")
+    return match if is_heading else None
 
 
 def _cover(document: Document) -> str:
-    """All that stands before the first question."""
-    lines = []
-    for line in _all_lines(document):
-        if _is_heading(_spaced(line)):
-            break
-        lines.append(compact(line))
-    return "".join(lines)
+    """The text before the first question."""
+    lines = takewhile(lambda line: not _heading(_spaced(line)), document.lines)
+    return "".join(map(compact, lines))
 
 
 def _body(document: Document) -> Iterator[PrintedLine]:
-    lines = list(_all_lines(document))
+    lines = document.lines
     size = median(line[0].size for line in lines)
     margin = sorted(line[-1].right for line in lines)[len(lines) * 19 // 20]
     for line in lines:
@@ -108,7 +104,7 @@ def _body(document: Document) -> Iterator[PrintedLine]:
 def _sections(lines: Iterator[PrintedLine]) -> list[tuple[int, list[PrintedLine]]]:
     sections: list[tuple[int, list[PrintedLine]]] = []
     for line in lines:
-        if _is_heading(line.text) and (heading := _HEADING.match(line.text)):
+        if heading := _heading(line.text):
             rest = line.text[heading.end() :]
             sections.append((_number(heading[1]), [line._replace(text=rest)] if rest else []))
         elif sections:
@@ -121,12 +117,12 @@ def _check_pages(document: Document) -> None:
     for (earlier, before), (number, after) in pairwise(printed):
         if not 0 <= after - before <= number - earlier:
             message = f"is numbered {after} but follows {before}: pages are lost or out of order."
-            raise PaperError(document.file, f"page {number}", f"{message} {FETCH_AGAIN}")
+            raise damaged(document.file, f"page {number}", message)
 
 
 def _question(file: str, number: int, lines: list[PrintedLine]) -> BookletQuestion:
     def fault(message: str) -> PaperError:
-        return PaperError(file, f"question {number}", f"{message} {FETCH_AGAIN}")
+        return damaged(file, f"question {number}", message)
 
     if sum(len(line.text) for line in lines) > _LENGTH_LIMIT:
         raise fault(f"is over the limit of {_LENGTH_LIMIT:,} characters.")

@@ -1,4 +1,4 @@
-"""The Ministry's booklets and answer keys. No checksum of them is known, so each is read."""
+"""Where to download the Ministry's papers. No checksums are known, so each one is parsed."""
 
 from functools import partial
 

@@ -5,19 +5,19 @@ the heading above it, and a question's slots by the merged cell in whose middle 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 
 from proofmill.reading.values import folded, whole_number
 from proofmill.studies.exam.papers.pdf import (
-    FETCH_AGAIN,
     Document,
     Line,
-    Page,
     PaperError,
+    PdfPage,
     Word,
     compact,
+    damaged,
     in_lines,
 )
 
@@ -28,12 +28,12 @@ _QUESTION, _SLOT, _ANSWER, _POINTS, _NOTE = range(5)
 
 
 @dataclass
-class _Block:
+class _KeyTable:
     """One of the tables that stand side by side, with the words of each of its columns."""
 
     page: int
     centres: list[float]
-    """Of the question, slot, answer and points columns."""
+    """The middle of the question, slot, answer and points columns."""
     columns: tuple[Line, ...] = field(default_factory=lambda: ([], [], [], [], []))
 
     @property
@@ -48,8 +48,8 @@ class _Block:
 
 
 @dataclass
-class Cell:
-    """The rows of one question."""
+class QuestionRows:
+    """The words in one question's rows of the table, by column."""
 
     number: int
     slots: Line
@@ -58,9 +58,9 @@ class Cell:
     note: Line = field(default_factory=list)
 
 
-def read_grid(document: Document) -> tuple[list[Cell], str]:
+def read_grid(document: Document) -> tuple[list[QuestionRows], str]:
     """The rows of each question, and the text that stands below them."""
-    cells: list[Cell] = []
+    cells: list[QuestionRows] = []
     below = ""
     centres: list[list[float]] = []
     for page in document.pages:
@@ -68,9 +68,9 @@ def read_grid(document: Document) -> tuple[list[Cell], str]:
         if start is not None:
             centres = _centres(page.lines[start])
         if centres:
-            blocks = [_Block(page.number, columns) for columns in centres]
-            below += text_of(_fill(blocks, page.lines[0 if start is None else start + 1 :]))
-            cells += [cell for block in blocks for cell in _cells(document.file, block)]
+            tables = [_KeyTable(page.number, columns) for columns in centres]
+            below += text_of(_fill(tables, page.lines[0 if start is None else start + 1 :]))
+            cells += [cell for table in tables for cell in _cells(document.file, table)]
     return cells, below
 
 
@@ -79,7 +79,7 @@ def is_number(word: Word) -> bool:
 
 
 def _anchor(word: Word) -> float:
-    """Prose belongs to the column where it starts, however far it runs."""
+    """The x that decides a word's column: a number's middle, or the start of any other text."""
     return word.x if is_number(word) else word.left + word.size / 2
 
 
@@ -87,13 +87,13 @@ def text_of(words: Line) -> str:
     return "".join(word.text for line in in_lines(words) for word in line)
 
 
-def _heading_row(page: Page) -> int | None:
+def _heading_row(page: PdfPage) -> int | None:
     rows = (row for row, line in enumerate(page.lines) if _COLUMN_HEADINGS.match(compact(line)))
     return next(rows, None)
 
 
 def title_of(document: Document) -> list[Line]:
-    """What stands above the table."""
+    """The lines above the table."""
     above: list[Line] = []
     for page in document.pages:
         if (row := _heading_row(page)) is not None:
@@ -115,64 +115,59 @@ def _centres(headings: Line) -> list[list[float]]:
     ]
 
 
-def _fill(blocks: Sequence[_Block], lines: Sequence[Line]) -> Line:
-    """Sorts the words into the blocks' columns, and returns those that stand below the rows."""
-    shares: list[Line] = [[] for _ in blocks]
+def _fill(tables: Sequence[_KeyTable], lines: Sequence[Line]) -> Line:
+    """Sorts the words into the tables' columns, and returns those that stand below the rows."""
+    shares: list[Line] = [[] for _ in tables]
     for word in (word for line in lines for word in line):
-        shares[sum(block.left <= _anchor(word) for block in blocks[1:])].append(word)
-    ends = [_last_row(block, words) for block, words in zip(blocks, shares, strict=True)]
+        shares[sum(table.left <= _anchor(word) for table in tables[1:])].append(word)
+    ends = [_last_row(table, words) for table, words in zip(tables, shares, strict=True)]
     footnote_tops = [
         word.y - word.size / 2
-        for block, words, end in zip(blocks, shares, ends, strict=True)
+        for table, words, end in zip(tables, shares, ends, strict=True)
         for word in words
         if word.y - word.size / 2 > end
         and not is_number(word)
-        and (block.column_of(word) != _NOTE or word.text.startswith((*_FOOTNOTE_MARKS, "満点")))
+        and (table.column_of(word) != _NOTE or word.text.startswith((*_FOOTNOTE_MARKS, "満点")))
     ]
     below: Line = []
-    for block, words, end in zip(blocks, shares, ends, strict=True):
+    for table, words, end in zip(tables, shares, ends, strict=True):
         top = min((top for top in footnote_tops if top > end), default=inf)
         for word in words:
-            (below if word.y > top else block.columns[block.column_of(word)]).append(word)
+            (below if word.y > top else table.columns[table.column_of(word)]).append(word)
     return below
 
 
-def _last_row(block: _Block, words: Line) -> float:
+def _last_row(table: _KeyTable, words: Line) -> float:
     last = -inf
     for line in in_lines(words):
-        leading = [word for word in line if block.column_of(word) <= _SLOT]
-        if all(map(is_number, leading)) and any(block.column_of(w) == _SLOT for w in leading):
+        leading = [word for word in line if table.column_of(word) <= _SLOT]
+        if all(map(is_number, leading)) and any(table.column_of(w) == _SLOT for w in leading):
             last = line[0].y
     return last
 
 
-def _cells(file: str, block: _Block) -> list[Cell]:
+def _cells(file: str, table: _KeyTable) -> list[QuestionRows]:
     def fault(what: str) -> PaperError:
-        message = f"has a table that cannot be read: {what}. {FETCH_AGAIN}"
-        return PaperError(file, f"page {block.page}", message)
+        return damaged(file, f"page {table.page}", f"has a table that cannot be read: {what}.")
 
-    numbers, slots = block.columns[_QUESTION], block.columns[_SLOT]
+    numbers, slots = table.columns[_QUESTION], table.columns[_SLOT]
     if odd := [word for word in numbers + slots if not is_number(word)]:
         raise fault(f"'{odd[0].text}' stands where a number belongs")
-    cells: list[Cell] = []
+    cells: list[QuestionRows] = []
     rest = slots
     for number in numbers:
         offsets = [abs((rest[0].y + slot.y) / 2 - number.y) for slot in rest]
         if min(offsets, default=inf) > _OFF_CENTRE * number.size:
             raise fault(f"question {int(number.text)} does not stand in the middle of its slots")
         count = offsets.index(min(offsets)) + 1
-        cells.append(Cell(int(number.text), rest[:count]))
+        cells.append(QuestionRows(int(number.text), rest[:count]))
         rest = rest[count:]
     if rest:
         raise fault(f"slot No.{int(rest[0].text)} belongs to no question")
-    for column, word in _details(block):
-        if not cells:
-            raise fault(f"'{word.text}' belongs to no question")
-        cell = min(cells, key=lambda cell: min(abs(slot.y - word.y) for slot in cell.slots))
-        {_ANSWER: cell.answers, _POINTS: cell.points, _NOTE: cell.note}[column].append(word)
-    return cells
-
-
-def _details(block: _Block) -> Iterator[tuple[int, Word]]:
     for column in (_ANSWER, _POINTS, _NOTE):
-        yield from ((column, word) for word in block.columns[column])
+        for word in table.columns[column]:
+            if not cells:
+                raise fault(f"'{word.text}' belongs to no question")
+            cell = min(cells, key=lambda cell: min(abs(slot.y - word.y) for slot in cell.slots))
+            {_ANSWER: cell.answers, _POINTS: cell.points, _NOTE: cell.note}[column].append(word)
+    return cells

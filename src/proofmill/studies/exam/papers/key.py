@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from proofmill.reading.values import folded
 from proofmill.studies.exam.papers.booklet import SUBJECT_NAMES
-from proofmill.studies.exam.papers.grid import Cell, is_number, read_grid, text_of, title_of
+from proofmill.studies.exam.papers.grid import QuestionRows, is_number, read_grid, text_of, title_of
 from proofmill.studies.exam.papers.notes import rule_of, voided_by
-from proofmill.studies.exam.papers.pdf import FETCH_AGAIN, Document, Line, PaperError, Word, compact
+from proofmill.studies.exam.papers.pdf import Document, Line, PaperError, Word, compact, damaged
 from proofmill.studies.exam.question import Rule, Subject
 from proofmill.studies.exam.years import years_in
 
@@ -20,6 +20,8 @@ _TOTAL = re.compile(r"満点:?([0-9]{1,3})")
 
 @dataclass(frozen=True)
 class KeyEntry:
+    """What the key gives for one question."""
+
     number: int
     slots: tuple[int, ...]
     answer: str
@@ -30,6 +32,8 @@ class KeyEntry:
 
 @dataclass(frozen=True)
 class Key:
+    """The official answers of one subject in one year."""
+
     file: str = field(compare=False)
     subject: Subject
     entries: tuple[KeyEntry, ...]
@@ -40,7 +44,7 @@ class Key:
 
 
 def key_subject(document: Document) -> Subject | None:
-    """None unless `document` is the answer key of one subject."""
+    """The key's subject, or None if `document` is not an answer key of just one subject."""
     names = set(_SUBJECT.findall("".join(map(compact, title_of(document)))))
     return SUBJECT_NAMES[names.pop()] if len(names) == 1 else None
 
@@ -49,7 +53,7 @@ def parse_key(document: Document) -> Key:
     file, subject = document.file, key_subject(document)
     if subject is None:
         raise PaperError(file, "", "is not the answer key of 憲法, 民法 or 刑法. Check the file.")
-    if sum(len(line) for page in document.pages for line in page.lines) > _WORD_LIMIT:
+    if sum(map(len, document.lines)) > _WORD_LIMIT:
         raise PaperError(file, "", f"is over the limit of {_WORD_LIMIT:,} words for a key.")
     cells, below = read_grid(document)
     title = title_of(document)
@@ -79,11 +83,11 @@ def _unknown(note: str) -> str:
     )
 
 
-def _entry(file: str, cell: Cell, footnote: str | None) -> KeyEntry:
+def _entry(file: str, cell: QuestionRows, footnote: str | None) -> KeyEntry:
     place = f"question {cell.number}"
     slots = tuple(int(slot.text) for slot in cell.slots)
     if len(cell.points) != 1 or not is_number(cell.points[0]):
-        raise PaperError(file, place, f"does not have one number of points (配点). {FETCH_AGAIN}")
+        raise damaged(file, place, "does not have one number of points (配点).")
     points, note = int(cell.points[0].text), text_of(cell.note)
     rule = Rule(voided=True) if footnote else rule_of(note, len(slots), points)
     if rule is None:
@@ -97,7 +101,7 @@ def _entry(file: str, cell: Cell, footnote: str | None) -> KeyEntry:
     for slot, digit in zip(slots, digits, strict=True):
         if not re.fullmatch("[0-9]", digit):
             found = f"'{digit}', not one digit," if digit else "no answer"
-            raise PaperError(file, place, f"has {found} for slot No.{slot}. {FETCH_AGAIN}")
+            raise damaged(file, place, f"has {found} for slot No.{slot}.")
     return KeyEntry(cell.number, slots, "".join(digits), points, rule, note or None)
 
 
@@ -107,12 +111,12 @@ def _nearest(rows: Line, word: Word) -> Word:
 
 def _check(file: str, entries: Sequence[KeyEntry]) -> None:
     if not entries:
-        raise PaperError(file, "", f"has an empty table. {FETCH_AGAIN}")
+        raise damaged(file, "", "has an empty table.")
     numbers: set[int] = set()
     slots: set[int] = set()
     for entry in entries:
         if entry.number in numbers or len(set(entry.slots) - slots) < len(entry.slots):
-            message = f"repeats the number of a question or a slot. {FETCH_AGAIN}"
-            raise PaperError(file, f"question {entry.number}", message)
+            message = "repeats the number of a question or a slot."
+            raise damaged(file, f"question {entry.number}", message)
         numbers.add(entry.number)
         slots.update(entry.slots)

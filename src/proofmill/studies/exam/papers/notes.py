@@ -1,4 +1,4 @@
-"""The scoring rules that an answer key's remarks lay down."""
+"""Reads the scoring rules in an answer key's remarks and footnotes."""
 
 import re
 

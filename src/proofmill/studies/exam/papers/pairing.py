@@ -1,8 +1,7 @@
-"""Pairs booklets with their answer keys, and holds each against the other."""
+"""Pairs booklets with their answer keys, and checks that each pair agrees."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from proofmill.errors import Problem, UserError, plural
 from proofmill.reading.sources import SourceFile
@@ -15,73 +14,49 @@ from proofmill.studies.exam.years import year_of
 _SAME_EXAM = "Check that both are of the same year, and complete."
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What one PDF holds, whatever the others do."""
-
-    sitting: tuple[int, Subject] | None
-    """Its year and subject, unless a fault hides them."""
-    found: Booklet | Key | Problem
-
-
-@dataclass
-class _Sitting:
-    """What was found of one subject in one year."""
-
-    booklets: list[Booklet] = field(default_factory=list)
-    keys: list[Key] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-
-    def add(self, found: Booklet | Key | Problem) -> None:
-        if isinstance(found, Booklet):
-            self.booklets.append(found)
-        elif isinstance(found, Key):
-            self.keys.append(found)
-        else:
-            self.problems.append(found)
-
-
 def read_papers(files: Sequence[SourceFile]) -> tuple[list[Question], list[Problem]]:
     """The questions of every year and subject that is free of faults, and the faults."""
-    sittings: dict[tuple[int, Subject], _Sitting] = defaultdict(_Sitting)
+    sittings: dict[tuple[int, Subject], list[Booklet | Key | Problem]] = defaultdict(list)
     problems: list[Problem] = []
     for file in files:
-        reading = read_paper(file)
-        if reading.sitting:
-            sittings[reading.sitting].add(reading.found)
-        elif isinstance(reading.found, Problem):
-            problems.append(reading.found)
+        try:
+            sitting, paper = _read_paper(file)
+            sittings[sitting].append(paper)
+        except PaperError as error:
+            problems.append(error.problem)
+        except UserError as error:
+            problems.append(Problem(file.name, "", str(error)))
     questions: list[Question] = []
     for year, subject in sorted(sittings, key=lambda at: (at[0], SUBJECTS.index(at[1]))):
-        sitting = sittings[year, subject]
-        found = sitting.problems or list(_faults(sitting, year))
-        problems += found
-        if all(problem.warning for problem in found):
-            questions += _questions(sitting.booklets[0], sitting.keys[0], year)
+        found = sittings[year, subject]
+        booklets = [each for each in found if isinstance(each, Booklet)]
+        keys = [each for each in found if isinstance(each, Key)]
+        unread = [each for each in found if isinstance(each, Problem)]
+        faults = unread or list(_faults(booklets, keys, year))
+        problems += faults
+        if all(problem.warning for problem in faults):
+            questions += _questions(booklets[0], keys[0], year)
     return questions, problems
 
 
-def read_paper(file: SourceFile) -> Reading:
-    sitting = None
+def _read_paper(file: SourceFile) -> tuple[tuple[int, Subject], Booklet | Key | Problem]:
+    """The PDF's year and subject, and its contents or their fault. Raises if those are unknown."""
+    document = read_pdf(file)
+    of_key = key_subject(document)
+    subject = of_key or booklet_subject(document)
+    if subject is None:
+        raise UserError(
+            "is neither a short-answer booklet nor an answer key of 憲法, 民法 or 刑法 alone. "
+            "Move it out of the source."
+        )
+    sitting = year_of(file), subject
     try:
-        document = read_pdf(file)
-        of_key = key_subject(document)
-        subject = of_key or booklet_subject(document)
-        if subject is None:
-            raise UserError(
-                "is neither a short-answer booklet nor an answer key of 憲法, 民法 or 刑法 alone. "
-                "Move it out of the source."
-            )
-        sitting = year_of(file), subject
-        return Reading(sitting, parse_key(document) if of_key else parse_booklet(document))
+        return sitting, parse_key(document) if of_key else parse_booklet(document)
     except PaperError as error:
-        return Reading(sitting, error.problem)
-    except UserError as error:
-        return Reading(None, Problem(file.name, "", str(error)))
+        return sitting, error.problem
 
 
-def _faults(sitting: _Sitting, year: int) -> Iterator[Problem]:
-    booklets, keys = sitting.booklets, sitting.keys
+def _faults(booklets: Sequence[Booklet], keys: Sequence[Key], year: int) -> Iterator[Problem]:
     if not booklets or not keys:
         paper, lacking = (keys[0], "booklet") if keys else (booklets[0], "answer key")
         message = f"has no readable {lacking} ({year}, {paper.subject}). Add it to the source."

@@ -23,9 +23,11 @@ _SLOT_MARKS = re.compile(r" ?(?:[（(] ?解答欄.*[）)]|[［\[][NＮ№].{1,9}
 
 
 class PrintedLine(NamedTuple):
+    """A line of a booklet, as the page breaks it."""
+
     text: str
     full: bool
-    """It runs to the right margin, so the next line may carry it on."""
+    """Whether it runs to the right margin, so that the next line may continue it."""
 
 
 def paragraphs(lines: Iterable[PrintedLine]) -> list[str]:
@@ -63,7 +65,7 @@ def _inside_brackets(text: str) -> bool:
 
 
 def _items(paragraph: str) -> list[str]:
-    """Short options and terms are printed several to a row."""
+    """Splits a row on which several short options or terms are printed side by side."""
     for label, before_label in _ROWS:
         if label.match(paragraph):
             return before_label.split(paragraph)

@@ -1,4 +1,4 @@
-"""The words on a PDF's pages, and where they stand."""
+"""Reads the words on a PDF's pages, with their positions."""
 
 import logging
 import re
@@ -23,8 +23,6 @@ SIZE_LIMIT = 20_000_000
 PAGE_LIMIT = 100
 _UNPACKED_LIMIT = 8_000_000
 
-FETCH_AGAIN = "Download the Ministry's PDF again."
-
 # As shares of the type size.
 _WORD_GAP = 0.3
 _SAME_BASELINE = 0.2
@@ -37,7 +35,7 @@ logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
 
 
 class PaperError(UserError):
-    """A fault of a booklet or a key."""
+    """A booklet or an answer key cannot be read."""
 
     def __init__(self, file: str, place: str, message: str) -> None:
         super().__init__(file, place, message)
@@ -47,12 +45,19 @@ class PaperError(UserError):
         return str(self.problem)
 
 
+def damaged(file: str, place: str, message: str) -> PaperError:
+    """A fault that a fresh copy of the PDF should not have."""
+    return PaperError(file, place, f"{message} Download the Ministry's PDF again.")
+
+
 class Word(NamedTuple):
+    """A run of characters with no space in it, and its position and type size in points."""
+
     text: str
     left: float
     right: float
     y: float
-    """Of the baseline, which no font shifts. It grows down the page."""
+    """The baseline, which is the same in every font. It grows down the page."""
     size: float
 
     @property
@@ -64,17 +69,25 @@ Line = list[Word]
 
 
 @dataclass(frozen=True)
-class Page:
+class PdfPage:
+    """A page's lines, with its number in the file and the number that its footer prints."""
+
     number: int
     lines: list[Line]
-    """From the top, without the footer."""
+    """They run from the top of the page, and leave out the footer."""
     printed_number: int | None
 
 
 @dataclass(frozen=True)
 class Document:
+    """The text of one PDF."""
+
     file: str
-    pages: list[Page]
+    pages: list[PdfPage]
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for page in self.pages for line in page.lines]
 
 
 def read_pdf(file: SourceFile) -> Document:
@@ -86,11 +99,11 @@ def read_pdf(file: SourceFile) -> Document:
             pdf = pdfplumber.open(stream)
             if list(islice(PDFPage.create_pages(pdf.doc), PAGE_LIMIT, PAGE_LIMIT + 1)):
                 raise _too_large(file, f"{PAGE_LIMIT} pages")
-            pages, room = [], _UNPACKED_LIMIT
+            pages, remaining = [], _UNPACKED_LIMIT
             for page in pdf.pages:
                 place = f"page {page.page_number}"
-                room -= _unpacked_size(page.page_obj, room)
-                if room <= 0:
+                remaining -= _unpacked_size(page.page_obj, remaining)
+                if remaining <= 0:
                     raise _too_large(file, f"{_UNPACKED_LIMIT / 1e6:g} MB of unpacked pages")
                 page.page_obj.rotate = 0  # as typeset, however a viewer has turned it since
                 # `layout` spares the dictionary that `chars` builds for every character.
@@ -99,14 +112,14 @@ def read_pdf(file: SourceFile) -> Document:
     except PaperError:
         raise
     except Exception as error:  # pdfminer fails in any way on a broken file
-        raise PaperError(file.name, place, _why_unreadable(error)) from error
+        raise _unreadable(file.name, place, error) from error
     if not any(page.lines for page in pages):
-        raise PaperError(file.name, "", f"holds no text: it is empty or scanned. {FETCH_AGAIN}")
+        raise damaged(file.name, "", "holds no text: it is empty or scanned.")
     return Document(file.name, pages)
 
 
 def in_lines(words: Iterable[Word]) -> list[Line]:
-    """`words` in reading order."""
+    """Groups `words` into lines, in reading order."""
     lines: list[Line] = []
     for word in sorted(words, key=lambda word: word.y):
         if lines and word.y - lines[-1][0].y <= _SAME_BASELINE * word.size:
@@ -117,24 +130,27 @@ def in_lines(words: Iterable[Word]) -> list[Line]:
 
 
 def compact(words: Iterable[Word]) -> str:
-    """A copy to match against, without spaces or differences of width and letter case."""
+    """The words' text for matching, without spaces or differences of width and letter case."""
     return folded("".join(word.text for word in words))
 
 
 def _too_large(file: SourceFile, limit: str) -> PaperError:
-    return PaperError(file.name, "", f"is over the limit of {limit} for an exam PDF. {FETCH_AGAIN}")
+    return damaged(file.name, "", f"is over the limit of {limit} for an exam PDF.")
 
 
-def _why_unreadable(error: Exception) -> str:
+def _unreadable(file: str, place: str, error: Exception) -> PaperError:
     if isinstance(error, OSError) and error.filename:
-        return f"cannot be read: {error.strerror}."
+        return PaperError(file, place, f"cannot be read: {error.strerror}.")
     if any(isinstance(cause, PDFEncryptionError) for cause in (error, *error.args)):
-        return "is encrypted. Save a copy without the password."
-    return f"is damaged, or is not a PDF. {FETCH_AGAIN}"
+        return PaperError(file, place, "is encrypted. Save a copy without the password.")
+    return damaged(file, place, "is damaged, or is not a PDF.")
 
 
-def _unpacked_size(page: PDFPage, most: int) -> int:
-    """Also raises on a corrupt stream, of which pdfminer would silently read a part."""
+def _unpacked_size(page: PDFPage, limit: int) -> int:
+    """The size of the page's content once it is decompressed, counted up to `limit`.
+
+    It raises on a corrupt stream, of which pdfminer would silently read a part.
+    """
     size = 0
     for stream in map(stream_value, page.contents):
         data = stream.rawdata
@@ -148,13 +164,13 @@ def _unpacked_size(page: PDFPage, most: int) -> int:
                 data = ascii85decode(data)
             elif name in LITERALS_FLATE_DECODE:
                 unpacker = zlib.decompressobj()
-                data = unpacker.decompress(data, most)
-                if data and not unpacker.eof and len(data) < most:
+                data = unpacker.decompress(data, limit)
+                if data and not unpacker.eof and len(data) < limit:
                     raise zlib.error("the stream is cut short")
             else:
                 break
         size += len(data)
-        if size >= most:
+        if size >= limit:
             break
     return size
 
@@ -167,23 +183,22 @@ def _leaves(item: LTItem) -> Iterator[LTItem]:
         yield item
 
 
-def _page(file: SourceFile, number: int, items: Sequence[LTItem]) -> Page:
+def _page(file: SourceFile, number: int, items: Sequence[LTItem]) -> PdfPage:
     glyphs = [
         Word(item.get_text(), item.x0, item.x1, -item.matrix[5], item.size)
         for item in items
         if isinstance(item, LTChar)
     ]
     if any(glyph.text.startswith(("(cid:", "\0", "\ufffd")) for glyph in glyphs):
-        message = f"has characters that its fonts do not map to text. {FETCH_AGAIN}"
-        raise PaperError(file.name, f"page {number}", message)
+        message = "has characters that its fonts do not map to text."
+        raise damaged(file.name, f"page {number}", message)
     lines = [words for line in in_lines(glyphs) if (words := _words(line))]
     footer = _FOOTER.fullmatch(compact(lines[-1])) if lines else None
     if footer:
         lines.pop()
     if not lines and any(isinstance(item, LTImage) for item in items):
-        message = f"is a scanned image without text. {FETCH_AGAIN}"
-        raise PaperError(file.name, f"page {number}", message)
-    return Page(number, lines, int(footer[1]) if footer else None)
+        raise damaged(file.name, f"page {number}", "is a scanned image without text.")
+    return PdfPage(number, lines, int(footer[1]) if footer else None)
 
 
 def _words(glyphs: Line) -> Line:

@@ -26,12 +26,12 @@ def items(results: Results) -> Iterator[Item]:
                 "year": str(row["year"]),
                 "repeat": str(row["repeat"]),
             }
-            opened = partial(_opened, results, key, row, everyone)
+            opened = partial(_details, results, key, row, everyone)
             title = f"{item_id}  {row['text'][:120]}"
             yield Item(key, title, facets, opened, [item_id])
 
 
-def _opened(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Block:
+def _details(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Block:
     return block(
         "group",
         "",

@@ -35,7 +35,9 @@ class Gap(StrEnum):
     REFERENCE = "a statement refers to another"
 
 
-class Statement(NamedTuple):
+class JudgedStatement(NamedTuple):
+    """One statement of a question, and whether the key makes it true."""
+
     label: str
     question: str
     """What is asked about it, with the case or views that the whole question gives."""
@@ -44,11 +46,15 @@ class Statement(NamedTuple):
 
 
 class Split(NamedTuple):
-    statements: list[Statement]
+    """The statements that a question gave, and the reason if some or all are missing."""
+
+    statements: list[JudgedStatement]
     gap: Gap | None
 
 
 class _Key(NamedTuple):
+    """A question's answer, with the labels of its statements and its options by number."""
+
     labels: str
     answer: str
     options: Mapping[str, str]
@@ -58,26 +64,26 @@ class _Key(NamedTuple):
         return self.options.get(self.answer, "")
 
 
-def _digit_each(key: _Key) -> Truths | None:
+def _by_digits(key: _Key) -> Truths | None:
     if key.options or not re.fullmatch(f"[12]{{{len(key.labels)}}}", key.answer):
         return None
     return {label: digit == "1" for label, digit in zip(key.labels, key.answer, strict=True)}
 
 
-def _marks(key: _Key) -> Truths | None:
+def _by_marks(key: _Key) -> Truths | None:
     marks = re.fullmatch("".join(f"{label}([○〇◯×])" for label in key.labels), key.chosen)
     if not marks:
         return None
     return {label: mark != "×" for label, mark in zip(key.labels, marks.groups(), strict=True)}
 
 
-def _picked(key: _Key) -> Truths | None:
+def _by_choice(key: _Key) -> Truths | None:
     if key.options or not set(key.answer) <= set(key.labels):
         return None
     return {label: label in key.answer for label in key.labels}
 
 
-def _combination(key: _Key) -> Truths | None:
+def _by_combination(key: _Key) -> Truths | None:
     """The right option need not name every fitting statement, so the rest may be open.
 
     One is ruled out only if it would make a second option right.
@@ -90,7 +96,7 @@ def _combination(key: _Key) -> Truths | None:
     return dict.fromkeys(key.chosen, True) | dict.fromkeys(ruled_out, False)
 
 
-def _count(key: _Key) -> Truths | None:
+def _by_count(key: _Key) -> Truths | None:
     if not re.fullmatch("[0-9]個", key.chosen):
         return None
     count = int(key.chosen[0])
@@ -98,6 +104,8 @@ def _count(key: _Key) -> Truths | None:
 
 
 class _Form(NamedTuple):
+    """One kind of question: the wording of its instruction, and how to read its key."""
+
     instruction: str
     settle: Callable[[_Key], Truths | None]
     """Which statements fit the instruction. None if the key does not suit this form."""
@@ -107,20 +115,20 @@ class _Form(NamedTuple):
 _FORMS = (
     _Form(
         rf"{_CRITERION}場合には[1１]を{_OTHERWISE}場合には[2２]を選びなさい。",
-        _digit_each,
+        _by_digits,
     ),
     _Form(
         rf"{_CRITERION}(?:もの|記述)には?[○〇◯]を?{_OTHERWISE}(?:もの|記述)には?×を"
         rf"付[しけ]た(?:場合の)?組合せ{_FROM_OPTIONS}",
-        _marks,
+        _by_marks,
     ),
-    _Form(rf"{_RIGHT_OR_WRONG}(?:はどれか|を\d個選びなさい)。", _picked),
+    _Form(rf"{_RIGHT_OR_WRONG}(?:はどれか|を\d個選びなさい)。", _by_choice),
     _Form(
         rf"{_RIGHT_OR_WRONG}(?:を組み合わせたもの|の組合せ){_FROM_OPTIONS}",
-        _combination,
+        _by_combination,
         Gap.COMBINATION,
     ),
-    _Form(rf"{_RIGHT_OR_WRONG}の個数{_FROM_OPTIONS}", _count, Gap.COUNT),
+    _Form(rf"{_RIGHT_OR_WRONG}の個数{_FROM_OPTIONS}", _by_count, Gap.COUNT),
 )
 
 
@@ -148,7 +156,7 @@ def _split(asked: re.Match[str], form: _Form, answer: str) -> Split | None:
     wording = asked.groupdict()
     question = _about_one(lead, wording.get("criterion", "正しい"), context)
     statements = [
-        Statement(label, question, text, fitting[label] != bool(wording.get("wrong")))
+        JudgedStatement(label, question, text, fitting[label] != bool(wording.get("wrong")))
         for label, text in texts.items()
         if label in fitting and not _OTHER_STATEMENT.search(text)
     ]
