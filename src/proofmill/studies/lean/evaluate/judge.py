@@ -29,6 +29,8 @@ Question = tuple[str, dict[str, str]]
 
 
 async def judge(job: Job, asker: "Asker") -> Tables:
+    """The stage that has the judge label each step and each key point."""
+
     async def answer(question: Question, ask: Ask) -> Reply:
         kind, texts = question
         values = {name: fenced(text) if text else "" for name, text in texts.items()}
@@ -49,6 +51,8 @@ async def judge(job: Job, asker: "Asker") -> Tables:
 
 
 async def draw_points(job: Job, asker: "Asker") -> Tables:
+    """The stage that has the judge draw key points from each reference proof."""
+
     async def answer(row: dict[str, Any], ask: Ask) -> Reply:
         prompt = job.prompts.render("lean_judge_draw", reference=fenced(row["reference"]))
         return await ask(prompt, purpose="draw_points", defaults=_DEFAULTS)

@@ -29,7 +29,9 @@ _MAX_SUGGESTIONS = 20  # Each one compares a name with all the theorems.
 
 
 @dataclass
-class Given:
+class GivenPoints:
+    """The key points and the reference proof that the user's files give for one theorem."""
+
     points: dict[str, str | None] = field(default_factory=dict)
     """Each point, and who wrote it."""
     reference: str = ""
@@ -42,7 +44,7 @@ def read_given(job: Job, *, has_judge: bool) -> Tables:
     job.report(problems)
     points, references = [], []
     for file, theorem in job.read(TO_TRANSLATE).select("file", "theorem").iter_rows():
-        each, key = given.get((file, theorem), Given()), {"file": file, "theorem": theorem}
+        each, key = given.get((file, theorem), GivenPoints()), {"file": file, "theorem": theorem}
         points += [
             {**key, "position": position, "point": point, "written_by": writer}
             for position, (point, writer) in enumerate(each.points.items(), 1)
@@ -57,9 +59,9 @@ def read_given(job: Job, *, has_judge: bool) -> Tables:
 
 def read_key_points(
     files: Iterable[SourceFile], theorems: Iterable[Key]
-) -> tuple[dict[Key, Given], list[Problem]]:
-    index = _Theorems(theorems)
-    given: dict[Key, Given] = defaultdict(Given)
+) -> tuple[dict[Key, GivenPoints], list[Problem]]:
+    index = _TheoremIndex(theorems)
+    given: dict[Key, GivenPoints] = defaultdict(GivenPoints)
     problems = []
     for file in files:
         records, unread = read_records(file, _COLUMNS, _REQUIRED)
@@ -74,7 +76,7 @@ def read_key_points(
     return dict(given), problems
 
 
-def _add(given: Given, fields: Mapping[str, object]) -> bool:
+def _add(given: GivenPoints, fields: Mapping[str, object]) -> bool:
     """Add a record to what its theorem has, and say whether it repeated a point."""
     points = [*_points(fields), *filter(None, [_text(fields, "point")])]
     reference, writer = _text(fields, "reference"), _text(fields, "written_by")
@@ -97,13 +99,15 @@ def _text(fields: Mapping[str, object], column: str) -> str:
 
 
 def _points(fields: Mapping[str, object]) -> list[str]:
-    """A cell that is no list has a point on each line."""
+    """The items of a list, or else the lines of a plain cell."""
     value = fields.get("points")
     is_plain = isinstance(value, str) and not is_list(value)
     return lines_in(fields, "points") if is_plain else texts_in(fields, "points")
 
 
-class _Theorems:
+class _TheoremIndex:
+    """Finds the theorem that a record names, or says what is wrong with the name."""
+
     def __init__(self, theorems: Iterable[Key]) -> None:
         self._files: dict[str, list[str]] = {}
         for file, name in sorted(theorems):

@@ -24,6 +24,8 @@ Labels = dict[str, list[str]]
 
 
 class _Import(BaseModel):
+    """The contents of one import's file."""
+
     format: Literal[1]
     labeller: str
     sheet: str
@@ -68,6 +70,7 @@ class Labeller:
 
 
 def publish(job: Job) -> Tables:
+    """The stage that turns the stored imports into a table."""
     rows = {}
     for each in _read(file.path for file in job.files):
         origin = each.model_dump(include={"labeller", "sheet", "imported_at"})

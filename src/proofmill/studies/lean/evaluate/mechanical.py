@@ -1,6 +1,6 @@
-"""Faults that show in an explanation's wording. The checks would rather miss than accuse.
+"""Finds faults that show in an explanation's wording. In doubt, a check reports nothing.
 
-They find three kinds, and only some of each: Lean left in the text (untranslated), talk of
+The checks find three kinds, and only some of each: Lean left in the text (untranslated), talk of
 tactics (unnecessary), and a variable that the proof does not have (misinformation).
 """
 
@@ -59,7 +59,7 @@ def faults_in(explanation: str, step: Step, letters: Set[str]) -> list[str]:
 
 
 def _variables(explanation: str) -> set[str]:
-    """Single letters within formulas. Elsewhere, `a` and `I` are words."""
+    """The single letters within formulas. Elsewhere, `a` and `I` are words."""
     text = _plain(explanation)
     formulas = " ".join("".join(groups) for groups in _MATH.findall(text))
     prose = _EMPHASIS.sub("", _MATH.sub(" … ", text))
@@ -68,11 +68,11 @@ def _variables(explanation: str) -> set[str]:
 
 
 def _names_a_premise(explanation: str, step: Step) -> bool:
-    """Only names that could not be English, such as `add_comm`."""
+    """Whether it quotes a premise's name that could not be English, such as `add_comm`."""
     names = (premise.name for premise in step.premises)
     return any(name in explanation for name in names if len(name) > 5 and {"_", "."} & set(name))
 
 
 def _plain(text: str) -> str:
-    """ℕ as N, and aₙ as a_n, since either side may write either."""
+    """Writes ℕ as N and aₙ as a_n, since Lean and the model may each use either."""
     return normalize("NFKC", re.sub("[ₐ-ₜᵢ-ᵪⱼⁿ]", r"_\g<0>", text))

@@ -1,4 +1,7 @@
-"""The sheets on which people label. Only ids and marks are read back: the rest may be mangled."""
+"""Writes and reads the sheets on which people label.
+
+Only ids and marks are read back, since a spreadsheet program may have changed the rest.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -36,6 +39,8 @@ _REQUIRED = [("id", *CATEGORIES), ("id", "mark")]
 
 @dataclass(frozen=True)
 class Sheet:
+    """The layout of one kind of sheet. `filled` turns a stored label into the cells `to_fill`."""
+
     table: Table
     order: tuple[str, ...]
     shown: tuple[str, ...]
@@ -81,7 +86,7 @@ def current_ids(store: Store) -> set[str]:
 
 
 def known_ids(store: Store) -> set[str]:
-    """Those of every run, since a text may change while its sheet is being filled in."""
+    """The label ids of every run, since a text may change while its sheet is being filled in."""
     folders = (store.table_folder(sheet.table.name) for sheet in SHEETS.values())
     paths = (path for folder in folders for path in folder.glob("*.parquet"))
     return {each for path in paths for each in _ids_in(path)}

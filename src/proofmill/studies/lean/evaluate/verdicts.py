@@ -76,6 +76,7 @@ def _words(text: str) -> set[str]:
 
 
 def read_verdicts(job: Job) -> Tables:
+    """The stage that reads a label from each of the judge's replies."""
     rows = []
     for row in job.rows(JUDGE_REPLIES):
         status, labels = row["status"], None
@@ -90,6 +91,7 @@ def read_verdicts(job: Job) -> Tables:
 
 
 def read_drawn_points(job: Job) -> Tables:
+    """The stage that reads the key points which the judge drew from reference proofs."""
     rows = []
     for row in job.rows(DRAWN):
         points = points_in(row["reply"]) if row["status"] == "ok" else []

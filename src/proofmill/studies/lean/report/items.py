@@ -24,7 +24,7 @@ _LABELS = f"""
 """
 _MARKS = "from key_point_marks join key_points using (experiment, file, theorem, position)"
 # Deeper steps are shown at this depth: a long chain of cases would leave them no room.
-_DEEPEST = 8
+_MAX_DEPTH = 8
 
 _Key = tuple[str, str, int, str, str]
 
@@ -41,14 +41,14 @@ def items(results: Results) -> Iterator[Item]:
             "file": row["file"],
             "step": tuple(dict.fromkeys(map(_named, labels[key]))),
         }
-        opened = partial(_opened, results, row, steps[key], labels[key], marks[key])
+        opened = partial(_details, results, row, steps[key], labels[key], marks[key])
         name = f"{row['file']} {row['theorem']}"
         scored_as = [name, *(f"{name} {each['step']}" for each in steps[key])]
         title = f"{row['theorem']}  ({row['file']})"
         yield Item(key, title, facets, opened, scored_as)
 
 
-def _opened(
+def _details(
     results: Results, row: Row, steps: Sequence[Row], labels: Sequence[Row], marks: Sequence[Row]
 ) -> Block:
     cell = row["model"], row["method"], row["repeat"]
@@ -75,7 +75,7 @@ def _key(row: Row) -> _Key:
 
 
 def _outcome(proof: Row, labels: Sequence[Row], marks: Sequence[Row]) -> str:
-    """Right where a judge or a person looked, and no labeller found a fault."""
+    """A proof is right if a judge or a person labelled it, and no labeller found a fault."""
     if proof["status"] != "ok":
         return outcome(None if proof["status"] == "error" else False)
     sound = [each["category"] == CORRECT for each in labels]
@@ -108,9 +108,9 @@ def _tree(results: Results, steps: Sequence[Row], labels: Sequence[Row]) -> list
     for step in steps:
         parents = above.get(step["parent_step"], ())
         under[parents[-1] if parents else None].append(step)
-        above[step["step"]] = (*parents, step["step"])[:_DEEPEST]
+        above[step["step"]] = (*parents, step["step"])[:_MAX_DEPTH]
 
-    def grown(step: Row) -> Block:
+    def step_block(step: Row) -> Block:
         own = labels_of[step["step"]]
         verdicts = [
             block(verdict_kind(each["category"] == CORRECT), "", _named(each)) for each in own
@@ -126,7 +126,7 @@ def _tree(results: Results, steps: Sequence[Row], labels: Sequence[Row]) -> list
             block("fold", "Goals", *goals),
             *dict.fromkeys(_reasons(results, each) for each in own),
             block("fold", "Summary", prose("", step["summary"])),
-            *map(grown, under[step["step"]]),
+            *map(step_block, under[step["step"]]),
         )
 
-    return [grown(step) for step in under[None]]
+    return [step_block(step) for step in under[None]]

@@ -23,6 +23,8 @@ _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class _Example(Settings):
+    """A `[[tactic.example]]` table."""
+
     tactic: _Text
     before: _Text
     after: str
@@ -31,6 +33,8 @@ class _Example(Settings):
 
 
 class _Entry(Settings):
+    """A `[[tactic]]` table."""
+
     kinds: OneOrMore[_Text]
     template: _Text | None = None
     closing_template: _Text | None = None
@@ -44,12 +48,17 @@ class _Entry(Settings):
 
 
 class Shot(NamedTuple):
+    """A worked example: a step, and its explanation."""
+
     step: StepView
     explanation: str
 
 
 class Library:
-    """For each kind, the first file that has examples gives them, and likewise for templates."""
+    """Worked examples and templates from several files.
+
+    For each kind of tactic, the first file that has examples gives them, and likewise templates.
+    """
 
     def __init__(self, files: Iterable[SourceFile]) -> None:
         self._shots: dict[str, list[Shot]] = {}
@@ -63,7 +72,7 @@ class Library:
                 self._add(entry)
 
     def shots(self, kind: str, *, closes: bool) -> list[Shot]:
-        """Examples that end as the step does are preferred, and stand last, next to it."""
+        """The examples for a step. Those that close their goal or not, as it does, come last."""
         shots = _for_kind(self._shots, kind) or []
         return sorted(shots, key=lambda shot: shot.step.closes != closes)[:SHOTS][::-1]
 

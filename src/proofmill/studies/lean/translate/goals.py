@@ -22,11 +22,15 @@ _NAME = re.compile(r"[\w'✝]+")
 
 
 class _Hypothesis(NamedTuple):
+    """One name in a goal's context, with its type."""
+
     name: str
     type: str
 
 
-class _Goal(NamedTuple):
+class _PrintedGoal(NamedTuple):
+    """A goal, parsed from the text that Lean prints."""
+
     case: str
     hypotheses: tuple[_Hypothesis, ...]
     target: str
@@ -34,6 +38,8 @@ class _Goal(NamedTuple):
 
 @dataclass(frozen=True)
 class StepView:
+    """A step as a prompt shows it, shortened to the goals that it changes."""
+
     tactic: str
     before: str
     after: str
@@ -77,33 +83,34 @@ def gist(message: str) -> str:
     return clipped(one_line(message), MAX_GIST)
 
 
-def _goals(state: str) -> list[_Goal]:
+def _goals(state: str) -> list[_PrintedGoal]:
     blocks = (block.strip() for block in re.split(r"\n[ \t]*\n", state))
     return [_goal(block) for block in blocks if block and block != NO_GOALS]
 
 
-def _goal(block: str) -> _Goal:
-    """Lean indents the further lines of a long formula, and prints the target last."""
+def _goal(block: str) -> _PrintedGoal:
+    """Parses one goal. Lean indents the further lines of a formula, and prints the target last."""
     *lines, target = map(one_line, re.split(r"\n(?=\S)", block))
     case = lines.pop(0) if lines and lines[0].startswith("case ") else ""
     hypotheses: list[_Hypothesis] = []
     for line in lines:
         names, colon, type_ = line.partition(" : ")
         hypotheses += (_Hypothesis(name, type_) for name in (names.split() if colon else [line]))
-    return _Goal(case, tuple(hypotheses), target)
+    return _PrintedGoal(case, tuple(hypotheses), target)
 
 
-def _without(goals: Iterable[_Goal], others: Iterable[_Goal]) -> list[_Goal]:
+def _without(goals: Iterable[_PrintedGoal], others: Iterable[_PrintedGoal]) -> list[_PrintedGoal]:
     return list((Counter(goals) - Counter(others)).elements())
 
 
-def _changes(goals: Sequence[_Goal], origins: Sequence[_Goal]) -> list[_Goal]:
+def _changes(goals: Sequence[_PrintedGoal], origins: Sequence[_PrintedGoal]) -> list[_PrintedGoal]:
+    """The goals without the parts that they share with their `origins`."""
     if not origins:
         return list(goals)
     known = set(origins[0].hypotheses).intersection(*(goal.hypotheses for goal in origins))
     only = origins[0] if len(origins) == 1 else None
     return [
-        _Goal(
+        _PrintedGoal(
             "" if only and goal.case == only.case else goal.case,
             tuple(each for each in goal.hypotheses if each not in known),
             "⊢ (the same goal)" if only and goal.target == only.target else goal.target,
@@ -112,13 +119,16 @@ def _changes(goals: Sequence[_Goal], origins: Sequence[_Goal]) -> list[_Goal]:
     ]
 
 
-def _shown(goals: Sequence[_Goal], named: set[str]) -> str:
+def _shown(goals: Sequence[_PrintedGoal], named: set[str]) -> str:
     blocks = ["\n".join(_lines(goal, named)) for goal in goals]
     return "\n".join(capped(blocks, MAX_GOALS)) or NO_GOALS
 
 
-def _lines(goal: _Goal, named: set[str]) -> list[str]:
-    """Of too many hypotheses it keeps those in the tactic, then in the target, then the newest."""
+def _lines(goal: _PrintedGoal, named: set[str]) -> list[str]:
+    """A goal's lines, with at most `MAX_HYPOTHESES` hypotheses.
+
+    Those named in the tactic are kept first, then those in the target, then the newest.
+    """
     in_target = set(_NAME.findall(goal.target))
     ranked = sorted(goal.hypotheses, key=lambda each: (each.name in named, each.name in in_target))
     kept = set(ranked[-MAX_HYPOTHESES:])

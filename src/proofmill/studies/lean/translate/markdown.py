@@ -38,6 +38,7 @@ def section(theorem: Theorem, translation: Translation | None) -> str:
 
 
 def inert(text: str) -> str:
+    """Adds spaces and backslashes, so that Markdown shows `text` as it was written."""
     for pattern, spaced in _SPACED:
         text = pattern.sub(spaced, text)
     return _BLOCK_OPENER.sub(r"\1\\", text)

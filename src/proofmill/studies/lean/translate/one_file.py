@@ -29,7 +29,10 @@ from proofmill.toolchain.interrupts import finishes
 
 
 class FileTranslator:
-    """The config's first Lean experiment gives the default model and the other settings."""
+    """Translates the theorems of one Lean file, for the `informalize` command.
+
+    The config's first Lean experiment gives the default model and the other settings.
+    """
 
     def __init__(self, config_file: Path, root: Path, cache_dir: Path, reporter: Reporter) -> None:
         config = load_config(config_file, installed_studies())
@@ -46,7 +49,7 @@ class FileTranslator:
     def informalize(
         self, path: str, model: str | None, method: str, theorem: str | None
     ) -> list[tuple[Theorem, Translation | None]]:
-        """Theorems in the file's order. Those that Lean rejects have no translation."""
+        """Returns the theorems in the file's order. Those that Lean rejects have no translation."""
         name = self._model_name(model)
         translator = self._translator(method)
         theorems = _chosen(self._extract(_lean_file(path, self._encoding)), theorem)

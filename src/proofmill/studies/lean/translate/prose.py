@@ -6,14 +6,16 @@ from typing import NamedTuple
 from proofmill.llm.reply import Reply
 
 _BEST_FIRST = ("ok", "truncated", "unparsed", "refused", "too_long", "error")
-_DRESS = r"[#*_ \t]{0,8}"
-_CUE = re.compile(rf"\A{_DRESS}(?:English|Sentence|Paragraph|Proof)[*_]{{0,2}}:[*_]{{0,2}}", re.I)
+_MARKUP = r"[#*_ \t]{0,8}"
+_CUE = re.compile(rf"\A{_MARKUP}(?:English|Sentence|Paragraph|Proof)[*_]{{0,2}}:[*_]{{0,2}}", re.I)
 _END_OF_HEADING = r"[*_]{0,2}(?:[:.][*_]{0,2}|[ \t\r]{0,4}$)"
-_STATEMENT = re.compile(rf"\A{_DRESS}(?:Theorem|Statement){_END_OF_HEADING}", re.I | re.M)
-_PROOF = re.compile(rf"(?:^|(?<=[.$] )){_DRESS}Proof{_END_OF_HEADING}", re.I | re.M)
+_STATEMENT = re.compile(rf"\A{_MARKUP}(?:Theorem|Statement){_END_OF_HEADING}", re.I | re.M)
+_PROOF = re.compile(rf"(?:^|(?<=[.$] )){_MARKUP}Proof{_END_OF_HEADING}", re.I | re.M)
 
 
 class Prose(NamedTuple):
+    """The text of a reply, and its status."""
+
     status: str
     text: str | None = None
 
@@ -31,12 +33,12 @@ def worst(*statuses: str) -> str:
 
 
 def read_prose(reply: Reply) -> Prose:
-    """The reply, less the prompt's last word if the model began by repeating it."""
+    """Reads a reply, and drops the prompt's last word if the model began by repeating it."""
     return _prose(reply.status, _CUE.sub("", reply.text.strip()))
 
 
 def split_proof(whole: Prose) -> tuple[Prose, Prose]:
-    """A statement and its proof, parted at a `Proof` heading, or else after the first paragraph.
+    """Splits a statement from its proof, at a `Proof` heading or else after the first paragraph.
 
     Text that has neither is all proof.
     """

@@ -1,4 +1,4 @@
-"""The ways of turning one Lean proof into prose."""
+"""Turns one Lean proof into prose, by any of the study's methods."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,18 +13,26 @@ from proofmill.studies.lean.translate.examples import Library
 from proofmill.studies.lean.translate.goals import MAX_TACTIC, described, view
 from proofmill.studies.lean.translate.prose import FAILED, Prose, read_prose, split_proof, worst
 
-FAITHFUL = 0.4
-"""The temperature at which Lean is translated."""
-FLUENT = 1.0
-"""The temperature at which English is summarized."""
 MAX_DEFINITIONS = 6
 MAX_UNSUMMARIZED = 2000
 _TURN = uuid4().hex
-"""Parts a prompt into turns. It is random, so that no text of a proof or a reply can."""
+"""Separates the turns of a prompt. It is random, so that no proof or reply can contain it."""
+
+# Each prompt's purpose and temperature. Lean is translated at 0.4, and English summarized at 1.
+_REQUESTS = {
+    "lean_direct": ("proof", 0.4),
+    "lean_statement": ("statement", 0.4),
+    "lean_step": ("step", 0.4),
+    "lean_template": ("step", 0.4),
+    "lean_part": ("summary", 1.0),
+    "lean_proof": ("proof", 1.0),
+}
 
 
 @dataclass
 class Translation:
+    """A theorem in prose. `steps` and `summaries` are keyed by the step's number."""
+
     statement: Prose = FAILED
     proof: Prose = FAILED
     steps: dict[int, Prose] = field(default_factory=dict)
@@ -37,47 +45,42 @@ class Translation:
 
 @dataclass(frozen=True)
 class Translator:
+    """Asks a model to translate theorems, by one method."""
+
     method: str
     prompts: Prompts
     library: Library
 
     async def translate(self, theorem: Theorem, ask: Ask) -> Translation:
         if self.method == "direct":
-            whole = await self._say(ask, "proof", FAITHFUL, "lean_direct", source=theorem.source)
+            whole = await self._request(ask, "lean_direct", source=theorem.source)
             return Translation(*split_proof(whole))
 
         statement, *explanations = await together(
-            [self._state(theorem, ask), *(self._explain(step, ask) for step in theorem.steps)]
+            [self._statement(theorem, ask), *(self._explain(step, ask) for step in theorem.steps)]
         )
         numbers = (step.step for step in theorem.steps)
         result = Translation(statement, steps=dict(zip(numbers, explanations, strict=True)))
-        # A summary with a hole would be paid for now, and again once the hole is filled.
+        # A summary that lacks a step would be paid for now, and again once that step has a reply.
         if FAILED in (statement, *explanations):
             return result
 
         notes = {step.step: _note(step, result.steps[step.step]) for step in theorem.steps}
         if self.method != "flat":
-            result.summaries = await self._fold(theorem.steps, notes, ask)
+            result.summaries = await self._summarize(theorem.steps, notes, ask)
         if FAILED not in result.summaries.values():
-            result.proof = await self._say(
+            result.proof = await self._request(
                 ask,
-                "proof",
-                FLUENT,
                 "lean_proof",
                 statement=statement.usable or theorem.statement,
                 notes=list(notes.values()) or [one_line(theorem.source)],
             )
         return result
 
-    async def _state(self, theorem: Theorem, ask: Ask) -> Prose:
+    async def _statement(self, theorem: Theorem, ask: Ask) -> Prose:
         definitions = capped([described(each) for each in theorem.definitions], MAX_DEFINITIONS)
-        return await self._say(
-            ask,
-            "statement",
-            FAITHFUL,
-            "lean_statement",
-            statement=theorem.statement,
-            definitions=definitions,
+        return await self._request(
+            ask, "lean_statement", statement=theorem.statement, definitions=definitions
         )
 
     async def _explain(self, step: Step, ask: Ask) -> Prose:
@@ -85,41 +88,38 @@ class Translator:
         shown = view(step.tactic, step.goals_before, step.goals_after, premises)
         if self.method == "templated":
             template = self.library.template(step.kind, closes=shown.closes)
-            return await self._say(
-                ask, "step", FAITHFUL, "lean_template", step=shown, template=template
-            )
+            return await self._request(ask, "lean_template", step=shown, template=template)
         examples = self.library.shots(step.kind, closes=shown.closes)
-        return await self._say(ask, "step", FAITHFUL, "lean_step", step=shown, examples=examples)
+        return await self._request(ask, "lean_step", step=shown, examples=examples)
 
-    async def _fold(
+    async def _summarize(
         self, steps: Sequence[Step], notes: dict[int, str], ask: Ask
     ) -> dict[int, Prose]:
-        """Fold each subtree's notes into that of its root, until only the top level is left."""
+        """Merges each subtree's notes into its root's note, until only the top level is left."""
         children: defaultdict[int | None, list[int]] = defaultdict(list)
         for step in steps:
             children[step.parent_step].append(step.step)
         summaries: dict[int, Prose] = {}
 
-        async def fold(root: int) -> None:
+        async def summarize(root: int) -> None:
             below = [notes.pop(child) for child in children[root]]
             summary = None
             if len(below) > 1 or children[root][0] in children:
-                summaries[root] = await self._say(
-                    ask, "summary", FLUENT, "lean_part", opening=notes[root], notes=below
+                summaries[root] = await self._request(
+                    ask, "lean_part", opening=notes[root], notes=below
                 )
                 summary = summaries[root].usable
             joined = clipped(" ".join([notes[root], *below]), MAX_UNSUMMARIZED)
             notes[root] = one_line(summary or joined)
 
         for roots in _lowest_first(steps):
-            await together(map(fold, roots))
+            await together(map(summarize, roots))
             if any(summaries.get(root) == FAILED for root in roots):
                 break
         return summaries
 
-    async def _say(
-        self, ask: Ask, purpose: str, temperature: float, prompt: str, /, **values: object
-    ) -> Prose:
+    async def _request(self, ask: Ask, prompt: str, /, **values: object) -> Prose:
+        purpose, temperature = _REQUESTS[prompt]
         messages = _dialogue(self.prompts.render(prompt, turn=_TURN, **values))
         try:
             reply = await ask(messages, purpose=purpose, defaults={"temperature": temperature})
@@ -129,7 +129,7 @@ class Translator:
 
 
 def _dialogue(prompt: str) -> list[Message]:
-    """Examples as earlier turns: given them in one message, small models answer them all again."""
+    """Splits a prompt into turns. Given examples in one message, small models answer them again."""
     turns = [turn.strip() for turn in prompt.split(_TURN)]
     return [
         {"role": "user" if (len(turns) - number) % 2 else "assistant", "content": turn}
