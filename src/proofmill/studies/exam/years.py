@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from proofmill.errors import UserError
+from proofmill.reading.patterns import regex
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
@@ -13,7 +14,7 @@ _NEAR_FOLDERS = 2
 _REIWA, _HEISEI, _LAST_OF_HEISEI = 2018, 1988, 31
 _KANJI_DIGITS = str.maketrans("〇一二三四五六七八九元", "01234567891")
 
-_NOT_A_YEAR = re.compile(
+_NOT_A_YEAR = regex(
     r"""(?<![0-9a-z])(?:
         [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}        # a UUID
         | [0-9a-f]{7,}                                     # an id or a hash
@@ -21,12 +22,12 @@ _NOT_A_YEAR = re.compile(
     )(?![0-9a-z])""",
     re.VERBOSE,
 )
-_WESTERN = re.compile(r"(?<![0-9a-z])[a-z]*(20[0-9]{2})(?:[rh][0-9]{1,2}|[a-z]*)(?![0-9a-z])")
-_WESTERN_IN_KANJI = re.compile("二〇[〇一二三四五六七八九]{2}(?=年)")
-_ERA_IN_LETTERS = re.compile(
+_WESTERN = regex(r"(?<![0-9a-z])[a-z]*(20[0-9]{2})(?:[rh][0-9]{1,2}|[a-z]*)(?![0-9a-z])")
+_WESTERN_IN_KANJI = regex("二〇[〇一二三四五六七八九]{2}(?=年)")
+_ERA_IN_LETTERS = regex(
     r"(?<![0-9a-z])(?:20[0-9]{2})?(r|reiwa|h|heisei)[-_. ]?([0-9]{1,2}|元)[a-z]*(?![0-9a-z])"
 )
-_ERA_IN_KANJI = re.compile(
+_ERA_IN_KANJI = regex(
     r"(令和|平成|(?<![一-龥])[令平])[-_ ]?([0-9]{1,2}(?![0-9])|元|[一二三四五六七八九十〇]{1,3})"
 )
 

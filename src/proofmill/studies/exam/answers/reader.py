@@ -7,9 +7,10 @@ import re
 from enum import IntEnum
 from itertools import groupby, takewhile
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.exam.answers.text import FILLER, LABEL, LABELS, plain, without_other_numbers
 
-_NEW_QUESTION = re.compile(
+_NEW_QUESTION = regex(
     r"(?:^[ \t*#]{0,8}+[〔【]?|(?<=[0-9。]) ?(?=問題:))"
     r"(?:(?P<turn>user|human|ユーザー?|指示|instruction|次の問題(?:です。)?|類題|練習問題)"
     r"|問題?文?|質問|設問|question|q|第[0-9]{1,3}問) ?[0-9]{0,3}+\**(?:[:.〕】 ]|\r?$|(?<=。))"
@@ -17,12 +18,12 @@ _NEW_QUESTION = re.compile(
     re.MULTILINE,
 )
 _ANSWER = "(?:解答|回答|答え|正解|正答|answer)"
-_FINAL_HEADING = re.compile(
+_FINAL_HEADING = regex(
     rf"{_ANSWER}[*】]{{0,3}}(?::|(?<=最終..)は)[\s*]{{0,4}}"
     r"(?P<none>不明|(?:該当)?なし|ありません|[分わ]か[りら]|判断でき|none|unknown|cannot)"
     rf"|(?:最終的?な?|final ){_ANSWER}[*]{{0,2}}[:】\n]"
 )
-_MARKER = re.compile(
+_MARKER = regex(
     r"(?P<quoted>(?:元|あなた|最初|当初|前回?|先ほど|先程|仮)の|暫定的?[なの]?"
     r"|original |your |previous |initial )?"
     r"(?P<wrong>不|誤った|incorrect |wrong )?"
@@ -31,22 +32,22 @@ _MARKER = re.compile(
     rf"|正しくは(?=[0-9{FILLER}と]{{1,20}}(?:です|である|。|$)))"
     rf"(?:[{FILLER}はがを]|is|選択肢|の?番号|option|\\text){{0,12}}+(?=[0-9]|{LABEL})"
 )
-_END_OF_CLAUSE = re.compile(
+_END_OF_CLAUSE = regex(
     r"。|です(?!か)|であ[るっり]|(?<=[0-9])で[、,]|理由|解説|なぜなら"
     r"|because|[,(] ?not |\. (?=[a-z])|…|, ?\"[a-z]"
 )
 _CHANGE = "(?:訂正|修正|変更)(?:しま[すし]|いたし)"
 _RETRACTION = r"すみません|失礼しました|間違えました|よく考えると|(?<=[、。\n])違います"
-_SECOND_THOUGHTS = re.compile(
+_SECOND_THOUGHTS = regex(
     rf"(?:(?:いや|wait|actually)[、,]|{_CHANGE}|{_RETRACTION})[^0-9]{{0,40}}[0-9]"
     rf"|[0-9]」?に{_CHANGE}"
 )
-_REVISION = re.compile(
+_REVISION = regex(
     r"いや[、,]|訂正|修正|変更|見直|再検討|再考|考えると|やはり|失礼|すみません"
     r"|\b(?:wait|actually)\b"
 )
 # Followed by "but", "because" or "where", these are a hedge or a point of law, not a refusal.
-_REFUSAL = re.compile(
+_REFUSAL = regex(
     r"(?:(?:解答|回答|答え|判断|判定|特定|選択|決定|確認|助言|対応|応じ)(?:する|を出す)?(?:こと)?[がはを]?"
     r"(?:でき(?:ません|ない|かね)|(?:いた|致)?しかね|られ(?:ません|ない)|不能|困難|控え)"
     r"|[分わ]かりません|[がはも]不明|(?:示され|記載され|含まれ)ていません|見当たりません"
@@ -56,10 +57,10 @@ _REFUSAL = re.compile(
     r"|\b(?:please (?:provide|share|send|paste|give)|(?<!you )need)\b"
     r"|\bi do(?: not|n['’]t) (?:have|know)\b"
 )
-_BARE_LINE = re.compile(rf"(?:[0-9{FILLER}はと]|{LABEL})+")
-_LABELLED = re.compile(rf"({LABEL})[{FILLER}はが]{{0,6}}([0-9])(?![0-9])")
-_RUN = re.compile(rf"[0-9](?:(?:[{FILLER}と番]|及び|および|and|選択肢){{0,8}}[0-9])*")
-_DOUBT = re.compile(
+_BARE_LINE = regex(rf"(?:[0-9{FILLER}はと]|{LABEL})+")
+_LABELLED = regex(rf"({LABEL})[{FILLER}はが]{{0,6}}([0-9])(?![0-9])")
+_RUN = regex(rf"[0-9](?:(?:[{FILLER}と番]|及び|および|and|選択肢){{0,8}}[0-9])*")
+_DOUBT = regex(
     r"[0-9][\s*」番]{0,4}(?:か(?!と)|または|又は|あるいは|もしくは|or\b|\?|[~〜]|以外"
     r"|(?:です|でしょう|だろう)か|でしたが|とは[限言い思考]"
     r"|(?:[はがを](?:正解|正しい|選ぶ)|は(?:適切|妥当|該当))(?:わけ|べき)?"
@@ -68,16 +69,16 @@ _DOUBT = re.compile(
     r"|\bnot [0-9]"
 )
 _THEREFORE = "(?:よって|したがって|従って|以上(?:より|から)|ゆえに|therefore|thus)"
-_SUMMARY = re.compile(rf"(?:^|[。\s、]){_THEREFORE}([^。\n]*)")
-_SENTENCE_START = re.compile(rf"(?:[。\n]|\. |{_THEREFORE}[、,]?)[ *#【]*(?:the )?\Z")
+_SUMMARY = regex(rf"(?:^|[。\s、]){_THEREFORE}([^。\n]*)")
+_SENTENCE_START = regex(rf"(?:[。\n]|\. |{_THEREFORE}[、,]?)[ *#【]*(?:the )?\Z")
 # "よって3は正しい" judges one option of several, where "3が正しい" picks it.
-_ONE_OF_MANY = re.compile(r"[0-9][はも]")
-_OPENING = re.compile(r"[0-9][0-9、,と ]{0,20}+番?(?:(?:が正解)?(?:です|である))?。")
-_CHOICE = re.compile(r"[-*・ ]{0,4}(?:選択肢)?([0-9])[:.)* ][^0-9]+")
-_JUDGEMENT = re.compile(r"正し|(?<!錯)誤|[○〇×?]")
-_JUDGED_OPTION = re.compile(r"[0-9][ :.がは]{0,2}(?:正し|誤|適切)")
+_ONE_OF_MANY = regex(r"[0-9][はも]")
+_OPENING = regex(r"[0-9][0-9、,と ]{0,20}+番?(?:(?:が正解)?(?:です|である))?。")
+_CHOICE = regex(r"[-*・ ]{0,4}(?:選択肢)?([0-9])[:.)* ][^0-9]+")
+_JUDGEMENT = regex(r"正し|(?<!錯)誤|[○〇×?]")
+_JUDGED_OPTION = regex(r"[0-9][ :.がは]{0,2}(?:正し|誤|適切)")
 # In a sentence, digits are an answer only if the words after them offer them as one.
-_OFFERED = re.compile(
+_OFFERED = regex(
     rf"[0-9][{FILLER}番]{{0,4}}?(?:$|[\n。.:、,!(]| [^a-z]"
     r"|で(?:す|しょう|ある|正|よ|問題|間違い[あな])|のまま|だ|を選|に[なし該]"
     r"|か?と(?:思|考|な|判断|し)"

@@ -2,6 +2,7 @@
 
 import re
 
+from proofmill.reading.patterns import regex
 from proofmill.reading.values import folded
 
 LABELS = "アイウエオカキクケコ"
@@ -10,26 +11,26 @@ FILLER = r"\s,、・;:/=→.。\-−–*_`$|&>\"'()\[\]{}「」『』【】"
 _VERDICT = "(?:正しい|誤り|誤っている|[○〇×])"
 
 # Numbers that name a slot, a question, an article or a topic, or that count something.
-_OTHER_NUMBERS = re.compile(
+_OTHER_NUMBERS = regex(
     r"(?:\bno|(?<=[^a-z])no|問題?|第|見解|事例|下線部?|空欄|資料|ステップ|図|配点[:は]?"
     r"|令和|平成|昭和|article|question|step|view|passage)[. (]{0,2}[0-9]+"
     r"|(?<![0-9])[0-9]++ ?(?:[条分]の[0-9]+|[条項号年月週日点個つ桁問人万円歳]|\)?について)"
     rf"|^[#*( ]{{0,5}}[0-9][.)]\s?(?={LABEL}[はにの]|まず|はじめに|概要|問題|事案)",
     re.MULTILINE,
 )
-_SLOT_NUMBER = re.compile(r"([①-⑨])(?=[:： ]{0,2}\d)|^\(?([1-9])[.):] (?=\d *$)", re.MULTILINE)
-_GLOSS = re.compile(
+_SLOT_NUMBER = regex(r"([①-⑨])(?=[:： ]{0,2}\d)|^\(?([1-9])[.):] (?=\d *$)", re.MULTILINE)
+_GLOSS = regex(
     rf"({LABEL})(?:の(?:解答|答え)|について|[:. は]{{0,3}}{_VERDICT})"
     r"|(?<=[0-9]) ?\([^0-9()?\n]{1,60}\)"
 )
-_REJECTED = re.compile(
+_REJECTED = regex(
     r"[0-9](?:[、,と]?[0-9]){0,9}[*」番]{0,3}(?:では?|じゃ)(?:なく[、,て]{0,2}|ありません。(?=[0-9]+です))"
     r"|\bnot [0-9]{1,9},? but"
 )
 # A supposition lasts until its sentence ends or turns. "によれば" only cites, so it is not matched.
 # The group `granted` keeps what only looks like one: following the case law, a rule of law given
 # as a reason, and "if I had to choose".
-_SUPPOSED = re.compile(
+_SUPPOSED = regex(
     r"(?P<granted>(?<!旧)判例(?:の立場|の趣旨)?に(?:従う|立て|照らし)[^、。\n]{0,8}、"
     r"|(?<!正し|誤り)(?:ければ|であれば)[^、。\n0-9]{1,20}?(?:[るいだた]から|ず、)"
     r"|(?:選ぶ|答える)(?:なら|と(?:すると|すれば|したら))|\bif i had to\b)"

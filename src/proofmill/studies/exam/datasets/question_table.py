@@ -8,6 +8,7 @@ from dataclasses import replace
 from proofmill.errors import Problem
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.lists import texts_in
+from proofmill.reading.patterns import regex
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded, whole_number
@@ -29,8 +30,8 @@ _SPELLINGS: dict[Subject, tuple[str, ...]] = {
     "criminal": ("刑法", "keiho", "keihou", "criminal"),
 }
 _SUBJECT_OF = {word: subject for subject, words in _SPELLINGS.items() for word in words}
-_SEPARATORS = re.compile(r"[\s,、;・\[\]'\"]")
-_ANY_ORDER = re.compile("順不同|順[序番]?[はを]?、?(?:問わ|問いま|不問)|inanyorder")
+_SEPARATORS = regex(r"[\s,、;・\[\]'\"]")
+_ANY_ORDER = regex("順不同|順[序番]?[はを]?、?(?:問わ|問いま|不問)|inanyorder")
 _NUMERALS = {2: "[2二]|ふた", 3: "[3三]|みっ", 4: "[4四]|よっ"}
 _ENGLISH_NUMERALS = {2: "two", 3: "three", 4: "four"}
 _MAX_SLOTS = 20

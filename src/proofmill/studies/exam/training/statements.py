@@ -8,15 +8,16 @@ from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from proofmill.reading.patterns import regex
 from proofmill.reading.values import folded
 
 _KANA = "アイウエオカキクケコ"
 _DIGITS = "123456789"
-_ANSWER_BOX = re.compile(r"[（(]解答欄[^（）()]{0,80}[）)]|[［\[](?:No|Ｎｏ|№)[．.]?\s?\d+[］\]]")
-_RANGE = re.compile(r"(?P<first>[ア１1])から(?P<last>[イ-コ2-9２-９])までの各(?=【?記述)")
-_LABEL = re.compile(r"^[ \u3000]*([ア-コ1-9１-９])[．.](?!\d+[%％倍])", re.MULTILINE)
-_OPTION = re.compile(r"(?<!\S)([1-9])\.")
-_OTHER_STATEMENT = re.compile(r"(?<![ァ-ー])[ア-コ](?![ァ-ー])|(?:[上前]記|記述)\d")
+_ANSWER_BOX = regex(r"[（(]解答欄[^（）()]{0,80}[）)]|[［\[](?:No|Ｎｏ|№)[．.]?\s?\d+[］\]]")
+_RANGE = regex(r"(?P<first>[ア１1])から(?P<last>[イ-コ2-9２-９])までの各(?=【?記述)")
+_LABEL = regex(r"^[ \u3000]*([ア-コ1-9１-９])[．.](?!\d+[%％倍])", re.MULTILINE)
+_OPTION = regex(r"(?<!\S)([1-9])\.")
+_OTHER_STATEMENT = regex(r"(?<![ァ-ー])[ア-コ](?![ァ-ー])|(?:[上前]記|記述)\d")
 
 _RIGHT_OR_WRONG = r"(?:(?<=[、，,])|(?<=照らし))(?:正しい|(?P<wrong>誤っている))もの"
 _CRITERION = r"(?<=[、，,])(?:それぞれ)?(?P<criterion>[^、，,。]*?(?:正しい|合う|なる|ている))"

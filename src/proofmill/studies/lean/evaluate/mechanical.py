@@ -7,10 +7,11 @@ tactics (unnecessary), and a variable that the proof does not have (misinformati
 import re
 from collections.abc import Set
 
+from proofmill.reading.patterns import regex
 from proofmill.reading.unicode import normalize
 from proofmill.studies.lean.proofs import Step, Theorem
 
-_LEAN_SYNTAX = re.compile(
+_LEAN_SYNTAX = regex(
     r"""⊢ | ✝ | <;> | ```lean | :=\s*by\b | \?_ | \?m\.\d | ↑[A-Za-z(]
     | \bfun\s[^\n.]{1,40}(?:=>|↦)
     | \b(?:rw|simp|only|rewrite|linarith)\s\[
@@ -20,22 +21,22 @@ _LEAN_SYNTAX = re.compile(
     re.VERBOSE,
 )
 # Tactics whose names are no words of mathematical English.
-_TACTIC_TALK = re.compile(
+_TACTIC_TALK = regex(
     r"""\b(?: [Tt]actics? | Lean | (?:proof|goal)\sstates? | rw | rwa | simp | simpa | simp_all
     | dsimp | rfl | rcases | rintro | intros | n?linarith | norm_num | norm_cast | push_neg
     | push_cast | by_contra | by_cases | field_simp | ring_nf | gcongr | aesop | exfalso | funext
     )\b""",
     re.VERBOSE,
 )
-_MATH = re.compile(r"\$\$?([^$]{1,500})\$|\\\((.{1,500}?)\\\)|`([^`]{1,500})`")
-_LATEX_WORDS = re.compile(
+_MATH = regex(r"\$\$?([^$]{1,500})\$|\\\((.{1,500}?)\\\)|`([^`]{1,500})`")
+_LATEX_WORDS = regex(
     r"\\(?:text|math|operatorname|begin|end)[a-z]{0,4}\{[^{}]{0,200}\}|\\[A-Za-z]+"
 )
-_LONE_LETTER = re.compile(r"(?<![^\W\d_])([A-Za-zα-ω])(?![^\W\d_])")
+_LONE_LETTER = regex(r"(?<![^\W\d_])([A-Za-zα-ω])(?![^\W\d_])")
 _RELATION = "[=<>≤≥≠∈∣+*^]"
-_BESIDE_A_RELATION = re.compile(rf"(?<![\w'’])(\w) ?(?={_RELATION})|{_RELATION} ?(\w)(?![\w'’])")
-_EMPHASIS = re.compile(r"\*\*|(?<!\S)\*(?=\S)|(?<=\S)\*(?![\w(])")
-_NAME = re.compile(r"[^\W\d_]+")
+_BESIDE_A_RELATION = regex(rf"(?<![\w'’])(\w) ?(?={_RELATION})|{_RELATION} ?(\w)(?![\w'’])")
+_EMPHASIS = regex(r"\*\*|(?<!\S)\*(?=\S)|(?<=\S)\*(?![\w(])")
+_NAME = regex(r"[^\W\d_]+")
 _CONSTANTS = frozenset("eπNZQRC")  # Lean may spell these out, as in `Nat` or `Real.pi`.
 
 

@@ -1,12 +1,12 @@
 """Builds an argument's text from a row, whose premises and conclusion may be separate columns."""
 
-import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from proofmill.errors import Problem
 from proofmill.reading.bad_records import BadRecord
 from proofmill.reading.lists import lines_in, texts_in
+from proofmill.reading.patterns import regex
 from proofmill.reading.records import Record
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
@@ -18,13 +18,13 @@ _OTHER_PARTS = (
     *("premises", "premise", "context", "前提"),
     *("conclusion", "hypothesis", "claim", "question", "結論"),
 )
-_SENTENCE_END = re.compile(r"[.!?]\s|[。\n]")
-_INFERENCE = re.compile(
+_SENTENCE_END = regex(r"[.!?]\s|[。\n]")
+_INFERENCE = regex(
     r"\b(?:so|therefore|thus|hence|consequently|follows?|conclu\w+|infer|ergo|since|because"
     r"|means that)\b"
     r"|∴|よって|したがって|従って|ゆえに|故に|だから|つまり|結論"
 )
-_NON_WORD = re.compile(r"\W+")
+_NON_WORD = regex(r"\W+")
 
 Fields = Mapping[str, object]
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.logic.datasets.samples import UNCERTAIN
 from proofmill.studies.logic.labels.context import (
     MARKUP,
@@ -126,7 +127,7 @@ _INVERTED = caseless(r"\b(?:not|false|invalid|fail|counter\w+)\b")
 
 # These announce an answer, whether or not a label follows.
 _FIRM = caseless(r"answer\W*[:\n]|final|最終|答")
-_ANNOUNCEMENT = re.compile(
+_ANNOUNCEMENT = regex(
     rf"(?:(?:^|[.!。] ){_GAP}(?:(?:my|the|final|correct)[ _]|最終){{0,3}}{_ANSWER}{_GAP}[:\n]"
     r"|(?P<verb>\b(?:the|my)(?: final)? answer is)"
     r"(?! (?:correct|right|clear|obvious|simple|straightf))"

@@ -5,6 +5,8 @@ The lead has a fixed length, so that reading a reply takes linear time.
 
 import re
 
+from proofmill.reading.patterns import regex
+
 MARKUP = r"""[*_`$"'“”‘’「」【】{}()\[\]<>#|]"""
 THEREFORE = (
     r"\b(?:so|therefore|thus|hence|consequently|in (?:conclusion|summary|short)|overall)\b"
@@ -14,7 +16,7 @@ _LEAD_LENGTH = 300
 
 
 def caseless(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+    return regex(pattern, re.IGNORECASE)
 
 
 SECOND_THOUGHTS = caseless(

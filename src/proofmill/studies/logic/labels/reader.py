@@ -5,17 +5,16 @@ from bisect import bisect
 from collections.abc import Sequence
 from functools import cache
 
+from proofmill.reading.patterns import regex
 from proofmill.reading.unicode import normalize
 from proofmill.studies.logic.labels.claims import Claim, ClaimFinder, Rank, announcements
 from proofmill.studies.logic.labels.context import SECOND_THOUGHTS, is_about_the_argument
 from proofmill.studies.logic.labels.words import Vocabulary
 
-_LATEX = re.compile(r"\\(?:text\w{0,4}|math\w{0,4}|[()\[\]])")
-_BULLET = re.compile(r"\A\s*+(?:[-•→]|1\.) ")
-_FIELD = re.compile(
-    r"<(answer|final_answer|response|result|output)>|</[a-z_]{1,12}>|, ?(?=\"\w+\":)"
-)
-_HEADING = re.compile(
+_LATEX = regex(r"\\(?:text\w{0,4}|math\w{0,4}|[()\[\]])")
+_BULLET = regex(r"\A\s*+(?:[-•→]|1\.) ")
+_FIELD = regex(r"<(answer|final_answer|response|result|output)>|</[a-z_]{1,12}>|, ?(?=\"\w+\":)")
+_HEADING = regex(
     r"""(?:^[ \t*\#]{0,8}+|(?<=\w\ )(?=(?-i:Question:))|(?<=consider\ )this\ )(?:
         (?P<turn>user|human|next\ (?:question|argument|problem)|次の問題)
       | (?:new\ |another\ )?
@@ -24,8 +23,8 @@ _HEADING = re.compile(
     )\ ?\d{0,3}\**(?::|$)(?P<asked>\**\s{0,4}.{0,300}+)(?P<answered>\s{1,4}\**(?:answer|a)\**:)?""",
     re.I | re.M | re.X,
 )
-_CONTENT_WORD = re.compile(r"\b(?!(?:the|are|all|and|not|does|can|that|this|some)\b)\w{3,}", re.I)
-_REFUSAL = re.compile(r"\bI(?: cannot| can['’]t| am unable to|['’]m unable to) (?:answer|help)")
+_CONTENT_WORD = regex(r"\b(?!(?:the|are|all|and|not|does|can|that|this|some)\b)\w{3,}", re.I)
+_REFUSAL = regex(r"\bI(?: cannot| can['’]t| am unable to|['’]m unable to) (?:answer|help)")
 
 
 def read_label(reply: str, labels: Sequence[str] = ("True", "False")) -> str | None:

@@ -1,13 +1,13 @@
 """Puts a statement into English. It is built from its parts, so that it is never ambiguous."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from random import Random
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.logic.datasets.aac.statements import Group, Property, Statement, Term
 
-_VOWEL_SOUND = re.compile(
+_VOWEL_SOUND = regex(
     r"(?i:(?!eu|ewe|one\b|uni[^mndl]|u[bkrst][aeiou])[aeiouàáâäèéêíóöü]|heir|hono|hones|hour)"
     r"|8|[FHLMNRSX][B-DF-HJ-NP-TV-Z]+\b"
 )

@@ -1,9 +1,9 @@
 """Reads the formulas of one argument together, since each can show how another is meant."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.notation.glosses import read_lines_as_formula
 from proofmill.studies.logic.fol.notation.layout import ReplyLine
@@ -11,9 +11,9 @@ from proofmill.studies.logic.fol.notation.layout import ReplyLine
 MAX_FORMULA_CHARACTERS = 50_000  # in all the formulas of one argument
 
 _UNCLEAR_DASH = "this '-' may be a bullet or a negation; remove it, or write ¬"
-_DASH_NEGATES = re.compile(r"(?<![\w<-])-[\w(]")
-_ASCII_STYLE = re.compile(r"->|[&|]|\b(?:all|exists) \w")
-_OTHER_STYLE = re.compile(r"[¬~∀∃∧∨⊕→↔]|\\[a-z]")
+_DASH_NEGATES = regex(r"(?<![\w<-])-[\w(]")
+_ASCII_STYLE = regex(r"->|[&|]|\b(?:all|exists) \w")
+_OTHER_STYLE = regex(r"[¬~∀∃∧∨⊕→↔]|\\[a-z]")
 
 
 def check_size(lines: Iterable[ReplyLine]) -> None:

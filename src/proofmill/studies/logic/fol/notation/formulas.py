@@ -8,6 +8,7 @@ import json
 import re
 from typing import NamedTuple
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.notation.building import Predicates, build
 from proofmill.studies.logic.fol.notation.grammar import Unreadable
@@ -16,9 +17,9 @@ from proofmill.studies.logic.fol.notation.names import OPERATOR_LIKE, VARIABLE_L
 
 MAX_CHARACTERS = 20_000
 
-_BARE_NAME = re.compile(r"\w(?:[\w\u0300-\u036f’'-]|\.\w)*+")
-_BARE_VARIABLE = re.compile(r"\w++[’']*+")
-_RESERVED = re.compile("not|true|false", re.I)
+_BARE_NAME = regex(r"\w(?:[\w\u0300-\u036f’'-]|\.\w)*+")
+_BARE_VARIABLE = regex(r"\w++[’']*+")
+_RESERVED = regex("not|true|false", re.I)
 _SYMBOLS = {fol.And: "∧", fol.Or: "∨", fol.Xor: "⊕", fol.Implies: "→", fol.Iff: "↔"}
 
 

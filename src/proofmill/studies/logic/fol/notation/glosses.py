@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.logic.fol.jsonfol import Formula, Malformed
 from proofmill.studies.logic.fol.notation.building import Predicates
 from proofmill.studies.logic.fol.notation.formulas import read_formula
@@ -16,23 +17,23 @@ from proofmill.studies.logic.fol.notation.layout import (
 )
 from proofmill.studies.logic.fol.notation.markup import QUOTED
 
-_SUBHEADING = re.compile(r"[#\s]*+(?:facts|rules|formulas?|translation|FOL):?", re.I)
-_DECLARATIONS = re.compile(r"predicates|constants|symbols|definitions", re.I)
-_GLOSS_AFTER = re.compile(r"\s(?:[-–—]{1,2}\s(.++)|[(\[]([^()\[\]]++)[)\]]\.?)$|\): (.++)")
-_GLOSS_BEFORE = re.compile(r"([^:→]++)(?::|(?<=[.\"] )→)\s|([^.]++)\.\s")
-_GLOSS_BELOW = re.compile(r"\(([^()]++)\)\.?")
+_SUBHEADING = regex(r"[#\s]*+(?:facts|rules|formulas?|translation|FOL):?", re.I)
+_DECLARATIONS = regex(r"predicates|constants|symbols|definitions", re.I)
+_GLOSS_AFTER = regex(r"\s(?:[-–—]{1,2}\s(.++)|[(\[]([^()\[\]]++)[)\]]\.?)$|\): (.++)")
+_GLOSS_BEFORE = regex(r"([^:→]++)(?::|(?<=[.\"] )→)\s|([^.]++)\.\s")
+_GLOSS_BELOW = regex(r"\(([^()]++)\)\.?")
 # Such words make a gloss part of the formula: "(unless it rains)", "It is false that:".
-_QUALIFIES = re.compile(
+_QUALIFIES = regex(
     r"\s*+(?:and|or|but|unless|if|only|except|where|when|for|not|negated|(?:is )?false)\b"
     r"|(?i:false|not true|negated)\W*+$"
 )
-_OPERATOR = re.compile(r"[<>≤≥∈∉&|~]| v ")
+_OPERATOR = regex(r"[<>≤≥∈∉&|~]| v ")
 # A step of a proof, or another version of a formula, is not a further premise.
-_DERIVES = re.compile(r"conclusion$|follows|\bderived|\balternative", re.I)
-_GOVERNS = re.compile(
+_DERIVES = regex(r"conclusion$|follows|\bderived|\balternative", re.I)
+_GOVERNS = regex(
     r"\b(?:that|not|negat\w++|false|then|of|[b-z])\W*+$|^(?:if|for|unless)\b[^,]*+$", re.I
 )
-_ONLY_QUOTED = re.compile(rf"{QUOTED}|'[^']++'|“[^”]++”")
+_ONLY_QUOTED = regex(rf"{QUOTED}|'[^']++'|“[^”]++”")
 
 
 def is_introduction(text: str) -> bool:

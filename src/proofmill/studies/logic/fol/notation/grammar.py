@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.logic.fol.jsonfol import MAX_DEPTH, TOO_DEEP, Malformed
 from proofmill.studies.logic.fol.notation.markup import QUOTED
 
@@ -17,8 +18,8 @@ if TYPE_CHECKING:  # Lark is slow to import, so that waits until a formula is pa
 QUOTES = ('"', "'", "“")
 
 _MAX_STACK = 5 * MAX_DEPTH  # A level takes up to four places on the parser's stack.
-_FOUND = re.compile(rf"\w[\w\u0300-\u036f.’'-]*|{QUOTED}|\S")
-_LATEX = re.compile(r"(?<!/)\\[a-zA-Z]{2}")
+_FOUND = regex(rf"\w[\w\u0300-\u036f.’'-]*|{QUOTED}|\S")
+_LATEX = regex(r"(?<!/)\\[a-zA-Z]{2}")
 
 # An error names the first of these terminals that the parser would accept. `+repair` sends these
 # words to the model, so a change makes users pay for those turns again.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, get_args
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.logic.fol.jsonfol import Malformed
 from proofmill.studies.logic.fol.notation.formulas import read_formula
 from proofmill.studies.logic.fol.notation.markup import QUOTED, plain
@@ -19,7 +20,7 @@ def _heading(words: str) -> str:
 
 
 # "therefore" opens a conclusion only in a text that has no other heading for it.
-_HEADING = re.compile(
+_HEADING = regex(
     rf"""[\s\#*_>-]*+(?:\d[.)]\s*+)?(?:
         (?P<premises> {_heading("premises|前提")} | formulas\((?:assumptions|sos)\)\. )
       | (?P<conclusion> {_heading("conclusion|結論")} | ∴ | \\therefore | formulas\(goals\)\. )
@@ -32,8 +33,8 @@ _CONNECTIVE = (
     r"|\\(?:land|wedge|lor|vee|oplus|to\b|implies|iff|\w{0,9}ightarrow)"
 )
 _QUANTIFIER = r"(?:[∀∃]!?|\\?\b(?:forall|exists|all)\b)\s*+\w++(?:[\s,]++[a-z]\d?\b)*+"
-_BULLET = re.compile(r"\s*+(?:>\s++)?(?:([-*+•–])(?:\s++|$))?")
-_NUMBER = re.compile(
+_BULLET = regex(r"\s*+(?:>\s++)?(?:([-*+•–])(?:\s++|$))?")
+_NUMBER = regex(
     rf"""(?: \d++(?:[):]|\.(?!\d)) | [(\[](?:P?\d++|[a-h])[)\]] | [a-h][.)](?=\s) | [①-⑳]
            | P_?\d++(?:\s*+:|[.)](?=\s++\S))
            | \#*+\s*+(?i:premise|前提)[ ]?\d*+\s*+(?::|\.(?=\s)|$)
@@ -41,18 +42,18 @@ _NUMBER = re.compile(
         (?!\s*+(?:{_CONNECTIVE})) \s*+""",
     re.X,
 )
-_COMMENT = re.compile(rf"{QUOTED}|(?P<comment>(?<!\S)(?:#(?![#\d])|%)|//)")
-_DECORATION = re.compile(r"\s*+(?:```+\w*+|~~~+|[-=_*─━—]{3,}+|end_of_list\.)\s*+")
-_TURNSTILE = re.compile(
+_COMMENT = regex(rf"{QUOTED}|(?P<comment>(?<!\S)(?:#(?![#\d])|%)|//)")
+_DECORATION = regex(r"\s*+(?:```+\w*+|~~~+|[-=_*─━—]{3,}+|end_of_list\.)\s*+")
+_TURNSTILE = regex(
     rf"{QUOTED}|(?P<turnstile>(?:/ ?)?∴|[⊢⊨]|\|[-=](?=\s)|\\(?:therefore|vdash|models))"
 )
-_ALIGNMENT = re.compile(r"^\s*+(?:\(?\d++[.)]\s*+)?&|&(?=\s*+\\)")
-_PUNCTUATION = re.compile(rf"{QUOTED}|[(\[{{}}\]),;]")
-_ENDS_OPEN = re.compile(rf"(?:{_CONNECTIVE}|[¬(\[{{]|(?i:\bnot)|\\neg|{_QUANTIFIER}[.:,]?)$")
-_CONTINUES = re.compile(rf"{_CONNECTIVE}|[)\]}}]")
-_SIGN = re.compile(r"[∀∃¬∧∨⊕→⟶⇒⟹↔⟷⇔≠]|->|\w\(|\w ?= ?\w|\w [&|] \w|\\(?:forall|exists|neg|l?and)")
+_ALIGNMENT = regex(r"^\s*+(?:\(?\d++[.)]\s*+)?&|&(?=\s*+\\)")
+_PUNCTUATION = regex(rf"{QUOTED}|[(\[{{}}\]),;]")
+_ENDS_OPEN = regex(rf"(?:{_CONNECTIVE}|[¬(\[{{]|(?i:\bnot)|\\neg|{_QUANTIFIER}[.:,]?)$")
+_CONTINUES = regex(rf"{_CONNECTIVE}|[)\]}}]")
+_SIGN = regex(r"[∀∃¬∧∨⊕→⟶⇒⟹↔⟷⇔≠]|->|\w\(|\w ?= ?\w|\w [&|] \w|\\(?:forall|exists|neg|l?and)")
 _KEYWORD = r"(?:all|forall|exists|not|and|or|xor|implies|iff)\b"
-_TWO_WORDS = re.compile(
+_TWO_WORDS = regex(
     rf"(?:(?<![\w\\])(?!{_KEYWORD})\w{{2,}}+|\))\s++(?!{_KEYWORD})\w{{2,}}+(?!\()", re.I
 )
 _TAIL = 200  # characters, which show whether a line ends in the middle of a formula

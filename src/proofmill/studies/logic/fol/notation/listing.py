@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
+from proofmill.reading.patterns import regex
 from proofmill.studies.logic.fol.extraction import check_length
 from proofmill.studies.logic.fol.jsonfol import Argument, Malformed
 from proofmill.studies.logic.fol.notation.arguments import check_size, read_argument
@@ -24,8 +25,8 @@ from proofmill.studies.logic.fol.notation.layout import (
 LAYOUT = "write 'Premises:' and 'Conclusion:' on lines of their own, each above its formulas"
 _SECOND_CONCLUSION = "a second conclusion follows the first; give one formula"
 
-_NEW_ARGUMENT = re.compile(r"[#\s]*+(?:argument|problem)\s*+\d*+\s*+:", re.I)
-_CORRECTION = re.compile(
+_NEW_ARGUMENT = regex(r"[#\s]*+(?:argument|problem)\s*+\d*+\s*+:", re.I)
+_CORRECTION = regex(
     r"""^\W*+(?: correct(?:ion|ed) | revis | updat | final\s | wait | actually | oops | sorry
         | edit\b | no, | also: | (?:or\s)?rather | (?:and|or)\W*+$ | (?:I|we)\salso\sneed
         | (?:additional|missing|extra|hidden|implicit|unstated)\s(?:premise|assumption)
@@ -33,14 +34,14 @@ _CORRECTION = re.compile(
     | should\s(?:be|read):?\s*+(?:$|[¬∀∃(-]|\w++\() | \b(?:a|my)\smistake""",
     re.I | re.X,
 )
-_FINAL_ANSWER = re.compile(r"^(?:\W*+(?:the\s)?final\sanswer(?:\sis)?:?)*+", re.I)
-_LABEL = re.compile(
+_FINAL_ANSWER = regex(r"^(?:\W*+(?:the\s)?final\sanswer(?:\sis)?:?)*+", re.I)
+_LABEL = regex(
     r"\W*+(?:not\s++)?(true|false|(?:in)?valid|uncertain|unknown|undetermined|yes|no|none)\W*+",
     re.I,
 )
-_DECLARATION = re.compile(r"\w++\([u-z](?:, ?[u-z])*+\)\s*+(?::|= \W|$)")
-_GLOSS = re.compile(r" \(\w++ \w| [-–—]++ ")
-_WORD = re.compile(r"\w+")
+_DECLARATION = regex(r"\w++\([u-z](?:, ?[u-z])*+\)\s*+(?::|= \W|$)")
+_GLOSS = regex(r" \(\w++ \w| [-–—]++ ")
+_WORD = regex(r"\w+")
 
 
 class _Section(NamedTuple):

@@ -2,18 +2,20 @@
 
 import re
 
+from proofmill.reading.patterns import regex
+
 QUOTED = r'"(?:[^"\\]|\\.)*+"?'
 
 _ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "＂＼"}
 _CHARACTERS = _ASCII | str.maketrans("￢、\u200b\u2060\ufeff", "¬,   ")
 
-_QUOTED = re.compile(f"({QUOTED})")
-_FONT = re.compile(
+_QUOTED = regex(f"({QUOTED})")
+_FONT = regex(
     r"\\(?:text(?:rm|it|bf|tt|sf|sc)?|math(?:rm|it|bf|tt|sf)|operatorname|mbox)\s*+\{([^{}]*+)\}"
 )
-_SUBSCRIPTED_VARIABLE = re.compile(r"(?:(?<=\\forall)|(?<=\\exists))(?:_?\{([^{}]*+)\}|_(\w))")
-_JOINED_NAME = re.compile(r"(?<!\w)(?:\w++(?:\\_|(?<=_)\{\w++\}))++")
-_SPACING = re.compile(
+_SUBSCRIPTED_VARIABLE = regex(r"(?:(?<=\\forall)|(?<=\\exists))(?:_?\{([^{}]*+)\}|_(\w))")
+_JOINED_NAME = regex(r"(?<!\w)(?:\w++(?:\\_|(?<=_)\{\w++\}))++")
+_SPACING = regex(
     r"""\\\\(?:\[\d++\w\w\])? | (?<!/)\\(?:[\s,;:!()\[\]] | (?=[{}]))
     | \\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|item|boxed|nonumber)(?![a-zA-Z])
     | \\(?:begin|end|tag)\{[\w*]++\} | \$(?!\d) | \*\*++ | ` | <br\s?/?>""",
