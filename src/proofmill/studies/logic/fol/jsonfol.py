@@ -158,8 +158,13 @@ def json_schema() -> dict[str, Any]:
 
 def children(node: Node) -> list[Node]:
     """The formulas or terms that are directly inside `node`."""
-    fields = (value for value in vars(node).values() if not isinstance(value, str))
-    return [child for value in fields for child in (value if isinstance(value, tuple) else [value])]
+    found: list[Node] = []
+    for value in vars(node).values():
+        if isinstance(value, tuple):
+            found += value
+        elif not isinstance(value, str):
+            found.append(value)
+    return found
 
 
 def walk(node: Node) -> Iterator[Node]:
