@@ -12,7 +12,7 @@ import numpy as np
 
 from proofmill.stats.significance import paired_test
 from proofmill.warehouse.query import connect
-from proofmill.warehouse.sql.macros import definitions
+from proofmill.warehouse.sql.macros import Macros
 
 LOWEST, HIGHEST = 0.93, 0.98
 
@@ -54,7 +54,7 @@ class Simulation:
         study, item, _ = np.indices(scores.shape).reshape(3, -1)
         columns = {"study": study, "item_id": item, "cluster": self._clusters[item]}
         with connect() as database:
-            database.execute(";".join(definitions(["clustered_mean"])))
+            database.execute(";".join(Macros().needed_by("clustered_mean()")))
             database.register("scores", columns | {"score": scores.ravel()})
             covers = f"({self._design.accuracy} between ci_low and ci_high)::int"
             found = database.sql(f"select avg({covers}) from clustered_mean(scores)")

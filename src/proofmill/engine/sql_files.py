@@ -15,9 +15,9 @@ from proofmill.extend.registry import installed_studies
 from proofmill.extend.study import SQL, Study
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.reading.text import read_text
-from proofmill.warehouse.sql.analysis import analyze
+from proofmill.warehouse.sql.analysis import tables_read
 from proofmill.warehouse.sql.checks import Check
-from proofmill.warehouse.sql.macros import definitions
+from proofmill.warehouse.sql.macros import Macros
 from proofmill.warehouse.sql.marts import Mart
 from proofmill.warehouse.sql.selects import Select
 from proofmill.warehouse.views import RUN_TABLES
@@ -33,7 +33,8 @@ class SqlFiles:
         self, root: Path, studies: Mapping[str, Study[Any]], tables: Collection[str]
     ) -> None:
         """`tables` are those that stages fill."""
-        self.faults: dict[str, str] = {}
+        self._macros = Macros(study.marts for study in studies.values() if study.marts)
+        self.faults = dict(self._macros.faults)
         """A message for each faulty file."""
         marts: dict[str, Mart] = {}
         for path, study in _built_in(studies).items():
@@ -41,7 +42,7 @@ class SqlFiles:
             marts[path.stem] = replace(mart, study=study)
         for study, declared in studies.items():
             for name, sql in declared.queries.items():
-                marts[name] = replace(_parsed(Mart, name, name, sql, own=False), study=study)
+                marts[name] = replace(self._parsed(Mart, name, name, sql, own=False), study=study)
         for path in _files(root / "sql"):
             if fault := _name_fault(path.stem.lower(), marts):
                 file = f"sql/{path.name}"
@@ -58,14 +59,13 @@ class SqlFiles:
     def _load(self, kind: type[S], path: Path, folder: str, *, own: bool = True) -> S:
         name, file = path.stem.lower() if kind is Mart else path.stem, f"{folder}/{path.name}"
         try:
-            return _parsed(kind, name, file, read_text(path, file, _MAX_FILE_BYTES), own=own)
+            return self._parsed(kind, name, file, read_text(path, file, _MAX_FILE_BYTES), own=own)
         except UserError as error:
             return kind(name, file, fault=str(error))
 
-
-def _parsed(kind: type[S], name: str, file: str, sql: str, *, own: bool) -> S:
-    reads, calls = analyze(sql, file)
-    return kind(name, file, sql, tuple(sorted(reads)), definitions(calls), own)
+    def _parsed(self, kind: type[S], name: str, file: str, sql: str, *, own: bool) -> S:
+        reads = tables_read(sql, file, self._macros.files)
+        return kind(name, file, sql, tuple(sorted(reads)), self._macros.needed_by(sql), own)
 
 
 def _name_fault(name: str, marts: Mapping[str, Mart]) -> str | None:
@@ -79,7 +79,7 @@ def _name_fault(name: str, marts: Mapping[str, Mart]) -> str | None:
     if name in marts:
         return f"{marts[name].file} gives the same table, since letter case does not count"
     try:
-        analyze(f"from {name}", name)
+        tables_read(f"from {name}", name)
     except UserError:
         return f"'{name}' is a reserved word in SQL"
     return None

@@ -14,7 +14,7 @@ from proofmill.errors import UserError, suggest
 from proofmill.files import move_into_place, temporary_file
 from proofmill.warehouse.manifest import Manifest, Result
 from proofmill.warehouse.schema import Table, identifier, literal
-from proofmill.warehouse.sql.macros import definitions
+from proofmill.warehouse.sql.macros import Macros
 from proofmill.warehouse.sql.statements import without_semicolon
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import (
@@ -87,7 +87,8 @@ class Snapshot:
         self._database = connect()
         self._database.execute("create schema history")
         self._made: set[tuple[str, bool]] = set()
-        self._macros: set[str] = set()
+        self._macros = Macros()
+        self._defined: set[str] = set()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> Answer:
         # DuckDB does not always notice Ctrl-C, so the thread that gets it only waits.
@@ -112,7 +113,7 @@ class Snapshot:
 
     def _answer(self, sql: str, parameters: Sequence[object]) -> Answer:
         self._make_views(sql.lower())
-        self._make_macros(sql.lower())
+        self._define_macros(sql)
         cursor = self._database.execute(sql, parameters)
         if cursor is None or cursor.description is None:
             return Answer([], [])
@@ -137,11 +138,11 @@ class Snapshot:
                 self._database.execute(";".join(view_statements(table, select, history=history)))
                 self._made.add((name, history))
 
-    def _make_macros(self, sql: str) -> None:
-        for definition in definitions(re.findall(r"(\w+)\s*\(", sql)):
-            if definition not in self._macros:
+    def _define_macros(self, sql: str) -> None:
+        for definition in self._macros.needed_by(sql):
+            if definition not in self._defined:
                 self._database.execute(definition)
-                self._macros.add(definition)
+                self._defined.add(definition)
 
     def _explain(self, error: duckdb.Error, sql: str) -> str:
         if unknown := re.search(r"Table with name \"?(.+?)\"? does not exist", str(error)):

@@ -1,14 +1,13 @@
-"""What a `select` reads and calls, as DuckDB's own parser sees it."""
+"""Finds the tables that a `select` reads, with DuckDB's own parser."""
 
 import json
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
 
 import duckdb
 
 from proofmill.errors import UserError
 from proofmill.warehouse.schema import literal
-from proofmill.warehouse.sql.macros import macro_names
 from proofmill.warehouse.views import RUN_TABLES
 
 _PURE_TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "repeat", "json_each", "json_tree"}
@@ -20,19 +19,24 @@ _CLOCK_AND_CHANCE = _CLOCK_WORDS | {
 }
 
 
-def analyze(sql: str, file: str) -> tuple[set[str], set[str]]:
-    """The tables that `sql` reads, and the functions that it calls."""
-    reads, calls = set(), set()
+class _TableName(NamedTuple):
+    schema: str
+    name: str
+
+
+def tables_read(sql: str, file: str, macros: Collection[str] = ()) -> set[str]:
+    """Return the tables that `sql` reads, or raise `UserError` if it depends on anything else."""
+    reads = set()
     for node, local in _nodes(_parse(sql, file)):
-        if unwatched := _unwatched(node, local):
+        table = _table_read(node, local)
+        if unwatched := _unwatched_table(table) if table else _unwatched_call(node, macros):
             raise UserError(
                 f"{file}: it uses {unwatched}, so a stored result would go out of date unseen. "
                 "Read only current tables here, and run this query with `proofmill sql`."
             )
-        if name := _table_read(node, local):
-            reads.add(name)
-        calls.add(node.get("function_name", "").lower())
-    return reads, calls
+        if table:
+            reads.add(table.name)
+    return reads
 
 
 def _parse(sql: str, file: str) -> object:
@@ -67,25 +71,26 @@ def _nodes(tree: object) -> Iterator[tuple[dict[str, Any], frozenset[str]]]:
                     pending.append((each, local))
 
 
-def _table_read(node: dict[str, Any], local: frozenset[str]) -> str | None:
+def _table_read(node: dict[str, Any], local: frozenset[str]) -> _TableName | None:
     if node.get("type") != "BASE_TABLE":
         return None
     schema, name = node["schema_name"].lower(), node["table_name"].lower()
-    if not schema and name in local:
-        return None
-    return str(name) if schema in ("", "main") else f"{schema}.{name}"
+    return None if not schema and name in local else _TableName(schema or "main", name)
 
 
-def _unwatched(node: dict[str, Any], local: frozenset[str]) -> str | None:
-    """What the node takes from outside the current tables, if anything."""
-    if table := _table_read(node, local):
-        if table in RUN_TABLES or table.startswith("history."):
-            return f"{table}, which grows with every run"
-        if "." in table:
-            return f"'{table}', which is outside the warehouse"
+def _unwatched_table(table: _TableName) -> str | None:
+    """Describe the table, if it is not one of the current tables."""
+    written = table.name if table.schema == "main" else ".".join(table)
+    if written in RUN_TABLES or table.schema == "history":
+        return f"{written}, which grows with every run"
+    return f"'{written}', which is outside the warehouse" if "." in written else None
+
+
+def _unwatched_call(node: dict[str, Any], macros: Collection[str]) -> str | None:
+    """Describe the node, if it calls a function whose result may change by itself."""
     if node.get("type") == "TABLE_FUNCTION":
         function = node["function"].get("function_name", "unnest").lower()
-        if function not in _PURE_TABLE_FUNCTIONS | macro_names():
+        if function not in _PURE_TABLE_FUNCTIONS and function not in macros:
             return f"{function}(), which may read from outside the warehouse"
     function = node.get("function_name", "").lower()
     column = ".".join(node.get("column_names", ())).lower()

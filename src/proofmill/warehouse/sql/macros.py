@@ -1,29 +1,47 @@
-"""The SQL macros in `sql/macros/`, which marts, checks and queries may call."""
+"""SQL macros: the shared ones in `sql/macros/`, and those in `macros/` beside a study's marts."""
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
-_DEFINED = re.compile(r"^create macro (\w+)", re.MULTILINE)
-_CALLED = re.compile(r"(\w+)\(")
-
-
-def definitions(calls: Iterable[str]) -> tuple[str, ...]:
-    """The text of each file that these calls need, after that of the files which it needs."""
-    by_name, found = _files_by_macro(), list[str]()
-    for text in (by_name[name] for name in sorted(by_name.keys() & calls)):
-        others = set(_CALLED.findall(text)) - set(_DEFINED.findall(text))
-        found += [*definitions(others), text]
-    return tuple(dict.fromkeys(found))
+_BUILT_IN = Path(str(files("proofmill.sql")))
+_DEFINED = re.compile(r"^\s*create\s+(?:or\s+replace\s+)?(?:macro|function)\s+(\w+)", re.MULTILINE)
+_CALLED = re.compile(r"(\w+)\s*\(")
 
 
-def macro_names() -> set[str]:
-    return set(_files_by_macro())
+class Macros:
+    """The macros that come with Proofmill, and those of the given folders of marts.
 
+    The built-in studies' macros are found by their place, so a query need not load any study.
+    """
 
-@cache
-def _files_by_macro() -> dict[str, str]:
-    paths = (files("proofmill.sql") / "macros").iterdir()
-    texts = (path.read_text(encoding="utf-8") for path in paths if path.name.endswith(".sql"))
-    return {name: text for text in texts for name in _DEFINED.findall(text)}
+    def __init__(self, mart_folders: Iterable[Path] = ()) -> None:
+        self.files: dict[str, str] = {}
+        """The text of the file that defines each macro."""
+        self.faults: dict[str, str] = {}
+        """A message for each file that was left out."""
+        built_in = sorted(folder.parent for folder in _BUILT_IN.glob("*/macros"))
+        for folder in dict.fromkeys([_BUILT_IN, *built_in, *mart_folders]):
+            for path in sorted(folder.glob("macros/[!.]*.sql")):
+                text = path.read_text("utf-8-sig", errors="replace")
+                names = _DEFINED.findall(text.lower())
+                if taken := self.files.keys() & names:
+                    fault = f"{path}: another file defines the macro '{min(taken)}'. Rename it."
+                    self.faults[str(path)] = fault
+                else:
+                    self.files |= dict.fromkeys(names, text)
+
+    def needed_by(self, sql: str) -> tuple[str, ...]:
+        """Return the text of each file whose macros `sql` calls, after the files that it needs."""
+        seen, ordered = set[str](), list[str]()
+
+        def visit(caller: str) -> None:
+            for name in sorted(self.files.keys() & _CALLED.findall(caller.lower())):
+                if (text := self.files[name]) not in seen:
+                    seen.add(text)
+                    visit(text)
+                    ordered.append(text)
+
+        visit(sql)
+        return tuple(ordered)

@@ -11,7 +11,8 @@ A column that the comment leaves out takes its comment from a macro or an input 
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import duckdb
 
@@ -21,7 +22,7 @@ from proofmill.warehouse.sql.checks import Failure, offenders
 from proofmill.warehouse.sql.selects import InputFiles, Select
 from proofmill.warehouse.store import Store
 
-_RULE = re.compile(r"(unique|check)\s*\(", re.IGNORECASE)
+_RULE = re.compile(r"(?:(?P<unique>unique)|check)\s*(?P<terms>\(.*)", re.IGNORECASE)
 _COLUMN = re.compile(r"([a-z_][a-z0-9_]*): (.*)")
 
 
@@ -56,9 +57,9 @@ class Mart(Select):
         return {self.name: content}
 
     def _broken_rules(self, database: duckdb.DuckDBPyConnection) -> Iterator[str]:
-        for rule in _header(self.sql).rules:
-            kind, terms = _RULE.sub(r"\1\n(", rule, count=1).split("\n")
-            if kind.lower() == "unique":
+        for match in filter(None, map(_RULE.match, _header(self.sql).rules)):
+            rule, terms = match.string, match["terms"]
+            if match["unique"]:
                 select = f"from _rows qualify count(*) over (partition by {terms}) > 1"
             else:
                 # `columns(…)` repeats the whole condition for each column, so it cannot be negated.
@@ -72,14 +73,13 @@ class Mart(Select):
                 yield f"{self.file}: `{rule}` fails on {found}"
 
 
-@dataclass
-class _Header:
-    comment: str = ""
-    columns: dict[str, str] = field(default_factory=dict)
-    rules: list[str] = field(default_factory=list)
+class _OpeningComment(NamedTuple):
+    comment: str
+    columns: dict[str, str]
+    rules: list[str]
 
 
-def _header(sql: str) -> _Header:
+def _header(sql: str) -> _OpeningComment:
     """Read the opening comment. A line that begins no column or rule continues the last text."""
     rules: list[str] = []
     texts, current = {"": ""}, ""
@@ -95,4 +95,4 @@ def _header(sql: str) -> _Header:
             if column := _COLUMN.match(text):
                 current, text = column[1], column[2]
             texts[current] = f"{texts.get(current, '')} {text}".strip()
-    return _Header(texts.pop(""), texts, rules)
+    return _OpeningComment(texts.pop(""), texts, rules)

@@ -42,8 +42,10 @@ class Select:
         """A database that holds the selected rows as `_rows`."""
         with connect() as database:
             # One thread adds floats in one order, so equal inputs give the same file.
-            database.execute(";".join(["set threads = 1", *self.macros]))
+            database.execute("set threads = 1")
             try:
+                for definition in self.macros:
+                    database.execute(definition)
                 for table, paths in inputs.items():
                     select = select_files(store, table, paths)
                     database.execute(f"create view {identifier(table.name)} as {select}")

@@ -9,7 +9,7 @@ _ITEM = "'e' as experiment, 'm' as model, 'f' as method, 1 as repeat, 'A' as fil
 def agreement(steps=(), marks=()):
     """Each argument lists pairs of labels by two labellers, as (name, label, name, label)."""
     database = duckdb.connect()
-    database.execute((SQL / "macros/step_categories.sql").read_text(encoding="utf-8"))
+    database.execute((SQL / "lean/macros/step_categories.sql").read_text(encoding="utf-8"))
     database.execute("create table given (kind text, item int, labeller text, label text)")
     for kind, pairs in (("step", steps), ("mark", marks)):
         for item, pair in enumerate(pairs):
