@@ -13,7 +13,7 @@ import pytest
 from proofmill.files import digest
 from proofmill.llm.cache import transfer
 from proofmill.llm.cache.store import ReplyCache
-from proofmill.llm.responses.entry import Entry
+from proofmill.llm.responses.entry import CacheEntry
 from proofmill.progress import Reporter
 from tests.support.model_server import failure
 from tests.support.project import COMMAND, Project
@@ -40,7 +40,7 @@ def opened(project):
 def put(project, *entries):
     with opened(project) as cache:
         for each in entries:
-            cache.put(Entry(**each))
+            cache.put(CacheEntry(**each))
 
 
 def held(project):
@@ -146,7 +146,7 @@ def test_an_export_saves_every_sound_reply_of_a_damaged_database(here, where):
 @pytest.mark.parametrize("killed", [False, True])
 def test_an_export_reads_a_workspace_that_it_may_not_write_to(here, there, killed):
     with opened(there) as cache:
-        cache.put(Entry(**entry("a")), Entry(**entry("b")))
+        cache.put(CacheEntry(**entry("a")), CacheEntry(**entry("b")))
         if not killed:
             cache.close()
         shutil.copytree(

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from proofmill.config.settings import Model
-from proofmill.llm.cell import Call, Cell
+from proofmill.llm.cell import Call, CellMonitor
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.http import pacing
 from proofmill.llm.identity import resolve
@@ -40,7 +40,7 @@ class Bench(Reporter):
     def play(self, scenario):
         async def within_gateway():
             self.meter = Meter("test")
-            self.cell, self.failed = Cell(self.meter), 0
+            self.cell, self.failed = CellMonitor(self.meter), 0
             self.gateway = Gateway(self.folder, self.folder, self.models, self, **self.options)
             self.spending = self.gateway.spending
             async with asyncio.timeout(120), self.gateway:

@@ -1,1 +1,1 @@
-"""Asking models: requests, the reply cache, endpoints and the embedded server."""
+"""Asks models: builds requests, answers them from the cache, and sends the rest."""

@@ -1,10 +1,10 @@
-"""Fans a method out over a stage's items, and logs every request that it makes."""
+"""Runs a method on each of a stage's items, and logs every request that it makes."""
 
 import asyncio
 import json
 import random
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import product
 from typing import Any, Generic, TypeVar
@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import JsonValue
 
 from proofmill.errors import UserError
-from proofmill.llm.cell import Call, Cell
+from proofmill.llm.cell import Call, CellMonitor
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.http.stops import FieldRejected
 from proofmill.llm.identity import ResolvedModel
@@ -27,13 +27,14 @@ Item = TypeVar("Item")
 T = TypeVar("T")
 _Row = dict[str, Any]
 
-# Cells that share a model take turns in runs this long, so a server can reuse a prompt's prefix.
+# Cells that share a model take turns of this many requests, so a server can reuse a prompt prefix.
 _MIN_WORKERS = 64
+_REPLY_COLUMNS = [field.name for field in fields(Reply) if field.name != "text"]
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome(Generic[Item, T]):
-    """What a method gave for one item: a `value`, or else an `error`."""
+    """What a method gave for one item in one repeat: a `value`, or else an `error`."""
 
     item_id: str
     item: Item
@@ -43,7 +44,10 @@ class Outcome(Generic[Item, T]):
 
 
 class Asker:
-    """One stage's way to the models. The first of `models` is asked unless another is named."""
+    """Runs one stage's method on its items, and logs each request as a row of `llm_calls`.
+
+    A method asks the first of `models`, unless it names another of them.
+    """
 
     def __init__(
         self,
@@ -54,7 +58,7 @@ class Asker:
     ) -> None:
         self._gateway = gateway
         self._models = {model.name: model for model in models}
-        self._cells = {model.name: Cell(meter, last_failures) for model in models}
+        self._cells = {model.name: CellMonitor(meter, last_failures) for model in models}
         self._default = models[0]
         self._meter = meter
         self.calls = RowBuffer(LLM_CALLS)
@@ -66,8 +70,12 @@ class Asker:
         method: Callable[[Item, Ask], Awaitable[T]],
         repeats: Sequence[int] = (1,),
     ) -> list[Outcome[Item, T]]:
-        """Run `method` on every item, given by its id, once for each repeat."""
-        outcomes: list[Outcome[Item, T]] = []
+        """Run `method` on every item, once for each repeat.
+
+        `items` are keyed by their ids. A failed request or an exception in `method` gives that item
+        an `error`, and the others go on. The outcomes come in no fixed order.
+        """
+        outcomes: dict[tuple[str, int], Outcome[Item, T]] = {}
         turned_away: list[_Row] = []
         # Shuffled, so that bad prompts side by side in a file do not pass for a fault of the cell.
         pending = product(repeats, random.sample(list(items), len(items)))
@@ -76,8 +84,9 @@ class Asker:
 
         async def work() -> None:
             for repeat, item_id in pending:
-                ask = partial(self._ask, turned_away, item_id, repeat)
-                outcomes.append(await self._answer(item_id, items[item_id], repeat, method, ask))
+                item, ask = items[item_id], partial(self._ask, turned_away, item_id, repeat)
+                value, error = await self._attempt(method, item, ask)
+                outcomes[item_id, repeat] = Outcome(item_id, item, repeat, value, error)
                 self._meter.done += 1
                 await asyncio.sleep(0)  # Cache hits never wait, and would starve other cells.
 
@@ -89,35 +98,28 @@ class Asker:
         for name, cell in self._cells.items():
             if cell.needs_a_control:
                 await self._gateway.send_control(self._models[name], cell)
-        errors = self._log_turned_away(turned_away)
-        return [
-            Outcome(each.item_id, each.item, each.repeat, None, error)
-            if (error := errors.get((each.item_id, each.repeat)))
-            else each
-            for each in outcomes
-        ]
+        for key, error in self._log_turned_away(turned_away).items():
+            outcomes[key] = replace(outcomes[key], value=None, error=error)
+        return list(outcomes.values())
 
     async def fetch(self, request: Request, item_id: str, purpose: str) -> Reply:
+        """Return the reply to one request, or raise `RequestFailed`."""
         cell = self._cells[request.model.name]
         return await self._gateway.fetch(Call(request, cell, item_id, purpose))
 
-    async def _answer(
-        self,
-        item_id: str,
-        item: Item,
-        repeat: int,
-        method: Callable[[Item, Ask], Awaitable[T]],
-        ask: Ask,
-    ) -> Outcome[Item, T]:
+    async def _attempt(
+        self, method: Callable[[Item, Ask], Awaitable[T]], item: Item, ask: Ask
+    ) -> tuple[T | None, str | None]:
+        """Return the method's value, or else why it has none."""
         try:
-            return Outcome(item_id, item, repeat, await method(item, ask))
+            return await method(item, ask), None
         except RequestFailed as error:
-            return Outcome(item_id, item, repeat, None, str(error))
+            return None, str(error)
         except (UserError, OSError):
             raise
-        except Exception as error:  # One odd item must not end the night.
+        except Exception as error:  # One odd item must not end the run.
             self.errors.append(f"the method failed on an item: {error!r}")
-            return Outcome(item_id, item, repeat, None, self.errors[-1])
+            return None, self.errors[-1]
 
     async def _ask(
         self,
@@ -155,12 +157,18 @@ class Asker:
         return reply
 
     def _log_turned_away(self, rows: list[_Row]) -> dict[tuple[str, int], str]:
-        """Only at the end is it known whether the prompts were to blame. Gives the errors."""
-        disbelieved = {name: cell.disbelieved() for name, cell in self._cells.items()}
+        """Log the refused and overlong prompts, and return the errors among them by item and
+        repeat.
+
+        Whether a prompt was to blame is known only once every other prompt has been asked.
+        """
+        untrusted_rejections = {
+            name: cell.untrusted_rejections() for name, cell in self._cells.items()
+        }
         errors = {}
         for row in rows:
             reply: Reply = row.pop("reply")
-            if error := disbelieved[row["asked_model"]].get(row["cache_key"]):
+            if error := untrusted_rejections[row["asked_model"]].get(row["cache_key"]):
                 errors[row["item_id"], row["repeat"]] = error
                 self._log_error(row, error, 1, reply.cost_usd)
             else:
@@ -188,16 +196,4 @@ def _request_row(request: Request, item_id: str, purpose: str) -> _Row:
 
 
 def _reply_row(reply: Reply) -> _Row:
-    return {
-        "status": reply.status,
-        "reply": reply.text,
-        "reasoning": reply.reasoning,
-        "finish_reason": reply.finish_reason,
-        "input_tokens": reply.input_tokens,
-        "output_tokens": reply.output_tokens,
-        "seconds": reply.seconds,
-        "served_model": reply.served_model,
-        "reasoning_tokens": reply.reasoning_tokens,
-        "cached_tokens": reply.cached_tokens,
-        "cost_usd": reply.cost_usd,
-    }
+    return {"reply": reply.text} | {name: getattr(reply, name) for name in _REPLY_COLUMNS}

@@ -8,41 +8,47 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from proofmill.llm.asking import Asker
-from proofmill.llm.costs.usage import Usage, cost_of
+from proofmill.llm.costs.usage import Usage
 from proofmill.llm.gateway import Gateway
-from proofmill.llm.http.pacing import guess_input_tokens, guess_output_tokens
 from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.reply import Reply
 from proofmill.llm.request import Request
+from proofmill.llm.tokens import guess_input_tokens, guess_output_tokens
 from proofmill.progress import Meter
 
 _PLACEHOLDER = "Unsent reply number"
 
 
 class UsualLength(NamedTuple):
+    """How long a model's replies for one purpose have been so far."""
+
     tokens: int
-    """The mean of the output so far."""
+    """The mean number of output tokens."""
     over_cap: bool
     """Whether a reply has exceeded its token cap."""
 
 
 UsualLengths = Mapping[tuple[str, str], UsualLength]
-"""By model and purpose."""
+"""The usual lengths, by model and purpose."""
 
 
 @dataclass(frozen=True, slots=True)
-class Unsent:
+class UnsentRequest:
+    """A request that the cache cannot answer, with an estimate of its cost."""
+
     model: str
     cost_usd: float
     estimated: bool
-    """It follows a reply that is not there yet, so the real request will differ, or not be made."""
+    """Whether it depends on a reply that is missing, so that the real request may differ."""
     guessed: bool
-    """No earlier reply says how long this one will be."""
+    """Whether its cost is a guess, because no earlier reply shows how long this one will be."""
     stored_under: str | None
     """Another address under which a model of this name has answered it."""
 
 
 class DryRunAsker(Asker):
+    """An `Asker` that sends nothing. It counts each cache miss, and answers with a placeholder."""
+
     def __init__(
         self,
         gateway: Gateway,
@@ -51,7 +57,7 @@ class DryRunAsker(Asker):
         stored_identities: Sequence[JsonValue],
     ) -> None:
         super().__init__(gateway, models, Meter("plan"))
-        self.unsent: dict[str, Unsent] = {}
+        self.unsent: dict[str, UnsentRequest] = {}
         """By cache key, since equal requests are sent once."""
         self.cached = 0
         self._usual_lengths = usual_lengths
@@ -69,8 +75,10 @@ class DryRunAsker(Asker):
         written = guess_output_tokens(params, usual.tokens if usual else None)
         read = guess_input_tokens(request.messages) + quoted * written
         estimated = quoted > 0 or item in self._given_placeholders
-        cost = cost_of([Usage(read, written)], model.settings.price, batch=model.settings.batch)
-        unsent = Unsent(model.name, cost or 0, estimated, not usual, self._stored_under(request))
+        cost = model.cost_of(Usage(read, written))
+        unsent = UnsentRequest(
+            model.name, cost or 0, estimated, not usual, self._stored_under(request)
+        )
         self.unsent.setdefault(request.key, unsent)
         await asyncio.sleep(0)  # Requests made side by side do not follow from each other.
         self._given_placeholders.add(item)

@@ -1,8 +1,8 @@
-"""The one way to a reply: the cache, else an equal request in flight, else the model."""
+"""Gets a reply from the cache, from an equal request in flight, or else from the model."""
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,18 +13,16 @@ from proofmill.errors import UserError
 from proofmill.llm.batch.waves import Batches
 from proofmill.llm.cache.past_periods import PastPeriods
 from proofmill.llm.cache.store import ReplyCache
-from proofmill.llm.cell import Call, Cell, CellStopped
+from proofmill.llm.cell import Call, CellMonitor, CellStopped
+from proofmill.llm.context import RunContext
 from proofmill.llm.costs.budget import Budget, OverBudget, Spending
-from proofmill.llm.costs.estimates import exceeds_cap, tokens_written
-from proofmill.llm.costs.usage import cost_of
 from proofmill.llm.http.endpoints import Endpoints
-from proofmill.llm.http.pacing import cap_field
-from proofmill.llm.http.stops import ModelStopped, Rejected, Stops
+from proofmill.llm.http.stops import ModelStopped, Rejected
 from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.reply import Reply, RequestFailed, user
 from proofmill.llm.request import Request
-from proofmill.llm.responses.entry import Entry
-from proofmill.llm.responses.prompt_cuts import evidently_cut
+from proofmill.llm.responses.entry import CacheEntry
+from proofmill.llm.responses.server_limits import warnings_about
 from proofmill.progress import Reporter
 
 _NOT_CACHED = "no reply is in the cache, and the run is offline."
@@ -32,14 +30,21 @@ _CONTROL_PROMPT = "Reply with the word OK."
 
 
 @dataclass
-class _Flight:
-    task: asyncio.Task[Entry]
+class _SharedRequest:
+    """A request in flight, and the number of callers that wait for it."""
+
+    task: asyncio.Task[CacheEntry]
     call: Call
     waiters: int = 0
 
 
 class Gateway:
-    """One per run, on one event loop. Nothing is opened or started before it is needed."""
+    """The object through which all of a run's requests pass, so that none is paid for twice.
+
+    It looks in the cache, joins equal requests, keeps to the budget, and stores each new reply
+    before the caller sees it. Use it as an async context manager, on one event loop. Nothing is
+    opened or started before it is needed.
+    """
 
     def __init__(
         self,
@@ -52,30 +57,24 @@ class Gateway:
         offline: bool = False,
         record: Callable[[Spending], object] = lambda _: None,
     ) -> None:
-        """`record` is given the spending whenever it may have changed."""
+        """`budget` is in USD. `record` is called with the spending whenever it may have changed."""
         self.offline = offline
         self.stopped: dict[str, str] = {}
         """Why each stopped model was stopped, by a fault or by the budget. It has been reported."""
-        self._cache_dir = cache_dir
-        self._models = models
-        self._reporter = reporter
-        self._flights: dict[str, _Flight] = {}
-        self._budget = Budget(budget, record)
-        self.spending = self._budget.spending
-        self._stops = Stops()
-        self._endpoints = Endpoints(root, cache_dir, models, self._budget, self._stops, reporter)
-        self._batches = Batches(cache_dir, self._budget, self._stops, self._keep, reporter)
+        self._run = RunContext(root, cache_dir, models, reporter, Budget(budget, record))
+        self.spending = self._run.budget.spending
+        self._endpoints = Endpoints(self._run)
+        self._batches = Batches(self._run, self._store)
+        self._in_flight: dict[str, _SharedRequest] = {}
         self._warnings: dict[tuple[str, str], str] = {}
-        self._arrived: list[Entry] = []
-        self._write_fault: str | None = None
-        self._resources = AsyncExitStack()
+        self._arrived: list[CacheEntry] = []
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, kind: type[BaseException] | None, *exception: object) -> None:
-        async with self._resources, aclosing(self._endpoints), aclosing(self._batches):
-            tasks = [flight.task for flight in self._flights.values()]
+        async with self._run.resources, aclosing(self._batches):
+            tasks = [shared.task for shared in self._in_flight.values()]
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -84,68 +83,64 @@ class Gateway:
 
     @cached_property
     def cache(self) -> ReplyCache:
-        cache = ReplyCache(self._cache_dir, self._reporter)
-        self._resources.callback(cache.close)
+        cache = ReplyCache(self._run.cache_dir, self._run.reporter)
+        self._run.resources.callback(cache.close)
         return cache
 
     def as_paid_for(self, request: Request) -> Request:
-        """The equivalent of `request` that is stored or in a running batch, or else itself."""
+        """Return the equivalent of `request` that is stored or in a running batch, or else
+        `request`.
+        """
         if len(equivalents := request.equivalents()) == 1:
             return request
-        paid_for = (each for each in equivalents if self._is_paid_for(each))
-        return next(paid_for, request)
+        for each in equivalents:
+            if self.stored(each) or each.key in self._batches.ordered_earlier:
+                return each
+        return request
 
     def stored(self, request: Request) -> Reply | None:
+        """Return the cached reply to `request`, if there is one."""
         entry = self.cache.get(request.key)
         return entry.reply(request) if entry else None
 
     async def fetch(self, call: Call) -> Reply:
-        """Raises `RequestFailed`, or `UserError` if the cache cannot be used."""
+        """Return the reply. Raise `RequestFailed`, or `UserError` if the cache cannot be used."""
         request = call.request
         if not self.offline:
-            self._batches.pick_up(self._models)
-        while flight := self._flights.get(request.key):
-            if reply := await self._share(flight, call):
+            self._batches.pick_up()
+        while shared := self._in_flight.get(request.key):
+            if reply := await self._share(shared, call):
                 return reply
-        if reply := self._from_cache(call):
+        if (entry := self.cache.get(request.key)) and (reply := entry.reply(request)):
+            call.cell.note_cache_hit(entry)
+            self._count_hit(call, entry)
             return reply
         if self.offline:
             raise RequestFailed(_NOT_CACHED)
-        flight = _Flight(asyncio.create_task(self._send_and_store(call)), call)
-        self._flights[request.key] = flight
-        return self._read(await self._join(flight), request)
+        shared = _SharedRequest(asyncio.create_task(self._send_and_store(call)), call)
+        self._in_flight[request.key] = shared
+        return self._read(await self._join(shared), request)
 
-    async def send_control(self, model: ResolvedModel, cell: Cell) -> None:
-        """Ask something harmless, so that an answer can vouch for the cell's last refusals."""
+    async def send_control(self, model: ResolvedModel, cell: CellMonitor) -> None:
+        """Ask something harmless. An answer shows that the cell's last refusals were genuine."""
         if model.settings.batch:
             return  # It would take another day.
-        call = Call(Request(model, user(_CONTROL_PROMPT)), Cell(cell.meter), "", "control")
+        call = Call(Request(model, user(_CONTROL_PROMPT)), CellMonitor(cell.meter), "", "control")
         with suppress(RequestFailed):
             if not (await self._endpoints.send(call)).turned_away:
-                await self._keep(cell.vouch(call.sent_at))
+                await self._store(cell.note_answer(call.sent_at))
 
-    def _is_paid_for(self, request: Request) -> bool:
-        return self.stored(request) is not None or request.key in self._batches.ordered_earlier
-
-    def _from_cache(self, call: Call) -> Reply | None:
-        entry = self.cache.get(call.request.key)
-        if not (entry and (reply := entry.reply(call.request))):
-            return None
-        call.cell.found(entry)
-        self._count_hit(call, entry)
-        return reply
-
-    def _count_hit(self, call: Call, entry: Entry) -> None:
-        self._budget.estimates.learn(call, entry)
-        self._look_over(call.request, entry)
+    def _count_hit(self, call: Call, entry: CacheEntry) -> None:
+        self._run.budget.estimates.learn(call, entry)
+        self._warn_about(call.request, entry)
         self.spending.cache_hits += 1
         call.cell.meter.cached += 1
 
-    async def _share(self, flight: _Flight, call: Call) -> Reply | None:
-        """The reply to an equal request. None if it failed for a cause that `call` may escape."""
-        owner = flight.call
+    async def _share(self, shared: _SharedRequest, call: Call) -> Reply | None:
+        """Wait for an equal request's reply. Return None if it failed where `call` may not."""
+        owner = shared.call
         try:
-            entry = await self._join(flight)
+            entry = await self._join(shared)
         except RequestFailed as error:
             # Another entry for the same model may have a key that works.
             other_model = owner.request.model.name != call.request.model.name
@@ -154,64 +149,63 @@ class Gateway:
             raise
         if owner.cell is not call.cell:
             call.sent_at = owner.sent_at
-            await self._keep([each for each in call.cell.received(call, entry) if each.turned_away])
+            to_store = call.cell.received(call, entry)
+            await self._store([each for each in to_store if each.turned_away])
         self._count_hit(call, entry)
         return self._read(entry, call.request)
 
-    async def _join(self, flight: _Flight) -> Entry:
-        """Wait for a flight, which is called off only when nobody is left waiting."""
-        flight.waiters += 1
+    async def _join(self, shared: _SharedRequest) -> CacheEntry:
+        """Wait for a shared request. It is cancelled only when nobody is left waiting."""
+        shared.waiters += 1
         try:
-            return await asyncio.shield(flight.task)
+            return await asyncio.shield(shared.task)
         finally:
-            flight.waiters -= 1
-            if flight.task.done() or not flight.waiters:
-                flight.task.cancel()
-                if self._flights.get(key := flight.call.request.key) is flight:
-                    del self._flights[key]
+            shared.waiters -= 1
+            if shared.task.done() or not shared.waiters:
+                shared.task.cancel()
+                if self._in_flight.get(key := shared.call.request.key) is shared:
+                    del self._in_flight[key]
 
-    def _read(self, entry: Entry, request: Request) -> Reply:
+    def _read(self, entry: CacheEntry, request: Request) -> Reply:
         if reply := entry.reply(request):
             return reply
         raise RequestFailed("only another entry for this model declares the reply's finish reason.")
 
-    async def _send_and_store(self, call: Call) -> Entry:
+    async def _send_and_store(self, call: Call) -> CacheEntry:
         request, model = call.request, call.request.model
         try:
             if entry := await self._batches.from_an_earlier_run(request):
-                call.cell.found(entry)
+                call.cell.note_cache_hit(entry)
                 self._count_hit(call, entry)
                 return entry
             entry = await (self._batches if model.settings.batch else self._endpoints).send(call)
         except (RequestFailed, UserError) as error:
             failure = self._failure_of(call, error)
             failure.tries = call.tries
-            failure.cost_usd = cost_of(
-                call.billed, model.settings.price, batch=model.settings.batch
-            )
+            failure.cost_usd = model.cost_of(*call.billed)
             raise failure from None
         call.cell.meter.sent += 1
         if not entry.turned_away:
-            self._stops.answered(request)
+            self._run.stops.answered(request)
         # A batch has stored its answers already, so as to lose none if the run ends.
         to_store = call.cell.received(call, entry)
-        await self._keep(
+        await self._store(
             [each for each in to_store if each.turned_away or not model.settings.batch]
         )
-        self._look_over(request, entry)
+        self._warn_about(request, entry)
         if model.period:
             self._past_periods.add([(model.name, model.period)])
         return entry
 
     def _failure_of(self, call: Call, error: RequestFailed | UserError) -> RequestFailed:
-        """Stop as much as `error` calls for, and give the error that the method is to see."""
+        """Stop as much as `error` calls for, and return the error that the method will see."""
         name = call.request.model.name
-        if self._write_fault:
-            raise UserError(self._write_fault) from None
+        if self._run.stops.reason_for_all:
+            raise UserError(self._run.stops.reason_for_all) from None
         if isinstance(error, Rejected):
-            error = self._stops.weigh(call, error)
+            error = self._run.stops.escalate(call, error)
         if isinstance(error, ModelStopped | UserError):
-            self._stops.stop(name, str(error))
+            self._run.stops.stop(name, str(error))
             self.stopped[name] = self._warn(name, "stop", f"Model '{name}' was stopped: {error}")
             return RequestFailed(self.stopped[name])
         if isinstance(error, OverBudget):
@@ -221,33 +215,18 @@ class Gateway:
             call.cell.failed(call, str(error))
         return error
 
-    def _look_over(self, request: Request, entry: Entry) -> None:
-        name = request.model.name
-        if exceeds_cap(request, entry):
-            field = cap_field(request.params)
-            message = (
-                f"Model '{name}' wrote {tokens_written(entry):,} tokens under {field} = "
-                f"{request.params[field]}, so that cap does not bound its cost. The server may "
-                "want the cap under another name, or leave reasoning out of it."
-            )
-            self._warn(name, "cap", message)
-        if evidently_cut(request, entry):
-            message = (
-                f"Model '{name}' read only {entry.usage.read:,} tokens of a longer prompt, so its "
-                "server has evidently cut it, and such answers are unsound. Raise the server's "
-                "context (for Ollama, OLLAMA_CONTEXT_LENGTH), and give the model a new `cache_as` "
-                "to ask again."
-            )
-            self._warn(name, "cut", message)
+    def _warn_about(self, request: Request, entry: CacheEntry) -> None:
+        for topic, message in warnings_about(request, entry):
+            self._warn(request.model.name, topic, message)
 
     def _warn(self, name: str, topic: str, message: str) -> str:
-        """Only the first warning on a topic is shown, and that one is returned."""
+        """Show `message` if it is the model's first on this topic, and return that first one."""
         if (name, topic) not in self._warnings:
             self._warnings[name, topic] = message
-            self._reporter.warn(message)
+            self._run.reporter.warn(message)
         return self._warnings[name, topic]
 
-    async def _keep(self, entries: list[Entry]) -> None:
+    async def _store(self, entries: list[CacheEntry]) -> None:
         if not entries:
             return
         self._arrived += entries
@@ -255,8 +234,8 @@ class Gateway:
             await asyncio.sleep(0)  # Replies that came together share a transaction.
         finally:
             self._store_arrived()  # Even if the run is being interrupted.
-        if self._write_fault:
-            raise UserError(self._write_fault)
+        if self._run.stops.reason_for_all:
+            raise UserError(self._run.stops.reason_for_all)
 
     def _store_arrived(self) -> None:
         entries, self._arrived = self._arrived, []
@@ -265,9 +244,8 @@ class Gateway:
                 self.cache.put(*entries)
         except UserError as error:
             # Any further reply would be paid for and lost.
-            self._write_fault = str(error)
-            self._stops.stop_all(self._write_fault)
+            self._run.stops.stop_all(str(error))
 
     @cached_property
     def _past_periods(self) -> PastPeriods:
-        return PastPeriods(self._cache_dir)
+        return PastPeriods(self._run.cache_dir)

@@ -1,4 +1,4 @@
-"""What makes one model another, as far as stored replies are concerned."""
+"""Identifies a model in cache keys, so that its stored replies are told from other models'."""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -10,10 +10,13 @@ from pydantic import JsonValue
 from proofmill.config.settings import Model, Refresh
 from proofmill.errors import UserError
 from proofmill.llm.cache.past_periods import PastPeriods
+from proofmill.llm.costs.usage import Usage, cost_of
 
 
 @dataclass(frozen=True)
 class ResolvedModel:
+    """A model of the config, with the identity and refresh period that go into its cache keys."""
+
     name: str
     settings: Model
     identity: JsonValue
@@ -21,10 +24,10 @@ class ResolvedModel:
     fault: str | None = None
     """Why the model cannot be asked. It is reported only once a request is needed."""
     past_periods: tuple[str, ...] = ()
-    """Of a model whose `refresh` was removed: the periods of its replies, the newest first."""
+    """If the model's `refresh` was removed, the periods of its replies, the newest first."""
 
     def fingerprint(self) -> JsonValue:
-        """Everything about the model that can change a row of `llm_calls`, and nothing else."""
+        """Return everything about the model that can change a row of `llm_calls`, and no more."""
         settings = self.settings
         return {
             "identity": self.identity,
@@ -34,9 +37,13 @@ class ResolvedModel:
             **settings.model_dump(include={"same_as", "finish_reasons", "price"}),
         }
 
+    def cost_of(self, *usages: Usage) -> float | None:
+        """Return what these tries cost at the model's prices, or None if that is unknown."""
+        return cost_of(usages, self.settings.price, batch=self.settings.batch)
+
     @cached_property
     def equivalents(self) -> list["ResolvedModel"]:
-        """Those whose stored replies count as this model's, the preferred first."""
+        """The models whose stored replies count as this one's, the preferred first."""
         model = self.settings.model
         aliases: list[JsonValue] = [
             {field: alias, "model": model}
@@ -53,8 +60,12 @@ class ResolvedModel:
 def resolve(
     name: str, settings: Model, root: Path, cache_dir: Path, period: str | None
 ) -> ResolvedModel:
+    """Work out the model's identity. If its weights cannot be found, it gets a `fault`."""
     past = PastPeriods(cache_dir).of(name) if settings.refresh == "never" else ()
-    model = ResolvedModel(name, settings, _endpoint_identity(settings), period, past_periods=past)
+    identity: JsonValue = {"base_url": settings.base_url, "model": settings.model}
+    if settings.cache_as:
+        identity = {"cache_as": settings.cache_as, "model": settings.model}
+    model = ResolvedModel(name, settings, identity, period, past_periods=past)
     if not settings.local:
         return model
 
@@ -66,14 +77,8 @@ def resolve(
         return replace(model, identity={"unresolved": settings.local}, fault=str(error))
 
 
-def _endpoint_identity(settings: Model) -> JsonValue:
-    if settings.cache_as:
-        return {"cache_as": settings.cache_as, "model": settings.model}
-    return {"base_url": settings.base_url, "model": settings.model}
-
-
 def current_period(refresh: Refresh, now: datetime) -> str | None:
-    """The UTC day or ISO week for which a reply holds, or None if it holds for ever."""
+    """Return the UTC day or ISO week for which a reply holds, or None if it holds for ever."""
     day = now.astimezone(UTC).date()
     if refresh == "weekly":
         year, week, _ = day.isocalendar()
@@ -82,7 +87,7 @@ def current_period(refresh: Refresh, now: datetime) -> str | None:
 
 
 def canonical(value: JsonValue) -> JsonValue:
-    """`value` with whole floats as integers, since a server reads 0 and 0.0 alike."""
+    """Return `value` with whole floats as integers, since a server reads 0 and 0.0 alike."""
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, list):

@@ -18,6 +18,8 @@ _SIZE_KEYWORDS = ("minLength", "maxLength", "minItems", "maxItems")
 
 @dataclass(frozen=True)
 class Request:
+    """One chat request. `defaults` are the method's parameters, which the model's own override."""
+
     model: ResolvedModel
     messages: Sequence[Message]
     defaults: Mapping[str, JsonValue] | None = None
@@ -41,7 +43,7 @@ class Request:
 
     @cached_property
     def key(self) -> str:
-        """Frozen: any change here would make every user pay for every reply again."""
+        """The cache key. It must never change, or every user would pay for every reply again."""
         return digest(
             {
                 "model": self.model.identity,
@@ -54,7 +56,10 @@ class Request:
         )
 
     def without_size_bounds(self) -> "Request | None":
-        """For servers whose strict mode lacks those keywords. None if the method sets none."""
+        """Return the request without its schema's size bounds, which some servers reject.
+
+        The result is None if the method's schema has no such bounds.
+        """
         schema = (self.defaults or {}).get(SCHEMA_FIELD)
         if not schema or self.params.get(SCHEMA_FIELD) != schema:
             return None
@@ -63,7 +68,7 @@ class Request:
         return None if plain == schema else replace(self, defaults=defaults)
 
     def equivalents(self) -> list["Request"]:
-        """The requests whose stored replies answer this one, the preferred first."""
+        """Return the requests whose stored replies answer this one, the preferred first."""
         forms = [self, *filter(None, [self.without_size_bounds()])]
         if len(models := self.model.equivalents) == 1:
             return forms

@@ -68,14 +68,14 @@ def test_large_replies_stay_in_the_database_and_nothing_is_evicted(bench):
 
 
 @pytest.mark.parametrize(
-    ("file", "content", "mend"),
+    ("file", "content", "advice"),
     [("format", "2", "Upgrade"), ("format", "", "Remove"), ("cache.db", "junk" * 99, "export")],
 )
-def test_an_unreadable_cache_is_refused_and_left_alone(bench, file, content, mend):
+def test_an_unreadable_cache_is_refused_and_left_alone(bench, file, content, advice):
     path = bench.folder / "replies" / file
     path.parent.mkdir()
     path.write_text(content)
-    with pytest.raises(UserError, match=mend):
+    with pytest.raises(UserError, match=advice):
         bench.ask()
     assert path.read_text() == content
     assert not bench.server.paths

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from proofmill.config.settings import Model
 from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.request import Request
-from proofmill.llm.responses.entry import Entry
+from proofmill.llm.responses.entry import CacheEntry
 
 MODEL = Model(base_url="http://127.0.0.1:1/v1", model="m", params={"max_tokens": 99})
 USAGE = {"prompt_tokens": 3, "completion_tokens": 2}
 
 
 def reply_in(body, context=None):
-    entry = Entry(key="", body=body, seconds=1, identity=None, context=context)
+    entry = CacheEntry(key="", body=body, seconds=1, identity=None, context=context)
     return entry.reply(Request(ResolvedModel("m", MODEL, None), []))
 
 

@@ -92,7 +92,7 @@ def test_kind(status, body, kind):
 def test_a_rejected_parameter_is_named_in_the_mend(body, name):
     failure = judge(400, body)
     assert failure.kind == "stop"
-    assert f'omit = ["{name}"]' in failure.mend
+    assert f'omit = ["{name}"]' in failure.advice
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""One server's Batch API: creates an order's batch exactly once, and waits for its results."""
+"""Talks to a server's Batch API: creates each batch exactly once, and waits for its results."""
 
 import asyncio
 import json
@@ -10,16 +10,17 @@ from openai import AsyncOpenAI
 from openai.types import Batch
 
 from proofmill.config.settings import Model
-from proofmill.llm.batch.files import responses_in
-from proofmill.llm.batch.journal import Journal, Order
+from proofmill.llm.batch.files import CHAT_PATH, responses_in
+from proofmill.llm.batch.journal import BatchOrder, Journal
 from proofmill.llm.batch.queue import raise_if_full
 from proofmill.llm.http.connection import Connection
 from proofmill.llm.http.credentials import Credentials
 from proofmill.llm.http.pacing import backoff
 from proofmill.llm.http.stops import ModelStopped
-from proofmill.llm.responses.failures import Failure, Response, classify
+from proofmill.llm.responses.failures import FailedTry, Response, classify
 
 T = TypeVar("T")
+_SdkCall = Callable[[AsyncOpenAI], Awaitable[T]]
 
 FIRST_POLL = 0.25
 MAX_POLL = 60.0
@@ -33,7 +34,10 @@ _TOKEN: Final = "proofmill"
 
 
 class BatchApi:
-    """Every method raises `ModelStopped` when further tries cannot help, or `QueueFull`."""
+    """A client of one server's Batch API, which records each batch in the journal.
+
+    Its methods raise `QueueFull`, or `ModelStopped` when further tries cannot help.
+    """
 
     def __init__(self, settings: Model, journal: Journal) -> None:
         self.credentials = Credentials(settings)
@@ -43,7 +47,8 @@ class BatchApi:
             settings.base_url or "", self.credentials, settings.slots, settings.timeout
         )
 
-    async def create(self, order: Order, content: bytes) -> Batch:
+    async def create(self, order: BatchOrder, content: bytes) -> Batch:
+        """Upload `content`, and create the order's batch from it."""
         file = (f"proofmill-{order.token}.jsonl", content)
 
         async def upload(client: AsyncOpenAI) -> str:
@@ -52,7 +57,7 @@ class BatchApi:
         async def create(client: AsyncOpenAI) -> Batch:
             batch = await client.batches.create(
                 input_file_id=order.file_id,
-                endpoint="/v1/chat/completions",
+                endpoint=CHAT_PATH,
                 completion_window="24h",
                 metadata={_TOKEN: order.token},
             )
@@ -76,8 +81,8 @@ class BatchApi:
             failures += 1
             await self._wait_or_give_up(outcome, failures, self._retries)
 
-    async def find(self, order: Order) -> Batch | None:
-        """The order's batch. If it was never created, the order is struck from the journal."""
+    async def find(self, order: BatchOrder) -> Batch | None:
+        """Return the order's batch. If it was never created, remove the order from the journal."""
         if order.batch_id:
             return await self._retrieve(order, order.batch_id, self._retries)
 
@@ -98,19 +103,27 @@ class BatchApi:
             await asyncio.sleep(SECONDS_TO_APPEAR / 10)
         return self._recorded(order, batch)
 
-    async def wait(self, order: Order, batch: Batch) -> Batch:
+    async def results(
+        self, order: BatchOrder, batch: Batch, on_waiting: Callable[[str], object]
+    ) -> dict[str, Response]:
+        """Wait for the batch to end, and return a response for each of the order's requests.
+
+        If there is a wait, `on_waiting` is first called with the batch's id.
+        """
+        if batch.status not in _ENDED:
+            on_waiting(batch.id)
         pause = FIRST_POLL
-        while not has_ended(batch):
+        while batch.status not in _ENDED:
             await asyncio.sleep(pause)
             pause = min(MAX_POLL, pause * 1.3)
             batch = await self._retrieve(order, batch.id, _RETRIES_WHILE_WAITING)
-        return batch
-
-    async def results(self, batch: Batch) -> dict[str, Response]:
-        """By request key. Expired and cancelled batches hold paid answers too."""
+        errors = _errors_of(batch)
         if batch.status == "failed":
-            raise_if_full(_errors_of(batch))
-        found: dict[str, Response] = {}
+            raise_if_full(errors)
+        ending = f"batch {batch.id} ended as {batch.status}, with no answer to this request"
+        unanswered = Response(None, f"{ending}: {errors}" if errors else ending)
+        found = dict.fromkeys(order.requests, unanswered)
+        # Expired and cancelled batches hold paid answers too.
         for file_id in filter(None, (batch.error_file_id, batch.output_file_id)):
             found |= await self._download(file_id)
         return found
@@ -118,23 +131,16 @@ class BatchApi:
     async def aclose(self) -> None:
         await self._connection.aclose()
 
-    def _recorded(self, order: Order, batch: Batch) -> Batch:
+    def _recorded(self, order: BatchOrder, batch: Batch) -> Batch:
         order.batch_id = batch.id
         self._journal.save(order)
         return batch
 
-    async def _retrieve(self, order: Order, batch_id: str, retries: int) -> Batch:
+    async def _retrieve(self, order: BatchOrder, batch_id: str, retries: int) -> Batch:
         async def retrieve(client: AsyncOpenAI) -> Batch:
             return _checked(await client.batches.retrieve(batch_id))
 
-        while time.time() - order.ordered_at < SECONDS_TO_APPEAR:
-            outcome = await self._attempt(retrieve)
-            if not isinstance(outcome, Response):
-                return outcome
-            if outcome.status != 404:
-                break
-            await asyncio.sleep(SECONDS_TO_APPEAR / 30)
-        return await self._retry(retrieve, retries)
+        return await self._retry(retrieve, retries, order.ordered_at + SECONDS_TO_APPEAR)
 
     async def _download(self, file_id: str) -> dict[str, Response]:
         async def download(client: AsyncOpenAI) -> dict[str, Response]:
@@ -146,14 +152,18 @@ class BatchApi:
 
         return await self._retry(download, _RETRIES_WHILE_WAITING)
 
-    async def _retry(self, call: Callable[[AsyncOpenAI], Awaitable[T]], retries: int) -> T:
+    async def _retry(self, call: _SdkCall[T], retries: int, appears_by: float = 0) -> T:
+        """Until the time `appears_by`, a 404 only means that the server does not show it yet."""
         failures = 0
         while isinstance(outcome := await self._attempt(call), Response):
-            failures += 1
-            await self._wait_or_give_up(outcome, failures, retries)
+            if outcome.status == 404 and time.time() < appears_by:
+                await asyncio.sleep(SECONDS_TO_APPEAR / 30)
+            else:
+                failures += 1
+                await self._wait_or_give_up(outcome, failures, retries)
         return outcome
 
-    async def _attempt(self, call: Callable[[AsyncOpenAI], Awaitable[T]]) -> T | Response:
+    async def _attempt(self, call: _SdkCall[T]) -> T | Response:
         try:
             return await self._connection.attempt(call)
         except (json.JSONDecodeError, AttributeError, TypeError):
@@ -163,20 +173,13 @@ class BatchApi:
     async def _wait_or_give_up(self, response: Response, failures: int, retries: int) -> None:
         failure = classify(response, {})
         if response.status in (404, 405):
-            mend = "Check that this server has a Batch API, and that the key is the same account's."
-            failure = Failure("stop", failure.detail, mend)
+            advice = (
+                "Check that this server has a Batch API, and that the key is the same account's."
+            )
+            failure = FailedTry("stop", failure.detail, advice)
         if not failure.may_pass or failures > retries:
             raise ModelStopped(self.credentials.safe_message(failure))
         await asyncio.sleep(backoff(failures, failure.wait))
-
-
-def has_ended(batch: Batch) -> bool:
-    return batch.status in _ENDED
-
-
-def ending_of(batch: Batch) -> str:
-    why = f": {errors}" if (errors := _errors_of(batch)) else ""
-    return f"batch {batch.id} ended as {batch.status}, with no answer to this request{why}"
 
 
 def _errors_of(batch: Batch) -> str:

@@ -1,8 +1,7 @@
-"""The batches that may be running, one file each, so that no run pays for one twice."""
+"""Records the batches that may be running, so that no run pays for one twice."""
 
 import uuid
 from pathlib import Path
-from typing import NamedTuple
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
@@ -11,25 +10,20 @@ from proofmill.errors import UserError
 from proofmill.files import write_atomically
 
 
-class Tokens(NamedTuple):
-    read: int
-    written: int
-
-
-class Order(BaseModel):
-    """One batch. Fields may be added with a default, but never renamed or removed.
+class BatchOrder(BaseModel):
+    """The record of one batch. Fields may be added with a default, but never renamed or removed.
 
     It names no key variable, so a cache from someone else cannot send a key anywhere.
     """
 
     token: str = Field(default_factory=lambda: uuid.uuid4().hex, pattern=r"^[0-9a-f]{32}$")
-    """Sent in the batch's metadata, to find it by when its id was never saved."""
+    """It is sent in the batch's metadata, so the batch can be found if its id was never saved."""
     model_name: str
     address: str
     identity: JsonValue
     price: Price | None
-    requests: dict[str, Tokens]
-    """The most that each may use, by cache key."""
+    requests: dict[str, tuple[int, int]]
+    """The most tokens that each may read and write, by cache key."""
     file_id: str = ""
     ordered_at: float = 0
     """When creation was last tried, in seconds since 1970."""
@@ -41,16 +35,18 @@ def address_of(model: Model) -> str:
 
 
 class Journal:
+    """The folder that holds a file for each batch that has not been collected yet."""
+
     def __init__(self, cache_dir: Path) -> None:
         self._folder = cache_dir / "batches"
 
-    def path(self, order: Order) -> Path:
+    def path(self, order: BatchOrder) -> Path:
         return self._folder / f"{order.token}.json"
 
-    def orders(self) -> list[Order]:
+    def orders(self) -> list[BatchOrder]:
         return [_read(path) for path in sorted(self._folder.glob(f"{'[0-9a-f]' * 32}.json"))]
 
-    def save(self, order: Order) -> None:
+    def save(self, order: BatchOrder) -> None:
         try:
             write_atomically(self.path(order), order.model_dump_json())
         except OSError as error:
@@ -59,13 +55,13 @@ class Journal:
                 "space and the folder's permissions, then run again."
             ) from error
 
-    def remove(self, order: Order) -> None:
+    def remove(self, order: BatchOrder) -> None:
         self.path(order).unlink(missing_ok=True)
 
 
-def _read(path: Path) -> Order:
+def _read(path: Path) -> BatchOrder:
     try:
-        return Order.model_validate_json(path.read_bytes())
+        return BatchOrder.model_validate_json(path.read_bytes())
     except ValidationError:
         raise UserError(
             f"{path} is damaged. It records a batch that may be paid for. Restore it from a "

@@ -1,4 +1,4 @@
-"""How much one model may have waiting in batches. A provider tells only by refusing a batch."""
+"""Learns how many tokens a model may have in batches, which a provider tells only by refusing."""
 
 import asyncio
 import math
@@ -13,13 +13,13 @@ _MARGIN = 0.9
 
 
 class QueueFull(Exception):
-    """The batch was not run, and cost nothing. The text is the server's."""
+    """The provider refused the batch because its queue is full. The batch cost nothing."""
 
-    @property
-    def room(self) -> float:
-        """How many tokens, by our count, the limit in the text allows."""
-        counts = map(int, _TOKEN_COUNT.findall(str(self).replace(",", "")))
-        return min(counts, default=math.inf) * _MARGIN
+    def __init__(self, words: str) -> None:
+        super().__init__(words)
+        counts = map(int, _TOKEN_COUNT.findall(words.replace(",", "")))
+        self.room = min(counts, default=math.inf) * _MARGIN
+        """How many tokens, by our count, the limit in the server's words allows."""
 
 
 def raise_if_full(words: str) -> None:
@@ -28,6 +28,8 @@ def raise_if_full(words: str) -> None:
 
 
 class BatchQueue:
+    """Holds back one model's batches, once the provider has refused one for lack of room."""
+
     def __init__(self) -> None:
         self.limit = math.inf
         """The most tokens in one batch. Once there is a limit, batches go one at a time."""
@@ -49,7 +51,7 @@ class BatchQueue:
                 self._changed.notify_all()
 
     def shrink(self, tokens: int, requests: int, refusal: QueueFull) -> bool:
-        """Learn from a refused batch, within its turn. Says whether another try can help."""
+        """Lower the limit during a refused batch's turn, and return whether to try again."""
         alone = self._running == 1
         room = refusal.room
         if room >= tokens:

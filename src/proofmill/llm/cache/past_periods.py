@@ -1,7 +1,7 @@
-"""The refresh periods in which each model has had replies, to find them once `refresh` is gone.
+"""Records each model's refresh periods, so that its replies are found once `refresh` is removed.
 
-They go by the model's name in the config. Another entry for the same model, without `refresh`,
-is a fixed baseline, and must not drift along.
+They are kept by the model's name in the config. Another entry for the same model that never had
+`refresh` is a fixed baseline, and must not get the newer replies.
 """
 
 from collections.abc import Iterable
@@ -17,6 +17,8 @@ _RECORD = TypeAdapter(dict[str, list[str]])
 
 
 class PastPeriods:
+    """The file that lists, for each model, the refresh periods in which it has had replies."""
+
     def __init__(self, cache_dir: Path) -> None:
         self._path = cache_dir / "periods.json"
         try:
@@ -27,11 +29,11 @@ class PastPeriods:
             self.is_recorded = False
 
     def of(self, model: str) -> tuple[str, ...]:
-        """The newest first."""
+        """Return the model's periods, the newest first."""
         return tuple(reversed(self.by_model.get(model, [])))
 
     def add(self, found: Iterable[tuple[str, str]]) -> None:
-        """Record each model and period, the oldest first."""
+        """Record these pairs of a model and a period, which are given the oldest first."""
         changed = not self.is_recorded
         for model, period in found:
             if period not in (periods := self.by_model.get(model, [])):

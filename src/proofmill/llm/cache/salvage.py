@@ -21,7 +21,7 @@ _Places = dict[int, tuple[BinaryIO, int]]
 
 
 def last_columns(path: Path, opening: re.Pattern[bytes]) -> Iterator[bytes]:
-    """The last column of every row that has a blob there.
+    """Yield the last column of every row that has a blob there.
 
     On a page that has lost its list of rows, each match of `opening` is taken to begin a blob.
     """
@@ -53,7 +53,7 @@ def _last_columns(path: Path, size: int, opening: re.Pattern[bytes]) -> Iterator
 
 
 def _logged_pages(log: BinaryIO, size: int) -> _Places:
-    """The write-ahead log has the newest copy of each page that it holds."""
+    """Locate the pages in the write-ahead log, which are newer than those in the database."""
     salt, places = log.read(_LOG_HEADER)[16:24], _Places()
     while len(frame := log.read(_FRAME_HEADER)) == _FRAME_HEADER:
         if frame[8:16] == salt:
@@ -96,7 +96,7 @@ def _last_blob(record: bytes) -> bytes:
 
 
 def _varint(data: bytes, start: int) -> tuple[int, int]:
-    """The number, and where it ends."""
+    """Return the number at `start`, and the position after it."""
     value = 0
     for position in range(start, start + 8):
         value = value << 7 | data[position] & 0x7F

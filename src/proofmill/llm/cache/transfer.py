@@ -1,4 +1,4 @@
-"""Replies as a file that moves between machines: gzipped JSON Lines, a header and then entries."""
+"""Exports and imports replies, as gzipped JSON Lines: a header, and then an entry on each line."""
 
 import gzip
 import json
@@ -19,7 +19,7 @@ from proofmill.files import move_into_place, temporary_file
 from proofmill.llm.cache.past_periods import PastPeriods
 from proofmill.llm.cache.store import CacheDamaged, ReplyCache
 from proofmill.llm.local.weights import adopt_revision, hub_revisions
-from proofmill.llm.responses.entry import Entry
+from proofmill.llm.responses.entry import CacheEntry
 from proofmill.llm.responses.loose_json import as_object
 from proofmill.progress import Reporter
 
@@ -32,7 +32,7 @@ _GZIP_START = b"\x1f\x8b"
 _MAX_REPORTED = 20
 
 
-class _Header(BaseModel):
+class _ExportHeader(BaseModel):
     revisions: dict[
         Annotated[str, Field(pattern=r"^\w.{0,500}@.{0,200}$")],
         Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")],
@@ -42,7 +42,9 @@ class _Header(BaseModel):
     """Each model's past refresh periods, which are a part of them too."""
 
 
-class _Checked(Entry):
+class _ImportedEntry(CacheEntry):
+    """An entry from a file, which is checked more strictly than one that this cache wrote."""
+
     key: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
     seconds: Amount | None
 
@@ -53,7 +55,9 @@ class _Checked(Entry):
 
 
 @dataclass
-class Tally:
+class TransferCounts:
+    """How many replies an export or an import moved, found present already, and left out."""
+
     moved: int = 0
     present: int = 0
     left_out: int = 0
@@ -65,26 +69,27 @@ class Tally:
             reporter.warn(str(problem))
 
 
-def export_replies(cache_dir: Path, target: Path, reporter: Reporter) -> Tally:
+def export_replies(cache_dir: Path, target: Path, reporter: Reporter) -> TransferCounts:
+    """Write every sound reply to the new file `target`, even from a damaged database."""
     if target.exists():
         raise UserError(f"{target} already exists. Name a new file.")
-    tally = Tally()
+    counts = TransferCounts()
     revisions, periods = _revisions(cache_dir, reporter), PastPeriods(cache_dir).by_model
     header = {"kind": _KIND, "format": FORMAT, "revisions": revisions, "periods": periods}
     with closing(ReplyCache(cache_dir, reporter)) as cache, temporary_file(target.parent) as path:
         with path.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw) as file:
             file.write(_line(header))
-            for entry in _sound_entries(cache, str(cache_dir), tally, reporter):
+            for entry in _sound_entries(cache, str(cache_dir), counts, reporter):
                 file.write(_line(entry.as_json()))
-                tally.moved += 1
+                counts.moved += 1
         move_into_place(path, target)
-    if tally.damaged_database:
+    if counts.damaged_database:
         reporter.warn(
             f"The database in {cache_dir / 'replies'} is damaged. Every reply that is still sound "
             "was saved. To go on, move that folder aside and run "
             f"`proofmill cache import {target}`; the next run then asks only for what was lost."
         )
-    return tally
+    return counts
 
 
 def _revisions(cache_dir: Path, reporter: Reporter) -> dict[str, str]:
@@ -96,8 +101,8 @@ def _revisions(cache_dir: Path, reporter: Reporter) -> dict[str, str]:
 
 
 def _sound_entries(
-    cache: ReplyCache, where: str, tally: Tally, reporter: Reporter
-) -> Iterator[Entry]:
+    cache: ReplyCache, where: str, counts: TransferCounts, reporter: Reporter
+) -> Iterator[CacheEntry]:
     seen = set()
     try:
         for row in cache.scan():
@@ -105,11 +110,13 @@ def _sound_entries(
                 seen.add(row.key)
                 yield row.entry
             else:
-                tally.leave_out(Problem(where, f"reply {row.key[:12]}", "it is damaged."), reporter)
+                counts.leave_out(
+                    Problem(where, f"reply {row.key[:12]}", "it is damaged."), reporter
+                )
         cache.check_database()
     except UserError as error:
         # The file's own pages can be read even where SQLite may not lock or index it.
-        tally.damaged_database = isinstance(error, CacheDamaged)
+        counts.damaged_database = isinstance(error, CacheDamaged)
         for entry in cache.salvage():
             if entry.key not in seen:
                 seen.add(entry.key)
@@ -118,9 +125,9 @@ def _sound_entries(
             raise
 
 
-def import_replies(cache_dir: Path, source: Path, reporter: Reporter) -> Tally:
+def import_replies(cache_dir: Path, source: Path, reporter: Reporter) -> TransferCounts:
     """Add what the cache lacks. A sound reply or a recorded revision is never replaced."""
-    tally = Tally()
+    counts = TransferCounts()
     with _opened(source) as file:
         header = _read_header(source, file.readline(_MAX_HEADER))
         start = file.tell()
@@ -138,13 +145,13 @@ def import_replies(cache_dir: Path, source: Path, reporter: Reporter) -> Tally:
                 try:
                     entry = _read_entry(line)
                 except ValueError as error:
-                    tally.leave_out(Problem(str(source), f"line {number}", str(error)), reporter)
+                    counts.leave_out(Problem(str(source), f"line {number}", str(error)), reporter)
                     continue
                 if cache.add(entry):
-                    tally.moved += 1
+                    counts.moved += 1
                 else:
-                    tally.present += 1
-    return tally
+                    counts.present += 1
+    return counts
 
 
 def _line(value: object) -> bytes:
@@ -153,7 +160,7 @@ def _line(value: object) -> bytes:
 
 @contextmanager
 def _opened(source: Path) -> Iterator[BufferedIOBase]:
-    """A browser or an editor may have unpacked the file."""
+    """Open an export, which a browser or an editor may have unpacked."""
     if not source.is_file():
         raise UserError(f"There is no file {source}. Name one from `proofmill cache export`.")
     try:
@@ -166,7 +173,7 @@ def _opened(source: Path) -> Iterator[BufferedIOBase]:
 
 
 def _lines(file: BufferedIOBase) -> Iterator[bytes]:
-    """Each line, cut just past the limit, so that memory stays bounded."""
+    """Yield each line, cut just past the limit so that memory stays bounded."""
     while line := file.readline(MAX_LINE + 1):
         yield line
         while line and not line.endswith(b"\n"):
@@ -180,7 +187,7 @@ def _parsed(line: bytes) -> dict[str, object]:
         return {}
 
 
-def _read_header(source: Path, line: bytes) -> _Header:
+def _read_header(source: Path, line: bytes) -> _ExportHeader:
     fields = _parsed(line)
     found = fields.get("format")
     if fields.get("kind") != _KIND or not isinstance(found, int):
@@ -191,18 +198,18 @@ def _read_header(source: Path, line: bytes) -> _Header:
             "Upgrade Proofmill."
         )
     try:
-        return _Header.model_validate(fields)
+        return _ExportHeader.model_validate(fields)
     except ValidationError:
         raise UserError(f"{source}, line 1: its revisions are damaged. Export it anew.") from None
 
 
-def _read_entry(line: bytes) -> Entry:
+def _read_entry(line: bytes) -> CacheEntry:
     if len(line) > MAX_LINE:
         raise ValueError(f"it is longer than {MAX_LINE // 2**20} MiB.")
     if not (fields := _parsed(line)):
         raise ValueError("it is not a JSON object with a reply's fields.")
     try:
-        entry = _Checked.model_validate(fields)
+        entry = _ImportedEntry.model_validate(fields)
     except ValidationError as error:
         raise ValueError(f"its '{error.errors()[0]['loc'][0]}' is missing or wrong.") from None
     if not entry.is_readable:
@@ -211,7 +218,7 @@ def _read_entry(line: bytes) -> Entry:
 
 
 def _adopt_periods(cache_dir: Path, periods: dict[str, list[str]]) -> None:
-    """Only for models that have none here, whose own would be the newer."""
+    """Take the periods only of models that have none here, since their own would be newer."""
     own = PastPeriods(cache_dir)
     if new := [(name, each) for name in periods if not own.of(name) for each in periods[name]]:
         own.add(new)

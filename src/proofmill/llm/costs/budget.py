@@ -1,55 +1,56 @@
-"""A run's spending, and the cap on it. A try goes only when the most that it may cost fits."""
+"""Keeps a run's spending under its cap. A try is sent only if its highest possible cost fits."""
 
 import asyncio
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from proofmill.config.settings import Model
 from proofmill.llm.cell import Call
-from proofmill.llm.costs.estimates import Estimates, tokens_written
-from proofmill.llm.costs.usage import Usage, cost_of
+from proofmill.llm.costs.estimates import Estimates
+from proofmill.llm.costs.usage import Usage
+from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.reply import RequestFailed
-from proofmill.llm.responses.entry import Entry
-from proofmill.llm.responses.judging import Judged
-
-_FREE = Usage(0, 0, estimated=True)
+from proofmill.llm.responses.entry import CacheEntry
+from proofmill.llm.responses.judging import TryResult
 
 
 class OverBudget(RequestFailed):
-    """The request does not fit, and nothing in flight could make room."""
+    """The request does not fit the budget, and nothing in flight could make room for it."""
 
 
 @dataclass
 class Spending:
+    """What a run has sent and spent so far."""
+
     requests_sent: int = 0
     """Requests that were tried, answered or not. Further tries are not counted."""
     cache_hits: int = 0
     cost_usd: float = 0
     estimated_usd: float = 0
-    """The part of `cost_usd` that no server's count stands behind."""
+    """The part of `cost_usd` that is estimated, because the server gave no counts."""
     on_the_wire_usd: float = 0
     """What the tries in flight would be charged if their bills never came."""
     unpriced: set[str] = field(default_factory=set)
-    """Endpoints whose replies `cost_usd` leaves out."""
+    """The models without a price, whose replies `cost_usd` leaves out."""
 
 
 @dataclass(eq=False, slots=True)
 class Hold:
-    """Money set aside for one try, until it is charged or released."""
+    """Money that is set aside for one try, until it is charged or released."""
 
-    name: str
-    model: Model
-    most: Usage
-    usd: float
-    call: Call | None = None
-    """None in a batch that an earlier run ordered."""
+    model: ResolvedModel
+    call: Call | None
+    """It is None for a request in a batch that an earlier run ordered."""
+    most: Usage = Usage(0, 0, estimated=True)  # noqa: RUF009 (frozen)
+    usd: float = 0
     on_the_wire_usd: float = 0
 
 
 class Budget:
+    """Reserves money before each try, and charges what the try cost afterwards."""
+
     def __init__(self, cap: float | None, record: Callable[[Spending], object]) -> None:
-        """`record` is called before each try goes and after it is charged."""
+        """`cap` is in USD. `record` is called before each try is sent and after it is charged."""
         self.spending = Spending()
         self.estimates = Estimates()
         self._cap = math.inf if cap is None else cap
@@ -61,7 +62,7 @@ class Budget:
         self._freed = asyncio.Event()
 
     async def reserve(self, call: Call) -> Hold:
-        """Wait for room, or raise `OverBudget`."""
+        """Wait until the try fits the budget and reserve its cost, or raise `OverBudget`."""
         hold = self._hold_for(call, alone=False)
         if not hold.usd or self._cap == math.inf:
             return hold
@@ -85,23 +86,22 @@ class Budget:
         self._record(self.spending)
 
     def dispatch(self, call: Call, hold: Hold) -> None:
-        """The try is about to go. It is on record first, in case the run is killed."""
-        if hold.model.price:
-            unseen = self.estimates.unseen(call, long=False)
-            hold.on_the_wire_usd = cost_of([unseen], hold.model.price) or 0
+        """Record a try that is about to be sent, so that it is known even if the run is killed."""
+        if hold.model.settings.price:
+            hold.on_the_wire_usd = hold.model.cost_of(self.estimates.unbilled(call)) or 0
             self.spending.on_the_wire_usd += hold.on_the_wire_usd
         self.count_sent(not call.tries)
 
-    def charge(self, hold: Hold, judged: Judged, *, long: bool = False) -> None:
+    def charge(self, hold: Hold, result: TryResult, *, long: bool = False) -> None:
         """Charge for a try, by estimate if the server gave no counts, and free the rest."""
-        outcome, usage = judged
+        outcome, usage = result
         billed = hold.call.billed if hold.call else []
         if usage is not None:
-            usage = usage if usage.is_known else self._estimate(hold, judged, long)
+            usage = usage if usage.is_known else self._estimate(hold, result, long)
             billed.append(usage)
             self._spend(hold, usage)
-        if isinstance(outcome, Entry):
-            outcome.billed = [] if billed == [judged.usage] else [*billed]
+        if isinstance(outcome, CacheEntry):
+            outcome.billed = [] if billed == [result.usage] else [*billed]
             if hold.call:
                 self.estimates.learn(hold.call, outcome)
         self.release(hold)
@@ -117,7 +117,7 @@ class Budget:
             self._freed.set()
 
     def forfeit(self, hold: Hold) -> None:
-        """Keep the budget clear for a batch that runs on. The run that collects it has the cost."""
+        """Keep the money of a batch that runs on set aside. The run that collects it is charged."""
         if hold in self._holds:
             self._forfeited += hold.usd
         self.release(hold)
@@ -125,25 +125,25 @@ class Budget:
     def _hold_for(self, call: Call, *, alone: bool) -> Hold:
         model = call.request.model
         if not model.settings.price:
-            return Hold(model.name, model.settings, _FREE, 0, call)
-        most = self.estimates.most(call, alone=alone)
-        usd = self.estimates.dearest(call, most) if self._cap < math.inf else 0
-        return Hold(model.name, model.settings, most, usd, call)
+            return Hold(model, call)
+        most = self.estimates.upper_bound(call, alone=alone)
+        usd = self.estimates.highest_cost(call, most) if self._cap < math.inf else 0
+        return Hold(model, call, most, usd)
 
-    def _estimate(self, hold: Hold, judged: Judged, long: bool) -> Usage:
-        outcome, counted = judged
-        usage = self.estimates.unseen(hold.call, long=long) if hold.call else hold.most
+    def _estimate(self, hold: Hold, result: TryResult, long: bool) -> Usage:
+        outcome, counted = result
+        usage = self.estimates.unbilled(hold.call, long=long) if hold.call else hold.most
         read, written = (counted.read, counted.written) if counted else (None, None)
-        if isinstance(outcome, Entry):
-            written = tokens_written(outcome)
+        if isinstance(outcome, CacheEntry):
+            written = outcome.tokens_written
         return Usage(
             read or usage.read, usage.written if written is None else written, estimated=True
         )
 
     def _spend(self, hold: Hold, usage: Usage) -> None:
-        cost = cost_of([usage], hold.model.price, batch=hold.model.batch)
+        cost = hold.model.cost_of(usage)
         if cost is None:
-            self.spending.unpriced.update([] if hold.model.local else [hold.name])
+            self.spending.unpriced.update([] if hold.model.settings.local else [hold.model.name])
             return
         self.spending.cost_usd += cost
         self.spending.estimated_usd += cost if usage.estimated else 0

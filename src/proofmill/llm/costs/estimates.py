@@ -1,4 +1,4 @@
-"""What a request may use, going by the replies so far."""
+"""Estimates the tokens and the cost of a request from the replies so far."""
 
 import math
 from collections import defaultdict
@@ -6,61 +6,61 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from proofmill.llm.cell import Call
-from proofmill.llm.costs.usage import Usage, cost_of
-from proofmill.llm.http.pacing import guess_input_tokens, guess_output_tokens, token_cap
+from proofmill.llm.costs.usage import Usage
 from proofmill.llm.request import Request
-from proofmill.llm.responses.entry import Entry
+from proofmill.llm.responses.entry import CacheEntry
+from proofmill.llm.responses.server_limits import CAP_SLACK, exceeds_cap
+from proofmill.llm.tokens import guess_input_tokens, guess_output_tokens, token_cap
 
 _MAX_OUTPUT_TOKENS = 131_072
 _LONG_OUTPUT_TOKENS = 16_384
 _UNSEEN_INPUT_RATIO = 2.0
 _INPUT_MARGIN = 1.25
 _TEMPLATE_TOKENS = 8
-_MIN_BYTES_PER_TOKEN = 3
-# Some servers count an end token or two beyond the cap.
-_CAP_SLACK = 8
 
 
 @dataclass(slots=True)
-class _Step:
-    """What the replies to one step say about the next. Steps differ far more than items do."""
+class _StepHistory:
+    """What the replies to one step of a method have shown. Steps differ far more than items do."""
 
     replies: int = 0
     longest: int = 1
     input_ratio: float = 0
-    """The server's count of a prompt over our guess, at most."""
-    dearest: float = 0
+    """The highest ratio of the server's count of a prompt to our guess."""
+    highest_stated_cost: float = 0
     markup: float = 1
-    """The provider's stated cost over what the config's prices give, at most."""
+    """The highest ratio of the provider's stated cost to what the config's prices give."""
 
 
 class Estimates:
+    """Learns from each reply, and gives upper bounds for the requests that follow."""
+
     def __init__(self) -> None:
-        self._steps: defaultdict[Hashable, _Step] = defaultdict(_Step)
+        self._steps: defaultdict[Hashable, _StepHistory] = defaultdict(_StepHistory)
         self._keeps_caps: dict[str, bool] = {}
         """By model. One that is missing has not replied under a cap yet."""
 
-    def learn(self, call: Call, entry: Entry) -> None:
-        """Only from what the server showed: an estimate that fed on estimates would run away."""
-        request, usage, written = call.request, entry.usage, tokens_written(entry)
+    def learn(self, call: Call, entry: CacheEntry) -> None:
+        """Learn only from what the server showed. Estimates of estimates would keep growing."""
+        request, usage, written = call.request, entry.usage, entry.tokens_written
         if written is None or entry.turned_away or not request.model.settings.price:
             return
         step = self._steps[call.step]
         step.replies += 1
         step.longest = max(step.longest, written)
         if usage.read:
-            step.input_ratio = max(step.input_ratio, usage.read / _guess(request))
+            step.input_ratio = max(step.input_ratio, usage.read / _input_tokens(request))
         if usage.usd:
-            step.dearest = max(step.dearest, usage.usd)
-            if priced := _priced(request, replace(usage, usd=None)):
+            step.highest_stated_cost = max(step.highest_stated_cost, usage.usd)
+            if priced := request.model.cost_of(replace(usage, usd=None)):
                 step.markup = max(step.markup, usage.usd / priced)
         if exceeds_cap(request, entry):
             self._keeps_caps[request.model.name] = False
-        elif (cap := token_cap(request.params)) and written <= cap + _CAP_SLACK:
+        elif (cap := token_cap(request.params)) and written <= cap + CAP_SLACK:
             self._keeps_caps.setdefault(request.model.name, True)
 
-    def most(self, call: Call, *, alone: bool) -> Usage:
-        """The most that a try may use. One that goes `alone` risks only itself, so needs less."""
+    def upper_bound(self, call: Call, *, alone: bool) -> Usage:
+        """Return the most that a try may use. A try that is sent `alone` needs a smaller margin."""
         request, step = call.request, self._steps[call.step]
         cap = token_cap(request.params)
         if cap and self._keeps_caps.get(request.model.name, alone):
@@ -71,43 +71,26 @@ class Estimates:
         else:
             written = guess_output_tokens(request.params) if alone else _MAX_OUTPUT_TOKENS
         ratio = step.input_ratio * _INPUT_MARGIN or _UNSEEN_INPUT_RATIO
-        return Usage(math.ceil(ratio * _guess(request)), written, estimated=True)
+        return Usage(math.ceil(ratio * _input_tokens(request)), written, estimated=True)
 
-    def dearest(self, call: Call, usage: Usage) -> float:
-        """USD for `usage` at the highest rates that may apply."""
-        request, step = call.request, self._steps[call.step]
+    def highest_cost(self, call: Call, usage: Usage) -> float:
+        """Return the cost of `usage` in USD, at the highest rates that may apply."""
+        model, step = call.request.model, self._steps[call.step]
         as_cache_writes = replace(usage, cache_writes=usage.read)
-        priced = max(_priced(request, usage), _priced(request, as_cache_writes))
-        return max(priced * step.markup, step.dearest)
+        priced = max(model.cost_of(usage) or 0, model.cost_of(as_cache_writes) or 0)
+        return max(priced * step.markup, step.highest_stated_cost)
 
-    def unseen(self, call: Call, *, long: bool) -> Usage:
-        """A try whose bill never came. After a `long` one, the model may have written much."""
-        usage, request = self.most(call, alone=True), call.request
+    def unbilled(self, call: Call, *, long: bool = False) -> Usage:
+        """Estimate a try whose bill never came.
+
+        During a `long` one, the model may have written much.
+        """
+        usage, request = self.upper_bound(call, alone=True), call.request
         capped = token_cap(request.params) and self._keeps_caps.get(request.model.name, True)
         if long and not capped:
             return replace(usage, written=max(usage.written or 0, _LONG_OUTPUT_TOKENS))
         return usage
 
 
-def tokens_written(entry: Entry) -> int | None:
-    """The server's count, or else a generous one from the text."""
-    if entry.usage.written is not None:
-        return entry.usage.written
-    size = entry.written_bytes
-    return None if size is None else math.ceil(size / _MIN_BYTES_PER_TOKEN)
-
-
-def exceeds_cap(request: Request, entry: Entry) -> bool:
-    if not (cap := token_cap(request.params)):
-        return False
-    margin = 1 if entry.usage.written is not None else _MIN_BYTES_PER_TOKEN
-    return (tokens_written(entry) or 0) > margin * cap + _CAP_SLACK
-
-
-def _priced(request: Request, usage: Usage) -> float:
-    settings = request.model.settings
-    return cost_of([usage], settings.price, batch=settings.batch) or 0
-
-
-def _guess(request: Request) -> int:
+def _input_tokens(request: Request) -> int:
     return guess_input_tokens(request.messages) + _TEMPLATE_TOKENS * max(1, len(request.messages))

@@ -1,4 +1,4 @@
-"""One try of one request over HTTP."""
+"""Sends single tries over HTTP, and turns every way of failing into a `Response`."""
 
 import asyncio
 import json
@@ -36,6 +36,8 @@ _NEVER_CONNECTED = (
 
 
 class Connection:
+    """A pool of connections to one server, with the credentials and the timeout for it."""
+
     def __init__(self, base_url: str, credentials: Credentials, slots: int, timeout: float) -> None:
         self._base_url = base_url
         self._query = credentials.query
@@ -46,7 +48,10 @@ class Connection:
         self._http = open_client(base_url, slots)
 
     async def chat(self, payload: Mapping[str, object]) -> Response:
-        """Straight through the SDK's HTTP client: even its plain `post` takes thrice the CPU."""
+        """Send one chat request through the SDK's HTTP client.
+
+        The SDK's own `post` would take three times the CPU.
+        """
         # Given as a stream, the body spares httpx2 the headers that aiohttp works out anyway.
         body = httpx2.ByteStream(json.dumps(payload).encode("ascii"))
         request = httpx2.Request("POST", self._chat_url, headers=self._chat_headers, stream=body)
@@ -57,7 +62,7 @@ class Connection:
         return replace(response, seconds=time.perf_counter() - started)
 
     async def attempt(self, call: Callable[[openai.AsyncOpenAI], Awaitable[T]]) -> T | Response:
-        """What `call` gets from the SDK, or else the response that tells how it failed."""
+        """Return what `call` gets from the SDK, or else a `Response` that says how it failed."""
         return await self._outcome_of(call(self._sdk))
 
     async def aclose(self) -> None:

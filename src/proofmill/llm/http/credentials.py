@@ -1,11 +1,11 @@
-"""A model's key, headers and query. Secrets come from the environment, and are never kept."""
+"""Reads a model's secrets from the environment, and keeps them from being stored or shown."""
 
 import os
 import re
 
 from proofmill.config.settings import Model
 from proofmill.errors import UserError
-from proofmill.llm.responses.failures import Failure
+from proofmill.llm.responses.failures import FailedTry
 
 _MAX_DETAIL = 400
 # Any other key is a placeholder such as "EMPTY", which a model may well write by itself.
@@ -14,6 +14,8 @@ _HIDDEN_KEY = "[API key]"
 
 
 class Credentials:
+    """The headers and query parameters that a model's requests carry, secrets included."""
+
     def __init__(self, model: Model) -> None:
         key = _read(model.api_key_env) if model.api_key_env else None
         secret_headers = {name: _read(variable) for name, variable in model.headers_env.items()}
@@ -34,27 +36,32 @@ class Credentials:
         ]
 
     def redacted(self, text: str) -> str:
+        """Return `text` with every spelling of a secret hidden."""
         for spelling in self._spellings:
             text = spelling.sub(_HIDDEN_KEY, text)
         return text
 
-    def safe_message(self, failure: Failure) -> str:
-        """One printable line. Secrets go first, since a cut could leave a part of one."""
+    def safe_message(self, failure: FailedTry) -> str:
+        """Return the failure as one printable line.
+
+        Secrets are hidden before the text is shortened, since a cut could leave part of one.
+        """
         text = self.redacted(failure.detail)
         for secret in self._secrets:
             # A key such as "x" is hidden only as a whole word, or no message would be legible.
             text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", _HIDDEN_KEY, text)
-        return f"{one_sentence(text)} {failure.mend}".rstrip()
+        return f"{one_sentence(text)} {failure.advice}".rstrip()
 
 
 def one_sentence(text: str) -> str:
+    """Return `text` as one short, printable line that ends like a sentence."""
     words = " ".join(text.split())
     shown = "".join(filter(str.isprintable, words[:_MAX_DETAIL])).rstrip(".")
     return shown + ("…" if len(words) > _MAX_DETAIL else ".")
 
 
 def _any_spelling(character: str) -> str:
-    """As it is, or escaped for JSON, for JSON within JSON, or for a URL."""
+    """Return a pattern for the character, plain or escaped for JSON, nested JSON or a URL."""
     code, plain = f"(?i:{ord(character):02x})", re.escape(character)
     escaped = "" if character.isalnum() else rf"|\\{{1,7}}{plain}"
     return rf"(?:{plain}{escaped}|\\{{1,4}}u00{code}|%{code})"

@@ -1,16 +1,16 @@
-"""Whether a failed try is worth another, and after how long.
+"""Decides whether a failed try is worth another, and after how long.
 
-A rate limit or an outage is waited out, whatever `retries` says, since it is no fault of the
-request. A prompt that fails while others are answered has only its `retries`.
+A rate limit or an outage does not use up `retries`, since it is no fault of the request. A prompt
+that fails while others are answered has only its `retries`.
 """
 
 import math
 import time
-from dataclasses import dataclass
 
 from proofmill.llm.cell import Call
 from proofmill.llm.http.pacing import backoff
-from proofmill.llm.responses.failures import Failure
+from proofmill.llm.http.stops import ModelStopped, Rejected
+from proofmill.llm.responses.failures import FailedTry
 
 PATIENCE_SECONDS = 10 * 60
 TRIES_TO_CONNECT = 4
@@ -20,26 +20,8 @@ MAX_BILLED_RETRIES = 2
 _BILLED_BACKOFF_START = 3
 
 
-@dataclass(slots=True)
-class Tries:
-    """What one request has used of its allowances."""
-
-    fails_alone: bool
-    """It has failed while the server answered others."""
-    errors: int = 0
-    billed: int = 0
-    waiting_since: float = math.inf
-
-
-class GiveUp(Exception):
-    """With a `mend`, the other requests to the model are lost too."""
-
-    def __init__(self, mend: str | None = None) -> None:
-        self.mend = mend
-
-
-class Retries:
-    """One endpoint's record of recent tries."""
+class RetryPolicy:
+    """Tells an outage from a bad prompt, by how one endpoint's recent tries have ended."""
 
     def __init__(self, retries: int) -> None:
         self.ever_connected = False
@@ -52,33 +34,38 @@ class Retries:
         self._last_answered = max(self._last_answered, sent_at)
         self._failing.clear()
 
-    def begin(self, call: Call, tries: Tries) -> None:
-        tries.fails_alone |= bool(call.tries) and self._last_answered > call.sent_at
+    def begin(self, call: Call) -> None:
+        """Note, before a further try, whether a request sent after this one has been answered."""
+        call.fails_alone |= bool(call.tries) and self._last_answered > call.sent_at
 
-    def wait_after(self, call: Call, tries: Tries, failure: Failure) -> float:
-        """The seconds until the next try. Raises `GiveUp`."""
+    def wait_after(self, call: Call, rejection: Rejected) -> float:
+        """Return the seconds until the next try, or raise `rejection` or `ModelStopped`."""
+        failure = rejection.failure
+        if not failure.may_pass:
+            raise rejection
         if not self.ever_connected and call.tries >= min(TRIES_TO_CONNECT, self._retries + 1):
-            raise GiveUp("Check base_url, and that the server is running.")
-        if self._retries and self._is_the_servers_state(call, tries, failure):
+            raise ModelStopped(f"{rejection} Check base_url, and that the server is running.")
+        if self._retries and self._is_rate_limit_or_outage(call, failure):
             now = time.monotonic()
-            tries.waiting_since = min(tries.waiting_since, now)
-            if now - tries.waiting_since < PATIENCE_SECONDS:
+            call.waiting_since = min(call.waiting_since, now)
+            if now - call.waiting_since < PATIENCE_SECONDS:
                 return backoff(call.tries, failure.wait)
-            if self._last_answered > tries.waiting_since:
-                raise GiveUp
+            if self._last_answered > call.waiting_since:
+                raise rejection
             what = "rate limit did not lift" if failure.kind == "rate_limit" else "outage went on"
-            raise GiveUp(f"The {what}; run again later.")
+            raise ModelStopped(f"{rejection} The {what}; run again later.")
 
-        tries.errors += 1
-        tries.billed += failure.kind in ("timeout", "aborted")
-        if tries.errors > self._retries or tries.billed > MAX_BILLED_RETRIES:
-            raise GiveUp
-        return backoff(tries.errors + _BILLED_BACKOFF_START * bool(tries.billed), failure.wait)
+        call.errors += 1
+        call.billed_errors += failure.kind in ("timeout", "aborted")
+        if call.errors > self._retries or call.billed_errors > MAX_BILLED_RETRIES:
+            raise rejection
+        return backoff(call.errors + _BILLED_BACKOFF_START * bool(call.billed_errors), failure.wait)
 
-    def _is_the_servers_state(self, call: Call, tries: Tries, failure: Failure) -> bool:
+    def _is_rate_limit_or_outage(self, call: Call, failure: FailedTry) -> bool:
         if failure.kind not in ("unavailable", "server_error"):
             return failure.kind == "rate_limit"
-        if not tries.fails_alone:
+        fails_alone = call.fails_alone or call.failed_before
+        if not fails_alone:
             self._failing.add(call.item_id)
-        declared = failure.kind == "unavailable" and not tries.fails_alone
+        declared = failure.kind == "unavailable" and not fails_alone
         return declared or len(self._failing) >= ITEMS_IN_AN_OUTAGE

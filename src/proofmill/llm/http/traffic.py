@@ -1,26 +1,30 @@
-"""Counts tries on the wire, so that a verdict on rejections can wait for the replies."""
+"""Counts the tries in flight, so that a decision to stop can wait for their responses."""
 
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Traffic:
-    """Rejections come back sooner than replies, so the first few responses are no fair sample."""
+class TriesInFlight:
+    """A counter that can be waited on.
+
+    Rejections come back sooner than replies, so the first few responses are not a fair sample.
+    """
 
     def __init__(self) -> None:
-        self.tries = 0
-        self._landed = asyncio.Event()
+        self.count = 0
+        self._ended = asyncio.Event()
 
     @contextmanager
-    def one_more(self) -> Iterator[None]:
-        self.tries += 1
+    def counting(self) -> Iterator[None]:
+        self.count += 1
         try:
             yield
         finally:
-            self.tries -= 1
-            self._landed.set()
+            self.count -= 1
+            self._ended.set()
 
-    async def next_landing(self) -> None:
-        self._landed.clear()
-        await self._landed.wait()
+    async def wait_for_one(self) -> None:
+        """Wait until the next try has ended."""
+        self._ended.clear()
+        await self._ended.wait()

@@ -1,4 +1,4 @@
-"""The HTTP client: aiohttp under the SDK, with TCP keep-alive and the environment's proxy."""
+"""Builds the HTTP client: aiohttp under the SDK, with TCP keep-alive and proxy support."""
 
 import socket
 import ssl
@@ -42,6 +42,8 @@ _probed: WeakSet[object] = WeakSet()
 
 
 class _Connector(aiohttp.TCPConnector):
+    """Turns on TCP keep-alive for each new connection, also for one through a SOCKS proxy."""
+
     async def connect(self, *arguments: Any, **keywords: Any) -> Connection:
         connection = await super().connect(*arguments, **keywords)
         if connection.transport and connection.protocol not in _probed:

@@ -1,8 +1,8 @@
-"""The embedded model server: one Ollama for the run, started when a model is first needed."""
+"""Serves local models from one Ollama for the run, which is started when it is first needed."""
 
 import asyncio
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,10 +25,13 @@ T = TypeVar("T")
 _TEMPLATE_TOKENS = 512
 _TOKENS_PER_TURN = 32
 _BARE_TEMPLATE = "{{ .Prompt }}"
+_SERVING_KEYS = {"local", "revision", "context", "quantize", "template", "threads"}
 
 
 @dataclass(frozen=True)
-class Served:
+class ServedModel:
+    """The address and the name under which a local model can be asked."""
+
     base_url: str
     name: str
     context: int
@@ -36,8 +39,10 @@ class Served:
 
 
 class LocalServer:
+    """Installs and starts Ollama, and imports each local model into it on first use."""
+
     def __init__(
-        self, root: Path, cache_dir: Path, models: Sequence[Model], reporter: Reporter
+        self, root: Path, cache_dir: Path, models: Iterable[Model], reporter: Reporter
     ) -> None:
         self._root = root
         self._cache_dir = cache_dir
@@ -45,25 +50,21 @@ class LocalServer:
         self._reporter = reporter
         self._ollama: Ollama | None = None
         self._starting: asyncio.Task[Ollama] | None = None
-        self._serving: dict[tuple[object, ...], asyncio.Task[Served]] = {}
+        self._serving: dict[str, asyncio.Task[ServedModel]] = {}
         self._one_import = asyncio.Lock()
 
-    async def serve(self, model: Model) -> Served:
-        """Where to ask `model`. The work, or the UserError, is shared by all callers."""
-        key = (
-            model.local,
-            model.revision,
-            model.context,
-            model.quantize,
-            model.template,
-            model.threads,
-        )
+    async def serve(self, model: Model) -> ServedModel:
+        """Return where to ask `model`. Concurrent callers share the work, and any `UserError`."""
+        key = model.model_dump_json(include=_SERVING_KEYS)
         if key not in self._serving:
             self._serving[key] = asyncio.create_task(self._serve(model))
         return await asyncio.shield(self._serving[key])
 
-    async def fits(self, served: Served, messages: Sequence[Message]) -> bool:
-        """Whether the prompt fits the context. `/v1` would cut a longer one without a word."""
+    async def fits(self, served: ServedModel, messages: Sequence[Message]) -> bool:
+        """Return whether the prompt fits the context.
+
+        Ollama's `/v1` silently cuts one that does not.
+        """
         # No token is shorter than a byte.
         most = sum(len(m["content"].encode(errors="replace")) + _TOKENS_PER_TURN for m in messages)
         if most + _TEMPLATE_TOKENS < served.context:
@@ -85,10 +86,8 @@ class LocalServer:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        ollama, self._ollama, self._starting = self._ollama, None, None
-        self._serving.clear()
-        if ollama:
-            await ollama.stop()
+        if self._ollama:
+            await self._ollama.stop()
 
     async def _started(self) -> Ollama:
         self._starting = self._starting or asyncio.create_task(self._start())
@@ -100,7 +99,7 @@ class LocalServer:
         await self._ollama.ready()
         return self._ollama
 
-    async def _serve(self, model: Model) -> Served:
+    async def _serve(self, model: Model) -> ServedModel:
         if model.template and '"""' in model.template:
             raise UserError('An Ollama `template` cannot hold """. Write it another way.')
         identity = await in_thread(lambda: local_identity(model, self._root, self._cache_dir))
@@ -118,7 +117,7 @@ class LocalServer:
         if status != 200:
             raise UserError(f"Ollama cannot read '{model.local}': {shown.get('error')}")
         self._check_template(model, shown)
-        return Served(f"{ollama.url}/v1", name, self._context(model, shown))
+        return ServedModel(f"{ollama.url}/v1", name, self._context(model, shown))
 
     async def _import(self, ollama: Ollama, model: Model, name: str, threads: int) -> None:
         weights = await in_thread(

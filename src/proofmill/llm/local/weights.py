@@ -1,4 +1,4 @@
-"""What a `local` model is, for cache keys, and where its weights are."""
+"""Finds a local model's weights, and identifies them for cache keys."""
 
 import json
 import os
@@ -21,7 +21,7 @@ _RECORD = TypeAdapter(dict[str, tuple[str, str]])
 
 
 def local_identity(model: Model, root: Path, cache_dir: Path) -> dict[str, JsonValue]:
-    """All that decides the model's replies. Only a hub model's first use needs the network."""
+    """Return all that decides the model's replies. Only a hub model's first use goes online."""
     identity: dict[str, JsonValue]
     try:
         source = _source(model, root)
@@ -36,7 +36,7 @@ def local_identity(model: Model, root: Path, cache_dir: Path) -> dict[str, JsonV
 
 
 def local_weights(model: Model, root: Path, cache_dir: Path, reporter: Reporter) -> Path:
-    """The model's folder or GGUF file, downloaded if need be."""
+    """Return the model's folder or GGUF file, which is downloaded if need be."""
     source = _source(model, root)
     if isinstance(source, HubModel):
         return source.download(_commit(source, cache_dir), reporter)
@@ -44,13 +44,13 @@ def local_weights(model: Model, root: Path, cache_dir: Path, reporter: Reporter)
 
 
 def hub_revisions(cache_dir: Path) -> dict[str, str]:
-    """The commit that each hub model is held at, by `NAME@REVISION`."""
+    """Return the commit that each hub model is pinned to, by `NAME@REVISION`."""
     record = _read_record(cache_dir / _RECORD_FILE)
     return {name: commit for name, (stamp, commit) in record.items() if stamp == _NO_STAMP}
 
 
 def adopt_revision(cache_dir: Path, name: str, commit: str) -> str:
-    """Hold a hub model at `commit` unless it is held already, and give the one that holds."""
+    """Pin a hub model to `commit` unless it is pinned already, and return the commit in force."""
     return _recorded(cache_dir, name, _NO_STAMP, lambda: commit)
 
 
@@ -86,7 +86,7 @@ def _content_digest(weights: Path, cache_dir: Path) -> str:
 
 
 def _recorded(cache_dir: Path, key: str, stamp: str, compute: Callable[[], str]) -> str:
-    """The value recorded for `key` with this `stamp`, which is computed if there is none."""
+    """Return the value recorded for `key` with this `stamp`, and compute it if there is none."""
     path = cache_dir / _RECORD_FILE
     known = _read_record(path).get(key)
     if known and known[0] == stamp:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from proofmill.llm.costs.usage import Usage, read_usage
+from proofmill.llm.costs.usage import Usage
 from proofmill.llm.reply import ReplyStatus
 from proofmill.llm.responses.loose_json import as_object, as_text, parse_json
 from proofmill.llm.responses.reasoning import split_reasoning
+from proofmill.llm.responses.token_counts import read_usage
 
 _NO_FINISH = "null"
 
@@ -24,6 +25,8 @@ _STATUSES = {word: status for status, words in _FINISH_REASONS.items() for word 
 
 @dataclass(frozen=True, slots=True)
 class Completion:
+    """The parts of a chat completion that Proofmill uses."""
+
     text: str
     reasoning: str | None
     refused: bool
@@ -34,7 +37,7 @@ class Completion:
     served_model: str | None
 
     def status(self, declared: Mapping[str, str], cap: int | None) -> ReplyStatus | None:
-        """How the model ended, or None if the server broke off or gave an unknown reason.
+        """Return how the reply ended, or None if the server broke off or gave an unknown reason.
 
         `declared` translates the server's own finish reasons, and `cap` is the token limit sent.
         """
@@ -57,7 +60,7 @@ class Completion:
 
 
 def read_completion(body: str) -> Completion | None:
-    """The completion in `body`, or None if it holds none."""
+    """Return the completion in `body`, or None if it holds none."""
     document = as_object(parse_json(body))
     choices = document.get("choices")
     choice = as_object(choices[0]) if isinstance(choices, list) and choices else {}
@@ -88,12 +91,12 @@ def read_completion(body: str) -> Completion | None:
 
 
 def _word(finish_reason: str | None) -> str:
-    """Gemini puts its cause after a colon, as in `content_filter: OTHER`."""
+    """Return the reason without its cause, which Gemini adds as in `content_filter: OTHER`."""
     return (finish_reason or _NO_FINISH).partition(":")[0].strip().lower()
 
 
 def _parts(content: object, field: str) -> Iterator[str]:
-    """The text in content that is a string, one part or a list of either."""
+    """Yield the text of content that is a string, one part, or a list of either."""
     for part in content if isinstance(content, list) else [content]:
         if not isinstance(part, dict):
             yield as_text(part)

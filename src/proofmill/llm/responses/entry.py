@@ -1,5 +1,6 @@
-"""A response as it is stored, and the one rule by which it is read, be it new or years old."""
+"""A response as it is stored. New and stored responses are read by the same code."""
 
+import math
 import time
 from functools import cached_property
 from typing import Literal
@@ -8,27 +9,29 @@ from pydantic import BaseModel, Field, JsonValue
 
 from proofmill.llm.costs.usage import Usage, cost_of
 from proofmill.llm.http.credentials import one_sentence
-from proofmill.llm.http.pacing import token_cap
 from proofmill.llm.reply import Reply, ReplyStatus
 from proofmill.llm.request import Request
 from proofmill.llm.responses.completion import Completion, read_completion
-from proofmill.llm.responses.error_body import read_error
+from proofmill.llm.responses.error_body import ErrorBody, read_error
+from proofmill.llm.tokens import token_cap
 
 Verdict = Literal["truncated", "unparsed", "refused", "too_long"]
+
+MIN_BYTES_PER_TOKEN = 3
 
 
 def _now() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime())
 
 
-class Entry(BaseModel):
-    """Frozen: fields may be added with a default, but never renamed or removed."""
+class CacheEntry(BaseModel):
+    """One cached response. Fields may be added with a default, but never renamed or removed."""
 
     key: str
     body: str
     """The response as it came, so that a better reader needs no new request."""
     seconds: float | None
-    """None if it came in a batch, which is how its price is known to be a batch's."""
+    """How long the request took. None means that it came in a batch, at a batch's price."""
     time: str = Field(default_factory=_now)
     """When the reply arrived, in ISO 8601."""
     identity: JsonValue
@@ -37,11 +40,15 @@ class Entry(BaseModel):
     verdict: Verdict | None = None
     """The status of an answer that the server gave as an error."""
     billed: list[Usage] = Field(default_factory=list)
-    """Every try that was billed for this reply. Empty: just the one that `body` counts."""
+    """Every try that was billed for this reply. It is empty if `body` counts the only one."""
 
     @cached_property
     def completion(self) -> Completion | None:
         return read_completion(self.body)
+
+    @cached_property
+    def error(self) -> ErrorBody:
+        return read_error(self.body)
 
     @property
     def is_readable(self) -> bool:
@@ -49,41 +56,46 @@ class Entry(BaseModel):
 
     @property
     def was_finished(self) -> bool:
-        """The first release also stored replies that the server broke off."""
+        """Whether the reply is whole.
+
+        The first release also stored those that the server broke off.
+        """
         return bool(self.verdict or (self.completion and self.completion.status({}, cap=None)))
 
     @property
     def turned_away(self) -> bool:
-        """The server would not put the prompt to the model."""
+        """Whether the server refused the prompt, or found it too long, before the model saw it."""
         return self.verdict in ("refused", "too_long")
 
-    @cached_property
+    @property
     def usage(self) -> Usage:
-        return (self.completion or read_error(self.body)).usage
+        return (self.completion or self.error).usage
 
     @property
-    def written_bytes(self) -> int | None:
-        """The size of all that the model wrote, if the server showed it."""
+    def tokens_written(self) -> int | None:
+        """The server's count of the output, or else a generous one from the text that it showed."""
+        if self.usage.written is not None:
+            return self.usage.written
         found = self.completion
-        text = f"{found.text}{found.reasoning or ''}" if found else read_error(self.body).generation
-        return None if text is None else len(text.encode())
+        text = f"{found.text}{found.reasoning or ''}" if found else self.error.generation
+        return None if text is None else math.ceil(len(text.encode()) / MIN_BYTES_PER_TOKEN)
 
     @property
     def complaint(self) -> str:
-        return one_sentence(read_error(self.body).message)
+        return one_sentence(self.error.message)
 
     def as_json(self) -> dict[str, JsonValue]:
-        """The later fields are left out where they are empty, as they are in most entries."""
+        """Return the entry as it is stored, without the later fields where they are empty."""
         return self.model_dump(exclude={n for n in ("verdict", "billed") if not getattr(self, n)})
 
     def reply(self, request: Request) -> Reply | None:
-        """The model's answer to `request`, or None if the server broke it off."""
+        """Return the model's answer to `request`, or None if the server broke it off."""
         settings, usage = request.model.settings, self.usage
         status: ReplyStatus
         if self.verdict:
             status, reasoning, finish_reason, named = self.verdict, None, None, None
             refused = self.verdict == "refused"
-            text = self.complaint if refused else read_error(self.body).generation or ""
+            text = self.complaint if refused else self.error.generation or ""
         else:
             found = self.completion
             ending = found and found.status(settings.finish_reasons, token_cap(request.params))

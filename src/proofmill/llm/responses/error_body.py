@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from proofmill.llm.costs.usage import Usage, read_usage
+from proofmill.llm.costs.usage import Usage
 from proofmill.llm.responses.loose_json import as_object, as_text, parse_json
+from proofmill.llm.responses.token_counts import read_usage
 
 _MAX_SEARCHED = 10_000
 _MAX_DEPTH = 8
@@ -17,14 +18,16 @@ _QUOTING_FIELDS = {"failed_generation", "flagged_input", "input", "messages", "c
 
 @dataclass(frozen=True)
 class ErrorBody:
+    """What a server's error response says, whatever its format."""
+
     message: str
-    """For people, with the cause that a router passed on from the provider behind it."""
+    """The text for people, with the cause that a router passed on from the provider behind it."""
     facts: str = ""
-    """All that the server says, codes included, in lower case. A web page says nothing."""
+    """All that the server says, codes included, in lower case. It is empty for a web page."""
     code: object = None
     param: object = None
     generation: str | None = None
-    """What the model wrote, where the server turned that down."""
+    """What the model wrote, if the server rejected that."""
     usage: Usage = Usage()  # noqa: RUF009 (frozen)
 
 

@@ -15,8 +15,8 @@ from typing import Literal
 from pydantic import JsonValue
 
 from proofmill.llm.costs.usage import Usage
-from proofmill.llm.http.pacing import cap_field, token_cap
 from proofmill.llm.responses.error_body import ErrorBody, read_error
+from proofmill.llm.tokens import cap_field, token_cap
 
 MAX_WAIT = 15 * 60
 # A try that is lost after this many seconds was probably a long reply in the making.
@@ -47,7 +47,7 @@ _CAP_REACHED = re.compile(
 )
 _ABOUT_THE_ACCOUNT = re.compile(r"quota|account|billing|budget|\bplan\b|per (minute|day|month)")
 _THROTTLED = re.compile(r"throttl|rate.?limit|please wait")
-_PASSING = re.compile(
+_TEMPORARY = re.compile(
     r"overloaded|unreachable|timed out|temporar|(retry|try again) (shortly|later)"
 )
 _SCHEMA_NOT_MET = re.compile(
@@ -105,7 +105,7 @@ _CHECK_KEY = "Check the API key that api_key_env names."
 
 @dataclass(frozen=True)
 class Response:
-    """What one try gave. With no `status` nothing came back, and `body` says why."""
+    """What one try gave. If `status` is None, nothing came back, and `body` says why."""
 
     status: int | None
     body: str
@@ -116,21 +116,24 @@ class Response:
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedTry:
+    """What a response without a reply means, and what the user can do about it."""
+
     kind: Kind
     detail: str = ""
     """The server's own words, which may be long and may quote a secret."""
-    mend: str = ""
+    advice: str = ""
     wait: float | None = None
     """The seconds that the server asked for."""
     field: str | None = None
-    """Of a stop: it concerns only the requests that send this field, with the same value."""
+    """If set, a stop concerns only the requests that send this field with the same value."""
     certain: bool = False
-    """Of a stop: no prompt can have caused it."""
+    """Whether a stop is certain, because no prompt can have caused the error."""
     usage: Usage = Usage()  # noqa: RUF009 (frozen)
 
     @property
     def may_pass(self) -> bool:
+        """Whether another try may succeed."""
         free = ("rate_limit", "unavailable", "server_error")
         return self.kind in (*free, "lost", "timeout", "aborted")
 
@@ -140,12 +143,12 @@ class Failure:
         return self.kind in billed_kinds or self.usage.is_known
 
 
-def classify(response: Response, params: Mapping[str, JsonValue]) -> Failure:
+def classify(response: Response, params: Mapping[str, JsonValue]) -> FailedTry:
     """Judge a response that holds no completion. `params` are the fields that were sent."""
     if response.status is None:
         if response.timed_out:
-            return Failure("timeout", response.body, "Raise `timeout`, or lower the token cap.")
-        return Failure(_loss(response) if response.connected else "unavailable", response.body)
+            return FailedTry("timeout", response.body, "Raise `timeout`, or lower the token cap.")
+        return FailedTry(_loss(response) if response.connected else "unavailable", response.body)
 
     error, status = read_error(response.body), response.status
     detail = f"HTTP {status}: {error.message}" if error.message else f"HTTP {status}"
@@ -156,119 +159,119 @@ def classify(response: Response, params: Mapping[str, JsonValue]) -> Failure:
             status = error.code
     wait = _asked_wait(response.headers, error.facts)
     failure = (
-        _of_the_account(status, error.facts, wait)
-        or _of_the_moment(status, error.facts, wait)
-        or _of_the_answer(status, error)
-        or _of_the_request(status, error, params)
-        or _of_the_server(status, response, error, wait)
+        _account_failure(status, error.facts, wait)
+        or _temporary_failure(status, error.facts, wait)
+        or _answer_given_as_error(status, error)
+        or _request_failure(status, error, params)
+        or _server_failure(status, response, error, wait)
     )
     return replace(failure, detail=detail, usage=error.usage)
 
 
-def _of_the_moment(status: int, facts: str, wait: float | None) -> Failure | None:
-    """A failure that is said to pass is never an answer, whatever else it mentions."""
+def _temporary_failure(status: int, facts: str, wait: float | None) -> FailedTry | None:
+    """Recognise a failure that is said to be temporary. It is never an answer."""
     if status not in (400, 403, 422, 500):
         return None
     if _THROTTLED.search(facts):
-        return Failure("rate_limit", wait=wait)
-    return Failure("server_error", wait=wait) if _PASSING.search(facts) else None
+        return FailedTry("rate_limit", wait=wait)
+    return FailedTry("server_error", wait=wait) if _TEMPORARY.search(facts) else None
 
 
-def _of_the_answer(status: int, error: ErrorBody) -> Failure | None:
-    """The model wrote, and the server reports what came of it as an error."""
+def _answer_given_as_error(status: int, error: ErrorBody) -> FailedTry | None:
+    """Recognise output of the model that the server reports as an error."""
     if status not in (400, 422, 500) or _ABOUT_THE_ACCOUNT.search(error.facts):
         return None
     if status < 500 and _CAP_REACHED.search(error.facts):
-        return Failure("truncated")
+        return FailedTry("truncated")
     if error.generation is not None or _SCHEMA_NOT_MET.search(error.facts):
-        return Failure("unparsed")
+        return FailedTry("unparsed")
     return None
 
 
-def _of_the_account(status: int, facts: str, wait: float | None) -> Failure | None:
+def _account_failure(status: int, facts: str, wait: float | None) -> FailedTry | None:
     if _NO_CREDIT_CODE.search(facts) or (status == 402 and wait is None):
-        return Failure("stop", mend=_ADD_CREDIT, certain=True)
+        return FailedTry("stop", advice=_ADD_CREDIT, certain=True)
     if status == 401:
-        return Failure("stop", mend=_CHECK_KEY, certain=True)
+        return FailedTry("stop", advice=_CHECK_KEY, certain=True)
     if status == 429 and "request too large" in facts:
-        return Failure("rejected", mend="It exceeds the account's tokens per minute by itself.")
+        return FailedTry("rejected", advice="It exceeds the account's tokens per minute by itself.")
     only_daily = _DAILY_QUOTA.search(facts) and not _SHORT_WINDOW.search(facts)
     if _FIXED_DAILY_QUOTA.search(facts) or (status == 429 and wait is None and only_daily):
-        mend = "The daily quota is used up; run again when it is renewed."
-        return Failure("stop", mend=mend, certain=True)
+        advice = "The daily quota is used up; run again when it is renewed."
+        return FailedTry("stop", advice=advice, certain=True)
     if wait is not None and wait > MAX_WAIT:
-        mend = f"Run again in {wait / 60:,.0f} minutes, as it asks."
-        return Failure("stop", mend=mend, certain=True)
+        advice = f"Run again in {wait / 60:,.0f} minutes, as it asks."
+        return FailedTry("stop", advice=advice, certain=True)
     if status == 429 or (status in (402, 403) and wait is not None):
-        return Failure("rate_limit", wait=wait)
+        return FailedTry("rate_limit", wait=wait)
     if status in (400, 403):
         if _NO_CREDIT.search(facts):
-            return Failure("stop", mend=_ADD_CREDIT)
+            return FailedTry("stop", advice=_ADD_CREDIT)
         if _CLOSED_ACCOUNT.search(facts):
-            return Failure("stop", mend="Ask the provider about the account.")
+            return FailedTry("stop", advice="Ask the provider about the account.")
         if _BAD_KEY.search(facts):
-            return Failure("stop", mend=_CHECK_KEY)
+            return FailedTry("stop", advice=_CHECK_KEY)
     return None
 
 
-def _of_the_request(
+def _request_failure(
     status: int, error: ErrorBody, params: Mapping[str, JsonValue]
-) -> Failure | None:
+) -> FailedTry | None:
     facts = error.facts
     if status in (400, 404, 405, 422, 500, 501) and _NO_CHAT.search(facts):
-        mend = (
+        advice = (
             "This model has no chat endpoint, and Proofmill asks only through /chat/completions. "
             "Name a chat model, or give the server a chat template."
         )
-        return Failure("stop", mend=mend)
+        return FailedTry("stop", advice=advice)
     # Without a length, a 500 may mean that other requests have filled a context that all share.
     measured = status == 500 and re.search(r"\d{3}", error.message)
     if (measured or status in (400, 413, 422)) and _TOO_LONG.search(facts):
         return _over_length(error.message, params)
     if status in (400, 403, 422, 451) and _FILTERED.search(facts):
-        return Failure("refused")
+        return FailedTry("refused")
     if status < 300 or status in (408, 409) or status >= 500:
         return None
     if name := _rejected_field(error, params):
-        mend = f'Set omit = ["{name}"] for this model, or mend its params.'
+        advice = f'Set omit = ["{name}"] for this model, or mend its params.'
         if name == SCHEMA_FIELD:
             # With the field omitted, a `+schema` cell would be the plain method under a false name.
-            mend = "This server cannot enforce the schema; use a method without it."
-        return Failure("stop", mend=mend, field=name)
+            advice = "This server cannot enforce the schema; use a method without it."
+        return FailedTry("stop", advice=advice, field=name)
     # A router answers 404 when none of its providers takes a schema.
     no_such_path = status in (405, 410) or (status == 404 and SCHEMA_FIELD not in params)
     if status < 400 or no_such_path or _UNKNOWN_MODEL.search(facts):
-        return Failure("stop", mend="Check model and base_url, which usually ends in /v1.")
-    return Failure("rejected")
+        return FailedTry("stop", advice="Check model and base_url, which usually ends in /v1.")
+    return FailedTry("rejected")
 
 
-def _of_the_server(
+def _server_failure(
     status: int, response: Response, error: ErrorBody, wait: float | None
-) -> Failure:
+) -> FailedTry:
     if error.usage.is_known:
-        return Failure("aborted", wait=wait)
+        return FailedTry("aborted", wait=wait)
     cut_short = status < 300 and response.body.lstrip()[:1] in ("{", "") and not error.code
     # A gateway that waited before it gave up had passed the request on.
     abandoned = status in _GATEWAY_TIMEOUTS and (response.seconds or 0) >= 1
     if cut_short or abandoned:
-        return Failure(_loss(response), wait=wait)
-    return Failure("unavailable" if status in _UNAVAILABLE else "server_error", wait=wait)
+        return FailedTry(_loss(response), wait=wait)
+    return FailedTry("unavailable" if status in _UNAVAILABLE else "server_error", wait=wait)
 
 
 def _loss(response: Response) -> Kind:
     return "timeout" if (response.seconds or 0) > LONG_SECONDS else "lost"
 
 
-def _over_length(message: str, params: Mapping[str, JsonValue]) -> Failure:
+def _over_length(message: str, params: Mapping[str, JsonValue]) -> FailedTry:
     """The token cap is to blame if it is at least half of the largest length in the message."""
     name, cap = cap_field(params), token_cap(params)
     lengths = [int(each) for each in re.findall(r"\b\d{1,9}\b", message.replace(",", ""))]
     # Named just once and not by its field, the number may be the context's size.
     mentioned = lengths.count(cap or -1) > 1 or (cap in lengths and _ABOUT_OUTPUT.search(message))
     if cap and mentioned and 2 * cap >= max(lengths):
-        mend = f"{name} = {cap} leaves no room for the prompt. Lower it in the model's params."
-        return Failure("stop", mend=mend, field=name)
-    return Failure("too_long")
+        advice = f"{name} = {cap} leaves no room for the prompt. Lower it in the model's params."
+        return FailedTry("stop", advice=advice, field=name)
+    return FailedTry("too_long")
 
 
 def _rejected_field(error: ErrorBody, params: Mapping[str, JsonValue]) -> str | None:
@@ -302,7 +305,7 @@ def _asked_wait(headers: Mapping[str, str], facts: str) -> float | None:
 
 
 def _duration(text: str) -> float | None:
-    """The seconds in a leading `864ms`, `6m30s` or `20 seconds`."""
+    """Return the seconds in a leading `864ms`, `6m30s` or `20 seconds`."""
     seconds, position = 0.0, 0
     while part := _DURATION.match(text, position):
         seconds += float(part[1]) * _SECONDS_IN[part[2]]

@@ -9,14 +9,16 @@ from proofmill.llm.costs.usage import Usage
 from proofmill.llm.http.credentials import Credentials
 from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.responses.completion import Completion
-from proofmill.llm.responses.entry import Entry
-from proofmill.llm.responses.failures import Failure, Response, classify
+from proofmill.llm.responses.entry import CacheEntry
+from proofmill.llm.responses.failures import FailedTry, Response, classify
 
 
-class Judged(NamedTuple):
-    outcome: Entry | Failure
+class TryResult(NamedTuple):
+    """What one try came to: an answer or a failure, and the tokens that it may be billed for."""
+
+    outcome: CacheEntry | FailedTry
     usage: Usage | None
-    """None if the try was surely free. Otherwise the server's counts, which may be unknown."""
+    """The server's counts, which may be unknown. It is None if the try was surely free."""
 
 
 def judge(
@@ -25,27 +27,29 @@ def judge(
     key: str,
     params: Mapping[str, JsonValue],
     credentials: Credentials,
-) -> Judged:
+) -> TryResult:
     body = credentials.redacted(response.body)
-    entry = Entry(key=key, body=body, seconds=response.seconds, identity=model.identity)
+    entry = CacheEntry(key=key, body=body, seconds=response.seconds, identity=model.identity)
     if response.status and response.status < 300 and (completion := entry.completion):
         ended = completion.status(model.settings.finish_reasons, cap=None)
-        return Judged(entry if ended else _aborted(completion), completion.usage)
+        return TryResult(entry if ended else _aborted(completion), completion.usage)
 
     failure = classify(response, params)
     usage = failure.usage if failure.may_be_billed else None
     match failure.kind:
         case "truncated" | "unparsed" | "refused" | "too_long" as verdict:
             entry.verdict = verdict
-            return Judged(entry, usage)
-    return Judged(failure, usage)
+            return TryResult(entry, usage)
+    return TryResult(failure, usage)
 
 
-def _aborted(completion: Completion) -> Failure:
+def _aborted(completion: Completion) -> FailedTry:
     if completion.has_known_finish:
         reason = completion.native_finish_reason or completion.finish_reason
-        return Failure("aborted", f"the server broke off its reply ({reason or 'no reason given'})")
-    return Failure(
+        return FailedTry(
+            "aborted", f"the server broke off its reply ({reason or 'no reason given'})"
+        )
+    return FailedTry(
         "aborted",
         f"the reply ended with the unknown finish reason '{completion.finish_reason}'",
         "If that means a whole reply, declare it in the model's `finish_reasons`.",

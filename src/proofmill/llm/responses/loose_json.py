@@ -7,7 +7,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def parse_json(body: str) -> object:
-    """The value in `body`, or None if it is not JSON."""
+    """Return the value in `body`, or None if it is not JSON."""
     try:
         return json.loads(body, strict=False)
     except (ValueError, RecursionError):
@@ -19,5 +19,5 @@ def as_object(value: object) -> dict[str, object]:
 
 
 def as_text(value: object) -> str:
-    """JSON can spell half a surrogate pair, which UTF-8, and so Parquet, cannot hold."""
+    """Return a string with any lone surrogate replaced, which Parquet cannot hold, or else ""."""
     return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else ""

@@ -46,7 +46,7 @@ _GRANITE = re.compile(
 
 
 def split_reasoning(content: str) -> tuple[str, str]:
-    """The answer and the reasoning. What follows the end of the model's turn is in neither.
+    """Return the answer and the reasoning. What follows the end of the model's turn is in neither.
 
     Content with no token comes back unchanged, since later prompts and their cache keys hold it.
     """
