@@ -10,13 +10,15 @@ from statistics import NormalDist
 import numpy as np
 
 from proofmill.stats.differences import Pairing, Side, compare, regressions
-from proofmill.stats.scores import Score, Subject
+from proofmill.stats.scores import ItemScore, Subject
 
 TWINS = 710
 CELLS = 6
 USUAL, DROPPED = 0.90, 0.85
 MAX_FALSE_ALARMS, MIN_CAUGHT = 0.05, 0.90
-_OUTCOMES = {str(n): (Score(str(n // 2), 0.0), Score(str(n // 2), 1.0)) for n in range(2 * TWINS)}
+_OUTCOMES = {
+    str(n): (ItemScore(str(n // 2), 0.0), ItemScore(str(n // 2), 1.0)) for n in range(2 * TWINS)
+}
 
 
 class Simulation:

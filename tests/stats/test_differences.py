@@ -5,13 +5,15 @@ from scipy import stats
 
 from benchmarks.gate_simulation import DROPPED, USUAL, Simulation
 from proofmill.stats.differences import Flip, Pairing, Side, compare
-from proofmill.stats.scores import Score, Subject
+from proofmill.stats.scores import ItemScore, Subject
 from proofmill.stats.significance import holm, paired_test
 
 
 def pairing(before, after, cluster_size=1):
     def side(values):
-        return Side("", {str(n): Score(str(n // cluster_size), v) for n, v in enumerate(values)})
+        return Side(
+            "", {str(n): ItemScore(str(n // cluster_size), v) for n, v in enumerate(values)}
+        )
 
     return Pairing(Subject("e", "m", "naive", "correct"), side(before), side(after))
 

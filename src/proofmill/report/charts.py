@@ -1,4 +1,4 @@
-"""The kinds of figure. Each takes points, and gives a chart and the same numbers as a table."""
+"""Draws figures from points, each as a chart and as a table of the same numbers."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ _ZOOMED = 0.25
 def dot_plot(
     name: str, title: str, caption: str, points: Sequence[Point], *, zoom: bool = False
 ) -> list[Figure]:
-    """A dot and its interval in each row of each panel. Without values there is no figure.
+    """Draw a dot and its interval in each row of each panel. Without values there is no figure.
 
     With `zoom`, panels of small shares get a shorter scale.
     """
@@ -58,7 +58,7 @@ def dot_plot(
 
 
 def heat_map(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
-    """In each panel, a square for each row and column."""
+    """Draw a coloured square for each row and column of each panel."""
     if not (drawn := _known(points)):
         return []
     panels = _distinct(each.panel for each in drawn)
@@ -83,7 +83,7 @@ def heat_map(name: str, title: str, caption: str, points: Sequence[Point]) -> li
 
 
 def trend(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
-    """In each panel, a line for each row, along the columns."""
+    """Draw a line for each row of each panel, along the columns."""
     if not (drawn := _known(points)):
         return []
     panels, rows = _distinct(each.panel for each in drawn), _distinct(each.row for each in drawn)

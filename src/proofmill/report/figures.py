@@ -1,4 +1,4 @@
-"""Every study's sections and figures, and a figure as a picture."""
+"""Collects every study's sections and figures, and renders a figure as a picture."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from proofmill.warehouse.query import Snapshot
 
 
 def sections(snapshot: Snapshot) -> Iterator[tuple[str, Section]]:
-    """Each experiment's, with its study's name."""
+    """Yield each experiment's section, with its study's name."""
     for name, study in installed_studies().items():
         if not any(experiments(snapshot, name)):
             continue
@@ -32,7 +32,7 @@ def sections(snapshot: Snapshot) -> Iterator[tuple[str, Section]]:
 
 
 def figures(snapshot: Snapshot) -> dict[str, Chart]:
-    """By a name that is safe for a file, such as `aac-accuracy`."""
+    """Return every chart, by a name that is safe for a file, such as `aac-accuracy`."""
     found: dict[str, Chart] = {}
     for _, section in sections(snapshot):
         for part in section.parts:
@@ -45,7 +45,7 @@ def figures(snapshot: Snapshot) -> dict[str, Chart]:
 
 
 def render(chart: Chart, kind: Literal["svg", "png"]) -> bytes:
-    """Nothing is fetched. A PNG has two pixels to the point, for print."""
+    """Render the chart without fetching anything. A PNG has two pixels to the point, for print."""
     spec = spec_of(chart)
     if kind == "png":
         return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])

@@ -1,4 +1,4 @@
-"""A chart as markup for the page. A worker process imports this, so it imports little."""
+"""Renders a chart as markup for the page. A worker process imports this, so it imports little."""
 
 import re
 from html import escape
@@ -14,7 +14,7 @@ _NEEDLESS = {"style", "version", "target", "aria-roledescription", "pointer-even
 
 
 def inline_svg(spec: dict[str, Any]) -> Markup:
-    """Marks link within the page and nowhere else, and show their description on hover."""
+    """Render a chart whose marks link only within the page, and show their description on hover."""
     drawn = _NOT_XML.sub("\ufffd", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
     return Markup(_markup(fromstring(drawn)))
 

@@ -1,4 +1,4 @@
-"""Prose whose TeX is typeset as MathML. The TeX is a model's, so only known elements pass."""
+"""Typesets the TeX in a text as MathML. The TeX is a model's, so only known elements are kept."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The report's opening: what changed, what failed and what it cost."""
+"""Builds the report's opening: what changed, what failed and what it cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,6 +40,8 @@ _USAGE = """
 
 @dataclass(frozen=True)
 class Topic:
+    """One card of the report's opening, with the tables that give its details."""
+
     title: str
     headline: str
     summary: str

@@ -21,10 +21,12 @@ _BYTES_PER_PLACE = 8
 
 @dataclass(frozen=True)
 class Packed:
+    """The packed items, and the counts of those that did not fit."""
+
     json: str
-    """Safe within a script element."""
+    """The JSON text, which is safe within a script element."""
     left_out: dict[str, Counter[str]]
-    """By experiment, and then by outcome."""
+    """The items that did not fit, counted by experiment and then by outcome."""
 
 
 def pack(lists: Mapping[str, Sequence[Item]], most_bytes: int) -> Packed:
@@ -44,7 +46,10 @@ def pack(lists: Mapping[str, Sequence[Item]], most_bytes: int) -> Packed:
 
 
 def _queue(lists: Mapping[str, Sequence[Item]]) -> Iterator[tuple[bool, bool, int, str, int]]:
-    """Right answers go last. Lists take turns, so the longest loses most, from all its cells."""
+    """Yield a sort key for each item.
+
+    Right answers come last. Lists take turns, so the longest loses most, evenly from all its cells.
+    """
     for name, items in lists.items():
         turns = Random(0).sample(range(len(items)), len(items))
         for position, item in enumerate(items):
@@ -67,6 +72,8 @@ def _inert(value: object) -> str:
 
 
 class _Pool:
+    """Gives each distinct value a place, so that it is stored once."""
+
     def __init__(self) -> None:
         self.entries: list[str] = []
         self.size = 0

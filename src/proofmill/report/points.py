@@ -12,6 +12,8 @@ Estimate = tuple[float | None, float | None, float | None]
 
 
 class Point(NamedTuple):
+    """One value of a figure, with its interval, its place and the items that it links to."""
+
     row: str
     panel: str
     value: float | None
@@ -21,11 +23,11 @@ class Point(NamedTuple):
     colour: str = PALETTE[0]
     partial: bool = False
     column: str = ""
-    """Within the panel, for a heat map or a trend."""
+    """Its column within the panel, for a heat map or a trend."""
     full: float = 1
     """The end of the scale. At 1 the value is a share."""
     line: float | None = None
-    """A mark to reach."""
+    """A threshold to draw, such as a pass mark."""
 
     def written(self, value: float | None) -> str:
         if value is None:

@@ -1,4 +1,4 @@
-"""One experiment's rows, read for a study's section."""
+"""Reads one experiment's rows for a study's section of the report."""
 
 import json
 import re
@@ -31,6 +31,8 @@ _CALLS = """
 
 
 class Results:
+    """One experiment's published results, with the queries that a report section needs."""
+
     def __init__(self, snapshot: Snapshot, experiment: str, stored: list[Result]) -> None:
         self._snapshot = snapshot
         self._absent = tables_of(study_of(stored[0].id)) - snapshot.tables.keys()
@@ -41,15 +43,14 @@ class Results:
         self._prompt = cache(_prompt)
 
     def rows(self, source: str, order: str = "all") -> list[Row]:
-        """From a table, or from a query with an `experiment` column.
+        """Return the experiment's rows of a table, or of a query with an `experiment` column.
 
         There are none if it reads a table that no run has published yet.
         """
-        answer = self._query(source, order)
-        return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
+        return self._query(source, order).records()
 
     def means(self, scores: str, order: str = "all") -> list[Row]:
-        """Each group's mean score, with its interval, as `estimate`.
+        """Return each group's mean score, with its interval, as `estimate`.
 
         The query gives `item_id`, `cluster` and `score`, and its other columns make the groups.
         """
@@ -62,7 +63,7 @@ class Results:
         return [listing(title, answer)] if answer.rows else []
 
     def point(self, row: Row, panel: str, estimate: Estimate, **filters: object) -> Point:
-        """A figure of the row's cell, which leads to its items that pass `filters`."""
+        """Return a point for the row's cell, which links to its items that pass `filters`."""
         model, method = row["model"], row["method"]
         partial = bool(row.get("errors")) or (model, method) in self._partial
         return Point(
@@ -75,7 +76,7 @@ class Results:
         )
 
     def exchanges(self, key: AnswerKey) -> Iterator[Block]:
-        """The answer's replies, with their prompts folded away."""
+        """Yield the replies behind one answer, with their prompts folded away."""
         for purpose, asked, messages, reasoning, reply, error in self._calls.get(key, ()):
             label = "Reply" if purpose == "answer" else f"Reply: {purpose}"
             label += f", from {asked}" if asked != key[0] else ""
@@ -102,6 +103,7 @@ class Results:
 
 
 def experiments(snapshot: Snapshot, study: str) -> Iterator[Results]:
+    """Yield the results of each of the study's experiments, in the order of their names."""
     stored: dict[str, list[Result]] = {}
     for each in snapshot.manifest.results if snapshot.manifest else ():
         if each.id.experiment and study_of(each.id) == study:
@@ -121,6 +123,7 @@ def cell_name(row: Row) -> str:
 
 
 def tables_of(name: str) -> set[str]:
+    """Return the names of all tables that the study's section may read."""
     study = installed_studies()[name]
     marts = study.marts.glob("*.sql") if study.marts else ()
     return {"llm_calls", *(each.name for each in study.tables), *(each.stem for each in marts)}

@@ -1,4 +1,4 @@
-"""Each measure over the runs that changed it."""
+"""Draws each measure over the runs that changed it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
@@ -23,7 +23,7 @@ _CAPTION = (
 
 
 def trends(snapshot: Snapshot, study: str, measures: Sequence[Measure]) -> dict[str, list[Figure]]:
-    """By experiment. One run makes no trend."""
+    """Return the figures by experiment. A single run gives none."""
     runs = list(islice(_changing_runs(snapshot, study), MAX_RUNS))[::-1]
     if len(runs) < 2 or not measures:
         return {}
@@ -54,7 +54,7 @@ def trends(snapshot: Snapshot, study: str, measures: Sequence[Measure]) -> dict[
 
 
 def _changing_runs(snapshot: Snapshot, study: str) -> Iterator[Manifest]:
-    """The newest first; of runs with equal results, the earliest."""
+    """Yield the runs that changed the study's results, the newest first."""
 
     def files(run: Manifest) -> object:
         return {each.id: each.files for each in run.results if study_of(each.id) == study}
@@ -66,7 +66,7 @@ def _changing_runs(snapshot: Snapshot, study: str) -> Iterator[Manifest]:
 
 
 def _labels(runs: Sequence[Manifest]) -> list[str]:
-    """The shortest that tell the runs apart."""
+    """Return the shortest labels that tell the runs apart."""
     for pattern in ("%b %d", "%b %d %H:%M", "%b %d %H:%M:%S"):
         labels = [run.started_at.strftime(pattern) for run in runs]
         if len(set(labels)) == len(runs):

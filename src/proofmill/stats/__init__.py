@@ -1,1 +1,1 @@
-"""Two runs, models or methods on the same items: what differs, and whether by more than chance."""
+"""Compares two runs, models or methods on the same items, and tests whether they differ."""

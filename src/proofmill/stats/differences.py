@@ -1,4 +1,4 @@
-"""From two sides' scores to differences, verdicts and the items that flipped."""
+"""Turns two sides' scores into differences, verdicts and the items whose score changed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,11 +12,15 @@ Verdict = Literal["better", "worse", "unclear", "same", "no shared items"]
 
 
 class Side(NamedTuple):
+    """The scores of one run, model or method."""
+
     name: str
     scores: Scores
 
 
 class Pairing(NamedTuple):
+    """Two sides to compare on one cell and measure."""
+
     subject: Subject
     a: Side
     b: Side
@@ -24,6 +28,8 @@ class Pairing(NamedTuple):
 
 @dataclass(frozen=True)
 class Flip:
+    """An item whose score differs between the two sides."""
+
     item_id: str
     score_a: float
     score_b: float
@@ -31,7 +37,7 @@ class Flip:
 
 @dataclass(frozen=True)
 class Difference:
-    """Side `b` against side `a`, on the `n` items that both have a score for."""
+    """How side `b` differs from side `a`, on the `n` items that both have a score for."""
 
     experiment: str
     model: str | None
@@ -58,6 +64,7 @@ class Difference:
 
 
 def compare(pairings: Iterable[Pairing]) -> list[Difference]:
+    """Test each pairing, and give verdicts after Holm's correction over all of them."""
     differences = [_measured(pairing) for pairing in pairings]
     # Where no item moved, no false alarm is possible, so it does not count against the others.
     tested = {

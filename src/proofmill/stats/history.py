@@ -1,4 +1,4 @@
-"""A workspace's published runs, and which of their scores are set against which."""
+"""Chooses which scores of a workspace's published runs to compare."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -15,10 +15,13 @@ Part = Literal["model", "method"]
 
 
 def study_of(stage: StageId) -> str:
+    """Return the study of a stage, whose name has the form `STUDY.STEP`."""
     return stage.stage.partition(".")[0]
 
 
 class History:
+    """The published runs of a warehouse, with their scores read as they are needed."""
+
     def __init__(
         self,
         store: Store,
@@ -32,7 +35,7 @@ class History:
         self._scores: dict[str, dict[Subject, Scores]] = {}
 
     def runs(self, before: Manifest | None = None, starting: str = "") -> Iterator[Manifest]:
-        """The newest first. Their ids begin with `starting`."""
+        """Yield the published runs whose ids begin with `starting`, the newest first."""
         for run in self._store.manifests(starting):
             if run.catalog and (before is None or run.run_id < before.run_id):
                 yield run
@@ -41,16 +44,16 @@ class History:
         return [each for each in run.results if each.id.model and self._wants(each.id.experiment)]
 
     def is_news(self, run: Manifest) -> bool:
-        """Whether its results differ from those of the run before. No table is read."""
+        """Return whether the run's results differ from the previous run's. No table is read."""
         return any(self._differ(run, earlier) for earlier in islice(self.runs(run), 1))
 
     def previous(self, run: Manifest) -> Manifest | None:
-        """The last earlier run whose results differ; failing that, the one just before."""
+        """Return the last earlier run whose results differ, or else the one just before."""
         differing = (earlier for earlier in self.runs(run) if self._differ(run, earlier))
         return next(chain(differing, self.runs(run)), None)
 
     def changes(self, run: Manifest) -> list[Difference]:
-        """`run` against the results before it. It is empty for the first run."""
+        """Compare `run` with the results before it. The list is empty for the first run."""
         previous = self.previous(run)
         if previous is None:
             return []
@@ -70,7 +73,7 @@ class History:
         )
 
     def within_run(self, run: Manifest, part: Part, a: str, b: str) -> list[Difference]:
-        """Two models or two methods, wherever all else about their cells is equal."""
+        """Compare two models or two methods, wherever all else about their cells is equal."""
         by_name: dict[Subject, dict[str | None, Scores]] = {}
         for subject, scores in self._scores_of(run).items():
             rest = (
@@ -84,7 +87,7 @@ class History:
         )
 
     def oldest_baseline(self) -> Manifest | None:
-        """The earliest run that the gate would set the next run's results against."""
+        """Return the earliest run that the gate would compare the next run's results with."""
         if (latest := next(self.runs(), None)) is None:
             return None
         stages = (each.id for each in self.cell_results(latest))
@@ -93,7 +96,10 @@ class History:
         return min(baselines, key=lambda run: run.run_id, default=latest)
 
     def _baseline(self, subject: Subject, previous: Manifest) -> Manifest:
-        """The last run with every answer of the cell, so that no drop hides in two half nights."""
+        """Return the last run that has every answer of the cell.
+
+        Comparing with a partial run could hide a drop on the items that it lacks.
+        """
         last_partial = None
         for run in chain([previous], self.runs(previous)):
             results = [each for each in run.results if _feeds(each.id, subject)]

@@ -20,7 +20,7 @@ def compare_named(
     names: tuple[str, str] | None,
     only: Sequence[str],
 ) -> list[Difference]:
-    """With no `names`, the latest results are set against those before them."""
+    """Compare what the two names stand for, or with none, the latest results and those before."""
     latest = store.newest_published()
     if latest is None:
         raise UserError("There are no results to compare yet. Start with `proofmill run`.")
@@ -30,7 +30,7 @@ def compare_named(
 
 
 def _experiments_named(history: History, only: Sequence[str]) -> set[str]:
-    """Experiments of any run, and not just the config's, since old runs can be compared too."""
+    """Return the experiments that `--only` names. Those of past runs count too."""
     stages = (each.id for run in history.runs() for each in history.cell_results(run))
     studies = {stage.experiment: study_of(stage) for stage in stages if stage.experiment}
     names = [*studies, *studies.values()]

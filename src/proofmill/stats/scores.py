@@ -29,17 +29,19 @@ class Subject(NamedTuple):
     measure: str
 
 
-class Score(NamedTuple):
+class ItemScore(NamedTuple):
+    """An item's score, which is None if unknown, and the cluster of items that it belongs to."""
+
     cluster: str
     value: float | None
 
 
-Scores = dict[str, Score]
-"""By item id."""
+Scores = dict[str, ItemScore]
+"""The scores of one cell and measure, by item id."""
 
 
 def read_scores(snapshot: Snapshot, measures: Iterable[Measure]) -> dict[Subject, Scores]:
-    """An item's score is the mean of its repeats, which are no independent evidence."""
+    """Return each item's mean score over its repeats, which are not independent evidence."""
     found: dict[Subject, Scores] = {}
     for measure in measures:
         name = literal(measure.name) + (
@@ -54,5 +56,5 @@ def read_scores(snapshot: Snapshot, measures: Iterable[Measure]) -> dict[Subject
             order by all
         """)
         for *subject, item_id, cluster, value in answer.rows:
-            found.setdefault(Subject(*subject), {})[item_id] = Score(cluster, value)
+            found.setdefault(Subject(*subject), {})[item_id] = ItemScore(cluster, value)
     return found

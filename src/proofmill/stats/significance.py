@@ -10,32 +10,34 @@ LEVEL = 0.05
 _ROUNDING_NOISE = 1e-9
 
 
-class Estimate(NamedTuple):
+class PairedTest(NamedTuple):
+    """The 95% interval of a mean difference, and the p-value for its being 0."""
+
     ci_low: float
     ci_high: float
     p: float
 
 
-class _Cluster(NamedTuple):
+class _ClusterSum(NamedTuple):
     total: float
     size: int
 
 
-def paired_test(differences: Sequence[Sequence[float]]) -> Estimate:
+def paired_test(differences: Sequence[Sequence[float]]) -> PairedTest:
     """Test whether the mean of the items' differences, given by cluster, is 0."""
-    clusters = [_Cluster(math.fsum(each), len(each)) for each in differences]
+    clusters = [_ClusterSum(math.fsum(each), len(each)) for each in differences]
     moved = sum(abs(each.total) > _ROUNDING_NOISE for each in clusters)
     # The least p-value that an exact test could give: all that moved go one way by chance.
     least_p = min(2 * 0.5**moved, 1.0)
     if least_p >= LEVEL:
         p = _t_test(clusters).p if moved > 1 else 1.0
-        return Estimate(*_exact_bounds(clusters), max(p, least_p))
+        return PairedTest(*_exact_bounds(clusters), max(p, least_p))
     low, high, p = _t_test(clusters)
-    return Estimate(max(low, -1.0), min(high, 1.0), max(p, least_p))
+    return PairedTest(max(low, -1.0), min(high, 1.0), max(p, least_p))
 
 
-def _t_test(clusters: Sequence[_Cluster]) -> Estimate:
-    """Student's t on jackknife pseudo-values, which holds for uneven clusters too."""
+def _t_test(clusters: Sequence[_ClusterSum]) -> PairedTest:
+    """Apply Student's t-test to jackknife pseudo-values, which is valid for uneven clusters too."""
     from scipy import stats  # It is slow to import, and most runs compare nothing.
 
     total, size = map(math.fsum, zip(*clusters, strict=True))
@@ -48,11 +50,11 @@ def _t_test(clusters: Sequence[_Cluster]) -> Estimate:
     # Equal moves are no certainty: allow for as much as one cluster that did not move would give.
     error = max(error, abs(mean) / len(clusters))
     reach = float(stats.t.ppf(1 - LEVEL / 2, result.df) * error)
-    return Estimate(mean - reach, mean + reach, float(result.pvalue))
+    return PairedTest(mean - reach, mean + reach, float(result.pvalue))
 
 
-def _exact_bounds(clusters: Sequence[_Cluster]) -> tuple[float, float]:
-    """Clopper and Pearson's upper bounds on how much is lost, and on how much is gained."""
+def _exact_bounds(clusters: Sequence[_ClusterSum]) -> tuple[float, float]:
+    """Return Clopper and Pearson's bounds on how much may be lost, and how much gained."""
     from scipy.special import betaincinv
 
     count, size = len(clusters), sum(each.size for each in clusters)
@@ -65,6 +67,7 @@ def _exact_bounds(clusters: Sequence[_Cluster]) -> tuple[float, float]:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """Return the p-values after Holm's correction, in the order given."""
     adjusted, highest = list(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = max(highest, (len(p_values) - rank) * p_values[index])

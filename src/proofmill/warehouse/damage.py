@@ -14,7 +14,7 @@ _RESTORE = "Restore it from a backup, or prune the older runs."
 
 
 def verify_warehouse(store: Store) -> Iterator[str]:
-    """A line for each fault. Damaged files are moved aside, since one breaks its table's views."""
+    """Yield a line for each fault. Damaged files are moved aside, since they break the views."""
     listed = set(store.manifest_names())
     runs = list(store.manifests())
     for name in sorted(listed - set(store.manifest_names())):
@@ -28,19 +28,21 @@ def verify_warehouse(store: Store) -> Iterator[str]:
         if store.is_whole(path):
             continue
         state = "damaged" if path.exists() else "missing"
-        if path.exists():
-            store.set_aside(path)
+        store.set_aside(path)
         if path in current:
-            mend = _RUN_AGAIN
+            advice = _RUN_AGAIN
         elif path in published:
-            mend = f"History lacks its rows. {_RESTORE}"
+            advice = f"History lacks its rows. {_RESTORE}"
         else:
-            mend = "No rows were lost."
-        yield f"{path} is {state}. {mend}"
+            advice = "No rows were lost."
+        yield f"{path} is {state}. {advice}"
 
 
 class CheckedSnapshot(Snapshot):
-    """Checks a table's files before its first query: DuckDB may read damage as other values."""
+    """A `Snapshot` that checks a table's files before the table's first query.
+
+    Without the check, DuckDB may read a damaged file as different values.
+    """
 
     def __init__(self, store: Store, run: Manifest | None = None) -> None:
         super().__init__(store, run)
@@ -66,12 +68,11 @@ class CheckedSnapshot(Snapshot):
         lost = [path for path in paths if not self.store.is_whole(path)]
         for path in lost:
             is_current = path in files_of(self.store, self.store.newest_published(), table)
-            mend = _RUN_AGAIN if is_current else _RESTORE
-            fault = f"{path}, a part of {table}, is missing or damaged. {mend}"
+            advice = _RUN_AGAIN if is_current else _RESTORE
+            fault = f"{path}, a part of {table}, is missing or damaged. {advice}"
             if not history_only:
                 raise UserError(f"{fault} The other tables can still be read.")
-            if path.exists():
-                self.store.set_aside(path)
+            self.store.set_aside(path)
             self.store.reporter.warn(f"{fault} Until then, history.{table} lacks its rows.")
         if not lost:
             self._checked.add(table)

@@ -1,4 +1,4 @@
-"""`proofmill.duckdb`, the file of views for the user's own tools."""
+"""Writes `proofmill.duckdb`, the file of views that the user's own tools can open."""
 
 import duckdb
 

@@ -1,4 +1,4 @@
-"""Between a stage's rows and the Parquet files of a declared table."""
+"""Writes a stage's rows as Parquet files of a declared table, and reads them back."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -75,7 +75,10 @@ def read_frame(
 def store_rows(
     store: Store, table: schema.Table, stage: StageId, rows: Rows, *, unique: bool = True
 ) -> str:
-    """Write `rows` with the stage's cell filled in. Equal rows give the same file."""
+    """Store `rows` with the stage's cell filled in, and return the file's digest.
+
+    Equal rows give the same file, in whatever order they come, if the table has a key.
+    """
     types = _schema_of(table)
     frame = _as_frame(table, rows)
     cell = {"experiment": stage.experiment, "model": stage.model, "method": stage.method}

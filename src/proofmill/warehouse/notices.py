@@ -14,7 +14,7 @@ _FIRST_RELEASE = (
 
 
 def stale_in(snapshot: Snapshot) -> list[Stale]:
-    """What is old in the snapshot. A shell may hold one while later runs publish."""
+    """Return what is out of date in the snapshot, which may be older than the last run."""
     run = snapshot.manifest
     if run is None:
         return []
@@ -28,7 +28,7 @@ def stale_in(snapshot: Snapshot) -> list[Stale]:
 
 
 def notices(stale: Iterable[Stale], tables: Collection[str] | None = None) -> list[str]:
-    """A sentence for each cause. With `tables`, it names those of them that the cause touches."""
+    """Return a sentence for each cause. With `tables`, only causes that touch them are named."""
     by_cause: dict[tuple[str, str, bool], list[Stale]] = {}
     for each in stale:
         if tables is None or any(name in tables for name in each.tables):
@@ -56,7 +56,7 @@ def warn_if_stale(snapshot: Snapshot, sql: str | None = None) -> None:
 
 
 def ending_of(run: Manifest) -> str:
-    """The run's status, qualified where the bare word would mislead."""
+    """Return the run's status, qualified where the bare word would mislead."""
     if run.status == "failed" and _renewed(run):
         return "failed in part"
     old_replies = any(each.run_id == run.run_id for each in run.stale)
@@ -64,7 +64,7 @@ def ending_of(run: Manifest) -> str:
 
 
 def what_was_published(run: Manifest) -> str:
-    """For a failed run, a sentence on how much of it was published all the same."""
+    """Return a sentence on how much a failed run published. It is empty for any other run."""
     if run.status != "failed" or not run.catalog:
         return ""
     tried = {each.id.experiment for each in run.stages if each.id.experiment}
@@ -76,6 +76,7 @@ def what_was_published(run: Manifest) -> str:
 
 
 def _renewed(run: Manifest) -> set[str]:
+    """Return the experiments whose results the run brought up to date."""
     kept = {each.experiment for each in run.stale if each.run_id != run.run_id}
     kept |= {each.id.experiment for each in run.stages if each.error}
     tried = {each.id.experiment for each in run.stages}

@@ -1,4 +1,4 @@
-"""Queries through an in-memory DuckDB, which takes no lock and sees one whole run."""
+"""Runs queries in an in-memory DuckDB, which takes no lock and sees one whole run."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -36,11 +36,13 @@ _UNKNOWN_COLUMN = re.compile(
 
 @dataclass(frozen=True)
 class Answer:
+    """The column names and the rows that a query gave."""
+
     columns: list[str]
     rows: list[tuple[Any, ...]]
 
     def records(self) -> list[dict[str, Any]]:
-        """Rows by column name. A name that a join doubles gets a suffix, so no value is lost."""
+        """Return the rows as dicts. A repeated column name gets a suffix, so no value is lost."""
         names: list[str] = []
         for name in self.columns:
             spellings = chain([name], (f"{name}_{number}" for number in count(1)))
@@ -49,6 +51,7 @@ class Answer:
 
 
 def connect(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
+    """Open a DuckDB that installs no extension and reads no Python variable."""
     database = duckdb.connect(path, config={"autoinstall_known_extensions": False})
     # Otherwise an unknown table name is looked up among Python variables.
     database.execute("set python_enable_replacements = false; set enable_progress_bar = false")
@@ -69,12 +72,15 @@ def query_results(
 
 
 def current_names(sql: str) -> set[str]:
-    """The words of `sql` that may name a current table, which `history.NAME` does not."""
+    """Return the words of `sql` that may name a current table. `history.NAME` does not."""
     return set(re.findall(r"\w+", _IN_HISTORY.sub(" ", sql.lower())))
 
 
 class Snapshot:
-    """One published run, by default the newest. Views are made when a query first names them."""
+    """A read-only view of one published run's tables, by default the newest, to query in SQL.
+
+    Later runs do not change its current tables. A view is made when a query first names its table.
+    """
 
     def __init__(self, store: Store, run: Manifest | None = None) -> None:
         self.store = store
@@ -91,6 +97,7 @@ class Snapshot:
         self._defined: set[str] = set()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> Answer:
+        """Run `sql` and return its rows, or raise `UserError` with a hint on how to fix it."""
         # DuckDB does not always notice Ctrl-C, so the thread that gets it only waits.
         with ThreadPoolExecutor(1) as thread:
             answer = thread.submit(self._answer, sql, parameters)

@@ -46,6 +46,11 @@ _CATALOG = TypeAdapter(list[Table])
 
 
 class Store:
+    """The warehouse folder: its Parquet files, stage records, catalogs and manifests.
+
+    It reads and writes files, and knows nothing of queries. A `Snapshot` runs those.
+    """
+
     def __init__(self, folder: Path, reporter: Reporter | None = None) -> None:
         self.folder = folder
         self.reporter = reporter or Reporter()
@@ -63,11 +68,12 @@ class Store:
             )
 
     def prepare(self) -> None:
+        """Create the folder with its format marker, if it is new."""
         if not (marker := self.folder / "format").exists():
             write_atomically(marker, f"{FORMAT}\n")
 
     def owns(self, path: Path) -> bool:
-        """Whether `path` is part of the layout. A user may keep other files beside it."""
+        """Return whether `path` is part of the layout. A user may keep other files beside it."""
         target = path.resolve()
         return any(target.is_relative_to((self.folder / name).resolve()) for name in _OWN_NAMES)
 
@@ -87,16 +93,14 @@ class Store:
         return content
 
     def is_sound(self, table: str, content: str) -> bool:
-        """Whether the file is there and whole. A damaged one is moved aside: it breaks globs."""
+        """Return whether the file is there and whole. A damaged one is moved aside."""
         path = self.path(table, content)
-        if self.is_whole(path):
-            return True
-        if path.exists():
+        if not (whole := self.is_whole(path)):
             self.set_aside(path)
-        return False
+        return whole
 
     def is_whole(self, path: Path) -> bool:
-        """Whether a data file is there and matches its name. Nothing is moved."""
+        """Return whether a data file is there and matches its name. Nothing is moved."""
         try:
             if path.stem.startswith(_EMPTY):
                 return bool(self.shape_of(path))
@@ -105,7 +109,7 @@ class Store:
             return False
 
     def data_files(self, table: str = "*") -> list[Path]:
-        """The stored outputs, without the zero-row files."""
+        """Return the stored outputs, without the zero-row files."""
         return sorted(self.folder.glob(f"data/{table}/{'[0-9a-f]' * _DIGEST_LENGTH}.parquet"))
 
     def empty_files(self, table: str = "*") -> list[Path]:
@@ -115,27 +119,25 @@ class Store:
         return {self.path(*file) for file in {f for each in results for f in each.files.items()}}
 
     def set_aside(self, path: Path) -> None:
-        target = self.damaged / f"{path.parent.name}-{path.name}"
-        target.parent.mkdir(exist_ok=True)
-        path.replace(target)
-        self.reporter.warn(f"{path} is damaged, and was moved to {target.parent}.")
+        """Move a damaged file to `damaged/`. A missing file needs no moving."""
+        if path.exists():
+            self.damaged.mkdir(exist_ok=True)
+            path.replace(self.damaged / f"{path.parent.name}-{path.name}")
+            self.reporter.warn(f"{path} is damaged, and was moved to {self.damaged}.")
 
     def empty_file(self, table: Table) -> Path:
-        """A zero-row file with today's columns, so that every glob matches and has them all."""
+        """Return a zero-row file that makes the table's glob match, with all of its columns."""
         shape = [(column.name, column.type) for column in table.columns]
         path = self.path(table.name, f"{_EMPTY}{digest(shape)[:12]}")
         if not path.exists():
-            nulls = ", ".join(f"null::{kind} as {identifier(name)}" for name, kind in shape)
             with temporary_file(path.parent) as temporary, duckdb.cursor() as database:
-                database.execute(
-                    f"copy (select {nulls} limit 0) to {literal(temporary)} (format parquet)"
-                )
+                database.sql(select_no_rows(table)).write_parquet(str(temporary))
                 move_into_place(temporary, path)
         return path
 
     def shape_of(self, path: Path) -> list[tuple[str, str]]:
-        """The names and types of a Parquet file's columns."""
-        source = f"read_parquet({literal(glob.escape(path.as_posix()))}, hive_partitioning = false)"
+        """Return the names and types of a Parquet file's columns."""
+        source = f"read_parquet({glob_literal(path)}, hive_partitioning = false)"
         with duckdb.cursor() as database:
             return [row[:2] for row in database.execute(f"describe from {source}").fetchall()]
 
@@ -152,6 +154,7 @@ class Store:
         return self.stages / f"{fingerprint}.json"
 
     def catalog(self, manifest: Manifest | None) -> dict[str, Table]:
+        """Return the tables that a run published, by name."""
         if manifest is None or manifest.catalog is None:
             return {}
         path = self.catalogs / f"{manifest.catalog}.json"
@@ -170,12 +173,12 @@ class Store:
         return content
 
     def manifest_names(self) -> list[str]:
-        """The oldest first. Not paths: a year's are slow to make, and most callers want one."""
+        """Return the manifests' file names, the oldest first. Paths would be slow to make."""
         names = os.listdir(self.runs) if self.runs.is_dir() else []  # noqa: PTH208
         return sorted(name for name in names if name.endswith(".json"))
 
     def manifests(self, starting: str = "") -> Iterator[Manifest]:
-        """Every run whose id begins with `starting`, the newest first."""
+        """Yield every run whose id begins with `starting`, the newest first."""
         names = (name for name in reversed(self.manifest_names()) if name.startswith(starting))
         for path in map(self.runs.joinpath, names):
             try:
@@ -199,9 +202,19 @@ class Store:
         write_atomically(self.runs / f"{manifest.run_id}.json", text)
 
 
+def glob_literal(path: Path, wildcard: str = "") -> str:
+    """Return `path` as SQL for DuckDB's readers, which take every path as a glob pattern."""
+    return literal(glob.escape(path.as_posix()) + (f"/{wildcard}" if wildcard else ""))
+
+
+def select_no_rows(table: Table) -> str:
+    nulls = (f"null::{each.type} as {identifier(each.name)}" for each in table.columns)
+    return f"select {', '.join(nulls)} limit 0"
+
+
 @contextmanager
 def _full_disk_as_os_error(folder: Path) -> Iterator[None]:
-    """Polars and DuckDB report it as errors of their own, which would pass for a stage's fault."""
+    """Raise `OSError` for a full disk, which Polars and DuckDB report as errors of their own."""
     try:
         yield
     except Exception as error:

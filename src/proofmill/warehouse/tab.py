@@ -1,4 +1,4 @@
-"""A running run's spending, kept on disk so that it is known even if the run is killed."""
+"""Keeps a running run's spending on disk, so that it is known even if the run is killed."""
 
 import json
 import os
@@ -13,7 +13,7 @@ _WIDTH = 256
 
 @contextmanager
 def open_tab(store: Store, run_id: str) -> Iterator[Callable[[int, int, float], None]]:
-    """Gives a function that records the requests sent, the cache hits and the cost so far."""
+    """Yield a function that records the requests sent, the cache hits and the cost so far."""
     with store.tab.open("wb", buffering=0) as file:
 
         def record(requests_sent: int, cache_hits: int, cost_usd: float) -> None:

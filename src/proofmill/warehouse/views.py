@@ -1,13 +1,12 @@
-"""The SQL of the views over Parquet files and manifests."""
+"""Writes the SQL of the views over Parquet files and manifests."""
 
-import glob
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from proofmill.warehouse.manifest import RUNS, STAGE_RUNS, STALE_TABLES, Manifest
 from proofmill.warehouse.schema import RUN_ID, TYPE_MARK, Column, Table, identifier, literal
-from proofmill.warehouse.store import Store
+from proofmill.warehouse.store import Store, glob_literal, select_no_rows
 
 RUN_TABLES = {table.name: table for table in (RUNS, STAGE_RUNS, STALE_TABLES)}
 
@@ -18,17 +17,19 @@ _STALE = "struct(tables text[], experiment text, run_id text, reason text)[]"
 
 
 def files_of(store: Store, manifest: Manifest | None, table: str) -> list[Path]:
+    """Return the files that make up a table in a run."""
     results = manifest.results if manifest else []
     return [store.path(table, each.files[table]) for each in results if table in each.files]
 
 
 def select_files(store: Store, table: Table, paths: Iterable[Path]) -> str:
-    patterns = [_pattern(path) for path in (store.empty_file(_as_stored(table)), *paths)]
+    """Return a query that reads these files as the table."""
+    patterns = [glob_literal(path) for path in (store.empty_file(_as_stored(table)), *paths)]
     return f"select {_columns(table)} from {_parquet('[' + ', '.join(patterns) + ']')}"
 
 
 def select_published(store: Store, table: Table, *, history: bool) -> str:
-    """The table by way of globs, so that the view follows later runs without being rewritten."""
+    """Return a query that reads the table through globs, and so follows later runs."""
     if table.name in RUN_TABLES:
         return _select_runs(store, table)
     store.empty_file(_as_stored(table))
@@ -36,7 +37,9 @@ def select_published(store: Store, table: Table, *, history: bool) -> str:
         store, {"run_id": "text", "catalog": "text", "results": "struct(files map(text, text))[]"}
     )
     newest = "" if history else "order by run_id desc limit 1"
-    files = _parquet(_pattern(store.table_folder(table.name), "*.parquet"), "filename = '_path'")
+    files = _parquet(
+        glob_literal(store.table_folder(table.name), "*.parquet"), "filename = '_path'"
+    )
     run_id = "_parts._run_id as run_id, " if history and _lacks_run_id(table) else ""
     # Manifests are listed before data files, so a listed manifest's files are all there.
     return f"""
@@ -65,8 +68,7 @@ def view_statements(table: Table, select: str, *, history: bool) -> Iterator[str
 
 def _select_runs(store: Store, table: Table) -> str:
     if not store.manifest_names():
-        nulls = (f"null::{each.type} as {identifier(each.name)}" for each in table.columns)
-        return f"select {', '.join(nulls)} limit 0"
+        return select_no_rows(table)
     if table is RUNS:
         types = {column.name: column.type for column in table.columns}
         return f"select {_columns(table)} from {_manifests(store, types)} order by run_id"
@@ -78,7 +80,7 @@ def _select_runs(store: Store, table: Table) -> str:
 
 
 def _select_stale(store: Store) -> str:
-    """Rows that are old for several reasons are given the oldest."""
+    """Return the query of `stale_tables`. Of several reasons, the oldest is given."""
     manifests = _manifests(store, {"run_id": "text", "status": "text", "stale": _STALE})
     return f"""
         with _last as (
@@ -104,7 +106,7 @@ def _as_stored(table: Table) -> Table:
 
 
 def _columns(table: Table) -> str:
-    """Files of older runs may hold a column in another type. What does not fit today's is null."""
+    """Return the select list. A value from an older run that does not fit today's type is null."""
     selected = []
     for column, stored in zip(table.columns, _as_stored(table).columns, strict=True):
         value = f"try_cast({identifier(stored.name)} as {column.type})"
@@ -116,10 +118,6 @@ def _columns(table: Table) -> str:
     return ", ".join(selected)
 
 
-def _pattern(path: Path, wildcard: str = "") -> str:
-    return literal(glob.escape(path.as_posix()) + (f"/{wildcard}" if wildcard else ""))
-
-
 def _parquet(patterns: str, *options: str) -> str:
     arguments = [patterns, "union_by_name = true", "hive_partitioning = false", *options]
     return f"read_parquet({', '.join(arguments)})"
@@ -128,6 +126,6 @@ def _parquet(patterns: str, *options: str) -> str:
 def _manifests(store: Store, types: dict[str, str]) -> str:
     columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in types.items())
     return (
-        f"read_json({_pattern(store.runs, '*.json')}, columns = {{{columns}}}, "
+        f"read_json({glob_literal(store.runs, '*.json')}, columns = {{{columns}}}, "
         "format = 'newline_delimited', hive_partitioning = false)"
     )

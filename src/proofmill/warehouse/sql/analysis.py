@@ -53,7 +53,7 @@ def _parse(sql: str, file: str) -> object:
 
 
 def _nodes(tree: object) -> Iterator[tuple[dict[str, Any], frozenset[str]]]:
-    """Each node, with the names that `with` has defined there. They may hide a table's."""
+    """Yield each node, with the names that `with` has defined there and that hide tables."""
     pending = [(tree, frozenset[str]())]
     while pending:
         node, local = pending.pop()

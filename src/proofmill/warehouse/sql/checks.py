@@ -23,6 +23,8 @@ _MAX_VALUE = 40
 
 
 class Failure(NamedTuple):
+    """Why a check, or a rule of a mart, does not hold."""
+
     message: str
     experiments: Sequence[str | None] = ()
     """The values of the offending rows' `experiment` column."""
@@ -44,6 +46,8 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class Check(Select):
+    """A `select` that must return no rows."""
+
     def build(self, store: Store, inputs: InputFiles) -> dict[str, str]:
         with self._evaluated(store, inputs) as database:
             rows = database.table("_rows")
@@ -57,7 +61,7 @@ class Check(Select):
 
 
 def offenders(rows: duckdb.DuckDBPyRelation) -> str | None:
-    """How many rows there are, and the first few. None if there is none."""
+    """Describe how many rows there are, and the first few. Return None if there are none."""
     if not (count := len(rows)):
         return None
     first = rows.select("columns(*)::text").limit(ROWS_SHOWN).fetchall()

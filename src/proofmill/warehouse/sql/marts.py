@@ -28,7 +28,10 @@ _COLUMN = re.compile(r"([a-z_][a-z0-9_]*): (.*)")
 
 @dataclass(frozen=True)
 class Mart(Select):
+    """A `select` whose rows are stored and published as a table."""
+
     def describe(self, store: Store, content: str, inputs: Sequence[Table]) -> Table:
+        """Return the table's declaration, from its stored file and the comments that apply."""
         header = _header(self.sql)
         comments = {each.name.lower(): each.comment for table in inputs for each in table.columns}
         for macro in self.macros:

@@ -1,4 +1,4 @@
-"""A file that holds one `select`, and how it is run over stored tables."""
+"""Runs a file that holds one `select` over stored tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ InputFiles = Mapping[Table, Sequence[Path]]
 
 @dataclass(frozen=True)
 class Select:
-    """A mart or a check. Its result depends on nothing but its text and the tables it reads."""
+    """A mart or a check. Its result depends only on its text, its macros and its input tables."""
 
     name: str
     file: str
@@ -34,12 +34,12 @@ class Select:
     """Why it cannot be run."""
 
     def build(self, store: Store, inputs: InputFiles) -> dict[str, str]:
-        """Run it, and give a digest for each file that it stored."""
+        """Run the query, and return a digest for each file that it stored."""
         raise NotImplementedError
 
     @contextmanager
     def _evaluated(self, store: Store, inputs: InputFiles) -> Iterator[duckdb.DuckDBPyConnection]:
-        """A database that holds the selected rows as `_rows`."""
+        """Yield a database that holds the selected rows as `_rows`."""
         with connect() as database:
             # One thread adds floats in one order, so equal inputs give the same file.
             database.execute("set threads = 1")

@@ -1,4 +1,4 @@
-"""The words of a statement and its end, as DuckDB itself reads them."""
+"""Finds SQL's keywords and the end of a statement, as DuckDB itself reads them."""
 
 import duckdb
 
@@ -10,7 +10,7 @@ def keywords() -> list[str]:
 
 
 def without_semicolon(sql: str) -> str:
-    """`sql` up to its closing semicolon. One in a string or a comment closes nothing."""
+    """Return `sql` without its closing semicolon. One in a string or a comment is left alone."""
     encoded = sql.encode(errors="replace")  # Tokens are placed by the byte.
     starts = [at for at, kind in duckdb.tokenize(encoded.decode()) if kind.name != "comment"]
     if starts and encoded.startswith(b";", starts[-1]):
