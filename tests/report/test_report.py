@@ -10,7 +10,7 @@ from proofmill.report.mathematics import prose
 from proofmill.report.overview import what_changed, what_failed
 from proofmill.report.packing import pack
 from proofmill.report.page import build_page
-from proofmill.report.parts import Block, Figure, Item, block
+from proofmill.report.parts import Block, Figure, ListedItem, block
 from proofmill.studies.logic.report.items import _formulas
 from proofmill.warehouse.manifest import StageId, StageRun
 from proofmill.warehouse.query import Snapshot
@@ -87,7 +87,9 @@ def test_there_is_a_message_before_a_run_and_a_report_without_marts(tmp_path):
 def test_right_answers_are_left_out_first(most, wrong_lost):
     def item(n):
         body = block("code", "Reply", f"{n} " + "論" * 300)
-        return Item(("a", "cot", n), "", {"outcome": "right" if n % 2 else "wrong"}, lambda: body)
+        return ListedItem(
+            ("a", "cot", n), "", {"outcome": "right" if n % 2 else "wrong"}, lambda: body
+        )
 
     packed = pack({"aac": [item(n) for n in range(100)]}, most)
     [(_, kept)] = json.loads(packed.json)["lists"]

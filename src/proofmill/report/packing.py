@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from proofmill.report.parts import Block, Item
+from proofmill.report.parts import Block, ListedItem
 
 Value = str | tuple["Value", ...]
 
@@ -29,7 +29,7 @@ class Packed:
     """The items that did not fit, counted by experiment and then by outcome."""
 
 
-def pack(lists: Mapping[str, Sequence[Item]], most_bytes: int) -> Packed:
+def pack(lists: Mapping[str, Sequence[ListedItem]], most_bytes: int) -> Packed:
     pool = _Pool()
     places: dict[str, dict[int, int]] = {name: {} for name in lists}
     left_out: dict[str, Counter[str]] = {name: Counter() for name in lists}
@@ -45,7 +45,7 @@ def pack(lists: Mapping[str, Sequence[Item]], most_bytes: int) -> Packed:
     return Packed(text, left_out)
 
 
-def _queue(lists: Mapping[str, Sequence[Item]]) -> Iterator[tuple[bool, bool, int, str, int]]:
+def _queue(lists: Mapping[str, Sequence[ListedItem]]) -> Iterator[tuple[bool, bool, int, str, int]]:
     """Yield a sort key for each item.
 
     Right answers come last. Lists take turns, so the longest loses most, evenly from all its cells.
@@ -57,7 +57,7 @@ def _queue(lists: Mapping[str, Sequence[Item]]) -> Iterator[tuple[bool, bool, in
             yield right, unchanged, turns[position], name, position
 
 
-def _value(item: Item) -> Value:
+def _value(item: ListedItem) -> Value:
     cell = ("model", item.key[0]), ("method", item.key[1])
     facets = tuple(
         (name, values) if isinstance(values, str) else (name, *values)

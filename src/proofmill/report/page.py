@@ -18,7 +18,7 @@ from proofmill.report.figures import sections, spec_of
 from proofmill.report.inline_svg import inline_svg
 from proofmill.report.overview import what_changed, what_failed, what_it_cost
 from proofmill.report.packing import pack
-from proofmill.report.parts import Figure, Item, Section
+from proofmill.report.parts import Figure, ListedItem, Section
 from proofmill.report.results import tables_of
 from proofmill.stats.differences import Difference
 from proofmill.warehouse.manifest import Stale
@@ -106,7 +106,7 @@ def _notices_for(study: str, section: Section, stale: Sequence[Stale]) -> list[s
     return [*notices(own), *notices(shared, tables_of(study))]
 
 
-def _with_changes(section: Section, moved: Sequence[Difference]) -> Iterator[Item]:
+def _with_changes(section: Section, moved: Sequence[Difference]) -> Iterator[ListedItem]:
     """Items whose score moved since the last run get the facet `change`."""
     changes: dict[tuple[object, ...], set[str]] = {}
     for each in moved:

@@ -56,7 +56,7 @@ class Block(NamedTuple):
     content: tuple["str | Block", ...]
 
 
-class Item(NamedTuple):
+class ListedItem(NamedTuple):
     key: tuple[str, str, *tuple[str | int, ...]]
     """Its model and method, then whatever tells it from the others of that cell."""
     title: str
@@ -75,7 +75,7 @@ class Section:
     experiment: str
     summary: str
     parts: Sequence[Figure | Listing]
-    items: Iterable[Item] = ()
+    items: Iterable[ListedItem] = ()
     noun: str = "answer"
 
 

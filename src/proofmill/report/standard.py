@@ -6,7 +6,7 @@ from typing import Any
 
 from proofmill.extend.study import Study
 from proofmill.report.charts import dot_plot
-from proofmill.report.parts import Block, Figure, Item, Section, block, facts, outcome
+from proofmill.report.parts import Block, Figure, ListedItem, Section, block, facts, outcome
 from proofmill.report.results import AnswerKey, Results, Row, experiments
 from proofmill.warehouse.query import Snapshot
 
@@ -41,13 +41,13 @@ def accuracy_figure(results: Results, rows: list[Row], note: str = "") -> list[F
     return dot_plot("accuracy", "Accuracy by model and method", caption.strip(), points)
 
 
-def _items(results: Results, prefix: str) -> Iterator[Item]:
+def _items(results: Results, prefix: str) -> Iterator[ListedItem]:
     answers = f"from {prefix}_answers inner join {prefix}_items using (experiment, item_id)"
     for row in results.rows(answers, "item_id, model, method, repeat"):
         key = row["model"], row["method"], row["repeat"], row["item_id"]
         facets = {"outcome": outcome(row["correct"]), "status": row["status"]}
         opened = partial(_opened, results, key, row)
-        yield Item(key, row["input"], facets, opened, [row["item_id"]])
+        yield ListedItem(key, row["input"], facets, opened, [row["item_id"]])
 
 
 def _opened(results: Results, key: AnswerKey, row: Row) -> Block:

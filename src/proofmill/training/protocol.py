@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from proofmill.config.finetune import Recipe
 
 
-class TrainingExample(BaseModel):
+class ChatExample(BaseModel):
     """One conversation to learn from. Its last message is the answer."""
 
     item_id: str
@@ -21,7 +21,7 @@ class TrainingOrder(BaseModel):
     folder: Path
     """Where the tuned model goes."""
     report: Path
-    examples: list[TrainingExample]
+    examples: list[ChatExample]
     recipe: Recipe
     context: int
     threads: int | None

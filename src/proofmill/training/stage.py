@@ -14,7 +14,7 @@ from proofmill.files import temporary_file
 from proofmill.llm.local.server import in_thread
 from proofmill.llm.local.weights import local_weights
 from proofmill.toolchain.processes import ChildProcess
-from proofmill.training.protocol import Progress, Report, TrainingExample, TrainingOrder
+from proofmill.training.protocol import ChatExample, Progress, Report, TrainingOrder
 from proofmill.training.tuning import INSTALL_TRAINING, REPORT_FILE, Session, missing_libraries
 
 _QUIET = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "DO_NOT_TRACK": "1"}
@@ -51,7 +51,7 @@ async def _order(job: Job, session: Session, recipe: Recipe) -> TrainingOrder:
     if not base.is_dir():
         raise UserError("a GGUF file cannot be trained. Give a base with safetensors weights.")
     examples = [
-        TrainingExample(item_id=row["item_id"], messages=json.loads(row["messages"]))
+        ChatExample(item_id=row["item_id"], messages=json.loads(row["messages"]))
         for row in job.rows(TRAINING_SET)
     ]
     return TrainingOrder(

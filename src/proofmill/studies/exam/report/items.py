@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 
-from proofmill.report.parts import Block, Item, block, facts, outcome, verdict_kind
+from proofmill.report.parts import Block, ListedItem, block, facts, outcome, verdict_kind
 from proofmill.report.results import AnswerKey, Results, Row, cell_name, grouped
 
 _ANSWERS = """
@@ -14,7 +14,7 @@ _ANSWERS = """
 """
 
 
-def items(results: Results) -> Iterator[Item]:
+def items(results: Results) -> Iterator[ListedItem]:
     rows = results.rows(_ANSWERS, "year, subject, question, model, method, repeat")
     for item_id, answers in grouped(rows, itemgetter("item_id")).items():
         everyone = _every_answer(answers)
@@ -28,7 +28,7 @@ def items(results: Results) -> Iterator[Item]:
             }
             opened = partial(_details, results, key, row, everyone)
             title = f"{item_id}  {row['text'][:120]}"
-            yield Item(key, title, facets, opened, [item_id])
+            yield ListedItem(key, title, facets, opened, [item_id])
 
 
 def _details(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Block:

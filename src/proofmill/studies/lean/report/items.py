@@ -6,7 +6,7 @@ from functools import partial
 from operator import itemgetter
 
 from proofmill.report.mathematics import prose
-from proofmill.report.parts import Block, Item, block, facts, outcome, verdict_kind
+from proofmill.report.parts import Block, ListedItem, block, facts, outcome, verdict_kind
 from proofmill.report.results import Results, Row, grouped
 from proofmill.studies.lean.evaluate.tables import CORRECT, JUDGE, MECHANICAL
 
@@ -29,7 +29,7 @@ _MAX_DEPTH = 8
 _Key = tuple[str, str, int, str, str]
 
 
-def items(results: Results) -> Iterator[Item]:
+def items(results: Results) -> Iterator[ListedItem]:
     steps = grouped(results.rows(_STEPS, "step"), _key)
     labels = grouped(results.rows(_LABELS, "labeller, category"), _key)
     marks = grouped(results.rows(_MARKS, "position, labeller"), _key)
@@ -45,7 +45,7 @@ def items(results: Results) -> Iterator[Item]:
         name = f"{row['file']} {row['theorem']}"
         scored_as = [name, *(f"{name} {each['step']}" for each in steps[key])]
         title = f"{row['theorem']}  ({row['file']})"
-        yield Item(key, title, facets, opened, scored_as)
+        yield ListedItem(key, title, facets, opened, scored_as)
 
 
 def _details(

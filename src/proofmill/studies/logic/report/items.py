@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from proofmill.report.parts import Block, Item, block, facts, outcome
+from proofmill.report.parts import Block, ListedItem, block, facts, outcome
 from proofmill.report.results import AnswerKey, Results, Row, grouped
 from proofmill.studies.logic.fol.jsonfol import Argument, Formula
 from proofmill.studies.logic.fol.notation.formulas import show
@@ -17,7 +17,7 @@ _HOLE = "\x00"
 _FIDELITY = {True: "faithful", False: "unfaithful", None: "too large to compare"}
 
 
-def items(results: Results) -> Iterator[Item]:
+def items(results: Results) -> Iterator[ListedItem]:
     samples = {row["sample_id"]: row for row in results.rows("logic_samples", "sample_id")}
     faults = grouped(results.rows("logic_faults"), _key)
     fidelity = {_key(row): _FIDELITY[row["faithful"]] for row in results.rows("logic_translations")}
@@ -37,7 +37,7 @@ def items(results: Results) -> Iterator[Item]:
             "fault": tuple(dict.fromkeys(each["kind"] for each in found)),
         }
         opened = partial(_details, results, row, sample, found, fidelity.get(key))
-        yield Item(key, sample["text"], facets, opened, [row["sample_id"]])
+        yield ListedItem(key, sample["text"], facets, opened, [row["sample_id"]])
 
 
 def _key(row: Row) -> AnswerKey:
