@@ -19,6 +19,7 @@ def test_each_example_is_a_valid_config(path):
     assert load_config(path, installed_studies()).experiments
 
 
-def test_the_method_in_the_manual_is_the_tested_one():
-    method = (ROOT / "examples/plugin/sums/methods.py").read_text("utf-8")
-    assert method in (ROOT / "docs/extending.md").read_text("utf-8")
+@pytest.mark.parametrize("name", ["__init__.py", "methods.py"])
+def test_the_plugin_in_the_manual_is_the_tested_one(name):
+    _, code = (ROOT / "examples/plugin/sums" / name).read_text().split("\n\n", 1)
+    assert code in (ROOT / "docs/extending.md").read_text()

@@ -26,6 +26,6 @@ select
     sum(greatest(points - first_points, 0))::bigint as points_gained,
     sum(greatest(first_points - points, 0))::bigint as points_lost
 from exam_answers
-where ends_with(method, '+verify')
+where list_contains(string_split(method, '+'), 'verify')
 group by all
 order by all

@@ -1,6 +1,6 @@
 -- One row per cell and modifier: what it gains and costs, against the cell that lacks only that
 -- modifier. Both must be in the experiment.
--- modifier: schema, repair or vote.
+-- modifier: schema, repair, verify or vote.
 -- baseline: The same method without the modifier.
 -- success_gain: The success rate, less the baseline's.
 -- accuracy_gain: Overall accuracy, less the baseline's.
