@@ -16,10 +16,10 @@ from proofmill.cli.app import app
 from proofmill.config.finetune import Finetune
 from proofmill.config.settings import Experiment, Model, Nightly
 from proofmill.engine.sql_files import SqlFiles
-from proofmill.extend.plugins import study_points
 from proofmill.extend.registry import installed_studies
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
+from proofmill.plugins import is_built_in, registered
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.sql.marts import Mart
 from proofmill.warehouse.store import Store
@@ -28,7 +28,7 @@ from proofmill.warehouse.views import RUN_TABLES
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 _NOTICE = "<!-- Written from the code by `make docs`. Do not edit. -->"
 _TYPE_NAME = re.compile(r" <\w+>$")
-_OWN = [point.name for point in study_points() if point.module.startswith("proofmill.")]
+_OWN = [name for name, point in registered("studies").items() if is_built_in(point)]
 _STUDIES = {name: installed_studies()[name] for name in _OWN}
 
 

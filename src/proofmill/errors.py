@@ -38,15 +38,23 @@ class Problem:
 
     @classmethod
     def of_file(cls, file: str, error: UserError) -> "Problem":
-        """The problem for a file that cannot be read. A place that `error` names is kept."""
-        if not str(error).startswith(file):
-            return cls(file, "", str(error))
-        place, _, message = str(error).removeprefix(file).partition(": ")
-        return cls(file, place.removeprefix(", "), message)
+        """The problem of a whole file that cannot be read."""
+        return error.problem if isinstance(error, BadFile) else cls(file, "", str(error))
 
     def __str__(self) -> str:
         where = ", ".join(part for part in (self.file, self.place) if part)
         return f"{where}: {self.message}" if where else self.message
+
+
+class BadFile(UserError):
+    """A whole file cannot be read. `place` may be empty."""
+
+    def __init__(self, file: str, place: str, message: str) -> None:
+        super().__init__(file, place, message)
+        self.problem = Problem(file, place, message)
+
+    def __str__(self) -> str:
+        return str(self.problem)
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:

@@ -1,6 +1,8 @@
 """What a run says while it works. The command line decides how it looks."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 
@@ -32,3 +34,13 @@ class Reporter:
 
     def watch(self, meter: Meter) -> None:
         """Show `meter` until it is finished."""
+
+    @contextmanager
+    def metering(self, label: str, reason: str) -> Iterator[Meter]:
+        """Show a new meter until the block ends."""
+        meter = Meter(label, reason)
+        self.watch(meter)
+        try:
+            yield meter
+        finally:
+            meter.finished = time.monotonic()

@@ -5,9 +5,7 @@ theirs under the entry point group `proofmill.commands`.
 """
 
 import ast
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -17,8 +15,8 @@ from typer.core import TyperCommand, TyperGroup
 from typer.main import get_group
 
 from proofmill.errors import UserError
+from proofmill.plugins import loading, registered
 
-_GROUP = "proofmill.commands"
 _BUILT_IN = (
     *("init", "fetch", "doctor", "plan", "run", "schedule"),
     *("sql", "report", "compare", "export", "finetune", "prompts", "cache"),
@@ -32,10 +30,10 @@ class LazyGroup(TyperGroup):
         super().__init__(**settings)
         [folder_option] = [each for each in self.params if "-C" in each.opts]
         built_in = {
-            name: EntryPoint(name, f"proofmill.cli.commands.{name}:{name}", _GROUP)
+            name: EntryPoint(name, f"proofmill.cli.commands.{name}:{name}", "")
             for name in _BUILT_IN
         }
-        for name, point in (built_in | registered(_GROUP)).items():
+        for name, point in (built_in | registered("commands")).items():
             self.add_command(LazyCommand(built_in.get(name, point), folder_option))
 
 
@@ -72,29 +70,6 @@ class LazyCommand(TyperCommand):
         except UserError:
             self.help = "Call it to see what it does, or why it cannot be loaded."
         return super().get_short_help_str(limit)
-
-
-def registered(group: str) -> dict[str, EntryPoint]:
-    """Return a group's entry points by name. No other package can replace one of Proofmill's."""
-    points = {}
-    for point in entry_points(group=group):
-        if point.name not in points or point.value.startswith("proofmill."):
-            points[point.name] = point
-    return dict(sorted(points.items()))
-
-
-@contextmanager
-def loading(point: EntryPoint) -> Iterator[None]:
-    """Turn any failure to load an entry point into one message that names its package."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}".rstrip(".")
-        package = point.dist.name if point.dist else "proofmill"
-        raise UserError(
-            f"'{point.name}' ({point.value}) cannot be used: {cause}. "
-            f"Mend or reinstall the package {package}."
-        ) from None
 
 
 def _docstring(point: EntryPoint) -> str | None:

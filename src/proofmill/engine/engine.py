@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from functools import partial
 
 from proofmill.engine.fingerprints.last_calls import lone_failures
@@ -155,14 +154,8 @@ class Engine:
         self._cluster = self._cluster or open_cluster(cluster.scheduler, self._reporter)
         return self._cluster
 
-    @contextmanager
-    def _metered(self, work: Work) -> Iterator[Meter]:
-        meter = Meter(str(work.id), work.reason)
-        self._reporter.watch(meter)
-        try:
-            yield meter
-        finally:
-            meter.finished = time.monotonic()
+    def _metered(self, work: Work) -> AbstractContextManager[Meter]:
+        return self._reporter.metering(str(work.id), work.reason)
 
     async def _compute_in_shards(
         self, stage: ComputeStage, column: str, work: Work, job: Job
@@ -208,9 +201,7 @@ class Engine:
         if self._gateway.offline and not meter.cached:
             self._spare_last_result(stage, len(asker.errors))
         if asker.errors and not any(name in self._gateway.stopped for name in stage.models):
-            [(commonest, _)] = Counter(asker.errors).most_common(1)
-            failed = plural(len(asker.errors), "request")
-            self._reporter.warn(f"{stage.id}: {failed} failed, most often with: {commonest}")
+            self._reporter.warn(f"{stage.id}: {asker.failure_summary()}")
         job.missing += len(asker.errors)
         return await asyncio.to_thread(job.store, {**tables, LLM_CALLS: asker.calls})
 

@@ -4,16 +4,16 @@ from collections import UserDict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from importlib.metadata import EntryPoint
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
 from pydantic import ConfigDict, Field
 
+from proofmill import plugins
 from proofmill.config.settings import Experiment, OneOrMore
 from proofmill.errors import UserError
-from proofmill.extend import plugins, released
+from proofmill.extend import released
 from proofmill.extend.study import SQL, Blueprint, Study
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.llm.prompts import PromptLibrary
@@ -28,10 +28,8 @@ class Studies(UserDict[str, Study[Any]]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._points: dict[str, EntryPoint] = {}
-        for point in plugins.study_points():
-            if point.name not in (*self._points, "models", "finetune"):
-                self._points[point.name] = point
+        points = plugins.registered("studies").items()
+        self._points = {name: each for name, each in points if name not in ("models", "finetune")}
 
     def __iter__(self) -> Iterator[str]:
         return iter(sorted(self._points))
@@ -51,14 +49,15 @@ class Studies(UserDict[str, Study[Any]]):
 
     def _load(self, name: str) -> Study[Any]:
         point = self._points[name]
-        study = plugins.load(point)
+        with plugins.loading(point):
+            study = point.load()
         if not isinstance(study, Study):
             plugins.reject(point, "it is not a proofmill.extend.Study")
         if not plugins.is_built_in(point):
             study = released.adapted(study)
             if clashes := _names(study) & self._names_before(name):
                 plugins.reject(point, f"the name of its {min(clashes)} is taken")
-        offered = plugins.method_points(name) if study.takes_added_methods else {}
+        offered = plugins.registered(f"methods.{name}") if study.takes_added_methods else {}
         added = [each for each in offered if "+" not in each and each not in study.methods]
         # Whether an added method can take a modifier is known only once it is loaded.
         every = list(dict.fromkeys(each for some in study.modifiers.values() for each in some))

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
@@ -11,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import JsonValue
 
-from proofmill.errors import UserError
+from proofmill.errors import UserError, plural
 from proofmill.llm.cell import Call, CellMonitor
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.http.stops import FieldRejected
@@ -101,6 +102,10 @@ class Asker:
         for key, error in self._log_turned_away(turned_away).items():
             outcomes[key] = replace(outcomes[key], value=None, error=error)
         return list(outcomes.values())
+
+    def failure_summary(self) -> str:
+        [(commonest, _)] = Counter(self.errors).most_common(1)
+        return f"{plural(len(self.errors), 'request')} failed, most often with: {commonest}"
 
     async def fetch(self, request: Request, item_id: str, purpose: str) -> Reply:
         """Return the reply to one request, or raise `RequestFailed`."""

@@ -75,7 +75,7 @@ def _failed_request(subject: str, response: Response, credentials: Credentials) 
     failure = classify(response, {})
     text = credentials.safe_message(failure)
     if response.status is None:
-        return Finding("problem", subject, f"{text} Start the server, or advice base_url.")
+        return Finding("problem", subject, f"{text} Start the server, or mend base_url.")
     if not failure.may_pass:
         return Finding("problem", subject, text)
     return Finding("warning", subject, f"{text} Try again later.")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from proofmill.errors import Problem, UserError, plural
+from proofmill.errors import BadFile, Problem, plural
 from proofmill.reading.delimited import DelimitedTable, find_table
 from proofmill.reading.json_items import ItemProblem, Items, json_items, looks_like_json
 from proofmill.reading.sources import SourceFile
@@ -49,7 +49,7 @@ def read_records(
         else:
             records.append(Record(place, {matcher.name(key): composed(item[key]) for key in item}))
     if wrong_columns and not records:
-        raise UserError(str(wrong_columns))
+        raise BadFile(file.name, wrong_columns.place, wrong_columns.message)
     return records, problems
 
 
@@ -108,16 +108,16 @@ def _items(file: SourceFile, matcher: _ColumnMatcher) -> tuple[Items, list[Probl
 
 def _text_items(file: SourceFile, text: str, matcher: _ColumnMatcher) -> Items:
     if not text.strip():
-        raise UserError(f"{file.name}: is empty. Fill it in, or leave it out of the source.")
+        raise BadFile(file.name, "", "is empty. Fill it in, or leave it out of the source.")
     if looks_like_json(text):
         return json_items(text)
     table = find_table(text, matcher.score)
     if table is None:
-        raise UserError(f"{file.name}: has no header. Name the columns in its first row.")
+        raise BadFile(file.name, "", "has no header. Name the columns in its first row.")
     if complaint := matcher.complaint(tuple(name for name in table.header if name.strip())):
         if '\n{"' in text:  # JSON Lines, of which the first is broken
             return json_items(text)
-        raise UserError(f"{file.name}, line {table.header_line}: {complaint}")
+        raise BadFile(file.name, f"line {table.header_line}", complaint)
     return _table_items(table)
 
 
@@ -164,7 +164,7 @@ def _is_parquet(file: SourceFile) -> bool:
         with file.path.open("rb") as stream:
             return stream.read(4) == b"PAR1"
     except OSError as error:
-        raise UserError(f"{file.name}: cannot be read: {error.strerror}.") from error
+        raise BadFile(file.name, "", f"cannot be read: {error.strerror}.") from error
 
 
 def _parquet_items(file: SourceFile, matcher: _ColumnMatcher) -> Items:
@@ -173,8 +173,8 @@ def _parquet_items(file: SourceFile, matcher: _ColumnMatcher) -> Items:
     try:
         frame = pl.read_parquet(file.path, glob=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise UserError(f"{file.name}: is a damaged Parquet file. Export it again.") from error
+        raise BadFile(file.name, "", "is a damaged Parquet file. Export it again.") from error
     if complaint := matcher.complaint(tuple(frame.columns)):
-        raise UserError(f"{file.name}: {complaint}")
+        raise BadFile(file.name, "", complaint)
     for number, row in enumerate(frame.iter_rows(named=True), 1):
         yield f"row {number}", row

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from proofmill.errors import UserError
+from proofmill.errors import BadFile, UserError
 
 SIZE_LIMIT = 512_000_000
 
@@ -51,7 +51,7 @@ def find_sources(
 def check_size(path: Path, name: str, limit: int = SIZE_LIMIT) -> None:
     """Refuse a file of more than `limit` bytes."""
     if path.stat().st_size > limit:
-        raise UserError(f"{name}: is over the limit of {limit / 1e6:g} MB a file. Split it.")
+        raise BadFile(name, "", f"is over the limit of {limit / 1e6:g} MB a file. Split it.")
 
 
 def _matches(pattern: str, root: Path, suffixes: Collection[str]) -> list[Path]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from proofmill.errors import Problem, UserError
+from proofmill.errors import BadFile, Problem, UserError
 from proofmill.reading.sources import SIZE_LIMIT, SourceFile, check_size, find_sources
 
 # Mac Roman, Windows-1251, Korean and Big5 are left out: chardet takes some files in Shift-JIS and
@@ -34,7 +34,7 @@ def read_source(file: SourceFile, limit: int = SIZE_LIMIT) -> tuple[str, list[Pr
     known = "utf-8" if _is_utf8(data, allow_strays=not file.encoding) else file.encoding
     encoding = known or _guess_encoding(data)
     if encoding is None:
-        raise UserError(f"{file.name}: {_binary_complaint(file)}")
+        raise BadFile(file.name, "", _binary_complaint(file))
     text = _decode(data, encoding, file)
     return text, [] if known else [_guess_warning(file, encoding, text)]
 
@@ -73,10 +73,10 @@ def _read_bytes(file: SourceFile, limit: int) -> bytes:
         check_size(file.path, file.name, limit)
         data = file.path.read_bytes()
     except OSError as error:
-        raise UserError(f"{file.name}: cannot be read: {error.strerror}.") from error
+        raise BadFile(file.name, "", f"cannot be read: {error.strerror}.") from error
     for signature, complaint in _BINARY.items():
         if data.startswith(signature):
-            raise UserError(f"{file.name}: {complaint}")
+            raise BadFile(file.name, "", complaint)
     return data
 
 
@@ -114,13 +114,15 @@ def _decode(data: bytes, encoding: str, file: SourceFile) -> str:
     except UnicodeDecodeError as error:
         before = data[: error.start].decode(encoding, errors="replace")
         line = _plain_newlines(before).count("\n") + 1
-        raise UserError(
-            f"{file.name}, line {line}: byte 0x{data[error.start]:02X} is not valid "
-            f"{encoding}. Retype that character, or {_remedy(file)}."
+        raise BadFile(
+            file.name,
+            f"line {line}",
+            f"byte 0x{data[error.start]:02X} is not valid "
+            f"{encoding}. Retype that character, or {_remedy(file)}.",
         ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(f"{file.name}, line {line}: {_binary_complaint(file)}")
+        raise BadFile(file.name, f"line {line}", _binary_complaint(file))
     return text
 
 

@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 from proofmill.extend.registry import installed_studies
 from proofmill.report.parts import Block, Listing, block, clipped, link, listing
 from proofmill.report.points import PALETTE, Estimate, Point
-from proofmill.stats.history import study_of
 from proofmill.warehouse.manifest import Result
 from proofmill.warehouse.query import Answer, Snapshot
 from proofmill.warehouse.schema import literal
@@ -35,7 +34,7 @@ class Results:
 
     def __init__(self, snapshot: Snapshot, experiment: str, stored: list[Result]) -> None:
         self._snapshot = snapshot
-        self._absent = tables_of(study_of(stored[0].id)) - snapshot.tables.keys()
+        self._absent = tables_of(stored[0].id.family) - snapshot.tables.keys()
         self.experiment = experiment
         self._partial = {(each.id.model, each.id.method) for each in stored if each.missing}
         methods = sorted({each.id.method for each in stored if each.id.method})
@@ -106,7 +105,7 @@ def experiments(snapshot: Snapshot, study: str) -> Iterator[Results]:
     """Yield the results of each of the study's experiments, in the order of their names."""
     stored: dict[str, list[Result]] = {}
     for each in snapshot.manifest.results if snapshot.manifest else ():
-        if each.id.experiment and study_of(each.id) == study:
+        if each.id.experiment and each.id.family == study:
             stored.setdefault(each.id.experiment, []).append(each)
     return (Results(snapshot, name, stored[name]) for name in sorted(stored))
 

@@ -7,7 +7,7 @@ from proofmill.errors import UserError
 from proofmill.report.charts import trend
 from proofmill.report.parts import Figure, link
 from proofmill.report.points import Point
-from proofmill.stats.history import History, study_of
+from proofmill.stats.history import History
 from proofmill.stats.scores import Measure
 from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest
@@ -57,7 +57,7 @@ def _changing_runs(snapshot: Snapshot, study: str) -> Iterator[Manifest]:
     """Yield the runs that changed the study's results, the newest first."""
 
     def files(run: Manifest) -> object:
-        return {each.id: each.files for each in run.results if study_of(each.id) == study}
+        return {each.id: each.files for each in run.results if each.id.family == study}
 
     for found, equal in groupby(History(snapshot.store, {}).runs(), files):
         if found:

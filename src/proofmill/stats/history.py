@@ -14,11 +14,6 @@ from proofmill.warehouse.store import Store
 Part = Literal["model", "method"]
 
 
-def study_of(stage: StageId) -> str:
-    """Return the study of a stage, whose name has the form `STUDY.STEP`."""
-    return stage.stage.partition(".")[0]
-
-
 class History:
     """The published runs of a warehouse, with their scores read as they are needed."""
 
@@ -121,7 +116,7 @@ class History:
 
     def _scores_of(self, run: Manifest) -> dict[Subject, Scores]:
         if run.run_id not in self._scores:
-            studies = {study_of(each.id) for each in self.cell_results(run)}
+            studies = {each.id.family for each in self.cell_results(run)}
             measures = [each for study in studies for each in self._measures.get(study, ())]
             try:
                 found = read_scores(CheckedSnapshot(self._store, run), measures)

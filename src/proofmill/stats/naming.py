@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from proofmill.errors import UserError, plural, suggest
 from proofmill.stats.differences import Difference
-from proofmill.stats.history import History, Part, study_of
+from proofmill.stats.history import History, Part
 from proofmill.stats.scores import Measure
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.store import Store
@@ -32,7 +32,7 @@ def compare_named(
 def _experiments_named(history: History, only: Sequence[str]) -> set[str]:
     """Return the experiments that `--only` names. Those of past runs count too."""
     stages = (each.id for run in history.runs() for each in history.cell_results(run))
-    studies = {stage.experiment: study_of(stage) for stage in stages if stage.experiment}
+    studies = {stage.experiment: stage.family for stage in stages if stage.experiment}
     names = [*studies, *studies.values()]
     for name in only:
         if name not in names:

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from proofmill.errors import UserError, suggest
-from proofmill.files import move_into_place, temporary_file
+from proofmill.files import replacing
 from proofmill.warehouse.manifest import Manifest, Result
 from proofmill.warehouse.schema import Table, identifier, literal
 from proofmill.warehouse.sql.macros import Macros
@@ -112,10 +112,9 @@ class Snapshot:
 
     def write_parquet(self, sql: str, target: Path) -> int:
         """Write the query's rows without holding them in memory, and count them."""
-        with temporary_file(target.parent) as temporary:
+        with replacing(target) as temporary:
             rows = f"from (\n{without_semicolon(sql)}\n)"
             copied = self.query(f"copy ({rows}) to {literal(temporary)} (format parquet)")
-            move_into_place(temporary, target)
         return int(copied.rows[0][0])
 
     def _answer(self, sql: str, parameters: Sequence[object]) -> Answer:

@@ -29,7 +29,14 @@ import duckdb
 from pydantic import TypeAdapter, ValidationError
 
 from proofmill.errors import UserError
-from proofmill.files import digest, file_digest, move_into_place, temporary_file, write_atomically
+from proofmill.files import (
+    digest,
+    file_digest,
+    move_into_place,
+    replacing,
+    temporary_file,
+    write_atomically,
+)
 from proofmill.progress import Reporter
 from proofmill.warehouse.manifest import Manifest, Result, StageRecord, now
 from proofmill.warehouse.schema import Table, identifier, literal
@@ -130,9 +137,8 @@ class Store:
         shape = [(column.name, column.type) for column in table.columns]
         path = self.path(table.name, f"{_EMPTY}{digest(shape)[:12]}")
         if not path.exists():
-            with temporary_file(path.parent) as temporary, duckdb.cursor() as database:
+            with replacing(path) as temporary, duckdb.cursor() as database:
                 database.sql(select_no_rows(table)).write_parquet(str(temporary))
-                move_into_place(temporary, path)
         return path
 
     def shape_of(self, path: Path) -> list[tuple[str, str]]:

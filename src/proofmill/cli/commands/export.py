@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from proofmill.cli.loader import loading, registered
 from proofmill.errors import UserError, plural, suggest
-from proofmill.files import move_into_place, temporary_file
+from proofmill.files import replacing
+from proofmill.plugins import loading, registered
 from proofmill.terminal.formats import as_jsonl, as_latex, as_markdown, as_spreadsheet
 from proofmill.terminal.hooks import NamedExport
 from proofmill.terminal.options import open_workspace, say, write_output
@@ -31,7 +31,6 @@ class FileFormat(StrEnum):
     png = "png"
 
 
-_EXPORTS = "proofmill.exports"
 _BY_SUFFIX = {f".{style}": style for style in FileFormat} | {
     ".md": FileFormat.markdown,
     ".tex": FileFormat.latex,
@@ -73,7 +72,7 @@ def export(
         return
     file = None if output == Path("-") else output
     style = style or (_BY_SUFFIX.get(file.suffix.lower()) if file else None)
-    if point := registered(_EXPORTS).get(what):
+    if point := registered("exports").get(what):
         with loading(point):
             named: NamedExport = point.load()
         if named.needs not in snapshot.tables:
@@ -99,9 +98,8 @@ def _export_figures(snapshot: Snapshot, folder: Path, style: FileFormat) -> None
         raise UserError("There are no figures yet. Start with `proofmill run`.")
     warn_if_stale(snapshot)
     for name, chart in charts.items():
-        with temporary_file(folder) as temporary:
+        with replacing(folder / f"{name}.{style}") as temporary:
             temporary.write_bytes(render(chart, "png" if style is FileFormat.png else "svg"))
-            move_into_place(temporary, folder / f"{name}.{style}")
     say(f"Wrote {plural(len(charts), 'figure')} to {folder}.")
 
 
@@ -111,7 +109,7 @@ def _query_for(what: str, snapshot: Snapshot) -> str:
     if name is None:
         return what
     if name[2] not in snapshot.tables:
-        advice = suggest(name[2], [*snapshot.tables, "figures", *registered(_EXPORTS)])
+        advice = suggest(name[2], [*snapshot.tables, "figures", *registered("exports")])
         first = "" if snapshot.manifest else " Tables come with the first `proofmill run`."
         raise UserError(f"There is no table '{name[2]}'. {advice}{first}")
     return f'from {name[1] or ""}"{name[2]}"'

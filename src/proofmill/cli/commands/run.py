@@ -1,18 +1,18 @@
 """`proofmill run`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from proofmill.cli.commands.compare import say_regressions
 from proofmill.cli.commands.init import starter_model
+from proofmill.engine.run import Options, Summary
 from proofmill.errors import plural
+from proofmill.running import run_workspace
 from proofmill.terminal.live import showing_progress
-from proofmill.terminal.options import Folder, Only, as_typed, open_workspace, say
+from proofmill.terminal.options import Only, as_typed, open_workspace, say
 from proofmill.terminal.render import print_table, say_problems, without_blank_columns
-
-if TYPE_CHECKING:
-    from proofmill.engine.run import Options, Summary
+from proofmill.warehouse.notices import ending_of, what_was_published
 
 _HEADLINE_ROWS = 48
 _INTERRUPTED = 130
@@ -35,17 +35,13 @@ def run(
         bool,
         typer.Option("--force", help="Run every stage, stale or not. Cached replies still count."),
     ] = False,
-    folder: Folder = None,
 ) -> None:
     """Run what is stale, and print the headline tables."""
-    from proofmill.engine.run import Options
-
     options = Options(only or (), force=force, offline=offline, budget=budget, gate=gate)
     run_and_report(options, next_command=f"{as_typed(context)} report")
 
 
-def run_and_report(options: "Options", next_command: str | None = None) -> None:
-    from proofmill.running import run_workspace
+def run_and_report(options: Options, next_command: str | None = None) -> None:
 
     try:
         with showing_progress() as reporter:
@@ -59,7 +55,7 @@ def run_and_report(options: "Options", next_command: str | None = None) -> None:
     raise typer.Exit(summary.exit_status)
 
 
-def print_summary(summary: "Summary") -> None:
+def print_summary(summary: Summary) -> None:
     for title, answer in summary.headlines.items():
         print(f"\n{title}")
         print_table(without_blank_columns(answer), _HEADLINE_ROWS)
@@ -77,8 +73,7 @@ def print_summary(summary: "Summary") -> None:
         say("`proofmill compare` lists the items that flipped.")
 
 
-def _closing_line(summary: "Summary") -> str:
-    from proofmill.warehouse.notices import ending_of, what_was_published
+def _closing_line(summary: Summary) -> str:
 
     run = summary.manifest
     ran = sum(not stage.reused for stage in run.stages)

@@ -4,17 +4,20 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from proofmill.cli.commands.run import print_summary
+from proofmill.engine.graph import Graph
+from proofmill.engine.lifecycle import perform_run
+from proofmill.engine.run import Options, Run, Summary
 from proofmill.errors import UserError
 from proofmill.terminal.live import showing_progress
-from proofmill.terminal.options import Folder, Only, open_workspace, say
-
-if TYPE_CHECKING:
-    from proofmill.engine.run import Options, Summary
+from proofmill.terminal.options import Only, open_workspace, say
+from proofmill.toolchain.prefect_server import configure_prefect, scheduling_server
+from proofmill.toolchain.scheduling import deployment_name, sole_schedule, time_zone
+from proofmill.workspace import Workspace
 
 
 def schedule(
@@ -33,14 +36,8 @@ def schedule(
         int | None,
         typer.Option(metavar="N", min=1, max=65535, help="The private server's port."),
     ] = None,
-    folder: Folder = None,
 ) -> None:
     """Run on a cron schedule, as a Prefect deployment, until stopped."""
-    from proofmill.engine.graph import Graph
-    from proofmill.engine.run import Options, Run
-    from proofmill.toolchain.prefect_server import configure_prefect, scheduling_server
-    from proofmill.toolchain.scheduling import deployment_name, sole_schedule, time_zone
-
     if (when is None) == (cron is None):
         raise UserError('Give one schedule, such as `proofmill schedule "0 2 * * *"`.')
     cron, zone = when or cron or "", time_zone(timezone)
@@ -71,10 +68,8 @@ def schedule(
     say("Stopped. Nothing more will run until you start the schedule again.")
 
 
-def _run_once(root: Path, options: "Options") -> "Summary":
-    from proofmill.engine.lifecycle import perform_run
+def _run_once(root: Path, options: Options) -> Summary:
     from proofmill.flows.tasks import StageTasks
-    from proofmill.workspace import Workspace
 
     say(f"Scheduled run at {datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}.")
     try:

@@ -5,8 +5,9 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from proofmill import plugins
 from proofmill.errors import UserError, suggest
-from proofmill.extend import plugins, released
+from proofmill.extend import released
 from proofmill.extend.evaluation import standard
 from proofmill.extend.evaluation.dataset import Dataset, ingest
 from proofmill.extend.evaluation.method import Method, generate
@@ -144,8 +145,9 @@ class Evaluation:
     def _plain_method(self, blueprint: Blueprint[Any], model: str, name: str) -> Method:
         if own := self.methods.get(name):
             return own(blueprint, model) if callable(own) else own
-        point = plugins.method_points(blueprint.study)[name]
-        added = plugins.load(point)
+        point = plugins.registered(f"methods.{blueprint.study}")[name]
+        with plugins.loading(point):
+            added = point.load()
         if isinstance(added, Method):
             return added
         return released.adapted_method(name, added, [*self.methods]) or plugins.reject(

@@ -39,28 +39,6 @@ ExamBlueprint = Blueprint[ExamExperiment]
 _SUFFIXES = (".pdf", *RECORD_SUFFIXES)
 _MEMORY_FOR_A_PDF = 300_000_000
 
-_STARTER = """\
-# The Japanese bar exam's short-answer test, by its official scoring. With no source, a mock exam.
-[exam.mock]
-# source = ["exams/2024", "exams/past.jsonl"]  # a year's six PDFs, and earlier questions
-models = ["tiny_digit"]
-methods = ["zero_shot", "zero_shot+verify"]  # also few_shot, few_shot+verify and multi_agent
-limit = 4  # a quick trial; remove this line for the whole exam
-seed = 92  # this trial takes questions whose answer is one digit
-
-# The tiny model knows no Japanese, so here it can write only a digit. A real model needs no such
-# help.
-[models.tiny_digit]
-local = "HuggingFaceTB/SmolLM2-135M-Instruct"
-quantize = "q8_0"
-[models.tiny_digit.params]
-temperature = 0
-max_tokens = 16
-stop = ["\\n", "\\t", " "]
-response_format.type = "json_schema"
-response_format.json_schema = { name = "digit", schema = { enum = [1, 2, 3, 4, 5] } }
-"""
-
 _RESULTS = """
     select
         experiment, model, method, year, errors, accuracy, points_avg as points,
@@ -202,6 +180,6 @@ STUDY = replace(
     training_formats=tuple(TRAINING_PROMPTS),
     training_set=_training_stage,
     report=_report,
-    starter=_STARTER,
+    starter=Path(__file__).with_name("starter.toml").read_text("utf-8"),
     downloads={"exam": downloads.exam},
 )

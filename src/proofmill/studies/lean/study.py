@@ -34,33 +34,6 @@ from proofmill.studies.lean.tables import (
 from proofmill.studies.lean.translate.stages import METHODS, translation_stage
 from proofmill.warehouse.query import Snapshot
 
-_STARTER = """\
-# Lean 4 proofs told in plain English, step by step. With no source, built-in samples are used.
-[lean.samples]
-# source = "proofs/**/*.lean"
-models = ["tiny"]
-methods = ["stepwise"]
-judge = "tiny_judge"
-limit = 1  # a quick trial; remove this line for every theorem
-seed = 3  # this trial takes a short proof
-
-# The tiny model cannot keep to a format, so here it can write only a verdict. Even so it gives key
-# points the verdicts of steps, and the run warns of that. A real judge needs no such help.
-[models.tiny_judge]
-local = "HuggingFaceTB/SmolLM2-135M-Instruct"
-quantize = "q8_0"
-[models.tiny_judge.params]
-temperature = 0
-max_tokens = 16
-stop = ["\\n", "\\t", " "]
-response_format.type = "json_schema"
-response_format.json_schema.name = "verdict"
-response_format.json_schema.schema.enum = [
-    "correct", "misinformation", "insufficient", "unnecessary", "irrelevant", "untranslated",
-    "met", "partly", "missed",
-]
-"""
-
 _REPLIES = f"""
     select experiment, model, method, 'explanations' as kind, status, explanation as reply
     from step_explanations
@@ -193,6 +166,6 @@ STUDY = Study(
     ],
     shared_stages=shared_stages,
     report=_report,
-    starter=_STARTER,
+    starter=Path(__file__).with_name("starter.toml").read_text("utf-8"),
     checkup=check_lean,
 )

@@ -41,17 +41,6 @@ LogicBlueprint = Blueprint[LogicExperiment]
 _TUNED_PROMPT = "jsonfol_tuned"
 _Z3 = z3_scorer()
 
-_STARTER = """\
-# Does the conclusion follow? The model says so itself (naive, cot), or translates the argument
-# for Z3 (jsonfol). With +schema it can write only JSONFOL. With no source, arguments are generated.
-[logic.aac]
-# source = "data/aac"  # `proofmill fetch aac` downloads it
-models = ["tiny"]
-methods = ["naive", "jsonfol+schema"]
-per_scheme = 20
-limit = 6  # a quick trial; remove this line for all 1,420 arguments
-"""
-
 _CORRECT = f"""
     select experiment, model, method, sample_id as item_id, cluster, correct as score
     from logic_answers
@@ -165,6 +154,6 @@ STUDY = replace(
     training_formats=["original"],
     training_set=_training_stage,
     report=_report,
-    starter=_STARTER,
+    starter=Path(__file__).with_name("starter.toml").read_text("utf-8"),
     downloads={"aac": downloads.aac, "folio": downloads.folio},
 )

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 from statistics import median
 
+from proofmill.errors import BadFile
 from proofmill.reading.values import folded
 from proofmill.studies.exam.papers.paragraphs import PrintedLine, paragraphs
-from proofmill.studies.exam.papers.pdf import Document, Line, PaperError, compact, damaged
+from proofmill.studies.exam.papers.pdf import Document, Line, compact, damaged
 from proofmill.studies.exam.question import Subject
 
 SUBJECT_NAMES: dict[str, Subject] = {"憲法": "constitution", "民法": "civil", "刑法": "criminal"}
@@ -62,7 +63,7 @@ def parse_booklet(document: Document) -> Booklet:
     sections = _sections(_body(document)) if subject else []
     if subject is None or not sections:
         message = "is not the short-answer booklet of 憲法, 民法 or 刑法. Check the file."
-        raise PaperError(document.file, "", message)
+        raise BadFile(document.file, "", message)
     _check_pages(document)
     questions: dict[int, BookletQuestion] = {}
     for number, lines in sections:
@@ -121,7 +122,7 @@ def _check_pages(document: Document) -> None:
 
 
 def _question(file: str, number: int, lines: list[PrintedLine]) -> BookletQuestion:
-    def fault(message: str) -> PaperError:
+    def fault(message: str) -> BadFile:
         return damaged(file, f"question {number}", message)
 
     if sum(len(line.text) for line in lines) > _LENGTH_LIMIT:

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 
+from proofmill.errors import BadFile
 from proofmill.reading.values import folded, whole_number
 from proofmill.studies.exam.papers.pdf import (
     Document,
     Line,
-    PaperError,
     PdfPage,
     Word,
     compact,
@@ -147,7 +147,7 @@ def _last_row(table: _KeyTable, words: Line) -> float:
 
 
 def _cells(file: str, table: _KeyTable) -> list[QuestionRows]:
-    def fault(what: str) -> PaperError:
+    def fault(what: str) -> BadFile:
         return damaged(file, f"page {table.page}", f"has a table that cannot be read: {what}.")
 
     numbers, slots = table.columns[_QUESTION], table.columns[_SLOT]

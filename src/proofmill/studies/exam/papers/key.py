@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from proofmill.errors import BadFile
 from proofmill.reading.values import folded
 from proofmill.studies.exam.papers.booklet import SUBJECT_NAMES
 from proofmill.studies.exam.papers.grid import QuestionRows, is_number, read_grid, text_of, title_of
 from proofmill.studies.exam.papers.notes import rule_of, voided_by
-from proofmill.studies.exam.papers.pdf import Document, Line, PaperError, Word, compact, damaged
+from proofmill.studies.exam.papers.pdf import Document, Line, Word, compact, damaged
 from proofmill.studies.exam.question import Rule, Subject
 from proofmill.studies.exam.years import years_in
 
@@ -52,9 +53,9 @@ def key_subject(document: Document) -> Subject | None:
 def parse_key(document: Document) -> Key:
     file, subject = document.file, key_subject(document)
     if subject is None:
-        raise PaperError(file, "", "is not the answer key of 憲法, 民法 or 刑法. Check the file.")
+        raise BadFile(file, "", "is not the answer key of 憲法, 民法 or 刑法. Check the file.")
     if sum(map(len, document.lines)) > _WORD_LIMIT:
-        raise PaperError(file, "", f"is over the limit of {_WORD_LIMIT:,} words for a key.")
+        raise BadFile(file, "", f"is over the limit of {_WORD_LIMIT:,} words for a key.")
     cells, below = read_grid(document)
     title = title_of(document)
     total = _TOTAL.search(" ".join([*map(compact, title), folded(below)]))
@@ -71,7 +72,7 @@ def _voided(file: str, below: str, numbers: Sequence[int]) -> dict[int, str]:
     for footnote in filter(None, re.split("(?=[※*＊])", below)):
         named = voided_by(footnote)
         if not named or not set(named) <= set(numbers):
-            raise PaperError(file, "below the table", _unknown(footnote))
+            raise BadFile(file, "below the table", _unknown(footnote))
         voided.update(dict.fromkeys(named, footnote))
     return voided
 
@@ -91,7 +92,7 @@ def _entry(file: str, cell: QuestionRows, footnote: str | None) -> KeyEntry:
     points, note = int(cell.points[0].text), text_of(cell.note)
     rule = Rule(voided=True) if footnote else rule_of(note, len(slots), points)
     if rule is None:
-        raise PaperError(file, place, _unknown(note))
+        raise BadFile(file, place, _unknown(note))
     if rule.voided:
         return KeyEntry(cell.number, slots, "", points, rule, footnote or note)
     digits = [

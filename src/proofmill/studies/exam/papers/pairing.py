@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from proofmill.errors import Problem, UserError, plural
+from proofmill.errors import BadFile, Problem, UserError, plural
 from proofmill.reading.sources import SourceFile
 from proofmill.studies.exam.papers.booklet import Booklet, booklet_subject, parse_booklet
 from proofmill.studies.exam.papers.key import Key, key_subject, parse_key
-from proofmill.studies.exam.papers.pdf import PaperError, read_pdf
+from proofmill.studies.exam.papers.pdf import read_pdf
 from proofmill.studies.exam.question import SUBJECTS, Question, Subject
 from proofmill.studies.exam.years import year_of
 
@@ -22,7 +22,7 @@ def read_papers(files: Sequence[SourceFile]) -> tuple[list[Question], list[Probl
         try:
             sitting, paper = _read_paper(file)
             sittings[sitting].append(paper)
-        except PaperError as error:
+        except BadFile as error:
             problems.append(error.problem)
         except UserError as error:
             problems.append(Problem(file.name, "", str(error)))
@@ -52,7 +52,7 @@ def _read_paper(file: SourceFile) -> tuple[tuple[int, Subject], Booklet | Key | 
     sitting = year_of(file), subject
     try:
         return sitting, parse_key(document) if of_key else parse_booklet(document)
-    except PaperError as error:
+    except BadFile as error:
         return sitting, error.problem
 
 

@@ -15,7 +15,7 @@ from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdftypes import LITERALS_ASCII85_DECODE, LITERALS_FLATE_DECODE, stream_value
 
-from proofmill.errors import Problem, UserError
+from proofmill.errors import BadFile
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
@@ -34,20 +34,9 @@ _FOOTER = re.compile(r"[-‐–—―−ー]([0-9]{1,3})[-‐–—―−ー]")
 logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
 
 
-class PaperError(UserError):
-    """A booklet or an answer key cannot be read."""
-
-    def __init__(self, file: str, place: str, message: str) -> None:
-        super().__init__(file, place, message)
-        self.problem = Problem(file, place, message)
-
-    def __str__(self) -> str:
-        return str(self.problem)
-
-
-def damaged(file: str, place: str, message: str) -> PaperError:
+def damaged(file: str, place: str, message: str) -> BadFile:
     """A fault that a fresh copy of the PDF should not have."""
-    return PaperError(file, place, f"{message} Download the Ministry's PDF again.")
+    return BadFile(file, place, f"{message} Download the Ministry's PDF again.")
 
 
 class Word(NamedTuple):
@@ -109,7 +98,7 @@ def read_pdf(file: SourceFile) -> Document:
                 # `layout` spares the dictionary that `chars` builds for every character.
                 pages.append(_page(file, page.page_number, list(_leaves(page.layout))))
                 page.close()
-    except PaperError:
+    except BadFile:
         raise
     except Exception as error:  # pdfminer fails in any way on a broken file
         raise _unreadable(file.name, place, error) from error
@@ -134,15 +123,15 @@ def compact(words: Iterable[Word]) -> str:
     return folded("".join(word.text for word in words))
 
 
-def _too_large(file: SourceFile, limit: str) -> PaperError:
+def _too_large(file: SourceFile, limit: str) -> BadFile:
     return damaged(file.name, "", f"is over the limit of {limit} for an exam PDF.")
 
 
-def _unreadable(file: str, place: str, error: Exception) -> PaperError:
+def _unreadable(file: str, place: str, error: Exception) -> BadFile:
     if isinstance(error, OSError) and error.filename:
-        return PaperError(file, place, f"cannot be read: {error.strerror}.")
+        return BadFile(file, place, f"cannot be read: {error.strerror}.")
     if any(isinstance(cause, PDFEncryptionError) for cause in (error, *error.args)):
-        return PaperError(file, place, "is encrypted. Save a copy without the password.")
+        return BadFile(file, place, "is encrypted. Save a copy without the password.")
     return damaged(file, place, "is damaged, or is not a PDF.")
 
 

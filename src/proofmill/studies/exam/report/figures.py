@@ -88,7 +88,7 @@ def _results(results: Results, year: int) -> list[Listing]:
 
 
 def _verification(results: Results, year: int) -> list[Figure]:
-    scores = _ANSWERS.format(columns=_VERIFIED, year=year) + " and ends_with(method, '+verify')"
+    scores = _ANSWERS.format(columns=_VERIFIED, year=year) + " and contains(method, '+verify')"
     points = [
         results.point(
             row, _EFFECTS[row["effect"]], row["estimate"], year=year, verification=row["effect"]

@@ -54,13 +54,9 @@ def export(
     store = open_workspace().store
     target = file or Path(f"{kind}.csv")
     if target.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv"):
-        raise UserError(
-            f"{target}: the sheet is written as CSV. LabellerName it {target.stem}.csv."
-        )
+        raise UserError(f"{target}: the sheet is written as CSV. Name it {target.stem}.csv.")
     if target.exists():
-        raise UserError(
-            f"{target}: exists already, and may hold labels. LabellerName another file."
-        )
+        raise UserError(f"{target}: exists already, and may hold labels. Name another file.")
     run = store.newest_published()
     ran = {each.id.experiment or "" for each in run.results} - {""} if run else set()
     for experiment in only or ():

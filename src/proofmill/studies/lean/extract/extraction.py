@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from proofmill.errors import Problem, UserError
+from proofmill.errors import BadFile, Problem
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.studies.lean.extract.lake import Setup, project_of
@@ -16,11 +16,11 @@ from proofmill.studies.lean.settings import TIMEOUT
 from proofmill.toolchain.processes import run
 
 
-class ExtractionError(UserError):
+class ExtractionError(BadFile):
     """Lean gave nothing for this file. With `retry`, the cause may lie outside the file."""
 
-    def __init__(self, message: str, retry: bool = False) -> None:
-        super().__init__(message)
+    def __init__(self, file: str, message: str, retry: bool = False) -> None:
+        super().__init__(file, "", message)
         self.retry = retry
 
 
@@ -42,9 +42,9 @@ def extract_file(
         trace = _run_extractor(file, source, timeout)
     except TimeoutError:
         reason = f"Lean did not finish within {timeout:g} s. Raise `timeout`, or split the file."
-        raise ExtractionError(f"{file.name}: {reason}", retry=True) from None
+        raise ExtractionError(file.name, reason, retry=True) from None
     except UnfinishedError as error:
-        raise ExtractionError(f"{file.name}: {error}", retry=True) from None
+        raise ExtractionError(file.name, str(error), retry=True) from None
     theorems, problems = read_trace(trace, file.name, source)
     report(problems)
     return theorems
@@ -76,7 +76,7 @@ def _run_extractor(file: SourceFile, source: str, timeout: float) -> str:
     if result.status == 1:
         mend = "" if project else " A file that imports more than Lean itself needs a Lake project."
         reason = f"Lean cannot load it.{mend} Lean says:\n{complaint}"
-        raise ExtractionError(f"{file.name}: {reason}", retry=project is not None)
+        raise ExtractionError(file.name, reason, retry=project is not None)
     raise UnfinishedError(
         f"Lean stopped early with status {result.status}, perhaps for lack of memory. "
         f"Check the file with `lean`. It says:\n{complaint}"

@@ -1,21 +1,18 @@
 """Translates one file outside the pipeline: it shares the cache, and records no run."""
 
 import asyncio
-import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from proofmill.config.loading import load_config
-from proofmill.errors import Problem, UserError, plural, suggest
+from proofmill.errors import Problem, UserError, suggest
 from proofmill.extend.registry import installed_studies, prompt_library
 from proofmill.llm.asking import Asker
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.identity import ResolvedModel, current_period, resolve
 from proofmill.llm.prompts import Prompts
-from proofmill.progress import Meter, Reporter
+from proofmill.progress import Reporter
 from proofmill.reading.sources import SourceFile, find_sources
 from proofmill.reading.text import encoding_warnings
 from proofmill.studies.lean.extract.extraction import extract_file
@@ -25,7 +22,7 @@ from proofmill.studies.lean.settings import TIMEOUT, LeanExperiment
 from proofmill.studies.lean.translate.examples import Library
 from proofmill.studies.lean.translate.stages import METHODS, PROMPTS, library_files
 from proofmill.studies.lean.translate.translator import Translation, Translator
-from proofmill.toolchain.interrupts import finishes
+from proofmill.toolchain.interrupts import run_interruptibly
 
 
 class FileTranslator:
@@ -60,17 +57,15 @@ class FileTranslator:
             async with Gateway(
                 self._root, self._cache_dir, self._models, self._reporter
             ) as gateway:
-                with self._metered(f"{name} {method}", "translating") as meter:
+                with self._reporter.metering(f"{name} {method}", "translating") as meter:
                     asker = Asker(gateway, [self._resolved(name)], meter)
                     for outcome in await asker.each(sound, translator.translate):
                         translations[outcome.item_id] = outcome.value or Translation()
             if asker.errors and not gateway.stopped:
-                [(commonest, _)] = Counter(asker.errors).most_common(1)
-                failed = plural(len(asker.errors), "request")
-                self._reporter.warn(f"{failed} failed, most often with: {commonest}")
+                self._reporter.warn(asker.failure_summary())
 
-        if sound and not asyncio.run(finishes(translate())):
-            raise KeyboardInterrupt
+        if sound:
+            run_interruptibly(translate())
         return [(each, translations.get(each.id)) for each in theorems]
 
     def _model_name(self, name: str | None) -> str:
@@ -104,22 +99,13 @@ class FileTranslator:
         asyncio.run(prepare([file], self._reporter))
         timeout = self._experiment.timeout if self._experiment else TIMEOUT
         problems: list[Problem] = []
-        with self._metered(file.name, "checking"):
+        with self._reporter.metering(file.name, "checking"):
             theorems = extract_file(file, timeout, problems.extend)
         for problem in problems:
             self._reporter.warn(str(problem))
         if not theorems:
             raise UserError(f"{file.name}: it holds no theorem. Name a file that has one.")
         return theorems
-
-    @contextmanager
-    def _metered(self, label: str, reason: str) -> Iterator[Meter]:
-        meter = Meter(label, reason)
-        self._reporter.watch(meter)
-        try:
-            yield meter
-        finally:
-            meter.finished = time.monotonic()
 
 
 def _lean_file(path: str, encoding: str | None) -> SourceFile:

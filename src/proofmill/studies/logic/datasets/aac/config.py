@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
-from proofmill.errors import UserError
+from proofmill.errors import BadFile
 from proofmill.reading.validation import first_invalid_key
 from proofmill.studies.logic.datasets.aac.statements import Statement, read_statement
 
@@ -100,8 +100,7 @@ def read_config(text: str, name: str) -> CorpusConfig:
         return CorpusConfig.model_validate_json(text)
     except ValidationError as error:
         invalid = first_invalid_key(error, CorpusConfig, "JSON")
-        where = f"{name}, key {invalid.path}" if invalid.path else name
-        message = f"{where}: this generator config needs mending: {invalid.message}"
+        message = f"this generator config needs mending: {invalid.message}"
         if invalid.kind == "json_invalid":
             message += " Save plain JSON, with no code fence, comment or other text."
-        raise UserError(message) from None
+        raise BadFile(name, f"key {invalid.path}" if invalid.path else "", message) from None
