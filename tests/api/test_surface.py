@@ -59,7 +59,7 @@ def spellings(study):
         modifiers = study.modifiers.get(method, ())
         for count in range(len(modifiers) + 1):
             names = ("+".join((method, *order)) for order in permutations(modifiers, count))
-            yield from (name for name in names if not any(study.method_faults([name])))
+            yield from (name for name in names if not any(study.method_faults([name], {})))
 
 
 def data_surface():

@@ -7,8 +7,11 @@ from typing import Protocol
 
 from proofmill.config.document import ConfigDocument
 from proofmill.config.finetune import Finetune
+from proofmill.config.methods import CustomMethod
 from proofmill.config.settings import Experiment, Model, Nightly
 from proofmill.errors import suggest
+
+OWN_SECTIONS = ("models", "methods", "finetune")
 
 
 class StudySection(Protocol):
@@ -17,7 +20,9 @@ class StudySection(Protocol):
     @property
     def settings(self) -> type[Experiment]: ...
 
-    def method_faults(self, names: Sequence[str]) -> Iterator[str]: ...
+    def method_faults(
+        self, names: Sequence[str], custom: Mapping[str, CustomMethod]
+    ) -> Iterator[str]: ...
 
     @property
     def training_formats(self) -> Sequence[str]: ...
@@ -34,6 +39,7 @@ class Config:
     models: dict[str, Model]
     """Tuned models too, each with its base's settings."""
     finetunes: dict[str, Finetune]
+    methods: dict[str, CustomMethod]
     experiments: dict[str, Experiment]
     study_of: dict[str, str]
     """The name of each experiment's study."""
@@ -42,7 +48,7 @@ class Config:
 def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
     """Read the file at `path`, in which each of `studies` may have a section."""
     document = ConfigDocument(path)
-    sections = ["models", "finetune", *studies]
+    sections = [*OWN_SECTIONS, *studies]
     top = {key: value for key, value in document.data.items() if key not in sections}
     for key, value in top.items():
         if key not in Nightly.model_fields:
@@ -54,7 +60,11 @@ def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
     _check_routes(document, models)
     finetunes = dict(document.entries("finetune", Finetune))
     models |= {name: _tuned(document, name, each, models) for name, each in finetunes.items()}
-    config = Config(document.validate([], top, Nightly), models, finetunes, {}, {})
+    methods = dict(document.entries("methods", CustomMethod))
+    for name in methods:
+        if "+" in name:
+            document.fail(["methods", name], "a + begins a modifier, so leave it out of the name.")
+    config = Config(document.validate([], top, Nightly), models, finetunes, methods, {}, {})
     for study in filter(document.data.__contains__, studies):
         section = studies[study]
         for name, experiment in document.entries(study, section.settings):
@@ -64,7 +74,7 @@ def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
                 if model not in models:
                     mend = suggest(model, models) if models else f"Add [models.{model}]."
                     document.fail([study, name, key], f"unknown model '{model}'. {mend}")
-            for fault in section.method_faults(experiment.methods):
+            for fault in section.method_faults(experiment.methods, methods):
                 document.fail([study, name, "methods"], fault)
             config.experiments[name] = experiment
             config.study_of[name] = study

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -43,6 +43,28 @@ def _as_base_url(url: str) -> str:
     return url.strip().rstrip("/").removesuffix("/chat/completions")
 
 
+def _check_request_fields(params: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    for name in _SET_BY_PROOFMILL:
+        if name in params:
+            raise ValueError(f"'{name}' is set by Proofmill; remove it")
+    try:
+        json.dumps(params, allow_nan=False)
+    except ValueError:
+        raise ValueError("nan and inf cannot be sent; write a number") from None
+    if params.get("n", 1) != 1:
+        raise ValueError("only one choice of a reply is read; use `repeats` in place of 'n'")
+    return params
+
+
+def check_column_names(columns: Mapping[str, object], ours: Sequence[str]) -> None:
+    for name in columns:
+        if name not in ours:
+            advice = f"write ours = theirs, where ours is one of {', '.join(ours)}"
+            raise ValueError(f"'{name}' cannot be mapped; {advice if ours else 'remove the key'}")
+
+
+Encoding = Annotated[str, AfterValidator(codec_name)]
+RequestFields = Annotated[dict[str, JsonValue], AfterValidator(_check_request_fields)]
 Variable = Annotated[str, AfterValidator(_check_variable_name)]
 OneOrMore = Annotated[
     list[T], BeforeValidator(_as_list), Field(min_length=1), AfterValidator(_without_repeats)
@@ -57,6 +79,7 @@ _ENDPOINT_KEYS = (
     *("headers", "headers_env", "query", "query_env"),
 )
 _SECRET_NAME = re.compile(r"authorization|(^|[-_]|api)(key|token|secret|password)$", re.IGNORECASE)
+_RECORDED_KEYS = ("replies", "columns", "records", "encoding")
 _LOCAL_KEYS = ("revision", "context", "quantize", "template", "threads")
 
 
@@ -107,7 +130,7 @@ class Price(Settings):
 
 
 class Model(Settings):
-    """`[models.NAME]`: an OpenAI-compatible endpoint, or a model for the embedded server."""
+    """`[models.NAME]`: an OpenAI-compatible endpoint, a local model, or a file of replies."""
 
     base_url: str | None = None
     """The endpoint's address, usually ending in `/v1`."""
@@ -148,8 +171,19 @@ class Model(Settings):
     """CPU threads for a `local` model. Left out: every core, but one CPU stays free, since sharing
     a CPU with other work slows a model many times over."""
 
-    params: dict[str, JsonValue] = Field(default_factory=dict)
+    replies: OneOrMore[str] | None = None
+    """Files of replies that were made elsewhere, each with its item's id. Nothing is sent."""
+    columns: dict[str, OneOrMore[str]] = Field(default_factory=dict)
+    """Their columns, if not `id` and `reply`, as in `{ id = "number", reply = "output" }`."""
+    records: str | None = None
+    """Where a JSON object of `replies` keeps its list."""
+    encoding: Encoding | None = None
+    """How `replies` is read if it is not UTF-8. Left out: it is guessed."""
+
+    params: RequestFields = Field(default_factory=dict)
     """Request fields, sent as written. They win over a method's defaults."""
+    sweep: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
+    """Request fields, each with the values to try. Every combination is a model of its own."""
     omit: list[str] = Field(default_factory=list)
     """Request fields that are never sent, such as a method's default `temperature`."""
     refresh: Refresh = "never"
@@ -216,24 +250,18 @@ class Model(Settings):
     def _lower_case(cls, reasons: dict[str, str]) -> dict[str, str]:
         return {word.lower(): meaning for word, meaning in reasons.items()}
 
-    @field_validator("params")
-    @classmethod
-    def _check_params(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        for name in _SET_BY_PROOFMILL:
-            if name in params:
-                raise ValueError(f"'{name}' is set by Proofmill; remove it")
-        try:
-            json.dumps(params, allow_nan=False)
-        except ValueError:
-            raise ValueError("nan and inf cannot be sent; write a number") from None
-        if params.get("n", 1) != 1:
-            raise ValueError("only one choice of a reply is read; use `repeats` in place of 'n'")
-        return params
-
     @model_validator(mode="after")
-    def _check_endpoint_or_local(self) -> Self:
+    def _check_kind(self) -> Self:
+        given = self.model_fields_set
+        if self.replies:
+            check_column_names(self.columns, ("id", "reply"))
+            if others := sorted(given.difference(_RECORDED_KEYS)):
+                raise ValueError(f"'{others[0]}' does not apply to a file of replies; remove it")
+            return self
+        if others := sorted(given.intersection(_RECORDED_KEYS)):
+            raise ValueError(f"'{others[0]}' applies only to a file of replies; remove it")
         if not self.local and not (self.base_url and self.model):
-            raise ValueError("give both base_url and model, or else local")
+            raise ValueError("give both base_url and model, or else local or replies")
         for key in _ENDPOINT_KEYS if self.local else _LOCAL_KEYS:
             if key in self.model_fields_set:
                 kind = "an endpoint" if self.local else "a local model"
@@ -254,7 +282,7 @@ class Experiment(Settings):
     """How many times each item is asked. Repeats never share a reply."""
     limit: Count | None = None
     """Keep a stable subset of this many items, for a trial. Raising it keeps what was asked."""
-    encoding: Annotated[str, AfterValidator(codec_name)] | None = None
+    encoding: Encoding | None = None
     """How its text files that are not UTF-8 are read, such as `cp932`. Left out: it is guessed."""
 
     def model_references(self) -> Iterator[tuple[str, str]]:

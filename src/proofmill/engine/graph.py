@@ -57,8 +57,9 @@ class Graph:
         self.trainings: dict[str, TrainStage] = {}
 
         self._library = prompt_library(workspace.root, installed.data.values())
-        if self._library.strays():  # Only then is it worth loading the other studies.
-            for message in prompt_library(workspace.root).strays():
+        used = [each.prompt for each in self.config.methods.values() if each.prompt]
+        if self._library.strays(used):  # Only then is it worth loading the other studies.
+            for message in prompt_library(workspace.root).strays(used):
                 workspace.reporter.warn(message)
         shared = (CONFIG_NAME, "prompts/*.txt", "sql/*.sql", "sql/checks/*.sql")
         for warning in encoding_warnings(workspace.root, *shared):
@@ -120,6 +121,9 @@ class Graph:
             raise UserError(f"a study's stages are AskStage or ComputeStage, not {stage!r}.")
         if unknown := [table.name for table in stage.outputs if table.name not in self.tables]:
             raise UserError(f"{stage.id}: {unknown[0]} is not among the study's tables.")
+        for name in models_of(stage):
+            if self.config.models[name].replies:
+                raise UserError(f"{stage.id}: '{name}' is a file of replies, and cannot be asked.")
         self.fingerprinter.declare(stage)
         return stage
 
@@ -137,7 +141,10 @@ class Graph:
             for model, finetune in config.finetunes.items()
             if config.study_of[finetune.experiment] == study
         ]
-        return Blueprint(study, name, config.experiments[name], self._root, self._library, tuned)
+        settings, library = config.experiments[name], self._library
+        return Blueprint(
+            study, name, settings, self._root, library, tuned, config.models, config.methods
+        )
 
     def _select(self, only: Sequence[str]) -> list[str]:
         study_of = self.config.study_of

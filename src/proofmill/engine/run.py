@@ -14,6 +14,7 @@ from proofmill.engine.publishing.stale_tables import stale_if_unpublished, stale
 from proofmill.engine.publishing.unreadable import unreadable_cells
 from proofmill.errors import Problem, UserError
 from proofmill.extend.stage import models_of
+from proofmill.extend.study import BREAKDOWN
 from proofmill.stats.differences import Difference, regressions
 from proofmill.stats.history import History
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
@@ -159,17 +160,17 @@ class Run:
         where = f"where experiment in ({renewed})"
         summary.problems = problems_in(self.workspace.store, self.ledger.fresh())
         summary.bad_input |= any(not problem.warning for problem in summary.problems)
-        for study in self.graph.studies.values():
-            for title, sql in study.headlines:
-                if current_names(sql) & self.ledger.outdated_marts:
-                    continue
-                try:
-                    answer = snapshot.query(f"select * from ({sql}) {where}")
-                except UserError as error:
-                    self.workspace.reporter.warn(f"{title} cannot be shown: {error}")
-                else:
-                    if answer.rows:
-                        summary.headlines[title] = answer
+        own = (each for study in self.graph.studies.values() for each in study.headlines)
+        for title, sql in (*own, BREAKDOWN):
+            if current_names(sql) & self.ledger.outdated_marts:
+                continue
+            try:
+                answer = snapshot.query(f"select * from ({sql}) {where}")
+            except UserError as error:
+                self.workspace.reporter.warn(f"{title} cannot be shown: {error}")
+            else:
+                if answer.rows:
+                    summary.headlines[title] = answer
         self._look_for_unreadable_replies(snapshot, where)
         # What is stale from an earlier run was left out on purpose, or has an error of its own.
         stale = self.manifest.stale

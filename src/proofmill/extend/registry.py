@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from pydantic import ConfigDict, Field
 
 from proofmill import plugins
+from proofmill.config.loading import OWN_SECTIONS
 from proofmill.config.settings import Experiment, OneOrMore
 from proofmill.errors import UserError
 from proofmill.extend import released
@@ -29,7 +30,7 @@ class Studies(UserDict[str, Study[Any]]):
     def __init__(self) -> None:
         super().__init__()
         points = plugins.registered("studies").items()
-        self._points = {name: each for name, each in points if name not in ("models", "finetune")}
+        self._points = {name: each for name, each in points if name not in OWN_SECTIONS}
 
     def __iter__(self) -> Iterator[str]:
         return iter(sorted(self._points))

@@ -7,7 +7,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from proofmill.config.settings import Experiment
+from proofmill.config.methods import CustomMethod
+from proofmill.config.settings import Experiment, Model
 from proofmill.errors import suggest
 from proofmill.extend.downloads import Release
 from proofmill.extend.finding import Finding
@@ -32,6 +33,12 @@ class Headline(NamedTuple):
     sql: str
 
 
+BREAKDOWN = Headline(
+    "accuracy_by: accuracy by the columns that `by` names, with 95% intervals",
+    "select * exclude (success_rate) from accuracy_by",
+)
+
+
 @dataclass(frozen=True)
 class Blueprint(Generic[E]):
     """One experiment of the config, with what a study needs to declare its stages."""
@@ -43,6 +50,9 @@ class Blueprint(Generic[E]):
     library: PromptLibrary
     tuned: Collection[str] = ()
     """The models that were tuned on this study's data."""
+    models: Mapping[str, Model] = field(default_factory=dict)
+    custom_methods: Mapping[str, CustomMethod] = field(default_factory=dict)
+    """The config's `[models]` and `[methods]`."""
 
     def id(
         self,
@@ -108,7 +118,7 @@ class Study(Generic[E]):
     """A query from which `run` warns of cells whose replies mostly cannot be read. A row has the
     cell, a plural noun as `kind`, the `reply`, and a `status` that is `ok` if it was read."""
     modifiers: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The modifiers that each method takes."""
+    """The modifiers that each method takes. A `[methods]` section can be like any of these."""
     queries: Mapping[str, str] = field(default_factory=dict)
     """Marts that are in no file, by name."""
     standard_tables: str | None = None
@@ -119,15 +129,23 @@ class Study(Generic[E]):
         paths = sorted(self.marts.glob("*.sql")) if self.marts else ()
         return [*(path.stem for path in paths), *self.queries]
 
-    def method_faults(self, names: Iterable[str]) -> Iterator[str]:
+    def method_faults(
+        self, names: Iterable[str], custom: Mapping[str, CustomMethod]
+    ) -> Iterator[str]:
         """What is wrong with an experiment's `methods`, such as `["cot", "cot+repair+vote"]`."""
         spellings: dict[tuple[str, frozenset[str]], str] = {}
         for name in () if self.fault else names:
             plain, *modifiers = [name] if name in self.methods else name.split("+")
-            if plain not in self.methods:
-                choices = (each + name.removeprefix(plain) for each in self.methods)
+            like = custom[plain].like if plain in custom else plain
+            if plain in custom and plain in self.methods:
+                yield f"this study has a method '{plain}' of its own; rename [methods.{plain}]."
+            elif plain in custom and like not in self.modifiers:
+                advice = suggest(like, self.modifiers)
+                yield f"[methods.{plain}] is like '{like}', which it cannot be here. {advice}"
+            elif like not in self.methods:
+                choices = (each + name.removeprefix(plain) for each in (*self.methods, *custom))
                 yield f"unknown method '{name}'. {suggest(name, choices)}"
-            allowed = self.modifiers.get(plain, ())
+            allowed = self.modifiers.get(like, ())
             for modifier in modifiers:
                 if modifier not in allowed:
                     listed = ", ".join(f"+{each}" for each in allowed)

@@ -31,25 +31,55 @@ ITEM_ID = Column("item_id", TEXT, "The item's id.")
 _INPUT = Column("input", TEXT, "The text that is put to the model.")
 _TARGET = Column("target", TEXT, "The right answer, as JSON.")
 _FIELDS = Column("fields", TEXT, "Its other facts, as JSON.")
+_FIELD = Column("field", TEXT, "The column's name in the source.")
+CLUSTER = Column("cluster", TEXT, "Shared by related items.")
 ITEM_COLUMNS = (ITEM_ID, _INPUT, _TARGET, _FIELDS)
+
+ITEM_FIELDS = Table(
+    "item_fields",
+    "One row per item and column of its source.",
+    (
+        EXPERIMENT,
+        ITEM_ID,
+        _FIELD,
+        Column("value", TEXT, "Its value; JSON for a list or an object."),
+        Column("is_target", BOOLEAN, "Whether it gives the answer, so that no prompt may use it."),
+    ),
+    key=("experiment", "item_id", "field"),
+)
 
 # An evaluation's stages hand these to each other. No mart's name can begin with an underscore.
 INPUTS = Table(
     "_inputs",
     "One row per item, with all that a method may see of it.",
-    (ITEM_ID, _INPUT, _FIELDS),
+    (EXPERIMENT, ITEM_ID, _INPUT, _FIELDS),
     key=("item_id",),
     internal=True,
 )
 
 TARGETS = Table(
-    "_targets", "One row per item.", (ITEM_ID, _TARGET), key=("item_id",), internal=True
+    "_targets",
+    "One row per item.",
+    (EXPERIMENT, ITEM_ID, _TARGET, CLUSTER),
+    key=("item_id",),
+    internal=True,
+)
+
+LEFT_OUT = Table(
+    "_left_out", "One row per item that `limit` drops.", (ITEM_ID,), key=("item_id",), internal=True
+)
+
+BREAKDOWNS = Table(
+    "_breakdowns",
+    "One row per column that `by` names, in its order.",
+    (EXPERIMENT, _FIELD),
+    internal=True,
 )
 
 EXAMPLES = Table(
     "_examples",
     "One row per solved item that a prompt may show.",
-    ITEM_COLUMNS,
+    (*ITEM_COLUMNS, Column("columns", TEXT, "Its source's columns, as JSON.")),
     key=("item_id",),
     internal=True,
 )
@@ -70,4 +100,20 @@ REPLIES = Table(
     internal=True,
 )
 
-CORE_TABLES = (LLM_CALLS, MODELS, INPUT_PROBLEMS, INPUTS, TARGETS, EXAMPLES, REPLIES)
+SCORES = Table(
+    "_scores",
+    "One row per answer of any evaluation, for what is the same in all of them.",
+    (
+        *CELL,
+        REPEAT,
+        ITEM_ID,
+        STATUS,
+        Column("answer", TEXT, "What was read from the reply, spelt alike for equal answers."),
+        Column("correct", BOOLEAN, "Whether it is right; null if the request failed."),
+    ),
+    key=(*CELL_KEY, "item_id"),
+    internal=True,
+)
+
+ITEM_TABLES = (INPUTS, TARGETS, EXAMPLES, LEFT_OUT, BREAKDOWNS, ITEM_FIELDS)
+CORE_TABLES = (LLM_CALLS, MODELS, INPUT_PROBLEMS, *ITEM_TABLES, REPLIES, SCORES)

@@ -17,7 +17,7 @@ from proofmill.llm.cell import Call, CellMonitor
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.http.stops import FieldRejected
 from proofmill.llm.identity import ResolvedModel
-from proofmill.llm.reply import Ask, Message, Reply, RequestFailed, together, user
+from proofmill.llm.reply import Ask, Message, Reply, RequestFailed, as_messages, together
 from proofmill.llm.request import Request
 from proofmill.llm.responses.failures import SCHEMA_FIELD
 from proofmill.llm.tables import LLM_CALLS
@@ -137,11 +137,11 @@ class Asker:
         defaults: Mapping[str, JsonValue] | None = None,
         model: str | None = None,
         sample: int = 0,
+        params: Mapping[str, JsonValue] | None = None,
     ) -> Reply:
         asked = self._models[model] if model else self._default
-        messages = user(prompt) if isinstance(prompt, str) else list(prompt)
         request = self._gateway.as_paid_for(
-            Request(asked, messages, defaults or {}, repeat, sample)
+            Request(asked, as_messages(prompt), defaults or {}, repeat, sample, params)
         )
         try:
             try:

@@ -1,6 +1,6 @@
 """Prompts are Jinja templates in text files. A workspace's `prompts/` overrides them by name."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -21,14 +21,33 @@ class Prompt:
     text: str
     parts: Mapping[str, "Prompt"] = field(default_factory=dict)
     """Other prompts that fill variables of this one."""
+    is_own: bool = False
+    """Whether it is a file of the user's that overrides nothing. `name` is then its path."""
+
+    @classmethod
+    def of_file(cls, root: Path, name: str) -> "Prompt":
+        if not (root / name).is_file():
+            raise UserError(
+                f"There is no prompt file {name} in {root}. Write it, or mend the path."
+            )
+        prompt = cls(name, read_text(root / name, name).strip(), is_own=True)
+        if not prompt.variables():
+            raise UserError(f"{name}: every item would get the same prompt. Add {{{{ input }}}}.")
+        return prompt
+
+    def variables(self) -> set[str]:
+        return _variables(self.name, self.text)
 
     def render(self, /, **values: object) -> str:
         from jinja2 import TemplateError
 
         parts = {variable: part.render() for variable, part in self.parts.items()}
         try:
-            return _compiled(self.text).render(parts | values).strip()
+            return _compiled(self.text).render(values | parts).strip()
         except (TemplateError, TypeError) as error:
+            if self.is_own:
+                known = ", ".join(sorted(filter(str.isidentifier, values | parts)))
+                raise UserError(f"{self.name}: {error}. It can use: {known}.") from None
             mend = f"Compare it with `proofmill prompts {self.name}`."
             raise UserError(f"prompts/{self.name}.txt: {error}. {mend}") from None
 
@@ -69,12 +88,21 @@ class PromptLibrary:
         _check_override(shown, text, original)
         return text
 
-    def strays(self) -> list[str]:
-        """A message for each file that overrides nothing, most likely through a misspelling."""
+    def replacement(self, name: str, root: Path, file: str) -> str:
+        """The text of a file that is to stand for a built-in prompt, and has only its variables."""
+        text = Prompt.of_file(root, file).text
+        _check_override(file, text, self.original(name))
+        return text
+
+    def strays(self, used: Collection[str] = ()) -> list[str]:
+        """A message for each file that overrides nothing, most likely through a misspelling.
+
+        `used` are the files that `[methods]` name.
+        """
         return [
             f"prompts/{path.name} overrides no prompt and is unused. {suggest(name, self.built_in)}"
             for name, path in self._overrides.items()
-            if name not in self.built_in
+            if name not in self.built_in and path.name not in {Path(each).name for each in used}
         ]
 
 
@@ -91,17 +119,20 @@ def _compiled(text: str) -> "Template":
     return _environment().from_string(text)
 
 
-def _check_override(shown: str, text: str, original: str) -> None:
+def _variables(shown: str, text: str) -> set[str]:
     from jinja2 import TemplateSyntaxError, meta
 
-    known = meta.find_undeclared_variables(_environment().parse(original))
     try:
-        used = meta.find_undeclared_variables(_environment().parse(text))
+        return meta.find_undeclared_variables(_environment().parse(text))
     except TemplateSyntaxError as error:
         raise UserError(
             f"{shown}, line {error.lineno}: {error.message}. Prompts are Jinja templates; put "
             "literal double braces between {% raw %} and {% endraw %}."
         ) from None
+
+
+def _check_override(shown: str, text: str, original: str) -> None:
+    known, used = _variables(shown, original), _variables(shown, text)
     if unknown := sorted(used - known):
         raise UserError(f"{shown}: unknown variable '{unknown[0]}'. {suggest(unknown[0], known)}")
     if known and not used:

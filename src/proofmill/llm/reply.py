@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypedDict, TypeVar
+from typing import Any, Literal, Protocol, TypedDict, TypeVar
 
 from pydantic import JsonValue
 
@@ -51,16 +51,38 @@ class Ask(Protocol):
         defaults: Mapping[str, JsonValue] | None = None,
         model: str | None = None,
         sample: int = 0,
+        params: Mapping[str, JsonValue] | None = None,
     ) -> Reply:
         """Get one reply, from the cache or the model, or raise `RequestFailed`.
 
-        `defaults` are sampling parameters that the model's own may override. `model` names
-        another model than the cell's. `sample` tells apart several draws of one prompt.
+        `defaults` are sampling parameters that the model's own may override, while `params`
+        override the model's. `model` names another model than the cell's. `sample` tells apart
+        several draws of one prompt.
         """
 
 
 def user(text: str) -> list[Message]:
     return [{"role": "user", "content": text}]
+
+
+def as_messages(prompt: str | Sequence[Message]) -> list[Message]:
+    return user(prompt) if isinstance(prompt, str) else list(prompt)
+
+
+def adjusted(
+    ask: Ask, system: str | None, params: Mapping[str, JsonValue], turns: Sequence[Message] = ()
+) -> Ask:
+    """An `ask` whose requests have this system prompt, these parameters and these earlier turns."""
+
+    async def asking(prompt: str | Sequence[Message], **options: Any) -> Reply:
+        messages = as_messages(prompt)
+        own = [each for each in messages if each["role"] == "system"]
+        opening: list[Message] = [{"role": "system", "content": system}] if system else own
+        rest = [each for each in messages if each["role"] != "system"]
+        options["params"] = {**(options.get("params") or {}), **params}
+        return await ask([*opening, *turns, *rest], **options)
+
+    return asking
 
 
 async def together(awaitables: Iterable[Awaitable[T]]) -> list[T]:

@@ -25,6 +25,8 @@ class Request:
     defaults: Mapping[str, JsonValue] | None = None
     repeat: int = 1
     sample: int = 0
+    overrides: Mapping[str, JsonValue] | None = None
+    """The method's parameters that win over the model's."""
 
     @cached_property
     def params(self) -> dict[str, JsonValue]:
@@ -33,9 +35,12 @@ class Request:
         params = dict(self.defaults or {})
         if settings.local:
             params.setdefault("max_tokens", LOCAL_MAX_TOKENS)
-        if "max_completion_tokens" in settings.params:
-            params.pop("max_tokens", None)
-        params |= settings.params
+        for layer in (settings.params, self.overrides or {}):
+            if "max_completion_tokens" in layer:
+                params.pop("max_tokens", None)
+            params |= layer
+        if "max_tokens" in (self.overrides or {}) and "max_completion_tokens" in settings.params:
+            params["max_completion_tokens"] = params.pop("max_tokens")  # The model's spelling.
         if settings.local and "max_completion_tokens" in params:
             # The embedded server would ignore this spelling, and so write without a limit.
             params.setdefault("max_tokens", params.pop("max_completion_tokens"))

@@ -13,7 +13,7 @@ LLM_CALLS = Table(
         Column(
             "asked_model", TEXT, "The model that got the request: the cell's, a role's or a judge."
         ),
-        Column("messages", TEXT, "The chat messages as sent, in JSON."),
+        Column("messages", TEXT, "The chat messages as sent, in JSON; null for a recorded reply."),
         Column("params", TEXT, "The other request fields as sent, in JSON."),
         Column(
             "status",

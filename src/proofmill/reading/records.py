@@ -1,14 +1,15 @@
 """Reads a table of records from JSON Lines, JSON, CSV, TSV or Parquet, told apart by content."""
 
+import json
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-from proofmill.errors import BadFile, Problem, plural
+from proofmill.errors import BadFile, Problem, plural, suggest
 from proofmill.reading.delimited import DelimitedTable, find_table
 from proofmill.reading.json_items import ItemProblem, Items, json_items, looks_like_json
+from proofmill.reading.mapping import ColumnMap, joined
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.reading.values import composed, folded
@@ -17,7 +18,7 @@ from proofmill.reading.wrapping import unwrapped
 Required = Collection[str] | Sequence[Collection[str]]
 
 _WORD_GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
-_MAX_NAMES_SHOWN = 12
+_MAX_NAMES_SHOWN = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,17 +27,30 @@ class Record:
 
     place: str
     fields: dict[str, object]
+    source: Mapping[str, object] = field(default_factory=dict)
+    """Every column under its name in the file."""
+    origins: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each of `fields`, the columns of `source` that it comes from."""
+
+    def written(self, *names: str) -> list[str]:
+        """The file's names for these of our columns."""
+        return [column for name in names for column in self.origins.get(name, ())]
 
 
 def read_records(
-    file: SourceFile, columns: Mapping[str, Sequence[str]], required: Required
+    file: SourceFile,
+    columns: Mapping[str, Sequence[str]],
+    required: Required,
+    mapping: ColumnMap | None = None,
+    label: str | None = None,
 ) -> tuple[list[Record], list[Problem]]:
     """The file's records, and a problem for each line that gave none or is in doubt.
 
     `columns` maps each known column to its other names. `required` lists the columns that every
     record has, or several such lists of which one must hold. A value may still be empty or null.
+    A `mapping` names the file's own columns, and translates the values of the column `label`.
     """
-    matcher = _ColumnMatcher(columns, required)
+    matcher = _ColumnMatcher(columns, required, mapping)
     items, problems = _items(file, matcher)
     records = []
     wrong_columns = None
@@ -44,10 +58,21 @@ def read_records(
         if isinstance(item, ItemProblem):
             problems.append(Problem(file.name, place, item.message, item.warning))
         elif complaint := matcher.complaint(tuple(item)):
-            problems.append(Problem(file.name, place, complaint))
+            problems.append(Problem(file.name, place, complaint + _list_advice(item)))
             wrong_columns = wrong_columns or problems[-1]
         else:
-            records.append(Record(place, {matcher.name(key): composed(item[key]) for key in item}))
+            origins = matcher.origins(tuple(item))
+            fields = {
+                name: composed(joined([item[each] for each in origins[name]])) for name in origins
+            }
+            if mapping and mapping.labels and label in fields:
+                if (ours := mapping.label(fields[label])) is None:
+                    problems.append(
+                        Problem(file.name, place, _unknown_label(fields[label], mapping))
+                    )
+                    continue
+                fields[label] = ours
+            records.append(Record(place, fields, item, origins))
     if wrong_columns and not records:
         raise BadFile(file.name, wrong_columns.place, wrong_columns.message)
     return records, problems
@@ -56,16 +81,33 @@ def read_records(
 class _ColumnMatcher:
     """The columns that a caller knows and needs, and how a header is matched against them."""
 
-    def __init__(self, columns: Mapping[str, Sequence[str]], required: Required) -> None:
-        self._known = {_key(alias): name for name, aliases in columns.items() for alias in aliases}
-        self._known |= {_key(name): name for name in columns}
+    def __init__(
+        self, columns: Mapping[str, Sequence[str]], required: Required, mapping: ColumnMap | None
+    ) -> None:
+        self._known = {loosely(alias): name for name in columns for alias in columns[name]}
+        self._known |= {loosely(name): name for name in columns}
+        self.records = mapping.records if mapping else None
+        self._can_map = mapping is not None
+        declared = mapping.columns if mapping else {}
+        self._mapped = {self._known[loosely(ours)]: declared[ours] for ours in declared}
+        self._theirs = {loosely(each): each for names in declared.values() for each in names}
         alternatives = [list(names) for names in required if not isinstance(names, str)]
         self._alternatives = alternatives or [[str(name) for name in required]]
-        self.name = cache(self._name)
+        self.origins = lru_cache(self._origins)
         self.complaint = lru_cache(self._complaint)
 
-    def _name(self, written: str) -> str:
-        return self._known.get(_key(written), folded(written))
+    def _origins(self, header: Sequence[str]) -> dict[str, list[str]]:
+        """For each of our names, its columns in the header. A mapped one has no other source."""
+        found: dict[str, list[str]] = {}
+        for written in header:
+            name = self._known.get(loosely(written), folded(written))
+            if name not in self._mapped and loosely(written) not in self._theirs:
+                found.setdefault(name, []).append(written)
+        by_key = {loosely(written): written for written in header}
+        for name, theirs in self._mapped.items():
+            if all(loosely(each) in by_key for each in theirs):
+                found[name] = [by_key[loosely(each)] for each in theirs]
+        return found
 
     def _missing(self, names: Collection[str]) -> list[str]:
         gaps = ([name for name in needed if name not in names] for needed in self._alternatives)
@@ -73,24 +115,56 @@ class _ColumnMatcher:
 
     def score(self, header: Sequence[str]) -> tuple[int, int]:
         """How much a row looks like the header."""
-        names = set(map(self._name, header))
-        return not self._missing(names), len(names.intersection(self._known.values()))
+        names = set(self._origins(header))
+        theirs = self._theirs.keys() & set(map(loosely, header))
+        return not self._missing(names), len(names.intersection(self._known.values())) + len(theirs)
 
     def _complaint(self, header: tuple[str, ...]) -> str | None:
         """Why records with these columns cannot be used, or None if they can."""
-        names = Counter(self.name(written) for written in header)
-        if missing := self._missing(names):
-            found = _quoted(header[:_MAX_NAMES_SHOWN]) or "nothing"
+        origins, keys = self._origins(header), [loosely(written) for written in header]
+        found = f"Found {_quoted(header[:_MAX_NAMES_SHOWN]) or 'nothing'}."
+        if absent := [written for key, written in self._theirs.items() if key not in keys]:
+            advice = suggest(absent[0], header)
+            advice = advice if advice.startswith("Did") else "Name one of those."
+            return f"has no column {_quoted(absent)}, which `columns` names. {found} {advice}"
+        if missing := self._missing(origins):
             needed = "; or else ".join(_quoted(sorted(names)) for names in self._alternatives)
-            return f"has no column {_quoted(sorted(missing))}. Found {found}. Give {needed}."
-        if len(names) < len(header):
-            [(doubled, _)] = names.most_common(1)
-            spellings = [written for written in header if self.name(written) == doubled]
-            return f"has the column '{doubled}' twice, as {_quoted(spellings[:2])}. Rename one."
+            advice = f" {self._line_to_write(missing)}" if self._can_map else ""
+            return f"has no column {_quoted(sorted(missing))}. {found} Give {needed}.{advice}"
+        rivals = {name: each for name, each in origins.items() if name not in self._mapped}
+        for key, written in self._theirs.items():
+            rivals[written] = [each for each in header if loosely(each) == key]
+        for name, spellings in rivals.items():
+            if len(spellings) > 1:
+                return f"has the column '{name}' twice, as {_quoted(spellings[:2])}. Rename one."
         return None
 
+    def _line_to_write(self, missing: Sequence[str]) -> str:
+        mapped = {
+            name: each[0] if len(each) == 1 else [*each] for name, each in self._mapped.items()
+        }
+        entries = {**mapped, **dict.fromkeys(missing, "…")}.items()
+        line = ", ".join(
+            f"{name} = {json.dumps(each, ensure_ascii=False)}" for name, each in entries
+        )
+        return f"Or name the file's own in the config: columns = {{ {line} }}"
 
-def _key(name: str) -> str:
+
+def _list_advice(item: Mapping[str, object]) -> str:
+    """For an object that seems to hold the records, and not to be one."""
+    for name, value in item.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return f'\nIf the records are in its list, first add: records = "{name}"'
+    return ""
+
+
+def _unknown_label(value: object, mapping: ColumnMap) -> str:
+    known = _quoted(mapping.labels)
+    return f"the label {str(value)[:40]!r} is not in `labels`, which has {known}. Add it there."
+
+
+def loosely(name: str) -> str:
+    """A column's name without differences of case, width, or the marks between its words."""
     return _WORD_GAPS.sub("", folded(name))
 
 
@@ -110,7 +184,8 @@ def _text_items(file: SourceFile, text: str, matcher: _ColumnMatcher) -> Items:
     if not text.strip():
         raise BadFile(file.name, "", "is empty. Fill it in, or leave it out of the source.")
     if looks_like_json(text):
-        return json_items(text)
+        items = json_items(text)
+        return _listed_under(file, matcher.records, items) if matcher.records else items
     table = find_table(text, matcher.score)
     if table is None:
         raise BadFile(file.name, "", "has no header. Name the columns in its first row.")
@@ -119,6 +194,22 @@ def _text_items(file: SourceFile, text: str, matcher: _ColumnMatcher) -> Items:
             return json_items(text)
         raise BadFile(file.name, f"line {table.header_line}", complaint)
     return _table_items(table)
+
+
+def _listed_under(file: SourceFile, key: str, objects: Items) -> Items:
+    """The records in each object's list. They share the object's plain values, as columns."""
+    for place, outer in objects:
+        if isinstance(outer, ItemProblem):
+            yield place, outer
+            continue
+        if not isinstance(records := outer.get(key), list):
+            lists = [name for name, value in outer.items() if isinstance(value, list)]
+            advice = suggest(key, lists) if lists else "Remove that key."
+            raise BadFile(file.name, place, f"has no list '{key}', which `records` names. {advice}")
+        shared = {name: each for name, each in outer.items() if not isinstance(each, list | dict)}
+        for number, record in enumerate(records, 1):
+            fault = ItemProblem("is not a JSON object. Mend or remove it.")
+            yield f"{place}, {key} {number}", shared | record if isinstance(record, dict) else fault
 
 
 def _table_items(table: DelimitedTable) -> Items:

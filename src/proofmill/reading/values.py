@@ -33,3 +33,10 @@ def whole_number(value: object) -> int | None:
         return None
     match = _WHOLE_NUMBER.fullmatch(folded(str(value)))
     return int(match[1]) if match else None
+
+
+def spelling(value: object) -> str | int:
+    """A cell as a whole number, or else as text without differences of case or width."""
+    text = "" if value is None else folded(str(value))
+    number = whole_number(text)
+    return text if number is None else number

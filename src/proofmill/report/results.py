@@ -82,7 +82,8 @@ class Results:
             yield block("code", label, clipped(reply or error or "(empty)"))
             if reasoning:
                 yield block("fold", "Reasoning", block("code", "", clipped(reasoning)))
-            yield self._prompt(messages)
+            if messages:
+                yield self._prompt(messages)
 
     @cached_property
     def _calls(self) -> dict[AnswerKey, list[tuple[Any, ...]]]:

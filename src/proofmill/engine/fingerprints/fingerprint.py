@@ -21,7 +21,11 @@ Inputs = dict[Table, list[str]]
 
 _MAX_CHANGES_NAMED = 3
 # The plumbing that every stage's result passes through.
-_ALWAYS = ("proofmill.llm.prompts", "proofmill.warehouse.frames")
+_ALWAYS = (
+    "proofmill.llm.prompts",
+    "proofmill.llm.responses.reasoning",
+    "proofmill.warehouse.frames",
+)
 
 
 class Fingerprinter:

@@ -1,18 +1,36 @@
 """Items, the data sets that give them, and the ingest stage that stores them."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from proofmill.errors import Problem, UserError, plural
+from proofmill.errors import Problem, UserError, plural, suggest
 from proofmill.extend.job import Job, Tables
-from proofmill.extend.tables import EXAMPLES, INPUTS, TARGETS
+from proofmill.extend.tables import BREAKDOWNS, EXAMPLES, INPUTS, ITEM_FIELDS, LEFT_OUT, TARGETS
 from proofmill.files import digest
+from proofmill.reading.records import loosely
 from proofmill.reading.sources import SourceFile
 from proofmill.warehouse.schema import Table
+
+_NON_WORD = re.compile(r"\W")
+_NO_COLUMNS: Mapping[str, object] = {}
+_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
+
+class Example(NamedTuple):
+    """A solved item, as a prompt's template sees it."""
+
+    item_id: str
+    text: str
+    answer: str
+
+    @classmethod
+    def of(cls, item: "Item") -> "Example":
+        return cls(item.id, item.input, item.target)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +52,19 @@ class Item:
     file: str = ""
     place: str = ""
     """Where in `file` it stands, such as "line 3", for messages."""
+    columns: Mapping[str, object] = field(default_factory=dict)
+    """Its record as the source has it, for `item_fields`, `by` and the prompts of `[methods]`."""
+    target_columns: Collection[str] = ()
+    """Those of `columns` that give the answer away, and that no prompt can therefore use."""
     examples: Sequence["Item"] = ()
     """The solved items that its method chose to show with it."""
+
+    @property
+    def variables(self) -> dict[str, object]:
+        """What any prompt's template can use. A column's name has `_` for each other mark."""
+        names = {_NON_WORD.sub("_", name): value for name, value in self.columns.items()}
+        examples = [Example.of(each) for each in self.examples]
+        return {**self.fields, **names, "input": self.input, "examples": examples}
 
 
 I = TypeVar("I", bound=Item)  # noqa: E741
@@ -51,6 +80,10 @@ class Contents(Generic[I]):
     rows: Callable[[Sequence[I]], Tables] | None = None
     """Fills the data set's own tables, given the items that `limit` kept."""
 
+    @staticmethod
+    def of(loaded: "Iterable[Item] | Contents[Any]") -> "Contents[Any]":
+        return loaded if isinstance(loaded, Contents) else Contents(loaded)
+
 
 Load = Callable[[Job], Iterable[Item] | Contents[Any]]
 
@@ -63,16 +96,20 @@ class Dataset:
     """Reads `job.files`, and tells `job.report` of bad records."""
     files: Sequence[SourceFile] | None = None
     """Left out: the tables and JSON files that the experiment's `source` names."""
+    _: KW_ONLY
+    load_examples: Load | None = None
+    """Reads the files that a method's `examples` names. Left out: `load`."""
     tools: Mapping[str, str] = field(default_factory=dict)
     memory: int = 0
     remote: bool = False
     """These three are as for a `ComputeStage`."""
 
 
-def ingest(job: Job, *, load: Load, limit: int | None, seed: int, items: Table | None) -> Tables:
+def ingest(
+    job: Job, *, load: Load, limit: int | None, seed: int, by: Sequence[str], items: Table | None
+) -> Tables:
     """`items` is the standard table of items, if the study has one."""
-    found = load(job)
-    contents = found if isinstance(found, Contents) else Contents(found)
+    contents = Contents.of(load(job))
     every, repeats = distinct(contents.items)
     job.report(repeats)
     if not every:
@@ -80,9 +117,16 @@ def ingest(job: Job, *, load: Load, limit: int | None, seed: int, items: Table |
         raise UserError(next(faults, f"{job.id}: the data set has no item. Check its source."))
     kept = limited(every, limit, seed)
     # Targets stand apart, so that no prompt can hold one and a corrected one asks nothing again.
-    tables = {table: map(_row, kept) for table in (INPUTS, TARGETS, items) if table}
-    own = contents.rows(kept) if contents.rows else {}
-    return {**tables, EXAMPLES: map(_row, contents.examples), **own}
+    tables = {table: map(item_row, kept) for table in (INPUTS, TARGETS, items) if table}
+    left_out = {item.id for item in every} - {item.id for item in kept}
+    return {
+        **tables,
+        EXAMPLES: map(example_row, contents.examples),
+        LEFT_OUT: [{"item_id": item_id} for item_id in left_out],
+        BREAKDOWNS: [{"field": name} for name in _columns_named(by, every)],
+        ITEM_FIELDS: (row for item in kept for row in _field_rows(item)),
+        **(contents.rows(kept) if contents.rows else {}),
+    }
 
 
 def limited(items: list[I], limit: int | None, seed: int) -> list[I]:
@@ -115,15 +159,54 @@ def distinct(
     return kept, problems
 
 
-def stored_items(job: Job, table: Table, targets: Table | None = None) -> dict[str, Item]:
-    """The items of a job's input, by id. They have targets only if a table of those is named."""
+def stored_items(job: Job) -> dict[str, Item]:
+    """A job's items by id, with their targets and their columns if those are among its inputs."""
     decode = cache(json.loads)  # Items mostly have equal fields, which are then held once.
-    known = dict(job.columns(targets, "item_id", "target")) if targets else {}
-    rows: Iterator[tuple[str, str, str]] = job.columns(table, "item_id", "input", "fields")
+    targets = dict(job.columns(TARGETS, "item_id", "target")) if TARGETS in job.inputs else {}
+    columns: dict[str, dict[str, object]] = defaultdict(dict)
+    for row in job.rows(ITEM_FIELDS) if ITEM_FIELDS in job.inputs else ():
+        if not row["is_target"]:
+            columns[row["item_id"]][row["field"]] = row["value"] or ""
     return {
-        item_id: Item(item_id, text, decode(known.get(item_id, "null")), fields=decode(fields))
-        for item_id, text, fields in rows
+        item_id: Item(
+            item_id,
+            text,
+            decode(targets.get(item_id, "null")),
+            fields=decode(fields),
+            columns=columns.get(item_id, _NO_COLUMNS),
+        )
+        for item_id, text, fields in job.columns(INPUTS, "item_id", "input", "fields")
     }
+
+
+def stored_examples(job: Job) -> list[Item]:
+    rows = job.columns(EXAMPLES, "item_id", "input", "target", "fields", "columns")
+    return [
+        Item(item_id, text, json.loads(target), fields=json.loads(fields), columns=json.loads(more))
+        for item_id, text, target, fields, more in rows
+    ]
+
+
+def _columns_named(by: Sequence[str], items: Sequence[Item]) -> Iterator[str]:
+    """Each name as the source spells it."""
+    names = {name: None for item in (items if by else ()) for name in item.columns}
+    spellings = {loosely(name): name for name in names}
+    for name in by:
+        if loosely(name) not in spellings:
+            raise UserError(f"by: the source has no column '{name}'. {suggest(name, names)}")
+        yield spellings[loosely(name)]
+
+
+def _field_rows(item: Item) -> Iterator[dict[str, object]]:
+    for name, value in item.columns.items():
+        is_target = name in item.target_columns
+        yield {"item_id": item.id, "field": name, "value": _text(value), "is_target": is_target}
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, bool | list | dict):
+        return _encode(value)
+    return None if value is None else str(value).strip()
 
 
 def _conflict(first: Item, other: Item) -> Problem | None:
@@ -144,7 +227,7 @@ def _where(item: Item) -> str:
     return ", ".join(filter(None, (item.file, _place(item))))
 
 
-def _row(item: Item) -> dict[str, object]:
+def item_row(item: Item) -> dict[str, object]:
     return {
         "item_id": item.id,
         "input": item.input,
@@ -154,4 +237,10 @@ def _row(item: Item) -> dict[str, object]:
     }
 
 
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+def example_row(item: Item) -> dict[str, object]:
+    shown = {
+        name: _text(each) or ""
+        for name, each in item.columns.items()
+        if name not in item.target_columns
+    }
+    return item_row(item) | {"columns": _encode(shown)}

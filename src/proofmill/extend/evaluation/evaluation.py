@@ -9,17 +9,30 @@ from proofmill import plugins
 from proofmill.errors import UserError, suggest
 from proofmill.extend import released
 from proofmill.extend.evaluation import standard
+from proofmill.extend.evaluation.custom import customized
 from proofmill.extend.evaluation.dataset import Dataset, ingest
-from proofmill.extend.evaluation.method import Method, generate
+from proofmill.extend.evaluation.method import Method
 from proofmill.extend.evaluation.modifiers import MODIFIERS, Modifier
 from proofmill.extend.evaluation.scorer import Scorer, check
 from proofmill.extend.evaluation.settings import EvaluationSettings
-from proofmill.extend.stage import AskStage, BaseStage, ComputeStage
+from proofmill.extend.evaluation.stages import (
+    example_stages,
+    files_of,
+    generate_stage,
+    replay_stage,
+)
+from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.extend.study import RECORD_SUFFIXES, Blueprint, Headline, Study
-from proofmill.extend.tables import EXAMPLES, INPUTS, REPLIES, TARGETS
-from proofmill.reading.sources import SourceFile
+from proofmill.extend.tables import (
+    INPUTS,
+    ITEM_TABLES,
+    REPLIES,
+    SCORES,
+    TARGETS,
+)
 from proofmill.stats.scores import Measure
-from proofmill.warehouse.schema import Table
+from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.schema import Column, Table
 
 
 @dataclass(frozen=True)
@@ -41,6 +54,8 @@ class Evaluation:
     settings: type[EvaluationSettings] = EvaluationSettings
     tables: Sequence[Table] = ()
     """The data set's own tables."""
+    answer_columns: Sequence[Column] = ()
+    """More columns for the standard table of answers, which `Score.columns` fills."""
     answers: Table | None = None
     """A table of answers of the study's own, in place of all the standard tables."""
     id_column: str = "item_id"
@@ -69,78 +84,97 @@ class Evaluation:
         )
 
     def stages(self, blueprint: Blueprint[Any]) -> Iterator[BaseStage]:
-        items = self.ingest_stage(blueprint)
-        yield items
-        for model, method in blueprint.cells():
-            yield from self.cell_stages(blueprint, items, model, method)
-
-    def ingest_stage(self, blueprint: Blueprint[Any]) -> ComputeStage:
+        """`ingest` comes first. A cell has two, so that a new reader asks nothing again."""
         dataset = self.dataset(blueprint) if callable(self.dataset) else self.dataset
-        limit, seed = blueprint.settings.limit, blueprint.settings.seed
-        items = None if self.answers else standard.items_table(self.name)
+        items = self._ingest_stage(blueprint, dataset)
+        yield items
+        examples = dict(example_stages(blueprint, dataset, items))
+        yield from examples.values()
+        for model, name in blueprint.cells():
+            method = self._method(blueprint, model, name)
+            replies: BaseStage
+            if blueprint.models[model].replies:
+                replies = replay_stage(blueprint, items, model, name)
+                if name.partition("+")[0] not in blueprint.custom_methods:
+                    method = replace(method, reader=method.foreign_reader or method.reader)
+            else:
+                solved = examples.get(name.partition("+")[0], items)
+                replies = generate_stage(blueprint, items, solved, model, name, method)
+            yield replies
+            yield self._check_stage(blueprint.id("check", model, name), items, replies, method)
+
+    def _ingest_stage(self, blueprint: Blueprint[Any], dataset: Dataset) -> ComputeStage:
+        settings = blueprint.settings
+        function = partial(
+            ingest,
+            load=dataset.load,
+            limit=settings.limit,
+            seed=settings.seed if settings.limit else 0,
+            by=settings.by,
+            items=None if self.answers else standard.items_table(self.name),
+        )
         return ComputeStage(
             blueprint.id("ingest"),
-            partial(ingest, load=dataset.load, limit=limit, seed=seed if limit else 0, items=items),
-            outputs=[INPUTS, TARGETS, EXAMPLES, *self._item_tables],
+            function,
+            outputs=[*ITEM_TABLES, *self._item_tables],
             files=blueprint.sources(*RECORD_SUFFIXES) if dataset.files is None else dataset.files,
             tools=dataset.tools,
             memory=dataset.memory,
             remote=dataset.remote,
         )
 
-    def cell_stages(
-        self, blueprint: Blueprint[Any], items: ComputeStage, model: str, name: str
-    ) -> tuple[AskStage, ComputeStage]:
-        """They are two, so that a change to the reader or the scorer asks nothing again."""
-        method = self.method(blueprint, model, name)
-        assert callable(method.reader) and method.scorer, "`method` has resolved both"
-        files = [SourceFile(path, f"{path.parent.name}/{path.name}") for path in method.files]
-        repeats, scorer = blueprint.settings.repeats, method.scorer
-        replies = AskStage(
-            blueprint.id("generate", model, name),
-            partial(generate, answer=method.answer, examples=method.examples, repeats=repeats),
-            outputs=[REPLIES],
-            inputs=[items[INPUTS], items[EXAMPLES]] if method.examples else [items[INPUTS]],
-            files=files,
-            models=list(dict.fromkeys([model, *method.models])),
+    def _check_stage(
+        self, stage_id: StageId, items: BaseStage, replies: BaseStage, method: Method
+    ) -> ComputeStage:
+        scorer = method.scorer
+        assert callable(method.reader) and scorer, "`_method` has resolved both"
+        function = partial(
+            check,
+            reader=method.reader,
+            scorer=scorer,
+            choosers=method.choosers,
+            answers=self._answers,
+            id_column=self.id_column,
         )
-        answers = ComputeStage(
-            blueprint.id("check", model, name),
-            partial(
-                check,
-                reader=method.reader,
-                scorer=scorer,
-                choosers=method.choosers,
-                id_column=self.id_column,
-            ),
-            outputs=[self._answers],
+        return ComputeStage(
+            stage_id,
+            function,
+            outputs=[self._answers, SCORES],
             inputs=[items[INPUTS], items[TARGETS], replies[REPLIES]],
-            files=files,
+            files=files_of(method),
             tools=scorer.tools,
             memory=scorer.memory,
             remote=scorer.slow,
             split_by="item_id" if scorer.slow else None,
         )
-        return replies, answers
 
-    def method(self, blueprint: Blueprint[Any], model: str, name: str) -> Method:
+    def _method(self, blueprint: Blueprint[Any], model: str, name: str) -> Method:
         """What a name such as `cot+vote` stands for, with its reader and its scorer filled in."""
         plain, *modifiers = name.split("+")
-        method, like = self._plain_method(blueprint, model, plain), plain
-        if isinstance(method.reader, str):
-            if (like := method.reader) not in self.methods:
-                mend = suggest(like, self.methods)
-                raise UserError(f"{plain} is to be read like '{like}', which is no method. {mend}")
-            other = self.method(blueprint, model, like)
-            method = replace(method, reader=other.reader, scorer=method.scorer or other.scorer)
-        scorer = self.scorer(blueprint) if callable(self.scorer) else self.scorer
-        method = replace(method, scorer=method.scorer or scorer)
+        section = blueprint.custom_methods.get(plain)
+        method, like = self._resolved(blueprint, model, section.like if section else plain)
+        if section:
+            method = customized(method, section, blueprint)
         allowed = self._modifiers_of(like)
         if refused := [each for each in modifiers if each not in allowed]:
             raise UserError(f"in '{name}', {plain} does not take '+{refused[0]}'. Remove that.")
         for modifier in sorted(modifiers, key=allowed.index):
             method = self.modifiers[modifier].wrap(method, blueprint)
         return method
+
+    def _resolved(self, blueprint: Blueprint[Any], model: str, name: str) -> tuple[Method, str]:
+        """A plain method, and the name of the study's method that it is read like."""
+        method = self._plain_method(blueprint, model, name)
+        if isinstance(method.reader, str):
+            if method.reader not in self.methods:
+                mend = suggest(method.reader, self.methods)
+                raise UserError(
+                    f"{name} has the reader '{method.reader}', which is no method. {mend}"
+                )
+            other, name = self._resolved(blueprint, model, method.reader)
+            method = replace(method, reader=other.reader, scorer=method.scorer or other.scorer)
+        scorer = self.scorer(blueprint) if callable(self.scorer) else self.scorer
+        return replace(method, scorer=method.scorer or scorer), name
 
     def _plain_method(self, blueprint: Blueprint[Any], model: str, name: str) -> Method:
         if own := self.methods.get(name):
@@ -163,7 +197,7 @@ class Evaluation:
 
     @property
     def _answers(self) -> Table:
-        return self.answers or standard.answers_table(self.name)
+        return self.answers or standard.answers_table(self.name, self.answer_columns)
 
     @property
     def _item_tables(self) -> Sequence[Table]:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from proofmill.errors import UserError
-from proofmill.extend.evaluation.dataset import Item, stored_items
+from proofmill.extend.evaluation.dataset import Item, stored_examples, stored_items
 from proofmill.extend.job import Job, Tables
-from proofmill.extend.tables import EXAMPLES, INPUTS, REPLIES
+from proofmill.extend.tables import REPLIES
+from proofmill.llm.prompts import Prompt
 from proofmill.llm.reply import Ask, Reply
 
 if TYPE_CHECKING:
@@ -42,12 +43,20 @@ class Method:
     """Given the data set's examples and the items, it gives each item's `examples`."""
     choosers: "Sequence[Chooser]" = ()
     """One for each level of named replies that `answer` returns, the outermost first."""
+    prompted: Callable[[Prompt], Answering] | None = None
+    """Its `answer` with another template, for `[methods]`. Left out: that template is one turn."""
+    demonstrate: Callable[[Item], str | None] | None = None
+    """The reply that an example should get, or None to skip it. Left out: its target."""
+    foreign_reader: "Reader | None" = None
+    """Reads replies to prompts that are not the method's own. Left out: `reader`."""
+    uses_columns: bool = False
+    """Whether `answer` reads `item.columns`, which are otherwise not loaded."""
 
 
 async def generate(
     job: Job, asker: "Asker", *, answer: Answering, examples: ChooseExamples | None, repeats: int
 ) -> Tables:
-    items = stored_items(job, INPUTS)
+    items = stored_items(job)
     if examples:
         items = await asyncio.to_thread(_with_examples, job, [*items.values()], examples)
 
@@ -87,7 +96,9 @@ def _flattened(replies: Replies, path: Sequence[str]) -> Iterator[tuple[Sequence
 
 
 def _with_examples(job: Job, items: Sequence[Item], choose: ChooseExamples) -> dict[str, Item]:
-    if not (solved := [*stored_items(job, EXAMPLES, EXAMPLES).values()]):
-        raise UserError(f"{job.id}: the method shows examples, and the data set has none.")
+    if not (solved := stored_examples(job)):
+        raise UserError(
+            f"{job.id}: the method shows examples, and the data set has none. Give it `examples`."
+        )
     chosen = zip(items, choose(solved, items), strict=True)
     return {item.id: replace(item, examples=examples) for item, examples in chosen}

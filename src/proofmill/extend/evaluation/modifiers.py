@@ -9,11 +9,11 @@ from typing import Any
 from proofmill.errors import Unparsed
 from proofmill.extend.evaluation.dataset import Item
 from proofmill.extend.evaluation.method import Answering, Method, Replies, as_reply
-from proofmill.extend.evaluation.scorer import Reader, Score, read
+from proofmill.extend.evaluation.scorer import Chooser, Reader, Score, read
 from proofmill.extend.evaluation.settings import MAX_VOTES
 from proofmill.extend.study import Blueprint
 from proofmill.llm.prompts import Prompt
-from proofmill.llm.reply import Ask, Message, Reply, together, user
+from proofmill.llm.reply import Ask, Message, Reply, as_messages, together, user
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Exchange:
         made: list[Exchange] = []
 
         async def recording(prompt: str | Sequence[Message], **options: Any) -> Reply:
-            messages = user(prompt) if isinstance(prompt, str) else list(prompt)
+            messages = as_messages(prompt)
             reply = await ask(messages, **options)
             made.append(cls(reply, messages, partial(ask, **options)))
             return reply
@@ -79,13 +79,13 @@ def verify(method: Method, blueprint: Blueprint[Any], review: Review | None = No
     """Have the model review its answer. The review's answer counts if it can be read."""
     review = review or partial(_look_again, prompt=blueprint.prompt("modifier_verify"))
     answer = partial(_reviewing, answer=method.answer, review=review)
-    return replace(method, answer=answer, choosers=(_after_review, *method.choosers))
+    return replace(method, answer=answer, choosers=(Chooser(_after_review), *method.choosers))
 
 
 def vote(method: Method, blueprint: Blueprint[Any]) -> Method:
     """Draw several answers, and take the commonest."""
     answer = partial(_drawing, answer=method.answer, votes=blueprint.settings.votes)
-    return replace(method, answer=answer, choosers=(_elect, *method.choosers))
+    return replace(method, answer=answer, choosers=(Chooser(_elect), *method.choosers))
 
 
 MODIFIERS = {"repair": Modifier(repair), "verify": Modifier(verify), "vote": Modifier(vote)}

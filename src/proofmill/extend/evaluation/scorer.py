@@ -1,6 +1,6 @@
 """Readers and scorers, and the check stage that applies them to a cell's replies."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import groupby
@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from proofmill.errors import Problem, Unparsed, UserError
 from proofmill.extend.evaluation.dataset import Item, stored_items
 from proofmill.extend.job import Job, Tables
-from proofmill.extend.tables import INPUTS, REPLIES, TARGETS
+from proofmill.extend.tables import REPLIES, SCORES
+from proofmill.warehouse.schema import Table
 
 Reader = Callable[[str, Item], Any]
 """Finds the answer in a reply's text. If there is none, it returns None or raises a ValueError."""
@@ -55,8 +56,13 @@ class Scorer:
     """Whether a large cell is worth splitting, and sending to the cluster if there is one."""
 
 
-Chooser = Callable[[Mapping[str, Score]], Score]
-"""Makes one score of those of a modifier's named replies."""
+@dataclass(frozen=True)
+class Chooser:
+    """Makes one score of those of a modifier's named replies."""
+
+    choose: Callable[[Mapping[str, Score]], Score]
+    view: Callable[[Item, str], Item] | None = None
+    """The item as the reply of that name was asked, if the modifier changed it."""
 
 
 class _Draw(NamedTuple):
@@ -99,19 +105,28 @@ def judge(reader: Reader, scorer: Scorer, item: Item, status: str, reply: str) -
 
 
 def check(
-    job: Job, *, reader: Reader, scorer: Scorer, choosers: Sequence[Chooser], id_column: str
+    job: Job,
+    *,
+    reader: Reader,
+    scorer: Scorer,
+    choosers: Sequence[Chooser],
+    answers: Table,
+    id_column: str,
 ) -> Tables:
     """Fills the table of answers. A column with the name of an item's field is given its value."""
     scorer = deepcopy(scorer)
-    items = stored_items(job, INPUTS, TARGETS)
+    items = stored_items(job)
 
     def decide(item: Item, draws: list[_Draw], depth: int = 0) -> Score:
         if len(draws[0].path) == depth:
             return judge(reader, scorer, item, draws[0].status, draws[0].reply)
-        branches = groupby(draws, lambda draw: draw.path[depth])
-        return choosers[depth]({name: decide(item, [*rest], depth + 1) for name, rest in branches})
+        chooser, scores = choosers[depth], {}
+        for name, branch in groupby(draws, lambda draw: draw.path[depth]):
+            seen = chooser.view(item, name) if chooser.view else item
+            scores[name] = decide(seen, [*branch], depth + 1)
+        return chooser.choose(scores)
 
-    def rows() -> Iterator[dict[str, object]]:
+    def scored() -> Iterator[tuple[int, Item, Score]]:
         replies = job.columns(REPLIES, "repeat", "item_id", *_Draw._fields)
         for (repeat, item_id), draws in groupby(replies, itemgetter(0, 1)):
             item = items[item_id]
@@ -123,10 +138,23 @@ def check(
                 score = Score(None, status="error", detail=f"it could not be scored: {error!r}")
                 job.report([Problem(str(job.id), f"item {item_id}", f"{score.detail}.")])
                 job.missing += 1
-            yield {**item.fields, "repeat": repeat, id_column: item_id, **score.row()}
+            yield repeat, item, score
 
-    [answers] = job.outputs
-    return {answers: rows()}
+    return answer_tables(scored(), answers, id_column)
+
+
+def answer_tables(
+    scored: Iterable[tuple[int, Item, Score]], answers: Table, id_column: str, **cell: str
+) -> Tables:
+    """The rows of a study's table of answers, and of the table that all studies share."""
+    from proofmill.warehouse.frames import RowBuffer  # It loads Polars.
+
+    own, shared = RowBuffer(answers), RowBuffer(SCORES)
+    for repeat, item, score in scored:
+        row = {**cell, "repeat": repeat, id_column: item.id, **score.row()}
+        own.append({**item.fields, **row})
+        shared.append({**row, "item_id": item.id, "answer": score.answer})
+    return {answers: own, SCORES: shared}
 
 
 def _unanswered(scorer: Scorer, item: Item) -> Score:

@@ -1,6 +1,8 @@
 """The tables and queries of an evaluation that declares none of its own."""
 
-from proofmill.extend.tables import ITEM_COLUMNS, ITEM_ID
+from collections.abc import Sequence
+
+from proofmill.extend.tables import CLUSTER, ITEM_COLUMNS, ITEM_ID
 from proofmill.warehouse.schema import (
     BOOLEAN,
     CELL,
@@ -23,12 +25,11 @@ VERIFICATION = Column(
 
 
 def items_table(name: str) -> Table:
-    cluster = Column("cluster", TEXT, "Shared by related items.")
-    columns = (EXPERIMENT, *ITEM_COLUMNS, cluster)
+    columns = (EXPERIMENT, *ITEM_COLUMNS, CLUSTER)
     return Table(f"{name}_items", "One row per item.", columns, key=("experiment", "item_id"))
 
 
-def answers_table(name: str) -> Table:
+def answers_table(name: str, more: Sequence[Column]) -> Table:
     return Table(
         f"{name}_answers",
         "One row per answer. Its prompts and replies are in llm_calls, under the same item_id.",
@@ -42,6 +43,7 @@ def answers_table(name: str) -> Table:
             Column("first_answer", TEXT, "What was answered before verification."),
             VERIFICATION,
             Column("detail", TEXT, "Why it is unparsed or an error; the votes."),
+            *more,
         ),
         key=(*CELL_KEY, "item_id"),
     )

@@ -5,25 +5,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from proofmill.extend.evaluation.dataset import Item
 from proofmill.files import digest
 from proofmill.reading.values import folded
 
 Bigram = tuple[str, str]
-
-
-class Example(NamedTuple):
-    """A solved question, as a prompt's template sees it."""
-
-    item_id: str
-    text: str
-    answer: str
-
-    @classmethod
-    def of(cls, item: Item) -> "Example":
-        return cls(item.id, item.input, item.target)
 
 
 def drawn(

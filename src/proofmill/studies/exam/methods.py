@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from proofmill.extend.evaluation.dataset import Item
+from proofmill.extend.evaluation.dataset import Example, Item
 from proofmill.extend.evaluation.modifiers import Exchange
 from proofmill.llm.prompts import Prompt
 from proofmill.llm.reply import Ask, Reply, together
 from proofmill.reading.values import folded
-from proofmill.studies.exam.examples import Example
 
 SHOTS = 5
 SHORTLIST = 8
@@ -19,8 +18,7 @@ _PICK = re.compile("(?<![0-9])[0-9]++(?![条項号年月日個つ問件])")
 
 
 async def ask_once(item: Item, ask: Ask, *, prompt: Prompt) -> Reply:
-    examples = [Example.of(each) for each in item.examples]
-    return await ask(prompt.render(question=item.input, examples=examples), defaults=_DEFAULTS)
+    return await ask(prompt.render(**item.variables | {"question": item.input}), defaults=_DEFAULTS)
 
 
 async def review(item: Item, ask: Ask, first: Exchange, *, prompt: Prompt) -> Reply:
@@ -34,7 +32,7 @@ async def multi_agent(
 ) -> Reply:
     """`prompts` has one for each role, and `roles` a model for some."""
 
-    async def play(role: str, **values: object) -> Reply:
+    async def play(role: str, /, **values: object) -> Reply:
         text = prompts[role].render(**values)
         return await ask(text, purpose=role, defaults=_DEFAULTS, model=roles.get(role))
 
@@ -51,4 +49,6 @@ async def multi_agent(
     # An extractor never sees the test question, so questions share its replies.
     extracts = await together(play("extractor", example=each) for each in verified)
     knowledge = [each.text.strip() for each in extracts if each.status == "ok" and each.text]
-    return await play("reasoner", question=item.input, knowledge=knowledge)
+    return await play(
+        "reasoner", **item.variables | {"question": item.input, "knowledge": knowledge}
+    )

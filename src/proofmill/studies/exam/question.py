@@ -1,6 +1,7 @@
 """A question of the short-answer exam, with its key and the rule that scores it."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 Subject = Literal["constitution", "civil", "criminal"]
@@ -34,3 +35,6 @@ class Question:
     """The key's remark, as printed."""
     file: str
     mock: bool
+    columns: Mapping[str, object] = field(default_factory=dict, compare=False)
+    """Its row, if it comes from a table."""
+    target_columns: Collection[str] = field(default=(), compare=False)

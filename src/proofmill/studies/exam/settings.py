@@ -45,6 +45,8 @@ class Roles(Settings):
 
 
 class ExamExperiment(EvaluationSettings):
+    column_names = ("question", "answer", "points", "subject", "year", "number")
+
     methods: OneOrMore[str] = Field(default=["zero_shot"])
     """`zero_shot`, `few_shot` or `multi_agent`, with any of `+repair`, `+verify` and `+vote`."""
     test_years: OneOrMore[Year] | None = None

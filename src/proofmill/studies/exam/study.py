@@ -18,12 +18,13 @@ from proofmill.extend import (
     Modifier,
     Scorer,
 )
+from proofmill.extend.evaluation.method import Answering
 from proofmill.extend.evaluation.modifiers import repair, verify
 from proofmill.extend.study import RECORD_SUFFIXES, SQL
 from proofmill.extend.training_set import TRAINING_OUTPUTS
 from proofmill.llm.prompts import Prompt
 from proofmill.reading.sources import SourceFile, find_sources
-from proofmill.studies.exam.datasets.ingest import load
+from proofmill.studies.exam.datasets.ingest import load, load_examples
 from proofmill.studies.exam.examples import drawn, nearest
 from proofmill.studies.exam.methods import SHORTLIST, SHOTS, ask_once, multi_agent, review
 from proofmill.studies.exam.papers import downloads
@@ -84,10 +85,12 @@ def _dataset(blueprint: ExamBlueprint) -> Dataset:
             test_years=settings.test_years,
             pass_marks=settings.pass_marks,
             mock=settings.source is None,
+            mapping=settings.mapping,
             needs_examples=bool(plain & {"few_shot", "multi_agent"}),
         ),
         own or mock_exam(),
-        _pdf_tools(),
+        load_examples=partial(load_examples, mapping=settings.mapping),
+        tools=_pdf_tools(),
         memory=_MEMORY_FOR_A_PDF if has_pdfs else 0,
         remote=has_pdfs,
     )
@@ -97,24 +100,38 @@ def _prompt(blueprint: ExamBlueprint, name: str) -> Prompt:
     return blueprint.prompt(f"exam_{name}", format=blueprint.prompt("exam_format"))
 
 
+def _in_one_turn(blueprint: ExamBlueprint, name: str) -> Method:
+    built_in = _prompt(blueprint, name)
+
+    def prompted(prompt: Prompt) -> Answering:
+        return partial(ask_once, prompt=replace(prompt, parts=built_in.parts))
+
+    return Method(prompted(built_in), read_digits, prompted=prompted)
+
+
 def _zero_shot(blueprint: ExamBlueprint, model: str) -> Method:
-    return Method(partial(ask_once, prompt=_prompt(blueprint, "zero_shot")), read_digits)
+    return _in_one_turn(blueprint, "zero_shot")
 
 
 def _few_shot(blueprint: ExamBlueprint, model: str) -> Method:
     shots = partial(drawn, count=SHOTS, seed=blueprint.settings.seed)
-    answer = partial(ask_once, prompt=_prompt(blueprint, "few_shot"))
-    return Method(answer, read_digits, examples=shots)
+    return replace(_in_one_turn(blueprint, "few_shot"), examples=shots)
 
 
 def _multi_agent(blueprint: ExamBlueprint, model: str) -> Method:
     prompts = {role: _prompt(blueprint, role) for role in Roles.model_fields}
     roles = blueprint.settings.roles.named()
+
+    def prompted(prompt: Prompt) -> Answering:
+        reasoner = replace(prompt, parts=prompts["reasoner"].parts)
+        return partial(multi_agent, prompts=prompts | {"reasoner": reasoner}, roles=roles)
+
     return Method(
-        partial(multi_agent, prompts=prompts, roles=roles),
+        prompted(prompts["reasoner"]),
         read_digits,
         models=[*roles.values()],
         examples=partial(nearest, count=SHORTLIST),
+        prompted=prompted,
     )
 
 
@@ -135,7 +152,13 @@ def _training_stage(blueprint: ExamBlueprint, stage_id: StageId, format: str) ->
     years, mock = blueprint.settings.test_years, blueprint.settings.source is None
     return ComputeStage(
         stage_id,
-        partial(training_set, format=format, test_years=years, mock=mock),
+        partial(
+            training_set,
+            format=format,
+            test_years=years,
+            mock=mock,
+            mapping=blueprint.settings.mapping,
+        ),
         outputs=TRAINING_OUTPUTS,
         files=blueprint.sources(*_SUFFIXES) or mock_exam(),
         prompts=blueprint.prompts("exam_format", TRAINING_PROMPTS[format]),

@@ -152,6 +152,7 @@ def _report(snapshot: Snapshot) -> Iterable[object]:
 STUDY = Study(
     settings=LeanExperiment,
     methods=tuple(METHODS),
+    modifiers=dict.fromkeys(METHODS, ()),
     stages=stages,
     tables=[EXTRACTED, THEOREMS, STEPS, TO_TRANSLATE, EXPLANATIONS, PROOFS, *LABEL_TABLES],
     prompts=Path(__file__).with_name("prompts"),

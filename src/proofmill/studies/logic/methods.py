@@ -1,6 +1,7 @@
 """How the logic study asks. Its methods differ in their prompt, and in how the reply is read."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from proofmill.extend.evaluation.dataset import Item
@@ -12,7 +13,17 @@ from proofmill.studies.logic.fol.strict_schema import RESPONSE_FORMAT
 
 async def ask_once(item: Item, ask: Ask, *, two_labels: Prompt, three_labels: Prompt) -> Reply:
     prompt = three_labels if item.fields["label_count"] == 3 else two_labels
-    return await ask(prompt.render(argument=item.input))
+    return await ask(prompt.render(**item.variables | {"argument": item.input}))
+
+
+def with_prompt(prompt: Prompt) -> Answering:
+    return partial(ask_once, two_labels=prompt, three_labels=prompt)
+
+
+def demonstration(example: Item, *, method: str) -> str | None:
+    """The reply that an example should get. Only gold formulas can show a translation."""
+    replies = {**example.fields, "naive": example.target, "cot": f"Answer: {example.target}"}
+    return replies.get(method)
 
 
 async def within_schema(item: Item, ask: Ask, *, answer: Answering) -> Replies:

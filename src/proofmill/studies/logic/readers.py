@@ -1,5 +1,7 @@
 """The readers of the logic study's replies."""
 
+from collections.abc import Mapping
+
 from proofmill.errors import Unparsed
 from proofmill.extend.evaluation.dataset import Item
 from proofmill.studies.logic.datasets.samples import LABELS
@@ -13,6 +15,16 @@ def label(reply: str, item: Item) -> str:
     if found := read_label(reply, LABELS[: item.fields["label_count"]]):
         return found
     raise Unparsed("the reply gives no single label" if reply.strip() else "the reply is empty")
+
+
+def label_in_either_words(reply: str, item: Item, *, labels: Mapping[str, str]) -> str:
+    """A label in our words or in the source's, such as a letter. If both are there, they agree."""
+    theirs = read_label(reply, [*labels])
+    if theirs is None:
+        return label(reply, item)
+    if read_label(reply, LABELS[: item.fields["label_count"]]) not in (None, labels[theirs]):
+        raise Unparsed("the reply gives no single label")
+    return labels[theirs]
 
 
 def jsonfol(reply: str, item: Item) -> Argument:

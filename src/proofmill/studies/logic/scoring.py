@@ -5,7 +5,7 @@ from functools import partial
 from importlib.metadata import version
 
 from proofmill.extend.evaluation.dataset import Item
-from proofmill.extend.evaluation.scorer import Score, Scorer, judge
+from proofmill.extend.evaluation.scorer import Score, Scorer, answer_tables, judge
 from proofmill.extend.job import Job, Tables
 from proofmill.studies.logic import readers
 from proofmill.studies.logic.datasets.samples import INVALID, LABELS, UNCERTAIN, VALID
@@ -49,16 +49,16 @@ def z3_scorer() -> Scorer:
 
 def check_gold(job: Job) -> Tables:
     """The data set's own formulas, judged as a model's translation would be."""
-    return {ANSWERS: _gold_rows(job, z3_scorer())}
+    return answer_tables(_gold_scores(job, z3_scorer()), ANSWERS, "sample_id", model="dataset")
 
 
-def _gold_rows(job: Job, scorer: Scorer) -> Iterator[dict[str, object]]:
+def _gold_scores(job: Job, scorer: Scorer) -> Iterator[tuple[int, Item, Score]]:
     samples = job.columns(SAMPLES, "sample_id", "label", "label_count", "gold", "gold_text")
     for sample_id, label, count, gold, gold_text in samples:
         item = Item(sample_id, "", label, fields={"label_count": count})
         reader, formulas = (readers.jsonfol, gold) if gold else (readers.fol, gold_text)
         score = judge(reader, scorer, item, "ok", formulas) if formulas else _NO_FORMULAS
-        yield {"model": "dataset", "repeat": 1, "sample_id": sample_id, **score.row()}
+        yield 1, item, score
 
 
 def _label_of(verdict: Verdict, label_count: int) -> str | None:

@@ -6,12 +6,18 @@ from pydantic import Field, field_validator, model_validator
 
 from proofmill.config.settings import Count, OneOrMore
 from proofmill.extend.evaluation.settings import EvaluationSettings
+from proofmill.studies.logic.datasets.samples import LABELS
 
 GOLD = "gold"
 """The method that asks no model: Z3 judges the data set's own formulas."""
 
 
 class LogicExperiment(EvaluationSettings):
+    column_names = (
+        *("id", "text", "premises", "conclusion", "label", "cluster"),
+        *("premises_fol", "conclusion_fol"),
+    )
+
     models: OneOrMore[str] = Field(default_factory=list)
     """The models to ask, by their names under `[models]`. `gold` alone needs none."""
     methods: OneOrMore[str] = Field(default=["naive", "cot", "jsonfol"])
@@ -36,6 +42,14 @@ class LogicExperiment(EvaluationSettings):
                 f"half are valid and half are not, so write {count + 1}, an even number"
             )
         return count
+
+    @field_validator("labels")
+    @classmethod
+    def _our_labels(cls, labels: dict[str, str]) -> dict[str, str]:
+        ours = {theirs: label.capitalize() for theirs, label in labels.items()}
+        if wrong := [label for label in labels.values() if label.capitalize() not in LABELS]:
+            raise ValueError(f"'{wrong[0]}' is not True, False or Uncertain; write theirs = ours")
+        return ours
 
     @model_validator(mode="after")
     def _has_models(self) -> Self:

@@ -20,14 +20,15 @@ from proofmill.extend.evaluation.modifiers import repair
 from proofmill.extend.evaluation.scorer import Reader
 from proofmill.extend.stage import BaseStage
 from proofmill.extend.study import RECORD_SUFFIXES, SQL
+from proofmill.extend.tables import SCORES
 from proofmill.extend.training_set import TRAINING_OUTPUTS
 from proofmill.reading.sources import find_sources
 from proofmill.studies.logic import readers
 from proofmill.studies.logic.datasets import downloads
-from proofmill.studies.logic.datasets.sources import load
+from proofmill.studies.logic.datasets.sources import load, load_examples
 from proofmill.studies.logic.faults.stage import locate
 from proofmill.studies.logic.faults.tables import TABLES as FAULT_TABLES
-from proofmill.studies.logic.methods import ask_once, within_schema
+from proofmill.studies.logic.methods import ask_once, demonstration, with_prompt, within_schema
 from proofmill.studies.logic.report.headlines import HEADLINES
 from proofmill.studies.logic.scoring import check_gold, score_label, z3_scorer
 from proofmill.studies.logic.settings import GOLD, LogicExperiment
@@ -50,18 +51,34 @@ _CORRECT = f"""
 
 def _dataset(blueprint: LogicBlueprint) -> Dataset:
     settings = blueprint.settings
-    return Dataset(partial(load, per_scheme=settings.per_scheme, seed=settings.seed))
+    mapping, seed = settings.mapping, settings.seed
+    return Dataset(
+        partial(load, mapping=mapping, per_scheme=settings.per_scheme, seed=seed),
+        load_examples=partial(load_examples, mapping=mapping, seed=seed),
+    )
 
 
 def _labelling(name: str, blueprint: LogicBlueprint, model: str) -> Method:
     two, three = blueprint.prompt(name), blueprint.prompt(f"{name}_three_labels")
-    return Method(partial(ask_once, two_labels=two, three_labels=three), readers.label)
+    labels = blueprint.settings.labels
+    return Method(
+        partial(ask_once, two_labels=two, three_labels=three),
+        readers.label,
+        prompted=with_prompt,
+        demonstrate=partial(demonstration, method=name),
+        foreign_reader=partial(readers.label_in_either_words, labels=labels) if labels else None,
+    )
 
 
 def _translating(name: str, reader: Reader, blueprint: LogicBlueprint, model: str) -> Method:
     tuned = name == "jsonfol" and model in blueprint.tuned
-    prompt = blueprint.prompt(_TUNED_PROMPT if tuned else name)
-    return Method(partial(ask_once, two_labels=prompt, three_labels=prompt), reader, scorer=_Z3)
+    return Method(
+        with_prompt(blueprint.prompt(_TUNED_PROMPT if tuned else name)),
+        reader,
+        scorer=_Z3,
+        prompted=with_prompt,
+        demonstrate=partial(demonstration, method=name),
+    )
 
 
 def _repair(method: Method, blueprint: LogicBlueprint) -> Method:
@@ -96,24 +113,22 @@ EVALUATION = Evaluation(
 
 def _stages(blueprint: LogicBlueprint) -> Iterator[BaseStage]:
     """The evaluation's, with `gold`, and with a search for the faults of each translation."""
-    ingest = EVALUATION.ingest_stage(blueprint)
+    settings = blueprint.settings
+    asking = settings.model_copy(update={"methods": [n for n in settings.methods if n != GOLD]})
+    ingest, *others = EVALUATION.stages(replace(blueprint, settings=asking))
     yield ingest
     with_z3 = partial(
         ComputeStage, tools=_Z3.tools, memory=_Z3.memory, remote=True, split_by="sample_id"
     )
-    if GOLD in blueprint.settings.methods:
+    if GOLD in settings.methods:
         gold = blueprint.id("check", method=GOLD)
-        yield with_z3(gold, check_gold, outputs=[ANSWERS], inputs=[ingest[SAMPLES]])
-    for model, name in blueprint.cells():
-        if name == GOLD:
-            continue
-        generate, check = EVALUATION.cell_stages(blueprint, ingest, model, name)
-        yield from (generate, check)
-        if EVALUATION.method(blueprint, model, name).scorer is _Z3:
-            inputs = [ingest[SAMPLES], check[ANSWERS]]
-            yield with_z3(
-                blueprint.id("locate", model, name), locate, outputs=FAULT_TABLES, inputs=inputs
-            )
+        yield with_z3(gold, check_gold, outputs=[ANSWERS, SCORES], inputs=[ingest[SAMPLES]])
+    for stage in others:
+        yield stage
+        if stage.tools == _Z3.tools:
+            cell = blueprint.id("locate", stage.id.model, stage.id.method)
+            inputs = [ingest[SAMPLES], stage[ANSWERS]]
+            yield with_z3(cell, locate, outputs=FAULT_TABLES, inputs=inputs)
 
 
 def _training_stage(blueprint: LogicBlueprint, stage_id: StageId, format: str) -> ComputeStage:
@@ -127,6 +142,7 @@ def _training_stage(blueprint: LogicBlueprint, stage_id: StageId, format: str) -
         test_files=[file.name for file in tested],
         train_per_scheme=settings.train_per_scheme,
         train_vocabulary=settings.train_vocabulary,
+        mapping=settings.mapping,
         per_scheme=settings.per_scheme,
         seed=settings.seed,
     )

@@ -14,7 +14,9 @@ from proofmill.warehouse.schema import (
     Table,
 )
 
-_SAMPLE_ID = Column("sample_id", TEXT, "A hash of the argument's text.")
+_SAMPLE_ID = Column(
+    "sample_id", TEXT, "The source's id if `columns` maps one, or else a hash of the text."
+)
 
 SAMPLES = Table(
     "logic_samples",

@@ -7,6 +7,7 @@ from random import Random
 from proofmill.errors import Problem, UserError, plural
 from proofmill.extend.job import Job, Tables
 from proofmill.extend.training_set import TrainingExample, training_tables
+from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.studies.logic.datasets.aac.config import (
@@ -32,6 +33,7 @@ def training_set(
     test_files: Sequence[str],
     train_per_scheme: int,
     train_vocabulary: str,
+    mapping: ColumnMap,
     per_scheme: int | None,
     seed: int,
 ) -> Tables:
@@ -45,7 +47,7 @@ def training_set(
     tested = [files[name] for name in test_files]
     # A source's whole content counts, whatever part of it today's settings draw.
     for count in (per_scheme, None):
-        items, _ = read_samples(tested, per_scheme=count, seed=seed)
+        items, _ = read_samples(tested, mapping, per_scheme=count, seed=seed)
         _refuse_overlap(drawn, [each.sample for each in items])
     return training_tables(
         [

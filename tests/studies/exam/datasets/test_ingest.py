@@ -32,7 +32,7 @@ def load(tmp_path):
         files = [SourceFile(path, path.name), *others]
         job = Job(StageId(stage="exam.ingest", experiment="x"), tmp_path, {}, [], files, None)
         read = partial(load_exam, **DEFAULTS | settings, mock=False, needs_examples=needs_examples)
-        found = ingest(job, load=read, limit=limit, seed=0, items=None)
+        found = ingest(job, load=read, limit=limit, seed=0, by=(), items=None)
         tables = {table: list(rows) for table, rows in found.items()}
         return tables, [str(problem) for problem in job.problems]
 

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from proofmill.errors import Problem
 from proofmill.extend.evaluation.dataset import Contents, Item
 from proofmill.extend.job import Job, Tables
+from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 from proofmill.studies.exam.datasets.passing import pass_mark
@@ -25,8 +26,9 @@ def load(
     pass_marks: Mapping[int, int],
     mock: bool,
     needs_examples: bool,
+    mapping: ColumnMap | None = None,
 ) -> Contents[Item]:
-    questions, problems = load_questions(job.files)
+    questions, problems = load_questions(job.files, mapping)
     if mock:
         questions = [replace(each, mock=True) for each in questions]
     years = _test_years(questions, test_years, problems)
@@ -56,15 +58,21 @@ def load(
     return Contents(map(_item, tests), map(as_example, examples), rows)
 
 
+def load_examples(job: Job, *, mapping: ColumnMap) -> list[Item]:
+    questions, problems = load_questions(job.files, mapping)
+    job.report(problems)
+    return [as_example(each) for each in questions if not each.rule.voided]
+
+
 def as_example(question: Question) -> Item:
-    return Item(_id(question), question.text, question.answer)
+    return replace(_item(question), target=question.answer)
 
 
 def training_questions(
-    files: Sequence[SourceFile], test_years: Sequence[int] | None
+    files: Sequence[SourceFile], test_years: Sequence[int] | None, mapping: ColumnMap | None
 ) -> tuple[list[Question], list[Problem]]:
     """The questions that `load` keeps as examples. The test years need not be in `files`."""
-    questions, problems = load_questions(files)
+    questions, problems = load_questions(files, mapping)
     years = test_years or [max(each.year for each in questions)]
     tests = [each for each in questions if each.year in years]
     training = [each for each in questions if each.year < min(years)]
@@ -80,7 +88,16 @@ def training_questions(
 def _item(question: Question) -> Item:
     key = {"answer": question.answer, "points": question.points, "rule": asdict(question.rule)}
     fields = {name: vars(question)[name] for name in ("year", "subject", "question", "slots")}
-    return Item(_id(question), question.text, key, fields=fields)
+    printed = {name: vars(question)[name] for name in ("year", "subject", "points")}
+    return Item(
+        _id(question),
+        question.text,
+        key,
+        fields=fields,
+        file=question.file,
+        columns=question.columns or printed,
+        target_columns=question.target_columns,
+    )
 
 
 def _test_years(

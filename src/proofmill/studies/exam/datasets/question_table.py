@@ -8,6 +8,7 @@ from dataclasses import replace
 from proofmill.errors import Problem
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.lists import texts_in
+from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.patterns import regex
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
@@ -64,9 +65,11 @@ def _asks_to_choose(count: int, wording: str) -> bool:
     return any(re.search(pattern, wording) for pattern in patterns)
 
 
-def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
+def read_dataset(
+    file: SourceFile, mapping: ColumnMap | None = None
+) -> tuple[list[Question], list[Problem]]:
     """Reads the table. A row with no `number` is numbered by its order in its year and subject."""
-    records, problems = read_records(file, _COLUMNS, _REQUIRED)
+    records, problems = read_records(file, _COLUMNS, _REQUIRED, mapping, "answer")
     if not records and all(problem.warning for problem in problems):
         problems.append(Problem(file.name, "", "has no rows. Fill it in.", warning=True))
     questions = []
@@ -92,6 +95,8 @@ def read_dataset(file: SourceFile) -> tuple[list[Question], list[Problem]]:
                 note=None,
                 file=file.name,
                 mock=False,
+                columns=record.source,
+                target_columns=record.written("answer"),
             )
             questions.append(question)
     return list(_with_slots(questions)), problems

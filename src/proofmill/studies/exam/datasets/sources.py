@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from proofmill.errors import Problem, UserError
+from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.sources import SourceFile
 from proofmill.studies.exam.datasets.question_table import read_dataset
 from proofmill.studies.exam.papers.pairing import read_papers
@@ -11,7 +12,9 @@ from proofmill.studies.exam.question import Question
 _MAX_PROBLEMS_QUOTED = 8
 
 
-def load_questions(files: Sequence[SourceFile]) -> tuple[list[Question], list[Problem]]:
+def load_questions(
+    files: Sequence[SourceFile], mapping: ColumnMap | None = None
+) -> tuple[list[Question], list[Problem]]:
     pdfs = [file for file in files if file.path.suffix.lower() == ".pdf"]
     printed, problems = read_papers(pdfs) if pdfs else ([], [])
     if pdfs and not printed:  # Going on would sit, and pay for, some other year.
@@ -21,7 +24,7 @@ def load_questions(files: Sequence[SourceFile]) -> tuple[list[Question], list[Pr
     for file in files:
         if file in pdfs:
             continue
-        listed, faults = read_dataset(file)
+        listed, faults = read_dataset(file, mapping)
         problems += faults
         for each in listed:
             if (each.year, each.subject) in in_print:

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from proofmill.errors import Problem, plural
+from proofmill.extend.evaluation.dataset import Example
 from proofmill.extend.job import Job, Tables
 from proofmill.extend.training_set import TrainingExample, training_tables
+from proofmill.reading.mapping import ColumnMap
 from proofmill.studies.exam.datasets.ingest import as_example, training_questions, wording
-from proofmill.studies.exam.examples import Example, Index
+from proofmill.studies.exam.examples import Index
 from proofmill.studies.exam.methods import MAX_RETRIEVED, SHORTLIST
 from proofmill.studies.exam.question import Question
 from proofmill.studies.exam.settings import TRAINING_PROMPTS
@@ -19,8 +21,15 @@ _CANDIDATES = {"retriever": SHORTLIST, "verifier": MAX_RETRIEVED}
 _MAX_CHARACTERS = 3_700
 
 
-def training_set(job: Job, *, format: str, test_years: Sequence[int] | None, mock: bool) -> Tables:
-    questions, problems = training_questions(job.files, test_years)
+def training_set(
+    job: Job,
+    *,
+    format: str,
+    test_years: Sequence[int] | None,
+    mock: bool,
+    mapping: ColumnMap | None = None,
+) -> Tables:
+    questions, problems = training_questions(job.files, test_years, mapping)
     job.report(problems)
     if mock:
         message = "The training set comes from the mock exam. Give the experiment a source."

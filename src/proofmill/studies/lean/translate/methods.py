@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from pydantic import JsonValue
+
 from proofmill.extend.job import Job, Tables
+from proofmill.llm.reply import Ask, adjusted
 from proofmill.studies.lean.proofs import Theorem
 from proofmill.studies.lean.tables import EXPLANATIONS, PROOFS, TO_TRANSLATE
 from proofmill.studies.lean.translate.examples import Library
@@ -14,13 +17,25 @@ if TYPE_CHECKING:
     from proofmill.llm.asking import Asker
 
 
-async def generate(job: Job, asker: "Asker", *, method: str, repeats: int) -> Tables:
+async def generate(
+    job: Job,
+    asker: "Asker",
+    *,
+    method: str,
+    repeats: int,
+    system: str | None,
+    params: Mapping[str, JsonValue],
+) -> Tables:
     library = Library(job.files)
     job.report(library.warnings)
     translator = Translator(method, job.prompts, library)
     theorems = map(Theorem.model_validate_json, job.read(TO_TRANSLATE)["json"])
+
+    async def translate(theorem: Theorem, ask: Ask) -> Translation:
+        return await translator.translate(theorem, adjusted(ask, system, params))
+
     outcomes = await asker.each(
-        {theorem.id: theorem for theorem in theorems}, translator.translate, range(1, repeats + 1)
+        {theorem.id: theorem for theorem in theorems}, translate, range(1, repeats + 1)
     )
     explanations: list[Mapping[str, object]] = []
     proofs: list[Mapping[str, object]] = []

@@ -36,6 +36,7 @@ class FileTranslator:
         experiments = config.experiments.values()
         self._experiment = next((e for e in experiments if isinstance(e, LeanExperiment)), None)
         self._models = config.models
+        self._own_prompts = [each.prompt for each in config.methods.values() if each.prompt]
         self._root = root
         self._cache_dir = cache_dir
         self._reporter = reporter
@@ -86,7 +87,7 @@ class FileTranslator:
         if method not in METHODS:
             raise UserError(f"--method: unknown method '{method}'. {suggest(method, METHODS)}")
         library = prompt_library(self._root)
-        for message in library.strays():
+        for message in library.strays(self._own_prompts):
             self._reporter.warn(message)
         prompts = Prompts({name: library.text(name) for name in PROMPTS[method]})
         examples = self._experiment.examples if self._experiment else None

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from proofmill.config.methods import CustomMethod
+from proofmill.errors import UserError
 from proofmill.extend.stage import AskStage, BaseStage
 from proofmill.extend.study import Blueprint
 from proofmill.reading.sources import SourceFile, find_sources
@@ -21,16 +23,31 @@ METHODS = tuple(PROMPTS)
 
 
 def translation_stage(
-    blueprint: Blueprint[LeanExperiment], ingest: BaseStage, model: str, method: str
+    blueprint: Blueprint[LeanExperiment], ingest: BaseStage, model: str, name: str
 ) -> BaseStage:
     settings = blueprint.settings
+    section = blueprint.custom_methods.get(name) or CustomMethod(like=name)
+    if section.shots or section.answer_pattern:
+        raise UserError(f"[methods.{name}]: a Lean method takes only prompt, system and params.")
+    method = section.like
+    prompts = blueprint.prompts(*PROMPTS[method])
+    if section.prompt:  # It stands for the first: a step's, or for `direct` the whole proof's.
+        prompts[PROMPTS[method][0]] = blueprint.library.replacement(
+            PROMPTS[method][0], blueprint.root, section.prompt
+        )
     return AskStage(
-        blueprint.id("generate", model, method),
-        partial(generate, method=method, repeats=settings.repeats),
+        blueprint.id("generate", model, name),
+        partial(
+            generate,
+            method=method,
+            repeats=settings.repeats,
+            system=section.system,
+            params=section.params,
+        ),
         outputs=[EXPLANATIONS, PROOFS],
         inputs=[ingest[TO_TRANSLATE]],
         files=library_files(method, settings.examples, blueprint.root, settings.encoding),
-        prompts=blueprint.prompts(*PROMPTS[method]),
+        prompts=prompts,
         models=[model],
     )
 

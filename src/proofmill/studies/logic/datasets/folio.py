@@ -7,7 +7,8 @@ from dataclasses import replace
 from proofmill.errors import Problem
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.lists import lines_in
-from proofmill.reading.records import read_records
+from proofmill.reading.mapping import ColumnMap
+from proofmill.reading.records import Record, read_records
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 from proofmill.studies.logic.datasets.row_texts import (
@@ -28,7 +29,12 @@ from proofmill.studies.logic.fol.jsonfol import Malformed
 from proofmill.studies.logic.fol.notation.listing import read_listing, write_listing
 
 _REQUIRED = ("premises", "premises-FOL", "conclusion", "label")
-_COLUMNS = {**dict.fromkeys((*_REQUIRED, "conclusion-FOL"), ()), "cluster": ("cluster_id",)}
+_COLUMNS = {
+    **dict.fromkeys((*_REQUIRED, "conclusion-FOL"), ()),
+    "cluster": ("cluster_id",),
+    "id": (),
+    "text": (),
+}
 _LABELS = {folded(label): label for label in LABELS} | dict.fromkeys(THIRD_LABEL, UNCERTAIN)
 _OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b")
 
@@ -44,13 +50,17 @@ def looks_like_folio(file: SourceFile, text: str | None) -> bool:
     return bool(_OWN_COLUMN.search(folded((text or "")[: 10 * MAX_ARGUMENT])))
 
 
-def read_folio(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]]:
-    """Each sample with its place in the file, and a problem for each record that gave none."""
-    records, problems = read_records(file, _COLUMNS, _REQUIRED)
+def read_folio(
+    file: SourceFile, mapping: ColumnMap
+) -> tuple[list[tuple[Record, Sample]], list[Problem]]:
+    """Each sample with its record, and a problem for each record that gave none."""
+    records, problems = read_records(file, _COLUMNS, _REQUIRED, mapping, "label")
+    has_two = mapping.labels and UNCERTAIN not in mapping.labels.values()
     placed = []
     for record in records:
         with skip_if_bad(file, record, problems):
-            placed.append((record.place, _sample(record.fields, f"{file.name}, {record.place}")))
+            sample = _sample(record.fields, f"{file.name}, {record.place}")
+            placed.append((record, replace(sample, label_count=2) if has_two else sample))
     if not records and all(problem.warning for problem in problems):
         problems.append(Problem(file.name, "", "holds no argument. Add FOLIO's records."))
     return placed, problems

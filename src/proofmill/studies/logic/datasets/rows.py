@@ -9,9 +9,10 @@ from functools import lru_cache
 from proofmill.errors import Problem
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.lists import lines_in
+from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.records import Record, read_records
 from proofmill.reading.sources import SourceFile
-from proofmill.reading.values import folded, whole_number
+from proofmill.reading.values import folded, spelling
 from proofmill.studies.logic.datasets.aac.gold_recovery import recover_gold
 from proofmill.studies.logic.datasets.aac.schemes import SCHEMAS, SCHEMES, VARIANTS
 from proofmill.studies.logic.datasets.row_texts import (
@@ -48,6 +49,7 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     "domain": ("domain_id",),
     "cluster": ("cluster_id",),
     "premises": (),
+    "id": (),
     **dict.fromkeys(_AAC_COLUMNS, ()),
 }
 _REQUIRED = [
@@ -74,23 +76,32 @@ _ARTICLE = re.compile(r" an? ")
 _KNOWN_NAMES = {"scheme_id": SCHEMES, "schema": SCHEMAS, "variant": VARIANTS, "domain": ()}
 
 
-def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]]:
-    """Each sample with its place in the file, and a problem for each row that gave none."""
-    records, problems = read_records(file, _COLUMNS, _REQUIRED)
-    labels, in_parts = _labels_of(records), texts_lack_conclusions(records, _THREE_LABELS)
-    problems += _few_uncertain(file, records) if labels is _THREE_LABELS else ()
+def read_rows(
+    file: SourceFile, mapping: ColumnMap
+) -> tuple[list[tuple[Record, Sample]], list[Problem]]:
+    """Each sample with its record, and a problem for each row that gave none."""
+    records, problems = read_records(file, _COLUMNS, _REQUIRED, mapping, "label")
+    if mapping.labels:
+        labels = _THREE_LABELS if UNCERTAIN in mapping.labels.values() else _TWO_LABELS
+    else:
+        labels = _labels_of(records)
+        problems += _few_uncertain(file, records) if labels is _THREE_LABELS else ()
+    if "premises" in mapping.columns and "text" not in mapping.columns:
+        for record in records:
+            record.fields.pop("text", None)  # The file's own column of that name is not meant.
+    in_parts = "text" not in mapping.columns and texts_lack_conclusions(records, _THREE_LABELS)
     if in_parts:
         problems.append(Problem(file.name, records[0].place, _TEXT_IS_PREMISES, warning=True))
-    placed: list[tuple[str, Sample]] = []
+    placed: list[tuple[Record, Sample]] = []
     unsent: dict[str, Problem] = {}
     for record in records:
         with skip_if_bad(file, record, problems):
             if all(column in record.fields for column in _AAC_COLUMNS):
-                placed += [(record.place, twin) for twin in _released_twins(record.fields)]
+                placed += [(record, twin) for twin in _released_twins(record.fields)]
                 continue
             sample = _own_sample(record.fields, labels, text_is_premises=in_parts)
-            placed.append((record.place, sample))
-            for warning in unsent_parts(file, record, sample.text):
+            placed.append((record, sample))
+            for warning in () if mapping.columns else unsent_parts(file, record, sample.text):
                 unsent.setdefault(warning.message, warning)
     if not records and all(problem.warning for problem in problems):
         problems.append(Problem(file.name, "", "holds no argument. Add rows of text and label."))
@@ -99,7 +110,7 @@ def read_rows(file: SourceFile) -> tuple[list[tuple[str, Sample]], list[Problem]
 
 def declared_cluster(fields: Fields) -> str | None:
     """The record's `cluster`, spelt alike however a spreadsheet saved it."""
-    name = str(_spelling(fields.get("cluster"))).encode(errors="replace").decode()
+    name = str(spelling(fields.get("cluster"))).encode(errors="replace").decode()
     return None if name in _MISSING else name
 
 
@@ -108,14 +119,14 @@ def _labels_of(records: Sequence[Record]) -> _Labels:
 
     Those two cover the uncertain arguments as well.
     """
-    used = {_spelling(record.fields.get("label")) for record in records}
+    used = {spelling(record.fields.get("label")) for record in records}
     has_three = used.isdisjoint(("invalid", 0)) and not used.isdisjoint(THIRD_LABEL)
     return _THREE_LABELS if has_three else _TWO_LABELS
 
 
 def _few_uncertain(file: SourceFile, records: Sequence[Record]) -> Iterator[Problem]:
     """A rare "unknown" may only mean that nobody has labelled the row yet."""
-    uncertain = [each for each in records if _spelling(each.fields.get("label")) in THIRD_LABEL]
+    uncertain = [each for each in records if spelling(each.fields.get("label")) in THIRD_LABEL]
     if len(uncertain) < _FEW_UNCERTAIN * len(records):
         message = (
             "is uncertain, so the whole file has three labels, and false means contradicted. "
@@ -176,23 +187,16 @@ def _described(
     return new_sample(text, label, cluster_id=cluster, opening=opening, **names)
 
 
-def _spelling(value: object) -> str | int:
-    """A cell as a whole number, or else as text without differences of case or width."""
-    spelling = "" if value is None else folded(str(value))
-    number = whole_number(spelling)
-    return spelling if number is None else number
-
-
 def _label(value: object, labels: _Labels) -> str:
-    spelling = _spelling(value)
-    if label := labels.get(spelling):
+    written = spelling(value)
+    if label := labels.get(written):
         return label
-    if spelling in THIRD_LABEL:
+    if written in THIRD_LABEL:
         raise BadRecord(
             f"{str(value)!r} cannot stand beside 'invalid' or 0, which cover it. Write that "
             "here, or use true, false and uncertain throughout."
         )
-    fault = "the label is empty" if spelling == "" else f"{str(value)[:40]!r} is not a label"
+    fault = "the label is empty" if written == "" else f"{str(value)[:40]!r} is not a label"
     raise BadRecord(f"{fault}. {_LABEL_ADVICE}")
 
 

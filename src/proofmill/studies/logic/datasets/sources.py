@@ -1,11 +1,13 @@
 """Turns an experiment's source files, or none, into its samples."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from proofmill.errors import Problem, UserError
 from proofmill.extend.evaluation.dataset import Contents, Item, distinct
 from proofmill.extend.job import Job, Tables
+from proofmill.reading.mapping import ColumnMap, as_id
+from proofmill.reading.records import Record
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.studies.logic.datasets.aac.config import looks_like_config, read_config
@@ -15,12 +17,18 @@ from proofmill.studies.logic.datasets.folio import looks_like_folio, read_folio
 from proofmill.studies.logic.datasets.rows import read_rows
 from proofmill.studies.logic.datasets.samples import LABELS, VALID, Sample
 from proofmill.studies.logic.datasets.selection import balanced
+from proofmill.studies.logic.fol.jsonfol import Argument
+from proofmill.studies.logic.fol.notation.formulas import show
+from proofmill.studies.logic.fol.notation.listing import write_listing
 from proofmill.studies.logic.tables import SAMPLES
 
 GENERATED_PER_SCHEME = 20
 _NO_SCHEMES = (
     "per_scheme keeps all records with three labels, such as FOLIO's. Use limit for fewer."
 )
+_UNMAPPED = ColumnMap()
+_TARGETS = ("label", "premises-FOL", "conclusion-FOL")
+_DESCRIBED = ("scheme_id", "schema", "variant", "domain", "label")
 _FIELDS = {count: {"label_count": count} for count in (2, 3)}
 
 
@@ -31,14 +39,31 @@ class SampleItem(Item):
     """When a generator made its pair."""
 
 
-def load(job: Job, *, per_scheme: int | None, seed: int) -> Contents[SampleItem]:
-    items, problems = read_samples(job.files, per_scheme=per_scheme, seed=seed)
+def load(
+    job: Job, *, mapping: ColumnMap, per_scheme: int | None, seed: int
+) -> Contents[SampleItem]:
+    items, problems = read_samples(job.files, mapping, per_scheme=per_scheme, seed=seed)
     job.report(problems)
     return Contents(items, rows=_rows)
 
 
+def load_examples(job: Job, *, mapping: ColumnMap, seed: int) -> Iterator[Item]:
+    """An example also has its gold formulas in both notations, where they are known."""
+    for item in load(job, mapping=mapping, per_scheme=None, seed=seed).items:
+        gold = {}
+        if formulas := item.sample.formulas:
+            argument = Argument.model_validate_json(formulas)
+            listing = write_listing(map(show, argument.premises), show(argument.conclusion))
+            gold = {"jsonfol": formulas, "fol": listing}
+        yield replace(item, fields={**item.fields, **gold})
+
+
 def read_samples(
-    files: Sequence[SourceFile], *, per_scheme: int | None, seed: int
+    files: Sequence[SourceFile],
+    mapping: ColumnMap = _UNMAPPED,
+    *,
+    per_scheme: int | None,
+    seed: int,
 ) -> tuple[list[SampleItem], list[Problem]]:
     """The samples, and what was wrong with the files. No files: the built-in ones."""
     pairs = (per_scheme or GENERATED_PER_SCHEME) // 2
@@ -46,7 +71,7 @@ def read_samples(
     problems: list[Problem] = []
     for file in files:
         try:
-            more, faults = _read(file, pairs, seed)
+            more, faults = _read(file, mapping, pairs, seed)
         except UserError as error:
             more, faults = [], [Problem.of_file(file.name, error)]
         found += more
@@ -71,15 +96,33 @@ def read_samples(
     return sorted(found, key=lambda each: each.target != VALID), problems
 
 
-def _read(file: SourceFile, pairs: int, seed: int) -> tuple[list[SampleItem], list[Problem]]:
+def _read(
+    file: SourceFile, mapping: ColumnMap, pairs: int, seed: int
+) -> tuple[list[SampleItem], list[Problem]]:
     text, warnings = _text_of(file)
     if text is not None and looks_like_config(text):
         makers, problems = config_makers(read_config(text, file.name), file.name)
         return _generated(makers, file.name, pairs, seed), [*warnings, *problems]
-    read = read_folio if looks_like_folio(file, text) else read_rows
+    has_formulas = mapping.columns.keys() & {"premises_fol", "conclusion_fol"}
+    is_folio = has_formulas or ("text" not in mapping.columns and looks_like_folio(file, text))
+    read = read_folio if is_folio else read_rows
     del text  # It may be hundreds of megabytes, and is read again.
-    placed, problems = read(file)
-    return [_item(sample, file.name, place) for place, sample in placed], problems
+    placed, problems = read(file, mapping)
+    items = []
+    for record, sample in placed:
+        if "id" in mapping.columns:
+            if not (own := as_id(record.fields["id"])):
+                problems.append(Problem(file.name, record.place, "the id is empty. Fill it in."))
+                continue
+            sample = _with_id(sample, own)
+        items.append(_item(sample, file.name, record))
+    return items, problems
+
+
+def _with_id(sample: Sample, own: str) -> Sample:
+    """Equal texts keep their cluster. The invalid twin of an AAC record gets a suffix."""
+    is_twin = sample.sample_id != sample.pair_id
+    return replace(sample, sample_id=f"{own}/twin" if is_twin else own, pair_id=own)
 
 
 def _text_of(file: SourceFile) -> tuple[str | None, list[Problem]]:
@@ -91,14 +134,21 @@ def _text_of(file: SourceFile) -> tuple[str | None, list[Problem]]:
 
 def _generated(makers: Mapping[str, Maker], name: str, pairs: int, seed: int) -> list[SampleItem]:
     return [
-        _item(sample, name, f"scheme {scheme_id}", turn)
+        _item(sample, name, _as_record(sample, f"scheme {scheme_id}"), turn)
         for scheme_id, make in makers.items()
         for turn, twins in enumerate(draw_twins(make, scheme_id, pairs, seed))
         for sample in twins
     ]
 
 
-def _item(sample: Sample, file: str, place: str, turn: int = 0) -> SampleItem:
+def _as_record(sample: Sample, place: str) -> Record:
+    """A generated sample has the columns that describe it."""
+    return Record(
+        place, {}, {name: vars(sample)[name] for name in _DESCRIBED}, {"label": ["label"]}
+    )
+
+
+def _item(sample: Sample, file: str, record: Record, turn: int = 0) -> SampleItem:
     return SampleItem(
         sample.sample_id,
         sample.text,
@@ -106,7 +156,10 @@ def _item(sample: Sample, file: str, place: str, turn: int = 0) -> SampleItem:
         fields=_FIELDS[sample.label_count],
         pair=sample.pair_id,
         file=file,
-        place=place,
+        place=record.place,
+        cluster=sample.cluster_id,
+        columns=record.source,
+        target_columns=record.written(*_TARGETS),
         sample=sample,
         turn=turn,
     )
