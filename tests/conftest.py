@@ -87,7 +87,7 @@ def project(tmp_path, server, prefect_api):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "prefect_api" in item.fixturenames:
+        if {"prefect_api", "reference_data"}.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
         if {"workers", "flows"}.intersection(item.nodeid.split("/")[:-1]):
             item.add_marker(pytest.mark.whole_run)
