@@ -45,8 +45,11 @@ class CodeIndex:
             if (name := pending.pop()) not in found and _part_of(name) not in skipped:
                 found[name] = self.digest(name)
                 pending.extend(self._scanned[name].imported)
-        self._syntax.save()
         return found
+
+    def save(self) -> None:
+        """Keep what was parsed for the next process."""
+        self._syntax.save()
 
     def digest(self, module: str) -> str:
         """Of the module's own file."""

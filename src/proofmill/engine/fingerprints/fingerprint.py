@@ -69,6 +69,7 @@ class Fingerprinter:
     def of_stage(
         self, stage: AskStage | ComputeStage, inputs: Inputs, models: Sequence[ResolvedModel]
     ) -> Ingredients:
+        self._code.save()  # Not in `declare`, which `doctor` calls too, and which writes nothing.
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},
             file={file.name: self._file(file) for file in stage.files},
@@ -84,11 +85,13 @@ class Fingerprinter:
         )
 
     def of_select(self, select: Select, inputs: Inputs) -> Ingredients:
+        code = self._code.digests(type(select).__module__)
+        self._code.save()
         return _digests(
             input={table.name: contents for table, contents in inputs.items()},
             query={select.file: [select.sql, select.macros]},
             tool={"duckdb": duckdb.__version__},
-            code=self._code.digests(type(select).__module__),
+            code=code,
         )
 
     def check_unchanged(self, stage: AskStage | ComputeStage) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import polars as pl
 import pytest
 
-from proofmill.extend import Item
+from proofmill.extend import Item, Unparsed
 from proofmill.reading.sources import find_sources
 from proofmill.studies.logic import readers
 from proofmill.studies.logic.datasets.samples import LABELS
@@ -144,9 +144,9 @@ def test_untidy_replies_never_take_their_label_from_an_invented_question(referen
     run_on = 0
     for record in recorded(reference_data, name):
         for reply in (record["predicted_reasoning"], record["predicted_answer"]):
-            for method in ("cot", "jsonfol", "fol"):
-                with suppress(Malformed):
-                    getattr(readers, method)(reply, Item("", ""))
+            for reader in (readers.label, readers.jsonfol, readers.fol):
+                with suppress(Unparsed):
+                    reader(reply, Item("", "", fields={"label_count": 3}))
             own, *invented = re.split(r"\n(?:Context|Question):", reply)
             run_on += bool(invented)
             for labels in (LABELS, "ABC"):
