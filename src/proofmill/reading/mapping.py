@@ -33,7 +33,7 @@ def joined(values: Sequence[object]) -> object:
     if len(values) == 1:
         return values[0]
     parts = (part for value in values for part in (value if isinstance(value, list) else [value]))
-    return ["" if part is None else str(part) for part in parts]
+    return [part if isinstance(part, str) else as_id(part) for part in parts]
 
 
 def as_id(value: object) -> str:

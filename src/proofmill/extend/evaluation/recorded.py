@@ -37,6 +37,7 @@ def replay(job: Job, *, mapping: ColumnMap, as_votes: bool) -> Tables:
             f"({listed(lacking)}). They count as errors, and are in no figure. Add them."
         )
         job.report([Problem(job.files[0].name, "its ids", message)])
+        job.missing += len(lacking)
     # The prompt is unknown, so `messages` stays null.
     known = {"purpose": "answer", "asked_model": job.id.model}
     return {REPLIES: rows, LLM_CALLS: [row | known for row in rows if row["status"] == "ok"]}
