@@ -14,8 +14,10 @@ from typer.main import get_group
 
 from proofmill.cli.app import app
 from proofmill.config.finetune import Finetune
+from proofmill.config.methods import CustomMethod
 from proofmill.config.settings import Experiment, Model, Nightly
 from proofmill.engine.sql_files import SqlFiles
+from proofmill.extend import EvaluationSettings
 from proofmill.extend.registry import installed_studies
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
@@ -71,13 +73,16 @@ def config() -> Iterator[str]:
     sections: dict[str, type[BaseModel]] = {
         "Above the first section": Nightly,
         "`[models.NAME]`": Model,
+        "`[methods.NAME]`": CustomMethod,
         "`[STUDY.NAME]`: every experiment": Experiment,
+        "`[STUDY.NAME]`: every study but Lean": EvaluationSettings,
         **{f"`[{name}.NAME]`": study.settings for name, study in _STUDIES.items()},
         "`[finetune.NAME]`": Finetune,
     }
-    shared = set(_keys(Experiment))
     for title, kind in sections.items():
-        rows = [row for row in _keys(kind) if kind is Experiment or row not in shared]
+        bases = (each for each in kind.__mro__[1:] if each in sections.values())
+        inherited = {row for base in bases for row in _keys(base)}
+        rows = [row for row in _keys(kind) if row not in inherited]
         yield f"## {title}"
         yield _markdown_table(["Key", "Default", "Meaning"], rows)
 
