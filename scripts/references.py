@@ -1,9 +1,11 @@
 """Writes docs/reference/ from the code: `make docs`."""
 
+import ast
 import inspect
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, get_args
@@ -89,12 +91,22 @@ def config() -> Iterator[str]:
 
 def _keys(kind: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:
     for name, field in kind.model_fields.items():
-        assert field.description, f"{kind.__name__}.{name} has no docstring"
         options = (field.annotation, *get_args(field.annotation))
-        yield f"`{prefix}{name}`", _default(field), field.description + _choices(field)
+        yield f"`{prefix}{name}`", _default(field), _docstring(kind, name) + _choices(field)
         for nested in options:
             if hasattr(nested, "model_fields"):
                 yield from _keys(nested, f"{prefix}{name}.")
+
+
+def _docstring(kind: type[BaseModel], name: str) -> str:
+    """The text under a field. Pydantic can collect these, but would slow every run to do so."""
+    owner = next(each for each in kind.__mro__ if name in inspect.get_annotations(each))
+    [definition] = ast.parse(inspect.getsource(owner)).body
+    for statement, following in pairwise(ast.iter_child_nodes(definition)):
+        if isinstance(statement, ast.AnnAssign) and ast.unparse(statement.target) == name:
+            assert isinstance(following, ast.Expr), f"{owner.__name__}.{name} has no docstring"
+            return inspect.cleandoc(ast.literal_eval(following.value))
+    raise LookupError(name)
 
 
 def _default(field: FieldInfo) -> str:

@@ -86,7 +86,7 @@ _LOCAL_KEYS = ("revision", "context", "quantize", "template", "threads")
 class Settings(BaseModel):
     """The base of every table of the config. An unknown key is an error."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class ClusterSettings(Settings):
