@@ -1,24 +1,19 @@
 """Reads a table of records from JSON Lines, JSON, CSV, TSV or Parquet, told apart by content."""
 
-import json
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from proofmill.errors import BadFile, Problem, plural, suggest
+from proofmill.reading.columns import ColumnMatcher, Required, loosely, quoted
 from proofmill.reading.delimited import DelimitedTable, find_table
 from proofmill.reading.json_items import ItemProblem, Items, json_items, looks_like_json
 from proofmill.reading.mapping import ColumnMap, joined
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
-from proofmill.reading.values import composed, folded
+from proofmill.reading.values import composed
 from proofmill.reading.wrapping import unwrapped
 
-Required = Collection[str] | Sequence[Collection[str]]
-
-_WORD_GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
-_MAX_NAMES_SHOWN = 40
+__all__ = ["Record", "loosely", "read_records"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +45,7 @@ def read_records(
     record has, or several such lists of which one must hold. A value may still be empty or null.
     A `mapping` names the file's own columns, and translates the values of the column `label`.
     """
-    matcher = _ColumnMatcher(columns, required, mapping)
+    matcher = ColumnMatcher(columns, required, mapping)
     items, problems = _items(file, matcher)
     records = []
     wrong_columns = None
@@ -78,78 +73,6 @@ def read_records(
     return records, problems
 
 
-class _ColumnMatcher:
-    """The columns that a caller knows and needs, and how a header is matched against them."""
-
-    def __init__(
-        self, columns: Mapping[str, Sequence[str]], required: Required, mapping: ColumnMap | None
-    ) -> None:
-        self._known = {loosely(alias): name for name in columns for alias in columns[name]}
-        self._known |= {loosely(name): name for name in columns}
-        self.records = mapping.records if mapping else None
-        self._can_map = mapping is not None
-        declared = mapping.columns if mapping else {}
-        self._mapped = {self._known[loosely(ours)]: declared[ours] for ours in declared}
-        self._theirs = {loosely(each): each for names in declared.values() for each in names}
-        alternatives = [list(names) for names in required if not isinstance(names, str)]
-        self._alternatives = alternatives or [[str(name) for name in required]]
-        self.origins = lru_cache(self._origins)
-        self.complaint = lru_cache(self._complaint)
-
-    def _origins(self, header: Sequence[str]) -> dict[str, list[str]]:
-        """For each of our names, its columns in the header. A mapped one has no other source."""
-        found: dict[str, list[str]] = {}
-        for written in header:
-            name = self._known.get(loosely(written), folded(written))
-            if name not in self._mapped and loosely(written) not in self._theirs:
-                found.setdefault(name, []).append(written)
-        by_key = {loosely(written): written for written in header}
-        for name, theirs in self._mapped.items():
-            if all(loosely(each) in by_key for each in theirs):
-                found[name] = [by_key[loosely(each)] for each in theirs]
-        return found
-
-    def _missing(self, names: Collection[str]) -> list[str]:
-        gaps = ([name for name in needed if name not in names] for needed in self._alternatives)
-        return min(gaps, key=len)
-
-    def score(self, header: Sequence[str]) -> tuple[int, int]:
-        """How much a row looks like the header."""
-        names = set(self._origins(header))
-        theirs = self._theirs.keys() & set(map(loosely, header))
-        return not self._missing(names), len(names.intersection(self._known.values())) + len(theirs)
-
-    def _complaint(self, header: tuple[str, ...]) -> str | None:
-        """Why records with these columns cannot be used, or None if they can."""
-        origins, keys = self._origins(header), [loosely(written) for written in header]
-        found = f"Found {_quoted(header[:_MAX_NAMES_SHOWN]) or 'nothing'}."
-        if absent := [written for key, written in self._theirs.items() if key not in keys]:
-            advice = suggest(absent[0], header)
-            advice = advice if advice.startswith("Did") else "Name one of those."
-            return f"has no column {_quoted(absent)}, which `columns` names. {found} {advice}"
-        if missing := self._missing(origins):
-            needed = "; or else ".join(_quoted(sorted(names)) for names in self._alternatives)
-            advice = f" {self._line_to_write(missing)}" if self._can_map else ""
-            return f"has no column {_quoted(sorted(missing))}. {found} Give {needed}.{advice}"
-        rivals = {name: each for name, each in origins.items() if name not in self._mapped}
-        for key, written in self._theirs.items():
-            rivals[written] = [each for each in header if loosely(each) == key]
-        for name, spellings in rivals.items():
-            if len(spellings) > 1:
-                return f"has the column '{name}' twice, as {_quoted(spellings[:2])}. Rename one."
-        return None
-
-    def _line_to_write(self, missing: Sequence[str]) -> str:
-        mapped = {
-            name: each[0] if len(each) == 1 else [*each] for name, each in self._mapped.items()
-        }
-        entries = {**mapped, **dict.fromkeys(missing, "…")}.items()
-        line = ", ".join(
-            f"{name} = {json.dumps(each, ensure_ascii=False)}" for name, each in entries
-        )
-        return f"Or name the file's own in the config: columns = {{ {line} }}"
-
-
 def _list_advice(item: Mapping[str, object]) -> str:
     """For an object that seems to hold the records, and not to be one."""
     for name, value in item.items():
@@ -159,20 +82,11 @@ def _list_advice(item: Mapping[str, object]) -> str:
 
 
 def _unknown_label(value: object, mapping: ColumnMap) -> str:
-    known = _quoted(mapping.labels)
+    known = quoted(mapping.labels)
     return f"the label {str(value)[:40]!r} is not in `labels`, which has {known}. Add it there."
 
 
-def loosely(name: str) -> str:
-    """A column's name without differences of case, width, or the marks between its words."""
-    return _WORD_GAPS.sub("", folded(name))
-
-
-def _quoted(names: Iterable[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names)
-
-
-def _items(file: SourceFile, matcher: _ColumnMatcher) -> tuple[Items, list[Problem]]:
+def _items(file: SourceFile, matcher: ColumnMatcher) -> tuple[Items, list[Problem]]:
     """The items of a file in any format, and the warnings about its encoding."""
     if _is_parquet(file):
         return _parquet_items(file, matcher), []
@@ -180,7 +94,7 @@ def _items(file: SourceFile, matcher: _ColumnMatcher) -> tuple[Items, list[Probl
     return _text_items(file, unwrapped(text), matcher), warnings
 
 
-def _text_items(file: SourceFile, text: str, matcher: _ColumnMatcher) -> Items:
+def _text_items(file: SourceFile, text: str, matcher: ColumnMatcher) -> Items:
     if not text.strip():
         raise BadFile(file.name, "", "is empty. Fill it in, or leave it out of the source.")
     if looks_like_json(text):
@@ -258,7 +172,7 @@ def _is_parquet(file: SourceFile) -> bool:
         raise BadFile(file.name, "", f"cannot be read: {error.strerror}.") from error
 
 
-def _parquet_items(file: SourceFile, matcher: _ColumnMatcher) -> Items:
+def _parquet_items(file: SourceFile, matcher: ColumnMatcher) -> Items:
     import polars as pl
 
     try:

@@ -1,0 +1,97 @@
+"""Matches the columns of a user's table with those that a study knows and needs."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from proofmill.errors import suggest
+from proofmill.reading.mapping import ColumnMap
+from proofmill.reading.values import folded
+
+Required = Collection[str] | Sequence[Collection[str]]
+
+_WORD_GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
+_MAX_NAMES_SHOWN = 40
+
+
+class ColumnMatcher:
+    """The columns that a caller knows and needs, and how a header is matched against them."""
+
+    def __init__(
+        self, columns: Mapping[str, Sequence[str]], required: Required, mapping: ColumnMap | None
+    ) -> None:
+        self._known = {loosely(alias): name for name in columns for alias in columns[name]}
+        self._known |= {loosely(name): name for name in columns}
+        self.records = mapping.records if mapping else None
+        self._can_map = mapping is not None
+        declared = mapping.columns if mapping else {}
+        self._mapped = {self._known[loosely(ours)]: declared[ours] for ours in declared}
+        self._theirs = {loosely(each): each for names in declared.values() for each in names}
+        alternatives = [list(names) for names in required if not isinstance(names, str)]
+        self._alternatives = alternatives or [[str(name) for name in required]]
+        self.origins = lru_cache(self._origins)
+        self.complaint = lru_cache(self._complaint)
+
+    def _origins(self, header: Sequence[str]) -> dict[str, list[str]]:
+        """For each of our names, its columns in the header. A mapped one has no other source."""
+        found: dict[str, list[str]] = {}
+        for written in header:
+            name = self._known.get(loosely(written), folded(written))
+            if name not in self._mapped and loosely(written) not in self._theirs:
+                found.setdefault(name, []).append(written)
+        by_key = {loosely(written): written for written in header}
+        for name, theirs in self._mapped.items():
+            if all(loosely(each) in by_key for each in theirs):
+                found[name] = [by_key[loosely(each)] for each in theirs]
+        return found
+
+    def _missing(self, names: Collection[str]) -> list[str]:
+        gaps = ([name for name in needed if name not in names] for needed in self._alternatives)
+        return min(gaps, key=len)
+
+    def score(self, header: Sequence[str]) -> tuple[int, int]:
+        """How much a row looks like the header."""
+        names = set(self._origins(header))
+        theirs = self._theirs.keys() & set(map(loosely, header))
+        return not self._missing(names), len(names.intersection(self._known.values())) + len(theirs)
+
+    def _complaint(self, header: tuple[str, ...]) -> str | None:
+        """Why records with these columns cannot be used, or None if they can."""
+        origins, keys = self._origins(header), [loosely(written) for written in header]
+        found = f"Found {quoted(header[:_MAX_NAMES_SHOWN]) or 'nothing'}."
+        if absent := [written for key, written in self._theirs.items() if key not in keys]:
+            advice = suggest(absent[0], header)
+            advice = advice if advice.startswith("Did") else "Name one of those."
+            return f"has no column {quoted(absent)}, which `columns` names. {found} {advice}"
+        if missing := self._missing(origins):
+            needed = "; or else ".join(quoted(sorted(names)) for names in self._alternatives)
+            advice = f" {self._line_to_write(missing)}" if self._can_map else ""
+            return f"has no column {quoted(sorted(missing))}. {found} Give {needed}.{advice}"
+        rivals = {name: each for name, each in origins.items() if name not in self._mapped}
+        for key, written in self._theirs.items():
+            rivals[written] = [each for each in header if loosely(each) == key]
+        for name, spellings in rivals.items():
+            if len(spellings) > 1:
+                return f"has the column '{name}' twice, as {quoted(spellings[:2])}. Rename one."
+        return None
+
+    def _line_to_write(self, missing: Sequence[str]) -> str:
+        mapped = {
+            name: each[0] if len(each) == 1 else [*each] for name, each in self._mapped.items()
+        }
+        entries = {**mapped, **dict.fromkeys(missing, "…")}.items()
+        line = ", ".join(
+            f"{name} = {json.dumps(each, ensure_ascii=False)}" for name, each in entries
+        )
+        return f"Or name the file's own in the config: columns = {{ {line} }}"
+
+
+def loosely(name: str) -> str:
+    """A column's name without differences of case, width, or the marks between its words."""
+    return _WORD_GAPS.sub("", folded(name))
+
+
+def quoted(names: Iterable[str]) -> str:
+    """Names from a user's file, as a message lists them."""
+    return ", ".join(repr(name[:40]) for name in names)
