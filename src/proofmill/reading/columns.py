@@ -23,8 +23,7 @@ class ColumnMatcher:
     ) -> None:
         self._known = {loosely(alias): name for name in columns for alias in columns[name]}
         self._known |= {loosely(name): name for name in columns}
-        self.records = mapping.records if mapping else None
-        self._can_map = mapping is not None
+        self.mapping = mapping
         declared = mapping.columns if mapping else {}
         self._mapped = {self._known[loosely(ours)]: declared[ours] for ours in declared}
         self._theirs = {loosely(each): each for names in declared.values() for each in names}
@@ -46,6 +45,11 @@ class ColumnMatcher:
                 found[name] = [by_key[loosely(each)] for each in theirs]
         return found
 
+    def used(self, header: tuple[str, ...]) -> set[str]:
+        """Those of the header's columns that the caller reads."""
+        origins = self.origins(header)
+        return {column for name in self._known.values() for column in origins.get(name, ())}
+
     def _missing(self, names: Collection[str]) -> list[str]:
         gaps = ([name for name in needed if name not in names] for needed in self._alternatives)
         return min(gaps, key=len)
@@ -66,7 +70,7 @@ class ColumnMatcher:
             return f"has no column {quoted(absent)}, which `columns` names. {found} {advice}"
         if missing := self._missing(origins):
             needed = "; or else ".join(quoted(sorted(names)) for names in self._alternatives)
-            advice = f" {self._line_to_write(missing)}" if self._can_map else ""
+            advice = f" {self._line_to_write(missing)}" if self.mapping else ""
             return f"has no column {quoted(sorted(missing))}. {found} Give {needed}.{advice}"
         rivals = {name: each for name, each in origins.items() if name not in self._mapped}
         for key, written in self._theirs.items():

@@ -1,4 +1,4 @@
-"""Reads a table of records from JSON Lines, JSON, CSV, TSV or Parquet, told apart by content."""
+"""Reads a table of records from JSON (Lines), CSV, TSV, Parquet or Excel, told apart by content."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,9 +8,11 @@ from proofmill.reading.columns import ColumnMatcher, Required, loosely, quoted
 from proofmill.reading.delimited import DelimitedTable, find_table
 from proofmill.reading.json_items import ItemProblem, Items, json_items, looks_like_json
 from proofmill.reading.mapping import ColumnMap, joined
+from proofmill.reading.sheet_items import sheet_items
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.reading.values import composed
+from proofmill.reading.workbooks import OLE_SIGNATURE, ZIP_SIGNATURE
 from proofmill.reading.wrapping import unwrapped
 
 __all__ = ["Record", "loosely", "read_records"]
@@ -88,8 +90,11 @@ def _unknown_label(value: object, mapping: ColumnMap) -> str:
 
 def _items(file: SourceFile, matcher: ColumnMatcher) -> tuple[Items, list[Problem]]:
     """The items of a file in any format, and the warnings about its encoding."""
-    if _is_parquet(file):
+    signature = _signature(file)
+    if signature == b"PAR1":
         return _parquet_items(file, matcher), []
+    if signature in (ZIP_SIGNATURE, OLE_SIGNATURE):
+        return sheet_items(file, matcher), []
     text, warnings = read_source(file)
     return _text_items(file, unwrapped(text), matcher), warnings
 
@@ -98,8 +103,8 @@ def _text_items(file: SourceFile, text: str, matcher: ColumnMatcher) -> Items:
     if not text.strip():
         raise BadFile(file.name, "", "is empty. Fill it in, or leave it out of the source.")
     if looks_like_json(text):
-        items = json_items(text)
-        return _listed_under(file, matcher.records, items) if matcher.records else items
+        items, key = json_items(text), matcher.mapping and matcher.mapping.records
+        return _listed_under(file, key, items) if key else items
     table = find_table(text, matcher.score)
     if table is None:
         raise BadFile(file.name, "", "has no header. Name the columns in its first row.")
@@ -164,10 +169,10 @@ def _lines(first: int, last: int) -> str:
     return f"lines {first} to {last}" if last > first else f"line {first}"
 
 
-def _is_parquet(file: SourceFile) -> bool:
+def _signature(file: SourceFile) -> bytes:
     try:
         with file.path.open("rb") as stream:
-            return stream.read(4) == b"PAR1"
+            return stream.read(4)
     except OSError as error:
         raise BadFile(file.name, "", f"cannot be read: {error.strerror}.") from error
 

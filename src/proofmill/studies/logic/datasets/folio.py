@@ -4,13 +4,15 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from proofmill.errors import Problem
+from proofmill.errors import BadFile, Problem
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.lists import lines_in
 from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.records import Record, read_records
+from proofmill.reading.sheet_items import HEADER_WITHIN_ROWS
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
+from proofmill.reading.workbooks import first_texts
 from proofmill.studies.logic.datasets.row_texts import (
     MAX_ARGUMENT,
     Fields,
@@ -39,8 +41,11 @@ _LABELS = {folded(label): label for label in LABELS} | dict.fromkeys(THIRD_LABEL
 _OWN_COLUMN = re.compile(r"\bpremises[-_ ]?fol\b")
 
 
-def looks_like_folio(file: SourceFile, text: str | None) -> bool:
+def looks_like_folio(file: SourceFile, text: str | None, mapping: ColumnMap) -> bool:
     """Whether it has the column that only FOLIO has. `text` is None for a binary file."""
+    if text is None:
+        with suppress(BadFile):  # If it is a bad workbook, the table reader names the fault.
+            text = "\n".join(first_texts(file, mapping, HEADER_WITHIN_ROWS))
     if text is None:
         import polars as pl
 

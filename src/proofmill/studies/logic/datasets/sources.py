@@ -104,7 +104,9 @@ def _read(
         makers, problems = config_makers(read_config(text, file.name), file.name)
         return _generated(makers, file.name, pairs, seed), [*warnings, *problems]
     has_formulas = mapping.columns.keys() & {"premises_fol", "conclusion_fol"}
-    is_folio = has_formulas or ("text" not in mapping.columns and looks_like_folio(file, text))
+    is_folio = has_formulas or (
+        "text" not in mapping.columns and looks_like_folio(file, text, mapping)
+    )
     read = read_folio if is_folio else read_rows
     del text  # It may be hundreds of megabytes, and is read again.
     placed, problems = read(file, mapping)
