@@ -12,9 +12,10 @@ from proofmill.config.settings import Experiment, Model
 from proofmill.errors import suggest
 from proofmill.extend.downloads import Release
 from proofmill.extend.finding import Finding
+from proofmill.extend.sources import find_files
 from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.llm.prompts import Prompt, PromptLibrary
-from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.reading.sources import SourceFile
 from proofmill.stats.scores import Measure
 from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.query import Snapshot
@@ -23,7 +24,7 @@ from proofmill.warehouse.schema import Table
 E = TypeVar("E", bound=Experiment)
 
 SQL = Path(str(files("proofmill.sql")))
-RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
+RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx")
 
 
 class Headline(NamedTuple):
@@ -70,7 +71,7 @@ class Blueprint(Generic[E]):
 
     def sources(self, *suffixes: str) -> list[SourceFile]:
         """The files that `source` names. In a folder, those with these suffixes count."""
-        return find_sources(self.settings.source or [], self.root, suffixes, self.settings.encoding)
+        return find_files(self.settings.source or [], self.root, suffixes, self.settings.encoding)
 
     def prompt(self, name: str, **parts: Prompt) -> Prompt:
         """The workspace's version of a prompt. Each of `parts` fills the variable of its name."""

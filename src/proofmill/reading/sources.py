@@ -10,9 +10,9 @@ from pathlib import Path
 from proofmill.errors import BadFile, UserError
 
 SIZE_LIMIT = 512_000_000
+ENCODING_KEY = "the experiment's `encoding`"
 
 _LITTER = (".", "~$", "__MACOSX")
-_ENCODING_KEY = "the experiment's `encoding`"
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def find_sources(
             for path in sorted(_matches(pattern, root, suffixes)):
                 name = _display_name(path, root)
                 check_size(path, name)
-                file = SourceFile(path, name, encoding=encoding, encoding_option=_ENCODING_KEY)
+                file = SourceFile(path, name, encoding=encoding, encoding_option=ENCODING_KEY)
                 found.setdefault(path.resolve(), file)
         except OSError as error:
             raise UserError(f"Source '{pattern}' cannot be read: {error}") from error

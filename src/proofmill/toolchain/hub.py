@@ -24,11 +24,27 @@ from proofmill.toolchain.home import home
 if TYPE_CHECKING:
     from huggingface_hub import HfApi
 
+COMMIT = re.compile(r"[0-9a-f]{40}")
+DEFAULT_BRANCH = "main"
+TIMEOUT_SECONDS = 30
+
 _NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/((?:\w[\w.+-]*/)*\w[\w.+-]*\.gguf))?", re.ASCII)
-_COMMIT = re.compile(r"[0-9a-f]{40}")
-_DEFAULT_BRANCH = "main"
 _SHARD_INDEX = "model.safetensors.index.json"
-_TIMEOUT_SECONDS = 30
+
+
+def hub_client() -> "HfApi":
+    """A quiet client of the hub, or of the mirror that HF_ENDPOINT names."""
+    # The library reads these as it is imported.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import HfApi
+
+    return HfApi(endpoint=os.environ.get("HF_ENDPOINT"))
+
+
+def host_of(hub: "HfApi") -> str:
+    """The host that a client asks, without any password in its address."""
+    return urlsplit(hub.endpoint).netloc.rpartition("@")[2]
 
 
 class _NotFound(UserError):
@@ -48,11 +64,11 @@ class HubModel:
     def parse(cls, name: str, revision: str | None) -> Self | None:
         """The model that `name` stands for, or None if it does not have the form of a hub name."""
         match = _NAME.fullmatch(name)
-        return cls(name, match[1], match[2], revision or _DEFAULT_BRANCH) if match else None
+        return cls(name, match[1], match[2], revision or DEFAULT_BRANCH) if match else None
 
     def newest_commit(self) -> str:
         """The commit that the revision names now or, offline, when it was last downloaded."""
-        if _COMMIT.fullmatch(self.revision):
+        if COMMIT.fullmatch(self.revision):
             return self.revision
         try:
             commit, _ = self._listing(self.revision)
@@ -61,7 +77,7 @@ class HubModel:
             if not markers:
                 raise
             return max(markers, key=lambda marker: marker.stat().st_mtime).parent.name
-        if not _COMMIT.fullmatch(commit):
+        if not COMMIT.fullmatch(commit):
             raise UserError(
                 f"Hugging Face names no commit for '{self.repository}' at revision "
                 f"'{self.revision}'. Set `revision` to the 40 digits of one."
@@ -103,7 +119,7 @@ class HubModel:
 
     def _files_at(self, commit: str, folder: Path) -> list[str]:
         """The names of the commit's files, even on a mirror that lists only a branch's."""
-        branch = _DEFAULT_BRANCH if self.revision == commit else self.revision
+        branch = DEFAULT_BRANCH if self.revision == commit else self.revision
         names: list[str] = []
         for revision in (commit, branch):
             with suppress(_NotFound):
@@ -154,7 +170,7 @@ class HubModel:
     def _listing(self, revision: str) -> tuple[str, list[str]]:
         """The commit that `revision` names, and its files."""
         with self._client(f"the list of files at revision '{revision}'") as hub:
-            info = hub.model_info(self.repository, revision=revision, timeout=_TIMEOUT_SECONDS)
+            info = hub.model_info(self.repository, revision=revision, timeout=TIMEOUT_SECONDS)
         return info.sha or "", [sibling.rfilename for sibling in info.siblings or []]
 
     def _size(self, name: str, commit: str) -> int:
@@ -181,14 +197,10 @@ class HubModel:
     @contextmanager
     def _client(self, what: str) -> Iterator["HfApi"]:
         """The hub's client. A failure becomes a message that says `what` was asked, and of whom."""
-        # The library reads these as it is imported.
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
-        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-        from huggingface_hub import HfApi
+        hub = hub_client()
         from huggingface_hub.errors import HfHubHTTPError
 
-        hub = HfApi(endpoint=os.environ.get("HF_ENDPOINT"))
-        host = urlsplit(hub.endpoint).netloc.rpartition("@")[2]
+        host = host_of(hub)
         failure = f"Cannot get '{self.name}' from Hugging Face: {host} was asked for {what}"
         try:
             yield hub

@@ -9,12 +9,13 @@ from proofmill.extend.evaluation.dataset import Dataset
 from proofmill.extend.evaluation.examples import read_examples
 from proofmill.extend.evaluation.method import Method, generate
 from proofmill.extend.evaluation.recorded import replay
+from proofmill.extend.sources import find_files
 from proofmill.extend.stage import AskStage, BaseStage, ComputeStage
 from proofmill.extend.study import RECORD_SUFFIXES, Blueprint
 from proofmill.extend.tables import EXAMPLES, INPUTS, ITEM_FIELDS, LEFT_OUT, REPLIES
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.reading.mapping import ColumnMap
-from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.reading.sources import SourceFile
 
 
 def example_stages(
@@ -25,7 +26,7 @@ def example_stages(
     for name in dict.fromkeys(each.partition("+")[0] for each in settings.methods):
         if not ((section := blueprint.custom_methods.get(name)) and section.examples):
             continue
-        files = find_sources(section.examples, blueprint.root, RECORD_SUFFIXES, settings.encoding)
+        files = find_files(section.examples, blueprint.root, RECORD_SUFFIXES, settings.encoding)
         function = partial(
             read_examples,
             load_examples=dataset.load_examples or dataset.load,
@@ -77,7 +78,7 @@ def replay_stage(
         partial(replay, mapping=mapping, as_votes=bool(modifiers)),
         outputs=[REPLIES, LLM_CALLS],
         inputs=[items[INPUTS], items[LEFT_OUT]],
-        files=find_sources(
+        files=find_files(
             settings.replies or [], blueprint.root, RECORD_SUFFIXES, settings.encoding
         ),
     )
