@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from proofmill.errors import Problem
-from proofmill.reading.records import Record
 from proofmill.reading.sources import SourceFile
+
+if TYPE_CHECKING:
+    from proofmill.reading.records import Record
 
 
 class BadRecord(Exception):
@@ -13,7 +16,7 @@ class BadRecord(Exception):
 
 
 @contextmanager
-def skip_if_bad(file: SourceFile, record: Record, problems: list[Problem]) -> Iterator[None]:
+def skip_if_bad(file: SourceFile, record: "Record", problems: list[Problem]) -> Iterator[None]:
     """Leave the block at a `BadRecord`, and add it to `problems` with its file and place."""
     try:
         yield

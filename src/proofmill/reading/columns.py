@@ -13,6 +13,8 @@ Required = Collection[str] | Sequence[Collection[str]]
 
 _WORD_GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
 _MAX_NAMES_SHOWN = 40
+# These only name or group records, so a column that gives one still serves under its own name.
+_KEYS = ("id", "cluster")
 
 
 class ColumnMatcher:
@@ -26,7 +28,7 @@ class ColumnMatcher:
         self.mapping = mapping
         declared = mapping.columns if mapping else {}
         self._mapped = {self._known[loosely(ours)]: declared[ours] for ours in declared}
-        self._theirs = {loosely(each): each for names in declared.values() for each in names}
+        self._theirs = list(dict.fromkeys(each for names in declared.values() for each in names))
         alternatives = [list(names) for names in required if not isinstance(names, str)]
         self._alternatives = alternatives or [[str(name) for name in required]]
         self.origins = lru_cache(self._origins)
@@ -34,16 +36,18 @@ class ColumnMatcher:
 
     def _origins(self, header: Sequence[str]) -> dict[str, list[str]]:
         """For each of our names, its columns in the header. A mapped one has no other source."""
+        mapped = {
+            name: [_spellings(each, header)[0] for each in theirs]
+            for name, theirs in self._mapped.items()
+            if all(_spellings(each, header) for each in theirs)
+        }
+        taken = {column for name in mapped if name not in _KEYS for column in mapped[name]}
         found: dict[str, list[str]] = {}
         for written in header:
             name = self._known.get(loosely(written), folded(written))
-            if name not in self._mapped and loosely(written) not in self._theirs:
+            if name not in self._mapped and written not in taken:
                 found.setdefault(name, []).append(written)
-        by_key = {loosely(written): written for written in header}
-        for name, theirs in self._mapped.items():
-            if all(loosely(each) in by_key for each in theirs):
-                found[name] = [by_key[loosely(each)] for each in theirs]
-        return found
+        return found | mapped
 
     def used(self, header: tuple[str, ...]) -> set[str]:
         """Those of the header's columns that the caller reads."""
@@ -57,14 +61,14 @@ class ColumnMatcher:
     def score(self, header: Sequence[str]) -> tuple[int, int]:
         """How much a row looks like the header."""
         names = set(self._origins(header))
-        theirs = self._theirs.keys() & set(map(loosely, header))
+        theirs = [each for each in self._theirs if _spellings(each, header)]
         return not self._missing(names), len(names.intersection(self._known.values())) + len(theirs)
 
     def _complaint(self, header: tuple[str, ...]) -> str | None:
         """Why records with these columns cannot be used, or None if they can."""
-        origins, keys = self._origins(header), [loosely(written) for written in header]
+        origins = self._origins(header)
         found = f"Found {quoted(header[:_MAX_NAMES_SHOWN]) or 'nothing'}."
-        if absent := [written for key, written in self._theirs.items() if key not in keys]:
+        if absent := [each for each in self._theirs if not _spellings(each, header)]:
             advice = suggest(absent[0], header)
             advice = advice if advice.startswith("Did") else "Name one of those."
             return f"has no column {quoted(absent)}, which `columns` names. {found} {advice}"
@@ -73,9 +77,8 @@ class ColumnMatcher:
             advice = f" {self._line_to_write(missing)}" if self.mapping else ""
             return f"has no column {quoted(sorted(missing))}. {found} Give {needed}.{advice}"
         rivals = {name: each for name, each in origins.items() if name not in self._mapped}
-        for key, written in self._theirs.items():
-            rivals[written] = [each for each in header if loosely(each) == key]
-        for name, spellings in rivals.items():
+        theirs = ((each, _spellings(each, header)) for each in self._theirs)
+        for name, spellings in (*rivals.items(), *theirs):
             if len(spellings) > 1:
                 return f"has the column '{name}' twice, as {quoted(spellings[:2])}. Rename one."
         return None
@@ -89,6 +92,13 @@ class ColumnMatcher:
             f"{name} = {json.dumps(each, ensure_ascii=False)}" for name, each in entries
         )
         return f"Or name the file's own in the config: columns = {{ {line} }}"
+
+
+def _spellings(name: str, header: Sequence[str]) -> list[str]:
+    """The header's columns that have exactly this name, or else those that have it loosely."""
+    key = loosely(name)
+    exact = [written for written in header if written == name]
+    return exact or [written for written in header if loosely(written) == key]
 
 
 def loosely(name: str) -> str:

@@ -10,6 +10,7 @@ DEPTH_LIMIT = 200
 _MAX_ARRAY_FAULTS = 100
 _START = re.compile(r"\s*(?:\{|\[\s*(?:[{\]]|\Z))")
 _SPREAD_OVER_LINES = re.compile(r"\s*(?:\[|\{[ \t]*\n)")
+_FIRST_LINE = re.compile(r"\s*+(\{.*+)\n(?=\s*+\S)")
 _ITEM_START = re.compile(r"[^\s,\]]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _DECODER = json.JSONDecoder(strict=False)
@@ -33,8 +34,18 @@ def looks_like_json(text: str) -> bool:
 
 def json_items(text: str) -> Items:
     """The objects in `text`. A broken one is reported, and never repaired by a guess."""
-    spread = looks_like_json(text) and _SPREAD_OVER_LINES.match(text)
-    return _spread_items(text) if spread else _line_items(text)
+    spread = _SPREAD_OVER_LINES.match(text) or _first_object_spans_lines(text)
+    return _spread_items(text) if spread and looks_like_json(text) else _line_items(text)
+
+
+def _first_object_spans_lines(text: str) -> bool:
+    """Whether a whole object goes on past its first line, as one after `{"samples": [` does."""
+    if (line := _FIRST_LINE.match(text)) is None:
+        return False
+    try:
+        return _DECODER.raw_decode(text, line.start(1))[1] > line.end()
+    except (ValueError, RecursionError):
+        return False
 
 
 def _line_items(text: str) -> Items:

@@ -11,6 +11,7 @@ from proofmill.reading.values import composed
 
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", re.DOTALL)
 _LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)*+\]", re.DOTALL)
+_NUMBER_LIST = re.compile(r"\[[0-9,\s]*+\]")
 _LIST_START = re.compile(r"""\[\s*['"]""")
 
 
@@ -30,13 +31,29 @@ def texts_in(fields: Mapping[str, object], column: str) -> list[str]:
 
 def lines_in(fields: Mapping[str, object], column: str) -> list[str]:
     """Like `texts_in`, but each line of a text is an item of its own."""
-    lines = (line.strip() for text in texts_in(fields, column) for line in text.splitlines())
+    # Where several columns of a CSV file make one field, each may hold a printed list.
+    texts = (each for text in texts_in(fields, column) for each in _texts_listed(text, column))
+    lines = (line.strip() for text in texts for line in text.splitlines())
     return [line for line in lines if line]
 
 
 def is_list(cell: str) -> bool:
     """Whether the whole cell is a printed list of strings."""
     return _LIST.fullmatch(cell.strip()) is not None
+
+
+def printed_items(cell: str) -> list[object] | None:
+    """The items of a printed list of strings or of whole numbers, or None for any other cell."""
+    if _NUMBER_LIST.fullmatch(cell := cell.strip()):
+        return [*cell[1:-1].replace(",", " ").split()]
+    try:
+        return [_unquoted(literal) for literal in _STRING.findall(cell)] if is_list(cell) else None
+    except (ValueError, SyntaxError):
+        return None
+
+
+def _texts_listed(text: str, column: str) -> list[str]:
+    return texts_in({column: text}, column) if is_list(text) else [text]
 
 
 def _from_cell(cell: str, column: str) -> object:

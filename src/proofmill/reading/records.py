@@ -104,7 +104,7 @@ def _text_items(file: SourceFile, text: str, matcher: ColumnMatcher) -> Items:
         raise BadFile(file.name, "", "is empty. Fill it in, or leave it out of the source.")
     if looks_like_json(text):
         items, key = json_items(text), matcher.mapping and matcher.mapping.records
-        return _listed_under(file, key, items) if key else items
+        return _listed_under(file, key, items, matcher) if key else items
     table = find_table(text, matcher.score)
     if table is None:
         raise BadFile(file.name, "", "has no header. Name the columns in its first row.")
@@ -115,10 +115,11 @@ def _text_items(file: SourceFile, text: str, matcher: ColumnMatcher) -> Items:
     return _table_items(table)
 
 
-def _listed_under(file: SourceFile, key: str, objects: Items) -> Items:
+def _listed_under(file: SourceFile, key: str, objects: Items, matcher: ColumnMatcher) -> Items:
     """The records in each object's list. They share the object's plain values, as columns."""
     for place, outer in objects:
-        if isinstance(outer, ItemProblem):
+        # The same `records` serves a file of examples, whose objects may be the records.
+        if isinstance(outer, ItemProblem) or not (key in outer or matcher.complaint(tuple(outer))):
             yield place, outer
             continue
         if not isinstance(records := outer.get(key), list):
