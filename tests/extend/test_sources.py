@@ -153,3 +153,11 @@ def test_examples_and_replies_may_be_workbooks_on_the_hub(project, hub, server):
     assert (unchanged.status, hub.requests) == (0, [])
     assert "huggingface_hub" not in unchanged.err
     assert "openpyxl" not in unchanged.err
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["run", "--offline"]])
+def test_doctor_and_an_offline_run_download_nothing(project, hub, command):
+    project.config["logic.aac"]["source"] = f"{DATA_SET}/a.csv"
+    finished = project.call(*command)
+    assert "downloaded" in finished.out + finished.err
+    assert not hub.requests

@@ -33,13 +33,15 @@ class Graph:
         train: Sequence[str] = (),
         *,
         keep_going: bool = False,
+        offline: bool = False,
     ) -> None:
         """`only` narrows the experiments. With None, just shared stages and marts are left.
 
         A tuned model's stages are included if a stage asks it, or if `train` names it.
         If every experiment is at fault, that is an error, unless `keep_going` is set.
+        With `offline`, no source is downloaded.
         """
-        self._root = workspace.root
+        self._root, self._offline = workspace.root, offline
         installed = installed_studies()
         self.config = load_config(workspace.config_file, installed)
         self.studies = {name: installed[name] for name in self.config.study_of.values()}
@@ -143,7 +145,15 @@ class Graph:
         ]
         settings, library = config.experiments[name], self._library
         return Blueprint(
-            study, name, settings, self._root, library, tuned, config.models, config.methods
+            study,
+            name,
+            settings,
+            self._root,
+            library,
+            tuned,
+            config.models,
+            config.methods,
+            offline=self._offline,
         )
 
     def _select(self, only: Sequence[str]) -> list[str]:

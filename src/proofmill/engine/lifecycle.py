@@ -17,7 +17,9 @@ def perform_run(
     """
     # A run that can do nothing is still recorded if it leaves old tables behind.
     has_tables = workspace.store.newest_published() is not None
-    graph = Graph(workspace, options.only, options.train, keep_going=has_tables)
+    graph = Graph(
+        workspace, options.only, options.train, keep_going=has_tables, offline=options.offline
+    )
     with workspace.held():
         run = Run(workspace, graph, options)
         with run.recorded():

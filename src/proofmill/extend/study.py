@@ -54,6 +54,8 @@ class Blueprint(Generic[E]):
     models: Mapping[str, Model] = field(default_factory=dict)
     custom_methods: Mapping[str, CustomMethod] = field(default_factory=dict)
     """The config's `[models]` and `[methods]`."""
+    offline: bool = False
+    """Whether a file that is not on this computer yet must not be downloaded."""
 
     def id(
         self,
@@ -71,7 +73,8 @@ class Blueprint(Generic[E]):
 
     def sources(self, *suffixes: str) -> list[SourceFile]:
         """The files that `source` names. In a folder, those with these suffixes count."""
-        return find_files(self.settings.source or [], self.root, suffixes, self.settings.encoding)
+        patterns, encoding = self.settings.source or [], self.settings.encoding
+        return find_files(patterns, self.root, suffixes, encoding, offline=self.offline)
 
     def prompt(self, name: str, **parts: Prompt) -> Prompt:
         """The workspace's version of a prompt. Each of `parts` fills the variable of its name."""

@@ -43,7 +43,7 @@ def _check_config(workspace: Workspace) -> Iterator[Finding]:
     counts = plural(len(config.models), "model"), plural(len(config.experiments), "experiment")
     yield Finding("ok", "config", f"{CONFIG_NAME} has {' and '.join(counts)}.")
     try:
-        yield from _check_experiments(Graph(workspace))
+        yield from _check_experiments(Graph(workspace, offline=True))
     except UserError as error:
         yield Finding("problem", "experiments", str(error))
     yield from check_models(config, workspace.root, workspace.reporter)

@@ -26,7 +26,13 @@ def example_stages(
     for name in dict.fromkeys(each.partition("+")[0] for each in settings.methods):
         if not ((section := blueprint.custom_methods.get(name)) and section.examples):
             continue
-        files = find_files(section.examples, blueprint.root, RECORD_SUFFIXES, settings.encoding)
+        files = find_files(
+            section.examples,
+            blueprint.root,
+            RECORD_SUFFIXES,
+            settings.encoding,
+            offline=blueprint.offline,
+        )
         function = partial(
             read_examples,
             load_examples=dataset.load_examples or dataset.load,
@@ -79,7 +85,11 @@ def replay_stage(
         outputs=[REPLIES, LLM_CALLS],
         inputs=[items[INPUTS], items[LEFT_OUT]],
         files=find_files(
-            settings.replies or [], blueprint.root, RECORD_SUFFIXES, settings.encoding
+            settings.replies or [],
+            blueprint.root,
+            RECORD_SUFFIXES,
+            settings.encoding,
+            offline=blueprint.offline,
         ),
     )
 
