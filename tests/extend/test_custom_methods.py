@@ -1,5 +1,7 @@
 """`[methods.NAME]`."""
 
+import json
+
 import pytest
 
 from tests.support.manual import config_in
@@ -7,7 +9,7 @@ from tests.support.model_server import prompt_of
 from tests.support.project import endpoint
 
 TEST = "text,label,the topic\nIt rains. So it rains.,true,rain\nIt snows. So it hails.,false,snow\n"
-TRAIN = "text,label\nIT RAINS.  So it rains.,true\nA. So A.,true\nB. So B.,true\nC. So D.,false\n"
+TRAIN = "text,label\nIT RAINS.  So it rains,true\nA. So A.,true\nB. So B.,true\nC. So D.,false\n"
 
 
 @pytest.fixture
@@ -143,3 +145,35 @@ def test_a_lean_method_has_its_own_prompt_and_system(project, server):
     [body] = server.requests
     assert [each["content"][:9] for each in body["messages"]] == ["Be brief.", "In French"]
     assert project.rows("select method from informal_proofs") == [("french",)]
+
+
+def test_a_list_column_is_a_list_and_no_other_label_is_a_variable(project, server, config):
+    record = {"premises": ["A.", "B."], "conclusion": "C.", "gold": "true", "label": "valid"}
+    project.write("test.csv", json.dumps(record))
+    project.write("prompts/terse.txt", "{% for p in premises %}-{{ p }}{% endfor %} {{ premises }}")
+    only(config)
+    config["logic.mine"]["columns"] = {"label": "gold"}
+    project.run()
+    assert prompt_of(server.requests[0]).endswith("-A.-B. A.\nB.")
+    project.write("prompts/terse.txt", "{{ label }}")
+    assert "'label' is undefined" in project.run(status=2).err
+
+
+def test_an_invalid_twin_has_its_own_conclusion(project, server, config):
+    record = {"premise": "Tom is a cat.", "conclusion": "So Tom is a cat."}
+    record |= {"split_extended": "a cat.", "split_inversed": "not a cat."}
+    project.write("test.csv", json.dumps(record))
+    project.write("prompts/terse.txt", "{{ conclusion }}")
+    only(config)
+    project.run()
+    sent = {body["messages"][-1]["content"] for body in server.requests}
+    assert sent == {"So Tom is a cat.", "So Tom is not a cat."}
+
+
+def test_a_methods_settings_hold_for_its_modifiers_requests(project, server, config):
+    config["methods.terse"] = {"like": "zero_shot", "system": "S", "params": {"temperature": 0}}
+    del config["logic.mine"]
+    config["exam.mock"] = {"models": ["big"], "methods": ["terse+verify"], "limit": 1}
+    project.run()
+    sent = [(body["temperature"], body["messages"][0]["content"]) for body in server.requests]
+    assert sent == [(0, "S")] * 2

@@ -1,6 +1,7 @@
 """The stages that an evaluation derives, through whole runs of studies made on the spot."""
 
 import itertools
+from fractions import Fraction
 
 import pytest
 
@@ -41,9 +42,8 @@ def test_a_corrected_target_is_scored_again_and_not_asked_again(project, toy):
     project.run()
     toy([*ITEMS[:2], Item("c", "Say c.", "z")])
     project.run()
-    assert {name.split()[0] for name in project.ran()} == {
-        *("exam.ingest", "exam.check", "mart.toy_accuracy")
-    }
+    stages = {name.split()[0] for name in project.ran() if name.startswith("exam.")}
+    assert stages == {"exam.ingest", "exam.check"}
     assert project.rows("select n, round(overall_accuracy, 2) from toy_accuracy") == [(3, 0.67)]
 
 
@@ -101,3 +101,14 @@ def test_a_method_sees_the_targets_of_its_examples_alone(project, server, toy):
 
     toy(method=method)
     assert "the data set has none" in project.run(status=2).err
+
+
+@pytest.mark.parametrize("target", [(1, 2), {"a"}, {1: "a"}, Fraction(1, 2)])
+def test_a_target_that_json_would_change_is_refused(project, toy, target):
+    toy([Item("a", "Say a.", target)])
+    assert "item a: its target" in project.run(status=2).err
+
+
+def test_a_study_that_maps_no_table_refuses_the_keys(project, toy):
+    toy(labels={"a": "b"})
+    assert "this study maps no table" in project.run(status=2).err

@@ -115,7 +115,7 @@ def test_an_added_method_declares_its_reader_and_files_and_takes_modifiers(
     (site / "words.txt").write_text("Translate this: ")
     asking = {key: each for key, each in stale(project).items() if "generate" in key[0]}
     assert [(key[1], each["reason"]) for key, each in asking.items()] == [
-        ("any_name+repair", "file site/words.txt changed")
+        ("any_name+repair", f"file {site}/words.txt changed")
     ]
     logic["methods"] = ["second_look+schema"]
     assert "second_look does not take '+schema'" in project.spawn("plan").err

@@ -69,7 +69,7 @@ def test_an_id_beyond_the_limit_is_no_surplus(project, record):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"columns": {}}, "Map `id` in the `columns` of both"),
+        ({"columns": {}}, "map `id` in `columns`"),
         ({"methods": ["cot+repair"]}, "+repair needs a model to ask"),
     ],
 )
@@ -83,3 +83,35 @@ def test_a_file_of_replies_cannot_be_a_role(project, server, record):
     exam = {"models": ["a"], "methods": ["multi_agent"], "roles": {"reasoner": "cluster"}}
     project.config |= {"models.a": endpoint(server), "exam.x": exam}
     assert "'cluster' is a file of replies, and cannot be asked" in project.call("plan").err
+
+
+def test_a_printed_list_and_a_null_column_are_what_they_would_be_in_json(project, record):
+    project.write(
+        "outputs.csv", "number,output\n" + "".join(f"{n},\"['True', '']\"\n" for n in "123")
+    )
+    project.config["models.cluster"]["replies"] = "outputs.csv"
+    project.run()
+    assert project.rows("select n, errors, success_rate from logic_accuracy") == [(6, 0, 0.5)]
+
+    lines = (json.dumps({"number": n, "a": "True", "b": None}) for n in (1, 2, 3))
+    project.write("outputs.jsonl", "\n".join(lines))
+    project.write("outputs.csv", "number,a,b\n1,True,\n2,True,\n3,True,\n")
+    for name in ("outputs.jsonl", "outputs.csv"):
+        columns = {"id": "number", "reply": ["a", "b"]}
+        project.config["models.cluster"] = {"replies": name, "columns": columns}
+        assert "lacks some of the 2 replies to 3 items" in project.run(status=2).err
+        assert project.rows("select n, errors, success_rate from logic_accuracy") == [(3, 3, 1)]
+
+
+def test_the_sources_labels_are_read_but_not_the_marks_of_a_list(project, record):
+    project.write("test.csv", TEST.replace("true", "0").replace("false", "2"))
+    steps = "1. All cats are pets.\n2. Tom is a cat.\n"
+    project.config["methods.cool"] = {"like": "cot", "params": {"temperature": 0}}
+    replies = (1, f"{steps}Hm."), (2, "Answer: 2"), (3, f"{steps}So the conclusion follows.")
+    record(*replies, labels={"0": "True", "1": "Uncertain", "2": "False"}, methods=["cot", "cool"])
+    project.run()
+    assert project.rows("select distinct sample_id, predicted from logic_answers order by 1") == [
+        ("1", None),
+        ("2", "False"),
+        ("3", "True"),
+    ]

@@ -84,6 +84,8 @@ def _list_advice(item: Mapping[str, object]) -> str:
 
 
 def _unknown_label(value: object, mapping: ColumnMap) -> str:
+    if value in (None, "", []):
+        return "the label is empty. Fill it in, or remove the row."
     known = quoted(mapping.labels)
     return f"the label {str(value)[:40]!r} is not in `labels`, which has {known}. Add it there."
 

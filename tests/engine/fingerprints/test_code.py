@@ -88,6 +88,8 @@ def closing_over(value):
         (Prompt("p", "Yes?"), Prompt("p", "No?")),
         (partial(round, ndigits=1), partial(round, ndigits=2)),
         (str.upper, str.lower),
+        (lambda a: a == 1, lambda a: a == 2),
+        (lambda a: [b.upper() for b in a], lambda a: [b.lower() for b in a]),
         ("a".join, "b".join),
     ],
 )

@@ -1,10 +1,11 @@
 """What a stage's function is bound to: settings, prompts, and other functions with their own."""
 
 import copyreg
+import dis
 import sys
 from collections.abc import Iterator
 from functools import partial
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 
 from proofmill.files import digest
 from proofmill.llm.prompts import Prompt
@@ -47,7 +48,12 @@ class Bindings:
                 return [value.func, value.args, *value.keywords]
             case FunctionType():
                 cells = [cell.cell_contents for cell in value.__closure__ or ()]
-                return [self._name(value), cells, value.__defaults__, value.__kwdefaults__]
+                # Lambdas and inner functions may share a name, so their code tells them apart.
+                code = value.__code__ if "<" in value.__qualname__ else None
+                return [self._name(value), code, cells, value.__defaults__, value.__kwdefaults__]
+            case CodeType():
+                steps = dis.get_instructions(value)
+                return [(each.opname, each.argval) for each in steps if each.opname != "NOP"]
             case type():
                 return [self._name(value)]
             case ModuleType():

@@ -28,42 +28,38 @@ def customized(like: Method, section: CustomMethod, blueprint: Blueprint[Any]) -
         shows_examples = "examples" in prompt.variables()
         if shows_examples and not (section.shots or like.examples):
             raise UserError(f"{section.prompt}: it shows examples. Give the method `shots`.")
-    if section.prompt or section.system or section.answer_pattern:
-        reader = like.foreign_reader or reader
     if section.answer_pattern:
         reader = partial(_read_match, pattern=section.answer_pattern, reader=reader)
     examples, seed = like.examples, blueprint.settings.seed
     if section.shots:
         examples = partial(_shots, demonstrate=like.demonstrate, shots=section.shots, seed=seed)
-    answer = partial(
-        _answer,
-        answer=answer,
-        system=section.system,
-        params=section.params,
-        examples_as_turns=bool(section.shots) and not shows_examples,
-    )
-    uses_columns = bool(section.prompt)
+        answer = answer if shows_examples else partial(_after_examples, answer=answer)
+    uses_columns = like.uses_columns or bool(section.prompt)
     return replace(like, answer=answer, reader=reader, examples=examples, uses_columns=uses_columns)
+
+
+def with_request_settings(method: Method, section: CustomMethod) -> Method:
+    answer = partial(_adjusting, answer=method.answer, system=section.system, params=section.params)
+    return replace(method, answer=answer)
+
+
+async def _adjusting(
+    item: Item, ask: Ask, *, answer: Answering, system: str | None, params: Mapping[str, JsonValue]
+) -> Replies:
+    return await answer(item, adjusted(ask, system, params))
 
 
 async def _ask_once(item: Item, ask: Ask, *, prompt: Prompt) -> Reply:
     return await ask(prompt.render(**item.variables))
 
 
-async def _answer(
-    item: Item,
-    ask: Ask,
-    *,
-    answer: Answering,
-    system: str | None,
-    params: Mapping[str, JsonValue],
-    examples_as_turns: bool,
-) -> Replies:
+async def _after_examples(item: Item, ask: Ask, *, answer: Answering) -> Replies:
+    """The examples are earlier turns of the chat."""
     turns: list[Message] = []
-    for example in item.examples if examples_as_turns else ():
+    for example in item.examples:
         turns += await _last_prompt(answer, replace(example, target=None))
         turns.append({"role": "assistant", "content": example.target})
-    return await answer(item, adjusted(ask, system, params, turns))
+    return await answer(item, adjusted(ask, None, {}, turns))
 
 
 async def _last_prompt(answer: Answering, item: Item) -> list[Message]:

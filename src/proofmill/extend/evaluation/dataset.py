@@ -12,6 +12,7 @@ from proofmill.errors import Problem, UserError, plural, suggest
 from proofmill.extend.job import Job, Tables
 from proofmill.extend.tables import BREAKDOWNS, EXAMPLES, INPUTS, ITEM_FIELDS, LEFT_OUT, TARGETS
 from proofmill.files import digest
+from proofmill.reading.lists import printed_items
 from proofmill.reading.records import loosely
 from proofmill.reading.sources import SourceFile
 from proofmill.warehouse.schema import Table
@@ -62,9 +63,23 @@ class Item:
     @property
     def variables(self) -> dict[str, object]:
         """What any prompt's template can use. A column's name has `_` for each other mark."""
-        names = {_NON_WORD.sub("_", name): value for name, value in self.columns.items()}
+        names = {
+            _NON_WORD.sub("_", name): _for_templates(each) for name, each in self.columns.items()
+        }
         examples = [Example.of(each) for each in self.examples]
         return {**self.fields, **names, "input": self.input, "examples": examples}
+
+
+class _Lines(list[object]):
+    """A list that a template can loop over, or print with an entry on each line."""
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+
+def _for_templates(value: object) -> object:
+    entries = printed_items(value) if isinstance(value, str) else None
+    return value if entries is None else _Lines(entries)
 
 
 I = TypeVar("I", bound=Item)  # noqa: E741
@@ -116,6 +131,8 @@ def ingest(
         faults = (str(problem) for problem in job.problems if not problem.warning)
         raise UserError(next(faults, f"{job.id}: the data set has no item. Check its source."))
     kept = limited(every, limit, seed)
+    for item in kept:
+        _check_target(item)
     # Targets stand apart, so that no prompt can hold one and a corrected one asks nothing again.
     tables = {table: map(item_row, kept) for table in (INPUTS, TARGETS, items) if table}
     left_out = {item.id for item in every} - {item.id for item in kept}
@@ -185,6 +202,15 @@ def stored_examples(job: Job) -> list[Item]:
         Item(item_id, text, json.loads(target), fields=json.loads(fields), columns=json.loads(more))
         for item_id, text, target, fields, more in rows
     ]
+
+
+def _check_target(item: Item) -> None:
+    """A scorer gets the target back from JSON, and a changed one would match no answer."""
+    if not isinstance(item.target, str) and json.loads(_encode(item.target)) != item.target:
+        raise UserError(
+            f"{_where(item)}: its target, {item.target!r}, is not JSON. Give text, a number, a "
+            "list or a dict."
+        )
 
 
 def _columns_named(by: Sequence[str], items: Sequence[Item]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from proofmill import plugins
 from proofmill.errors import UserError, suggest
 from proofmill.extend import released
 from proofmill.extend.evaluation import standard
-from proofmill.extend.evaluation.custom import customized
+from proofmill.extend.evaluation.custom import customized, with_request_settings
 from proofmill.extend.evaluation.dataset import Dataset, ingest
 from proofmill.extend.evaluation.method import Method
 from proofmill.extend.evaluation.modifiers import MODIFIERS, Modifier
@@ -95,8 +95,6 @@ class Evaluation:
             replies: BaseStage
             if blueprint.models[model].replies:
                 replies = replay_stage(blueprint, items, model, name)
-                if name.partition("+")[0] not in blueprint.custom_methods:
-                    method = replace(method, reader=method.foreign_reader or method.reader)
             else:
                 solved = examples.get(name.partition("+")[0], items)
                 replies = generate_stage(blueprint, items, solved, model, name, method)
@@ -153,6 +151,9 @@ class Evaluation:
         plain, *modifiers = name.split("+")
         section = blueprint.custom_methods.get(plain)
         method, like = self._resolved(blueprint, model, section.like if section else plain)
+        is_reworded = section and (section.prompt or section.system or section.answer_pattern)
+        if is_reworded or blueprint.models[model].replies:
+            method = replace(method, reader=method.foreign_reader or method.reader)
         if section:
             method = customized(method, section, blueprint)
         allowed = self._modifiers_of(like)
@@ -160,7 +161,8 @@ class Evaluation:
             raise UserError(f"in '{name}', {plain} does not take '+{refused[0]}'. Remove that.")
         for modifier in sorted(modifiers, key=allowed.index):
             method = self.modifiers[modifier].wrap(method, blueprint)
-        return method
+        # These come last, so that they hold for the modifiers' requests too.
+        return with_request_settings(method, section) if section else method
 
     def _resolved(self, blueprint: Blueprint[Any], model: str, name: str) -> tuple[Method, str]:
         """A plain method, and the name of the study's method that it is read like."""
@@ -172,7 +174,15 @@ class Evaluation:
                     f"{name} has the reader '{method.reader}', which is no method. {mend}"
                 )
             other, name = self._resolved(blueprint, model, method.reader)
-            method = replace(method, reader=other.reader, scorer=method.scorer or other.scorer)
+            method = replace(
+                method,
+                reader=other.reader,
+                foreign_reader=other.foreign_reader,
+                scorer=method.scorer or other.scorer,
+                files=[*method.files, *other.files],
+                prompted=method.prompted or other.prompted,
+                demonstrate=method.demonstrate or other.demonstrate,
+            )
         scorer = self.scorer(blueprint) if callable(self.scorer) else self.scorer
         return replace(method, scorer=method.scorer or scorer), name
 

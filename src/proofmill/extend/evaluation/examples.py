@@ -50,4 +50,4 @@ def varied(examples: Sequence[Item], count: int, seed: int) -> list[Item]:
 
 
 def _wording(item: Item) -> str:
-    return "".join(folded(item.input).split())
+    return "".join(filter(str.isalnum, folded(item.input)))

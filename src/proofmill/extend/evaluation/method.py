@@ -35,7 +35,7 @@ class Method:
     _: KW_ONLY
     scorer: "Scorer | None" = None
     """Left out: the study's."""
-    files: Sequence[Path] = ()
+    files: Sequence[Path | str] = ()
     """Files that `answer` or `reader` reads. An edit to one makes the cell run again."""
     models: Sequence[str] = ()
     """The models that it asks beside the cell's."""

@@ -1,6 +1,7 @@
 """The generate stage of a model that is a file of replies. Nothing is sent."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -10,10 +11,13 @@ from proofmill.extend.tables import INPUTS, LEFT_OUT, REPLIES
 from proofmill.llm.responses.reasoning import split_reasoning
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.lists import printed_items
 from proofmill.reading.mapping import ColumnMap, as_id
 from proofmill.reading.records import read_records
+from proofmill.reading.sources import SourceFile
 
 _COLUMNS = {"id": ("item_id",), "reply": ("replies",)}
+_SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx")
 _MISSING = "the file of replies has none for it."
 
 _Recorded = Sequence[str | None]
@@ -32,9 +36,10 @@ def replay(job: Job, *, mapping: ColumnMap, as_votes: bool) -> Tables:
         for row in (_draws if as_votes else _repeats)(item_id, recorded.get(item_id, ()), count)
     ]
     if lacking := sorted({str(row["item_id"]) for row in rows if row["status"] == "error"}):
+        what = "a reply" if count == 1 or as_votes else f"some of the {count} replies"
         message = (
-            f"lacks a reply to {plural(len(lacking), 'item')} of {job.id.experiment} "
-            f"({listed(lacking)}). They count as errors, and are in no figure. Add them."
+            f"lacks {what} to {plural(len(lacking), 'item')} of {job.id.experiment} "
+            f"({listed(lacking)}). What is missing is an error, and is in no figure. Add it."
         )
         job.report([Problem(job.files[0].name, "its ids", message)])
         job.missing += len(lacking)
@@ -52,8 +57,8 @@ def _read(job: Job, mapping: ColumnMap) -> dict[str, _Recorded]:
             with skip_if_bad(file, record, problems):
                 if not (item_id := as_id(record.fields["id"])):
                     raise BadRecord("the id is empty. Fill it in.")
-                value = record.fields["reply"]
-                replies = [*map(_as_text, value if isinstance(value, list) else [value])]
+                cells = (record.source[name] for name in record.written("reply"))
+                replies = [_as_text(each) for cell in cells for each in _listed(cell, file)]
                 first = places.setdefault(item_id, f"{file.name}, {record.place}")
                 if found.setdefault(item_id, replies) != replies:
                     raise BadRecord(
@@ -64,10 +69,20 @@ def _read(job: Job, mapping: ColumnMap) -> dict[str, _Recorded]:
     return found
 
 
+def _listed(cell: object, file: SourceFile) -> Sequence[object]:
+    """A spreadsheet has a blank for null, and text for a list. In JSON, a text is one reply."""
+    if isinstance(cell, str) and file.path.suffix.lower() in _SPREADSHEETS:
+        return printed_items(cell) or [cell or None]
+    return cell if isinstance(cell, list) else [cell]
+
+
 def _as_text(value: object) -> str | None:
+    if isinstance(value, dict) and value.keys() & {"role", "choices"}:
+        raise BadRecord("the reply is a whole message or response. Give its text alone.")
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False)
-    return None if value is None else str(value)
+    is_null = value is None or (isinstance(value, float) and math.isnan(value))
+    return None if is_null else str(value)
 
 
 def _compare_ids(job: Job, ids: Sequence[str], recorded: dict[str, _Recorded]) -> None:
@@ -75,7 +90,7 @@ def _compare_ids(job: Job, ids: Sequence[str], recorded: dict[str, _Recorded]) -
     if recorded.keys().isdisjoint(ids):
         raise UserError(
             f"{name}: none of its ids ({listed(recorded)}) is that of an item of "
-            f"{job.id.experiment} ({listed(ids)}). Map `id` in the `columns` of both."
+            f"{job.id.experiment} ({listed(ids)}). Give it the items' ids, or map `id` in `columns`."
         )
     left_out = (item_id for (item_id,) in job.columns(LEFT_OUT, "item_id"))
     if surplus := recorded.keys() - {*ids, *left_out}:

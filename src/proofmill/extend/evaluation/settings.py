@@ -35,6 +35,13 @@ class EvaluationSettings(Experiment):
     def mapping(self) -> ColumnMap:
         return ColumnMap(self.columns, self.labels, self.records)
 
+    @field_validator("labels", "records")
+    @classmethod
+    def _check_is_mapped(cls, value: object) -> object:
+        if not cls.column_names:
+            raise ValueError("this study maps no table; remove the key")
+        return value
+
     @field_validator("columns")
     @classmethod
     def _check_columns(cls, columns: dict[str, list[str]]) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from proofmill.errors import UserError
@@ -95,4 +96,4 @@ def replay_stage(
 
 
 def files_of(method: Method) -> list[SourceFile]:
-    return [SourceFile(path, f"{path.parent.name}/{path.name}") for path in method.files]
+    return [SourceFile(Path(path).absolute(), str(path)) for path in method.files]

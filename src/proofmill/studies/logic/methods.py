@@ -20,10 +20,12 @@ def with_prompt(prompt: Prompt) -> Answering:
     return partial(ask_once, two_labels=prompt, three_labels=prompt)
 
 
-def demonstration(example: Item, *, method: str) -> str | None:
-    """The reply that an example should get. Only gold formulas can show a translation."""
-    replies = {**example.fields, "naive": example.target, "cot": f"Answer: {example.target}"}
-    return replies.get(method)
+def stated_label(example: Item) -> str:
+    return f"Answer: {example.target}"
+
+
+def gold_formulas(example: Item, *, notation: str) -> str | None:
+    return example.fields.get(notation)
 
 
 async def within_schema(item: Item, ask: Ask, *, answer: Answering) -> Replies:

@@ -1,5 +1,6 @@
 """The readers of the logic study's replies."""
 
+import re
 from collections.abc import Mapping
 
 from proofmill.errors import Unparsed
@@ -10,6 +11,8 @@ from proofmill.studies.logic.fol.jsonfol import Argument, Malformed
 from proofmill.studies.logic.fol.notation.listing import LAYOUT, has_listing, read_listing
 from proofmill.studies.logic.labels.reader import read_label
 
+_STEP_MARK = re.compile(r"^[ \t*#]{0,8}(?:step )?(?:\d{1,2}|[a-z])[.):]\**[ \t](?=\S)", re.I | re.M)
+
 
 def label(reply: str, item: Item) -> str:
     if found := read_label(reply, LABELS[: item.fields["label_count"]]):
@@ -19,7 +22,8 @@ def label(reply: str, item: Item) -> str:
 
 def label_in_either_words(reply: str, item: Item, *, labels: Mapping[str, str]) -> str:
     """A label in our words or in the source's, such as a letter. If both are there, they agree."""
-    theirs = read_label(reply, [*labels])
+    unnumbered, steps = _STEP_MARK.subn("", reply)  # The marks of a list are not labels.
+    theirs = read_label(unnumbered if steps > 1 else reply, [*labels])
     if theirs is None:
         return label(reply, item)
     if read_label(reply, LABELS[: item.fields["label_count"]]) not in (None, labels[theirs]):

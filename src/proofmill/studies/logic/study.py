@@ -28,7 +28,13 @@ from proofmill.studies.logic.datasets import downloads
 from proofmill.studies.logic.datasets.sources import load, load_examples
 from proofmill.studies.logic.faults.stage import locate
 from proofmill.studies.logic.faults.tables import TABLES as FAULT_TABLES
-from proofmill.studies.logic.methods import ask_once, demonstration, with_prompt, within_schema
+from proofmill.studies.logic.methods import (
+    ask_once,
+    gold_formulas,
+    stated_label,
+    with_prompt,
+    within_schema,
+)
 from proofmill.studies.logic.report.headlines import HEADLINES
 from proofmill.studies.logic.scoring import check_gold, score_label, z3_scorer
 from proofmill.studies.logic.settings import GOLD, LogicExperiment
@@ -65,7 +71,7 @@ def _labelling(name: str, blueprint: LogicBlueprint, model: str) -> Method:
         partial(ask_once, two_labels=two, three_labels=three),
         readers.label,
         prompted=with_prompt,
-        demonstrate=partial(demonstration, method=name),
+        demonstrate=stated_label if name == "cot" else None,
         foreign_reader=partial(readers.label_in_either_words, labels=labels) if labels else None,
     )
 
@@ -77,7 +83,7 @@ def _translating(name: str, reader: Reader, blueprint: LogicBlueprint, model: st
         reader,
         scorer=_Z3,
         prompted=with_prompt,
-        demonstrate=partial(demonstration, method=name),
+        demonstrate=partial(gold_formulas, notation=name),
     )
 
 
@@ -125,7 +131,7 @@ def _stages(blueprint: LogicBlueprint) -> Iterator[BaseStage]:
         yield with_z3(gold, check_gold, outputs=[ANSWERS, SCORES], inputs=[ingest[SAMPLES]])
     for stage in others:
         yield stage
-        if stage.tools == _Z3.tools:
+        if "z3-solver" in stage.tools:  # It checks a cell's translations.
             cell = blueprint.id("locate", stage.id.model, stage.id.method)
             inputs = [ingest[SAMPLES], stage[ANSWERS]]
             yield with_z3(cell, locate, outputs=FAULT_TABLES, inputs=inputs)

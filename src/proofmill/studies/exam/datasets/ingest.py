@@ -86,7 +86,8 @@ def training_questions(
 
 
 def _item(question: Question) -> Item:
-    key = {"answer": question.answer, "points": question.points, "rule": asdict(question.rule)}
+    rule = asdict(question.rule) | {"partial": question.rule.partial and [*question.rule.partial]}
+    key = {"answer": question.answer, "points": question.points, "rule": rule}
     fields = {name: vars(question)[name] for name in ("year", "subject", "question", "slots")}
     printed = {name: vars(question)[name] for name in ("year", "subject", "points")}
     return Item(

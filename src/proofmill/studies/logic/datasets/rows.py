@@ -97,7 +97,8 @@ def read_rows(
     for record in records:
         with skip_if_bad(file, record, problems):
             if all(column in record.fields for column in _AAC_COLUMNS):
-                placed += [(record, twin) for twin in _released_twins(record.fields)]
+                valid, invalid = _released_twins(record.fields)
+                placed += [(record, valid), (_twins_record(record, invalid), invalid)]
                 continue
             sample = _own_sample(record.fields, labels, text_is_premises=in_parts)
             placed.append((record, sample))
@@ -166,6 +167,13 @@ def _released_twins(fields: Fields) -> Twins:
     premises = premise.removeprefix(valid.opening or "")
     gold, twin_gold = recover_gold(SCHEMES[valid.scheme_id], premises, conclusion, flipped)
     return with_twin(replace(valid, formulas=gold), twin, twin_gold)
+
+
+def _twins_record(record: Record, twin: Sample) -> Record:
+    """The record with the invalid twin's own conclusion."""
+    conclusion = twin.text.removeprefix(required_text(record.fields, "premise")).strip()
+    own = dict.fromkeys(record.written("conclusion"), conclusion)
+    return replace(record, source={**record.source, **own})
 
 
 def _opening(premise: str) -> str | None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from proofmill.errors import Problem, UserError
 from proofmill.extend.evaluation.dataset import Contents, Item, distinct
 from proofmill.extend.job import Job, Tables
 from proofmill.reading.mapping import ColumnMap, as_id
-from proofmill.reading.records import Record
+from proofmill.reading.records import Record, loosely
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.studies.logic.datasets.aac.config import looks_like_config, read_config
@@ -28,6 +29,8 @@ _NO_SCHEMES = (
 )
 _UNMAPPED = ColumnMap()
 _TARGETS = ("label", "premises-FOL", "conclusion-FOL")
+# Columns that give the answer away even where they are not the ones that are scored.
+_TELLING = {loosely(name) for name in (*_TARGETS, "split_extended", "split_inversed")}
 _DESCRIBED = ("scheme_id", "schema", "variant", "domain", "label")
 _FIELDS = {count: {"label_count": count} for count in (2, 3)}
 
@@ -161,10 +164,15 @@ def _item(sample: Sample, file: str, record: Record, turn: int = 0) -> SampleIte
         place=record.place,
         cluster=sample.cluster_id,
         columns=record.source,
-        target_columns=record.written(*_TARGETS),
+        target_columns=[*record.written(*_TARGETS), *_telling(tuple(record.source))],
         sample=sample,
         turn=turn,
     )
+
+
+@lru_cache
+def _telling(header: tuple[str, ...]) -> list[str]:
+    return [name for name in header if loosely(name) in _TELLING]
 
 
 def _detail(item: SampleItem) -> int:
