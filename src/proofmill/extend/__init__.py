@@ -2,19 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from proofmill.config.settings import Experiment
-from proofmill.errors import Problem, Unparsed
+from proofmill.config.settings import Experiment, OneOrMore
+from proofmill.errors import Problem, Unparsed, UserError
 from proofmill.extend.evaluation.dataset import Contents, Dataset, Item
 from proofmill.extend.evaluation.evaluation import Evaluation
+from proofmill.extend.evaluation.examples import varied as varied_examples
 from proofmill.extend.evaluation.method import Method
 from proofmill.extend.evaluation.modifiers import MODIFIERS, Modifier
-from proofmill.extend.evaluation.scorer import Score, Scorer
+from proofmill.extend.evaluation.scorer import Chooser, Score, Scorer
 from proofmill.extend.evaluation.settings import EvaluationSettings
+from proofmill.extend.evaluation.table_items import read_items
 from proofmill.extend.job import Job
 from proofmill.extend.released import Stage
 from proofmill.extend.stage import AskStage, ComputeStage
-from proofmill.extend.study import Blueprint, Headline, Study
-from proofmill.llm.reply import Ask, Reply
+from proofmill.extend.study import RECORD_SUFFIXES, Blueprint, Headline, Study
+from proofmill.llm.prompts import Prompt
+from proofmill.llm.reply import Ask, Reply, together
+from proofmill.reading.mapping import ColumnMap
 from proofmill.stats.scores import Measure
 from proofmill.warehouse.schema import CELL, EXPERIMENT, REPEAT, Column, Table
 
@@ -25,12 +29,15 @@ __all__ = [
     "CELL",
     "EXPERIMENT",
     "MODIFIERS",
+    "RECORD_SUFFIXES",
     "REPEAT",
     "Ask",
     "AskStage",
     "Asker",
     "Blueprint",
+    "Chooser",
     "Column",
+    "ColumnMap",
     "ComputeStage",
     "Contents",
     "Dataset",
@@ -43,7 +50,9 @@ __all__ = [
     "Measure",
     "Method",
     "Modifier",
+    "OneOrMore",
     "Problem",
+    "Prompt",
     "Reply",
     "Score",
     "Scorer",
@@ -51,6 +60,10 @@ __all__ = [
     "Study",
     "Table",
     "Unparsed",
+    "UserError",
+    "read_items",
+    "together",
+    "varied_examples",
 ]
 
 
