@@ -1,0 +1,1 @@
+"""The multiple-choice study. Like a plugin, it imports only `proofmill.extend`."""
