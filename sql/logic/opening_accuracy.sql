@@ -17,6 +17,8 @@ with judged as (
         answers.correct
     from logic_answers as answers
     inner join logic_samples as samples using (experiment, sample_id)
+    -- An argument of AAC that has no opening is the control for those that have one.
+    where coalesce(samples.opening, samples.scheme_id, samples.schema) is not null
 )
 
 select *

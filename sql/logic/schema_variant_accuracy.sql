@@ -14,6 +14,7 @@ with judged as (
         answers.correct
     from logic_answers as answers
     inner join logic_samples as samples using (experiment, sample_id)
+    where samples.schema is not null or samples.variant is not null
 )
 
 select *

@@ -15,6 +15,7 @@ with judged as (
         answers.correct
     from logic_answers as answers
     inner join logic_samples as samples using (experiment, sample_id)
+    where samples.scheme_id is not null
 )
 
 select *

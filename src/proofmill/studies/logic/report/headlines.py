@@ -12,7 +12,7 @@ _BY_SCHEMA = """
         max(overall_accuracy) filter (variant = 'complex_predicates') as complex,
         max(overall_accuracy) filter (variant = 'de_morgan') as de_morgan
     from schema_variant_accuracy
-    where schema is not null
+    where schema is not null and variant is not null
     group by experiment, model, method, schema
     qualify sum(sum(n)) over (partition by experiment, model, method) >= 2 * 32
     order by all
