@@ -5,7 +5,11 @@
 -- ci_low: Lower end of the 95% interval of accuracy.
 -- ci_high: Upper end of the 95% interval of accuracy.
 -- unique (experiment, model, method, field, value)
-with judged as (
+with breakdowns as (
+    select distinct * from _breakdowns
+),
+
+judged as (
     select
         scores.experiment,
         scores.model,
@@ -17,7 +21,7 @@ with judged as (
         scores.status,
         scores.correct
     from _scores as scores
-    inner join _breakdowns as breakdowns using (experiment)
+    inner join breakdowns using (experiment)
     inner join _targets as targets using (experiment, item_id)
     left join item_fields using (experiment, item_id, field)
 )

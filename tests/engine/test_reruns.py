@@ -55,6 +55,7 @@ def test_concurrency_key_and_price_send_nothing_and_run_no_solver(project, serve
     project.config["models.a"]["price"] = {"input": 0, "output": 1e6}
     assert sent_by(project, server) == []
     repriced = {"models", "logic.generate a naive", "mart.llm_usage", "mart.modifier_effects"}
+    repriced.add("mart.accuracy_against_cost")
     assert set(project.ran()) == repriced
     assert project.value("select cost_usd from llm_usage") == 6
 
@@ -95,6 +96,7 @@ def test_a_prompt_edit_sends_that_method_alone_and_undoing_it_is_free(project, s
     # The replies came out the same, so nothing that reads them ran.
     assert project.ran() == {
         "logic.generate a cot": "prompt cot changed",
+        "mart.accuracy_against_cost": "input llm_calls changed",
         "mart.llm_usage": "input llm_calls changed",
         "mart.modifier_effects": "input llm_usage changed",
     }
