@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -9,6 +10,7 @@ import vl_convert
 from altair.utils.schemapi import debug_mode
 
 from proofmill.extend.registry import installed_studies
+from proofmill.report.breakdowns import with_breakdowns
 from proofmill.report.parts import Chart, Figure, Section
 from proofmill.report.results import experiments
 from proofmill.report.standard import standard_sections
@@ -19,16 +21,24 @@ from proofmill.warehouse.query import Snapshot
 def sections(snapshot: Snapshot) -> Iterator[tuple[str, Section]]:
     """Yield each experiment's section, with its study's name."""
     for name, study in installed_studies().items():
-        if not any(experiments(snapshot, name)):
+        if not (results := {each.experiment: each for each in experiments(snapshot, name)}):
             continue
-        # Altair would check each piece of a chart as it is made, which takes seconds in all.
-        with debug_mode(False):
-            own = study.report
-            declared = list(own(snapshot) if own else standard_sections(snapshot, name, study))
+        with _unchecked():
             over_runs = trends(snapshot, name, study.measures)
-        for section in declared:
-            parts = [*section.parts, *over_runs.get(section.experiment, ())]
+        for section in declared_sections(snapshot, name):
+            with _unchecked():
+                if "accuracy_by" in snapshot.tables and section.experiment in results:
+                    section = with_breakdowns(section, results[section.experiment])
+                parts = [*section.parts, *over_runs.get(section.experiment, ())]
             yield name, replace(section, parts=parts)
+
+
+def declared_sections(snapshot: Snapshot, name: str) -> list[Section]:
+    """Return the sections as the study of that name gives them."""
+    study = installed_studies()[name]
+    with _unchecked():
+        own = study.report
+        return list(own(snapshot) if own else standard_sections(snapshot, name, study))
 
 
 def figures(snapshot: Snapshot) -> dict[str, Chart]:
@@ -53,5 +63,10 @@ def render(chart: Chart, kind: Literal["svg", "png"]) -> bytes:
 
 
 def spec_of(chart: Chart) -> dict[str, Any]:
-    with debug_mode(False):
+    with _unchecked():
         return chart.to_dict(validate=False)
+
+
+def _unchecked() -> AbstractContextManager[None]:
+    """Altair would check each piece of a chart as it is made, which takes seconds in all."""
+    return debug_mode(False)

@@ -13,10 +13,11 @@ Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 Tone = Literal["", "good", "bad", "warning"]
 _Labelled = Literal["text", "code", "prose"]
 _WithinText = Literal["mark", "good", "bad", "tag", "literal", "mathml", "attribute"]
-_Layout = Literal["group", "columns", "fold", "step", "facts", "fact", "table", "row"]
+_Layout = Literal["group", "given", "columns", "fold", "step", "facts", "fact", "table", "row"]
 Kind = _Labelled | _WithinText | _Layout
 
 _MAX_CHARACTERS = 30_000
+_FEW_CHARACTERS = 80
 
 
 class Entry(NamedTuple):
@@ -67,14 +68,19 @@ class ListedItem(NamedTuple):
     scored_as: Sequence[str] = ()
     """Its item ids in the study's measures, by which a change of score is found."""
 
+    @property
+    def item_id(self) -> str:
+        """The id that llm_calls has for it, which is what follows the repeat in its key."""
+        return "::".join(map(str, list(self.key)[3:]))
+
 
 @dataclass(frozen=True)
 class Section:
-    """One experiment. Its `items` are only read for a page, so they may be a generator."""
+    """One experiment. `parts` and `items` may be generators, since a reader may want only one."""
 
     experiment: str
     summary: str
-    parts: Sequence[Figure | Listing]
+    parts: Iterable[Figure | Listing]
     items: Iterable[ListedItem] = ()
     noun: str = "answer"
 
@@ -83,6 +89,17 @@ def block(kind: Kind, label: str, *content: str | Block | None) -> Block:
     """Empty content is dropped, and so in turn is a block that has none."""
     kept = [each for each in content if each and (isinstance(each, str) or each.content)]
     return Block(kind, label, tuple(kept))
+
+
+def given(part: Block | None) -> Block:
+    """Mark a block as the same for every answer to an item, so that `show` prints it once."""
+    return block("given", "", part)
+
+
+def few_words(text: str) -> str:
+    """Return the text's start and end on one line. Related items often begin alike."""
+    line, half = " ".join(text.split()), _FEW_CHARACTERS // 2
+    return min(line, f"{line[:half]} … {line[-half:]}", key=len)
 
 
 def clipped(text: str) -> str:

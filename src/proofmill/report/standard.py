@@ -5,21 +5,45 @@ from functools import partial
 from typing import Any
 
 from proofmill.extend.study import Study
+from proofmill.extend.tables import SCORES
 from proofmill.report.charts import dot_plot
-from proofmill.report.parts import Block, Figure, ListedItem, Section, block, facts, outcome
+from proofmill.report.parts import (
+    Block,
+    Figure,
+    ListedItem,
+    Listing,
+    Section,
+    block,
+    facts,
+    given,
+    outcome,
+)
 from proofmill.report.results import AnswerKey, Results, Row, experiments
 from proofmill.warehouse.query import Snapshot
+
+_NOT_FACTS = ("model", "method", "input", "fields", "cluster", "correct", "detail")
+# For an evaluation with a table of answers of its own, whose columns are unknown here.
+_SHARED_ANSWERS = """
+    select *, null as verification, null as detail
+    from _scores join _inputs using (experiment, item_id) join _targets using (experiment, item_id)
+"""
 
 
 def standard_sections(snapshot: Snapshot, name: str, study: Study[Any]) -> Iterator[Section]:
     """The headline tables; and for an evaluation, its accuracy and every answer."""
+    answers = _SHARED_ANSWERS if SCORES.name in snapshot.tables else None
+    if prefix := study.standard_tables:
+        answers = f"from {prefix}_answers inner join {prefix}_items using (experiment, item_id)"
     for results in experiments(snapshot, name):
-        tables = [table for each in study.headlines for table in results.listing(*each)]
-        if prefix := study.standard_tables:
-            figure = accuracy_figure(results, results.rows(f"{prefix}_accuracy"))
-            yield Section(results.experiment, "", [*figure, *tables], _items(results, prefix))
-        else:
-            yield Section(results.experiment, "", tables)
+        items = _items(results, answers) if answers else ()
+        yield Section(results.experiment, "", _parts(results, study), items)
+
+
+def _parts(results: Results, study: Study[Any]) -> Iterator[Figure | Listing]:
+    if prefix := study.standard_tables:
+        yield from accuracy_figure(results, results.rows(f"{prefix}_accuracy"))
+    for headline in study.headlines:
+        yield from results.listing(*headline)
 
 
 def accuracy_figure(results: Results, rows: list[Row], note: str = "") -> list[Figure]:
@@ -41,8 +65,7 @@ def accuracy_figure(results: Results, rows: list[Row], note: str = "") -> list[F
     return dot_plot("accuracy", "Accuracy by model and method", caption.strip(), points)
 
 
-def _items(results: Results, prefix: str) -> Iterator[ListedItem]:
-    answers = f"from {prefix}_answers inner join {prefix}_items using (experiment, item_id)"
+def _items(results: Results, answers: str) -> Iterator[ListedItem]:
     for row in results.rows(answers, "item_id, model, method, repeat"):
         key = row["model"], row["method"], row["repeat"], row["item_id"]
         facets = {"outcome": outcome(row["correct"]), "status": row["status"]}
@@ -51,12 +74,14 @@ def _items(results: Results, prefix: str) -> Iterator[ListedItem]:
 
 
 def _opened(results: Results, key: AnswerKey, row: Row) -> Block:
-    shown = ("item_id", "target", "answer", "status", "verification", "repeat")
+    shown = ["item_id", "target", "answer", "status", "verification", "repeat"]
+    shown += (name for name in row if name not in (*shown, *_NOT_FACTS))
     return block(
         "group",
         "",
         facts(**{name: row[name] for name in shown}),
-        block("text", "Input", row["input"]),
+        given(block("text", "Input", row["input"])),
+        given(block("text", "Fields", None if row["fields"] == "{}" else row["fields"])),
         block("text", "Note", row["detail"]),
         *results.exchanges(key),
     )

@@ -21,6 +21,7 @@ const BLOCKS = {
   prose: (label, content) => labelled(label, make("div", "text prose", ...content)),
   code: (label, content) => labelled(label, make("pre", "", ...content)),
   group: (label, content) => labelled(label, make("div", "group", ...content)),
+  given: (_, [content]) => content,
   table: (label, content) => labelled(label, make("table", "", ...content)),
   row: (_, content) => make("tr", "", ...content.map((each) => make("td", "", each))),
   fold: (label, content) => make("details", "fold", make("summary", "", label), ...content),

@@ -33,13 +33,15 @@ _VERIFIED = f"""
 
 def sections(snapshot: Snapshot) -> Iterator[Section]:
     for results in experiments(snapshot, "exam"):
-        parts: list[Figure | Listing] = []
-        for year in results.rows("exam_years"):
-            parts += _points(results, year)
-            parts += _results(results, year["year"])
-            parts += _verification(results, year["year"])
         summary = "The Japanese bar exam's short-answer test, by its official scoring."
-        yield Section(results.experiment, summary, parts, items(results))
+        yield Section(results.experiment, summary, _parts(results), items(results))
+
+
+def _parts(results: Results) -> Iterator[Figure | Listing]:
+    for year in results.rows("exam_years"):
+        yield from _points(results, year)
+        yield from _results(results, year["year"])
+        yield from _verification(results, year["year"])
 
 
 def _rows(results: Results, table: str, year: int) -> list[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 
-from proofmill.report.parts import Block, ListedItem, block, facts, outcome, verdict_kind
+from proofmill.report.parts import Block, ListedItem, block, facts, given, outcome, verdict_kind
 from proofmill.report.results import AnswerKey, Results, Row, cell_name, grouped
 
 _ANSWERS = """
@@ -44,7 +44,7 @@ def _details(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Blo
             status=row["status"],
             repeat=row["repeat"],
         ),
-        block("columns", "", block("text", "Question", row["text"]), everyone),
+        block("columns", "", given(block("text", "Question", row["text"])), given(everyone)),
         block("text", "Note", row["detail"]),
         *results.exchanges(key),
     )

@@ -44,13 +44,18 @@ _THREE_LABELS = f"""
 
 def sections(snapshot: Snapshot) -> Iterator[Section]:
     for results in experiments(snapshot, "logic"):
-        figures = (_accuracy, _by_label, _by_schema, _contraposition, _term_count, _fault_kinds)
         yield Section(
             results.experiment,
             "Does the conclusion follow? A model says so, or translates the argument for Z3.",
-            [*(figure for draw in figures for figure in draw(results)), *_modifiers(results)],
+            _parts(results),
             items(results),
         )
+
+
+def _parts(results: Results) -> Iterator[Figure | Listing]:
+    for draw in (_accuracy, _by_label, _by_schema, _contraposition, _term_count, _fault_kinds):
+        yield from draw(results)
+    yield from _modifiers(results)
 
 
 def _overall(row: Row) -> Estimate:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from proofmill.report.parts import Block, ListedItem, block, facts, outcome
+from proofmill.report.parts import Block, ListedItem, block, facts, given, outcome
 from proofmill.report.results import AnswerKey, Results, Row, grouped
 from proofmill.studies.logic.fol.jsonfol import Argument, Formula
 from proofmill.studies.logic.fol.notation.formulas import show
@@ -62,13 +62,15 @@ def _details(
             repeat=row["repeat"],
             origin=sample["origin"],
         ),
-        block("text", "Argument", sample["text"]),
+        given(block("text", "Argument", sample["text"])),
         block(
             "columns",
             "",
             _formulas("Translation", translation, paths),
-            _formulas("Gold formulas", sample["gold"])
-            or block("code", "Gold formulas, which cannot be read", sample["gold_text"]),
+            given(
+                _formulas("Gold formulas", sample["gold"])
+                or block("code", "Gold formulas, which cannot be read", sample["gold_text"])
+            ),
         ),
         *map(_fault, faults),
         block("text", "Countermodel", row["countermodel"]),
