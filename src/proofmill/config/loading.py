@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Protocol
 
@@ -9,6 +10,7 @@ from proofmill.config.document import ConfigDocument
 from proofmill.config.finetune import Finetune
 from proofmill.config.methods import CustomMethod
 from proofmill.config.settings import Experiment, Model, Nightly
+from proofmill.config.sweeps import combinations, fields_replaced, section_of
 from proofmill.errors import suggest
 
 OWN_SECTIONS = ("models", "methods", "finetune")
@@ -37,7 +39,7 @@ class Config:
 
     nightly: Nightly
     models: dict[str, Model]
-    """Tuned models too, each with its base's settings."""
+    """A sweep's combinations stand in its place. Tuned models have their base's settings."""
     finetunes: dict[str, Finetune]
     methods: dict[str, CustomMethod]
     experiments: dict[str, Experiment]
@@ -56,8 +58,9 @@ def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
             mend = suggest(key, [*sections, *Nightly.model_fields])
             document.fail([key], f"unknown {kind}. {mend}")
 
-    models = dict(document.entries("models", Model))
-    _check_routes(document, models)
+    written = dict(document.entries("models", Model))
+    _check_routes(document, written)
+    models = _with_combinations(document, written)
     finetunes = dict(document.entries("finetune", Finetune))
     models |= {name: _tuned(document, name, each, models) for name, each in finetunes.items()}
     methods = dict(document.entries("methods", CustomMethod))
@@ -70,16 +73,73 @@ def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
         for name, experiment in document.entries(study, section.settings):
             if other := config.study_of.get(name):
                 document.fail([study, name], f"[{other}.{name}] has the same name; rename one.")
-            for key, model in experiment.model_references():
-                if model not in models:
-                    mend = suggest(model, models) if models else f"Add [models.{model}]."
-                    document.fail([study, name, key], f"unknown model '{model}'. {mend}")
+            config.experiments[name] = _with_models(document, [study, name], experiment, models)
             for fault in section.method_faults(experiment.methods, methods):
                 document.fail([study, name, "methods"], fault)
-            config.experiments[name] = experiment
+            _check_swept_fields(document, config, name)
             config.study_of[name] = study
     _check_training_data(document, config, studies)
     return config
+
+
+def _with_combinations(document: ConfigDocument, written: Mapping[str, Model]) -> dict[str, Model]:
+    """Return the models, with each swept one replaced by its combinations."""
+    models: dict[str, Model] = {}
+    for section, model in written.items():
+        if not model.sweep:
+            models[section] = model
+            continue
+        for name, combination in combinations(document, section, model):
+            if name in written or name in models:
+                message = f"it makes '{name}', which is another model's name; rename one."
+                document.fail(["models", section, "sweep"], message)
+            models[name] = combination
+    return models
+
+
+def _named_by(name: str, models: Mapping[str, Model]) -> list[str]:
+    """Return the models that a name stands for: itself, or a sweep's combinations."""
+    return [each for each, model in models.items() if name in (each, section_of(each, model))]
+
+
+def _refuse_sweep(
+    document: ConfigDocument, key: list[str], name: str, models: Mapping[str, Model]
+) -> None:
+    if name not in models and (named := _named_by(name, models)):
+        message = (
+            f"'{name}' is swept, and only one model can stand here. Name one, as '{named[0]}'."
+        )
+        document.fail(key, message)
+
+
+def _with_models(
+    document: ConfigDocument, key: list[str], experiment: Experiment, models: Mapping[str, Model]
+) -> Experiment:
+    """Check the experiment's names of models, and return it with its sweeps spelt out."""
+    for field, name in experiment.model_references():
+        if not _named_by(name, models):
+            known = [*models, *(section_of(*each) for each in models.items())]
+            mend = suggest(name, known) if models else f"Add [models.{name}]."
+            document.fail([*key, field], f"unknown model '{name}'. {mend}")
+        if field != "models":
+            _refuse_sweep(document, [*key, field], name, models)
+    listed = (each for name in experiment.models for each in _named_by(name, models))
+    return experiment.model_copy(update={"models": list(dict.fromkeys(listed))})
+
+
+def _check_swept_fields(document: ConfigDocument, config: Config, experiment: str) -> None:
+    """Refuse a method that sets a swept field, since every combination would send the same."""
+    settings = config.experiments[experiment]
+    methods = (each.partition("+")[0] for each in settings.methods)
+    used = [model for _, model in settings.model_references()]
+    for method, name in product(filter(config.methods.__contains__, methods), used):
+        model = config.models[name]
+        for field in fields_replaced(model, config.methods[method].params):
+            message = (
+                f"in the experiment '{experiment}', these would replace the values of '{field}' "
+                f"that [models.{section_of(name, model)}] sweeps. Remove it from one of the two."
+            )
+            document.fail(["methods", method, "params"], message)
 
 
 def _check_training_data(
@@ -122,12 +182,13 @@ def _tuned(
 ) -> Model:
     """The settings of a tuned model: those of its base, with its own `params`."""
     key = ["finetune", name]
-    if name in models:
+    if _named_by(name, models):
         document.fail(key, f"[models.{name}] has the same name; rename one.")
+    _refuse_sweep(document, [*key, "base"], finetune.base, models)
     local = [each for each, model in models.items() if model.local]
     if finetune.base not in local:
         mend = suggest(finetune.base, local) if local else "Add one with the key `local`."
         document.fail([*key, "base"], f"'{finetune.base}' is not a local model. {mend}")
-    keys = models[finetune.base].model_dump(exclude_unset=True)
+    keys = models[finetune.base].model_dump(exclude={"sweep"}, exclude_unset=True)
     own = finetune.model_dump(include={"params"}, exclude_none=True)
     return document.validate(key, keys | own, Model)
