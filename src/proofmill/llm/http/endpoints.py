@@ -5,6 +5,7 @@ import time
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from proofmill.config.sweeps import section_of
 from proofmill.llm.cell import Call
 from proofmill.llm.context import RunContext
 from proofmill.llm.http.endpoint import Endpoint
@@ -41,9 +42,10 @@ class Endpoints:
         return entry
 
     def _endpoint(self, model: ResolvedModel, base_url: str, served_name: str) -> Endpoint:
-        if model.name not in self._open:
-            self._open[model.name] = Endpoint(model, base_url, served_name, self._run)
-        return self._open[model.name]
+        section = section_of(model.name, model.settings)  # A sweep's models share their limits.
+        if section not in self._open:
+            self._open[section] = Endpoint(model, base_url, served_name, self._run)
+        return self._open[section]
 
     @cached_property
     def _local_server(self) -> "LocalServer":
