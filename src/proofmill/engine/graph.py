@@ -1,12 +1,11 @@
 """Everything that the config asks for: the stages of each experiment, then marts and checks."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any
 
 from proofmill.config.loading import load_config
 from proofmill.engine.fingerprints.fingerprint import Fingerprinter
-from proofmill.engine.model_list import list_models
+from proofmill.engine.model_list import model_list
 from proofmill.engine.sql_files import SqlFiles
 from proofmill.errors import UserError, suggest
 from proofmill.extend.registry import installed_studies, prompt_library
@@ -14,7 +13,6 @@ from proofmill.extend.stage import AskStage, BaseStage, ComputeStage, models_of
 from proofmill.extend.study import Blueprint
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.extend.training_set import TRAINING_LOSS, TRAINING_OUTPUTS
-from proofmill.llm.tables import MODELS
 from proofmill.reading.text import encoding_warnings
 from proofmill.training.tuning import TrainStage, Tuning, declare
 from proofmill.warehouse.manifest import StageId
@@ -48,9 +46,10 @@ class Graph:
         self.selected = [] if only is None else self._select(only)
         declared = [table for study in self.studies.values() for table in study.tables]
         declared += (*TRAINING_OUTPUTS, TRAINING_LOSS) if self.config.finetunes else ()
-        self.tables = {table.name: table for table in (*CORE_TABLES, *declared)}
+        models = model_list(self.config)
+        self.tables = {table.name: table for table in (*CORE_TABLES, *models.outputs, *declared)}
         self.fingerprinter = Fingerprinter()
-        self.stages: list[Stage] = [self._model_list()]
+        self.stages: list[Stage] = [self._checked(models)]
         for each in self.studies.values():
             if each.shared_stages:
                 self.stages += map(self._checked, each.shared_stages(workspace.store.folder))
@@ -171,17 +170,3 @@ class Graph:
             for name, study in study_of.items()
             if not only or name in only or (study in only and study not in study_of)
         ]
-
-    def _model_list(self) -> Stage:
-        rows: list[dict[str, object]] = [
-            {
-                "model": name,
-                "served_name": model.model or model.local,
-                "base_url": model.base_url,
-                "input_price": model.price.input if model.price else None,
-                "output_price": model.price.output if model.price else None,
-            }
-            for name, model in self.config.models.items()
-        ]
-        function = partial(list_models, models=rows)
-        return self._checked(ComputeStage(StageId(stage="models"), function, outputs=[MODELS]))

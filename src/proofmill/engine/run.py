@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
+from proofmill.config.sweeps import section_of
 from proofmill.engine.graph import Graph
 from proofmill.engine.ledger import Ledger
 from proofmill.engine.publishing.input_gaps import lacks_a_file, problems_in
@@ -19,6 +20,7 @@ from proofmill.stats.differences import Difference, regressions
 from proofmill.stats.history import History
 from proofmill.warehouse.manifest import Manifest, RunStatus, now
 from proofmill.warehouse.notices import notices
+from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.query import Answer, Snapshot, current_names
 from proofmill.warehouse.schema import literal
 from proofmill.warehouse.tab import open_tab
@@ -160,6 +162,7 @@ class Run:
         where = f"where experiment in ({renewed})"
         summary.problems = problems_in(self.workspace.store, self.ledger.fresh())
         summary.bad_input |= any(not problem.warning for problem in summary.problems)
+        order = CellOrder(self.workspace.store, self.manifest)
         own = (each for study in self.graph.studies.values() for each in study.headlines)
         for title, sql in (*own, BREAKDOWN):
             if current_names(sql) & self.ledger.outdated_marts:
@@ -170,7 +173,7 @@ class Run:
                 self.workspace.reporter.warn(f"{title} cannot be shown: {error}")
             else:
                 if answer.rows:
-                    summary.headlines[title] = answer
+                    summary.headlines[title] = order.arranged(answer)
         self._look_for_unreadable_replies(snapshot, where)
         # What is stale from an earlier run was left out on purpose, or has an error of its own.
         stale = self.manifest.stale
@@ -208,9 +211,11 @@ def budget_of(graph: Graph, options: Options) -> float | None:
     if not 0 <= budget < math.inf:
         raise UserError("--budget: give an amount in USD, such as 2.50.")
     for name in dict.fromkeys(name for stage in graph.stages for name in models_of(stage)):
-        if not (graph.config.models[name].price or graph.config.models[name].local):
+        model = graph.config.models[name]
+        if not (model.price or model.local):
             raise UserError(
-                f"{CONFIG_NAME}: models.{name} has no price, so no budget can be kept. Add "
-                "price = { input = …, output = … } in USD per million tokens; 0 if it is free."
+                f"{CONFIG_NAME}: models.{section_of(name, model)} has no price, so no budget can "
+                "be kept. Add price = { input = …, output = … } in USD per million tokens; 0 if it "
+                "is free."
             )
     return budget

@@ -49,7 +49,7 @@ LLM_CALLS = Table(
 
 MODELS = Table(
     "models",
-    "One row per model in the config.",
+    "One row per model in the config. Each field that a `sweep` names is a further column.",
     (
         MODEL,
         Column("served_name", TEXT, "The name on the server, or the local model's source."),

@@ -11,6 +11,7 @@ from proofmill.stats.differences import Difference
 from proofmill.stats.history import History
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.notices import ending_of, what_was_published
+from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.query import Answer, Snapshot
 
 _MAX_ROWS = 50
@@ -24,8 +25,8 @@ _PROBLEMS = "select experiment, file, place, message, warning from input_problem
 # The first release stored no costs, and priced the tokens alone.
 _USAGE = """
     select
-        asked_model, count(*) filter (status != 'error'), sum(input_tokens), sum(output_tokens),
-        median(seconds),
+        asked_model as model, count(*) filter (status != 'error'), sum(input_tokens),
+        sum(output_tokens), median(seconds),
         sum(coalesce(cost_usd, (input_tokens * input_price + output_tokens * output_price) / 1e6))
     from (
         select distinct
@@ -33,7 +34,8 @@ _USAGE = """
         from (from llm_calls union all by name select null::double as cost_usd where false)
         where status != 'error' or cost_usd > 0
     )
-    left join models on asked_model = model
+    left join (select model as asked_model, input_price, output_price from models)
+        using (asked_model)
     group by all order by all
 """
 
@@ -84,7 +86,7 @@ def what_changed(snapshot: Snapshot, run: Manifest) -> tuple[Topic, list[Differe
 def _change(each: Difference) -> list[Entry]:
     points = [100 * (value or 0) for value in (each.difference, each.ci_low, each.ci_high)]
     interval = "" if each.ci_low is None else f"{points[1]:+.1f} to {points[2]:+.1f}"
-    flipped = link(each.experiment, model=each.model, method=each.method, change="moved")
+    flipped = link(each.experiment or "", model=each.model, method=each.method, change="moved")
     return [
         Entry(each.cell.replace("/", " · ")),
         Entry(each.measure.replace("_", " ")),
@@ -98,8 +100,8 @@ def _change(each: Difference) -> list[Entry]:
 
 def what_failed(snapshot: Snapshot, run: Manifest) -> Topic:
     stages = [(str(each.id), each.error) for each in run.stages if each.error]
-    requests = _rows(snapshot, "llm_calls", _FAILED_REQUESTS)
-    problems = _rows(snapshot, "input_problems", _PROBLEMS)
+    requests = _of_requests(snapshot, _FAILED_REQUESTS)
+    problems = snapshot.query(_PROBLEMS).rows if "input_problems" in snapshot.tables else []
     counts = {
         "stage": len(stages),
         "request": sum(row[-1] for row in requests),
@@ -138,7 +140,7 @@ def what_failed(snapshot: Snapshot, run: Manifest) -> Topic:
 
 
 def what_it_cost(snapshot: Snapshot, run: Manifest) -> Topic:
-    title, usage = "What it cost", _rows(snapshot, "llm_calls", _USAGE)
+    title, usage = "What it cost", _of_requests(snapshot, _USAGE)
     summary = f"{plural(run.requests_sent, 'request')} sent, {run.cache_hits:,} from the cache"
     if run.finished_at:
         took = _duration((run.finished_at - run.started_at).total_seconds())
@@ -162,8 +164,11 @@ def what_it_cost(snapshot: Snapshot, run: Manifest) -> Topic:
     return Topic(title, headline, summary, [table] if rows else [])
 
 
-def _rows(snapshot: Snapshot, table: str, sql: str) -> list[tuple[Any, ...]]:
-    return snapshot.query(sql).rows if table in snapshot.tables else []
+def _of_requests(snapshot: Snapshot, sql: str) -> list[tuple[Any, ...]]:
+    """Return the rows of a query over `llm_calls`, in the config's order."""
+    if "llm_calls" not in snapshot.tables:
+        return []
+    return CellOrder(snapshot.store, snapshot.manifest).arranged(snapshot.query(sql)).rows
 
 
 def _duration(seconds: float) -> str:

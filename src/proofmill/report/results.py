@@ -12,6 +12,7 @@ from proofmill.extend.registry import installed_studies
 from proofmill.report.parts import Block, Listing, block, clipped, link, listing
 from proofmill.report.points import PALETTE, Estimate, Point
 from proofmill.warehouse.manifest import Result
+from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.query import Answer, Snapshot
 from proofmill.warehouse.schema import literal
 
@@ -21,6 +22,7 @@ AnswerKey = tuple[str, str, int, str]
 """Model, method, repeat and item id."""
 
 _WORD = re.compile(r"\w+")
+_CELL_PART = re.compile(r"\b(?:model|method)\b")
 _CALLS = """
     select
         experiment, model, method, repeat, item_id, cache_key, purpose, asked_model, messages,
@@ -37,14 +39,19 @@ class Results:
         self._absent = tables_of(stored[0].id.family) - snapshot.tables.keys()
         self.experiment = experiment
         self._partial = {(each.id.model, each.id.method) for each in stored if each.missing}
-        methods = sorted({each.id.method for each in stored if each.id.method})
+        self._order = CellOrder(snapshot.store, snapshot.manifest)
+        methods = sorted(
+            {each.id.method for each in stored if each.id.method},
+            key=lambda method: self._order.key(experiment, None, method),
+        )
         self._colours = dict(zip(methods, cycle(PALETTE)))
         self._prompt = cache(_prompt)
 
     def rows(self, source: str, order: str = "all") -> list[Row]:
         """Return the experiment's rows of a table, or of a query with an `experiment` column.
 
-        There are none if it reads a table that no run has published yet.
+        Models and methods sort as the config lists them. There are no rows if it reads a table
+        that no run has published yet.
         """
         return self._query(source, order).records()
 
@@ -96,10 +103,16 @@ class Results:
         if self._absent.intersection(_WORD.findall(source)):
             return Answer([], [])
         rows = source if source.isidentifier() else f"({source})"
-        return self._snapshot.query(
+        answer = self._snapshot.query(
             f"select * exclude (experiment) from {rows} "
-            f"where experiment = {literal(self.experiment)} order by {order}"
+            f"where experiment = {literal(self.experiment)} "
+            f"order by {_CELL_PART.sub(self._by_place, order)}"
         )
+        return self._order.arranged(answer, self.experiment) if order == "all" else answer
+
+    def _by_place(self, part: re.Match[str]) -> str:
+        names = ", ".join(map(literal, self._order.names(self.experiment, part[0])))
+        return f"list_position([{names}]::text[], {part[0]}), {part[0]}"
 
 
 def experiments(snapshot: Snapshot, study: str) -> Iterator[Results]:

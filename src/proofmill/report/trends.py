@@ -11,6 +11,7 @@ from proofmill.stats.history import History
 from proofmill.stats.scores import Measure
 from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest
+from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.schema import identifier, literal
 
@@ -28,21 +29,22 @@ def trends(snapshot: Snapshot, study: str, measures: Sequence[Measure]) -> dict[
     if len(runs) < 2 or not measures:
         return {}
     points: dict[tuple[str, str], list[Point]] = {}
+    order = CellOrder(snapshot.store, snapshot.manifest)
     for run, when in zip(runs, _labels(runs), strict=True):
         partial = {(r.id.experiment, r.id.model, r.id.method) for r in run.results if r.missing}
         try:
-            rows = CheckedSnapshot(snapshot.store, run).query(_means(measures)).rows
+            means = CheckedSnapshot(snapshot.store, run).query(_means(measures))
         except UserError as error:
             snapshot.store.reporter.warn(f"Run {run.run_id} is left out of the trends: {error}")
             continue
-        for experiment, measure, model, method, mean, low, high in rows:
+        for experiment, measure, model, method, mean, low, high in order.arranged(means).rows:
             is_partial = (experiment, model, method) in partial
             target = link(experiment, model=model, method=method)
             points.setdefault((experiment, measure), []).append(
                 Point(model, method, mean, low, high, target, partial=is_partial, column=when)
             )
     found: dict[str, list[Figure]] = {}
-    for (experiment, measure), series in points.items():
+    for (experiment, measure), series in sorted(points.items()):
         if len({each.column for each in series}) > 1:
             title = f"Over runs: {measure.replace('_', ' ')}"
             late = ", ".join(dict.fromkeys(each.column for each in series if each.partial))

@@ -11,12 +11,13 @@ A column that the comment leaves out takes its comment from a macro or an input 
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import duckdb
 
 from proofmill.errors import UserError
+from proofmill.warehouse.order import CELLS, order_by_cell
 from proofmill.warehouse.schema import TYPE_MARK, Column, Table, identifier, literal
 from proofmill.warehouse.sql.checks import Failure, offenders
 from proofmill.warehouse.sql.selects import InputFiles, Select
@@ -30,10 +31,17 @@ _COLUMN = re.compile(r"([a-z_][a-z0-9_]*): (.*)")
 class Mart(Select):
     """A `select` whose rows are stored and published as a table."""
 
+    by_cell: bool = False
+    """Whether its rows are stored with models and methods in the config's order."""
+
+    def in_config_order(self) -> "Mart":
+        return replace(self, by_cell=True, reads=tuple(sorted({*self.reads, CELLS.name})))
+
     def describe(self, store: Store, content: str, inputs: Sequence[Table]) -> Table:
         """Return the table's declaration, from its stored file and the comments that apply."""
         header = _header(self.sql)
-        comments = {each.name.lower(): each.comment for table in inputs for each in table.columns}
+        read = (each for table in inputs if table != CELLS for each in table.columns)
+        comments = {each.name.lower(): each.comment for each in read}
         for macro in self.macros:
             comments |= _header(macro).columns
         comments |= header.columns
@@ -48,11 +56,13 @@ class Mart(Select):
         with self._evaluated(store, inputs) as database:
             if broken := "\n".join(self._broken_rules(database)):
                 return Failure(broken).save(store)
+            shape = {row[0]: row[1] for row in database.execute("describe _rows").fetchall()}
             columns = ", ".join(
                 f"{identifier(name)} as {identifier(name + TYPE_MARK + kind if self.own else name)}"
-                for name, kind, *_ in database.execute("describe _rows").fetchall()
+                for name, kind in shape.items()
             )
-            copy = f"copy (select {columns} from _rows) to"
+            order = order_by_cell("_rows", shape) if self.by_cell else ""
+            copy = f"copy (select {columns} from _rows {order}) to"
             options = "(format parquet, compression zstd)"
             content = store.add(
                 self.name, lambda path: database.execute(f"{copy} {literal(path)} {options}")
