@@ -1,1 +1,1 @@
-"""Compares two runs, models or methods on the same items, and tests whether they differ."""
+"""Compares runs, experiments, models or methods on the same items, by paired tests."""

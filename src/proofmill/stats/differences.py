@@ -1,6 +1,6 @@
 """Turns two sides' scores into differences, verdicts and the items whose score changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -12,10 +12,23 @@ Verdict = Literal["better", "worse", "unclear", "same", "no shared items"]
 
 
 class Side(NamedTuple):
-    """The scores of one run, model or method."""
+    """The scores of one run, experiment, model or method."""
 
     name: str
     scores: Scores
+
+    def on(self, item_ids: Iterable[str]) -> "Side":
+        """Return this side with only these items."""
+        return Side(
+            self.name, {each: self.scores[each] for each in item_ids if each in self.scores}
+        )
+
+
+class Contest(NamedTuple):
+    """Any number of sides to compare on one cell and measure."""
+
+    subject: Subject
+    sides: Sequence[Side]
 
 
 class Pairing(NamedTuple):
@@ -39,7 +52,7 @@ class Flip:
 class Difference:
     """How side `b` differs from side `a`, on the `n` items that both have a score for."""
 
-    experiment: str
+    experiment: str | None
     model: str | None
     method: str | None
     measure: str
@@ -60,7 +73,7 @@ class Difference:
 
     @property
     def cell(self) -> str:
-        return "/".join(filter(None, (self.experiment, self.model, self.method)))
+        return Subject(self.experiment, self.model, self.method, self.measure).cell
 
 
 def compare(pairings: Iterable[Pairing]) -> list[Difference]:

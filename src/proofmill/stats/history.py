@@ -1,17 +1,18 @@
 """Chooses which scores of a workspace's published runs to compare."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Literal
+from typing import Any, Literal
 
 from proofmill.errors import UserError
-from proofmill.stats.differences import Difference, Pairing, Side, compare
+from proofmill.stats.differences import Contest, Difference, Pairing, Side, compare
 from proofmill.stats.scores import Measure, Scores, Subject, read_scores
 from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest, Result, StageId
+from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.store import Store
 
-Part = Literal["model", "method"]
+Part = Literal["model", "method", "experiment"]
 
 
 class History:
@@ -49,37 +50,33 @@ class History:
 
     def changes(self, run: Manifest) -> list[Difference]:
         """Compare `run` with the results before it. The list is empty for the first run."""
+        return compare(Pairing(subject, *sides) for subject, sides in self.with_baselines(run))
+
+    def with_baselines(self, run: Manifest) -> list[Contest]:
+        """Set each cell of `run` against its own baseline."""
         previous = self.previous(run)
         if previous is None:
             return []
-        return compare(
-            Pairing(
-                subject,
-                self._side(self._baseline(subject, previous), subject),
-                self._side(run, subject),
-            )
+        return [
+            self._across(subject, self._baseline(subject, previous), run)
             for subject in self._scores_of(run)
-        )
+        ]
 
-    def between_runs(self, a: Manifest, b: Manifest) -> list[Difference]:
-        return compare(
-            Pairing(subject, self._side(a, subject), self._side(b, subject))
-            for subject in sorted({*self._scores_of(a), *self._scores_of(b)})
-        )
+    def between_runs(self, a: Manifest, b: Manifest) -> list[Contest]:
+        subjects = self._in_order(b, {*self._scores_of(a), *self._scores_of(b)})
+        return [self._across(subject, a, b) for subject in subjects]
 
-    def within_run(self, run: Manifest, part: Part, a: str, b: str) -> list[Difference]:
-        """Compare two models or two methods, wherever all else about their cells is equal."""
+    def within_run(self, run: Manifest, part: Part, names: Sequence[str]) -> list[Contest]:
+        """Set the named against each other, wherever all else about two or more cells is equal."""
         by_name: dict[Subject, dict[str | None, Scores]] = {}
+        blank: dict[str, Any] = {part: None}
         for subject, scores in self._scores_of(run).items():
-            rest = (
-                subject._replace(model=None) if part == "model" else subject._replace(method=None)
-            )
-            by_name.setdefault(rest, {})[getattr(subject, part)] = scores
-        return compare(
-            Pairing(rest, Side(a, sides[a]), Side(b, sides[b]))
-            for rest, sides in by_name.items()
-            if a in sides and b in sides
+            by_name.setdefault(subject._replace(**blank), {})[getattr(subject, part)] = scores
+        contests = (
+            Contest(rest, [Side(name, found[name]) for name in names if name in found])
+            for rest, found in by_name.items()
         )
+        return [each for each in contests if len(each.sides) > 1]
 
     def oldest_baseline(self) -> Manifest | None:
         """Return the earliest run that the gate would compare the next run's results with."""
@@ -111,8 +108,13 @@ class History:
     def _wants(self, experiment: str | None) -> bool:
         return self._experiments is None or experiment in self._experiments
 
-    def _side(self, run: Manifest, subject: Subject) -> Side:
-        return Side(run.run_id, self._scores_of(run).get(subject, {}))
+    def _across(self, subject: Subject, *runs: Manifest) -> Contest:
+        sides = [Side(run.run_id, self._scores_of(run).get(subject, {})) for run in runs]
+        return Contest(subject, sides)
+
+    def _in_order(self, run: Manifest, subjects: Iterable[Subject]) -> list[Subject]:
+        order = CellOrder(self._store, run)
+        return sorted(subjects, key=lambda each: (order.key(*each[:3]), each.measure))
 
     def _scores_of(self, run: Manifest) -> dict[Subject, Scores]:
         if run.run_id not in self._scores:
@@ -124,7 +126,7 @@ class History:
                 raise UserError(f"The tables of run {run.run_id} cannot be read: {error}") from None
             self._scores[run.run_id] = {
                 subject: found[subject]
-                for subject in sorted(found)
+                for subject in self._in_order(run, found)
                 if self._wants(subject.experiment)
             }
         return self._scores[run.run_id]

@@ -1,32 +1,68 @@
-"""Tells from two names whether runs, models or methods are meant, and compares those."""
+"""Tells from names whether runs, models, methods or experiments are meant, and finds them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Literal, NamedTuple
 
 from proofmill.errors import UserError, plural, suggest
-from proofmill.stats.differences import Difference
+from proofmill.stats.differences import Contest
 from proofmill.stats.history import History, Part
 from proofmill.stats.scores import Measure
 from proofmill.warehouse.manifest import Manifest
+from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.store import Store
 
+Kind = Part | Literal["run"]
+
 _RUN_WORDS = ("latest", "previous")
-_PARTS: tuple[Part, ...] = ("model", "method")
 _LIST_RUNS = '`proofmill sql "from runs"` lists the runs.'
 
 
-def compare_named(
+class Comparison(NamedTuple):
+    """What some names ask to have compared."""
+
+    contests: list[Contest]
+    run: Manifest
+    """The run that describes the items."""
+    ranked: bool = False
+    """Whether a ranking is meant. Otherwise each contest has two sides."""
+
+
+def comparison_named(
     store: Store,
     measures: Mapping[str, Sequence[Measure]],
-    names: tuple[str, str] | None,
+    names: Sequence[str],
     only: Sequence[str],
-) -> list[Difference]:
-    """Compare what the two names stand for, or with none, the latest results and those before."""
+) -> Comparison:
+    """Find what the names stand for, or with none, the latest results and those before."""
     latest = store.newest_published()
     if latest is None:
         raise UserError("There are no results to compare yet. Start with `proofmill run`.")
     experiments = _experiments_named(History(store, measures), only) if only else None
     history = History(store, measures, experiments)
-    return _compare_pair(history, latest, *names) if names else history.changes(latest)
+    if not names:
+        return Comparison(history.with_baselines(latest), latest)
+
+    sweeps = CellOrder(store, latest).sweeps
+    if len(names) == 1 and names[0] not in sweeps:
+        raise UserError(
+            "Give two runs, or two or more models, methods or experiments, such as "
+            "`compare naive cot`; or a swept model; or no name."
+        )
+    kind = _kind_of(history, latest, names, sweeps)
+    if kind == "run":
+        if len(names) > 2:
+            raise UserError("Runs cannot be ranked. Give two of them.")
+        a, b = (_run(history, latest, name) for name in names)
+        return Comparison(history.between_runs(a, b), b)
+    stands_for = {name: sweeps.get(name, [name]) if kind == "model" else [name] for name in names}
+    ranked = len(names) > 2 or any(each != [name] for name, each in stands_for.items())
+    sides = list(dict.fromkeys(chain(*stands_for.values()))) if ranked else names
+    contests = history.within_run(latest, kind, sides)
+    _check_that_all_meet(kind, stands_for, contests)
+    if kind == "experiment":
+        _check_shared_ids(names, contests)
+    return Comparison(contests, latest, ranked)
 
 
 def _experiments_named(history: History, only: Sequence[str]) -> set[str]:
@@ -44,42 +80,73 @@ def _experiments_named(history: History, only: Sequence[str]) -> set[str]:
     }
 
 
-def _compare_pair(history: History, latest: Manifest, a: str, b: str) -> list[Difference]:
+def _kind_of(
+    history: History, latest: Manifest, names: Sequence[str], sweeps: Mapping[str, object]
+) -> Kind:
+    """Return the one kind that all the names are of."""
     stages = [each.id for each in history.cell_results(latest)]
-    known = {part: {getattr(stage, part) for stage in stages} - {None} for part in _PARTS}
-
-    def kinds_of(name: str) -> list[str]:
-        kinds: list[str] = [part for part in _PARTS if name in known[part]]
-        if name in _RUN_WORDS or _runs_starting(history, name):
-            kinds.append("run")
+    known: dict[Kind, set[str]] = {
+        "model": {*sweeps, *(each.model for each in stages if each.model)},
+        "method": {each.method for each in stages if each.method},
+        "run": {*_RUN_WORDS, *(name for name in names if _runs_starting(history, name))},
+        "experiment": {each.experiment for each in stages if each.experiment},
+    }
+    kinds_of = {name: [kind for kind in known if name in known[kind]] for name in names}
+    for name, kinds in kinds_of.items():
         if not kinds:
-            hint = suggest(name, [*known["model"], *known["method"], *_RUN_WORDS])
+            hint = suggest(name, (each for choices in known.values() for each in choices))
             raise UserError(
-                f"'{name}' is no published run, and no model or method of the latest one. "
-                f"{hint} {_LIST_RUNS}"
+                f"'{name}' is no published run, and no model, method or experiment of the latest "
+                f"one. {hint} {_LIST_RUNS}"
             )
-        return kinds
-
-    of_a, of_b = kinds_of(a), kinds_of(b)
-    kinds = [kind for kind in of_a if kind in of_b]
-    if not kinds:
-        raise UserError(
-            f"'{a}' is a {of_a[0]} and '{b}' is a {of_b[0]}. "
-            "Give two runs, two models or two methods."
+    shared = [kind for kind in known if known[kind].issuperset(names)]
+    if not shared:
+        each_is = " and ".join(
+            f"'{name}' is {'an' if kinds[0] == 'experiment' else 'a'} {kinds[0]}"
+            for name, kinds in kinds_of.items()
         )
-    if len(kinds) > 1:
+        raise UserError(f"{each_is}. Give names of one kind.")
+    # Experiments are often named after their models, and are meant only if nothing else can be.
+    if len(shared) > 1 and shared[1] != "experiment":
         raise UserError(
-            f"'{a}' and '{b}' could be two {kinds[0]}s or two {kinds[1]}s. Rename one of the "
+            f"{_quoted(names)} could be {shared[0]}s or {shared[1]}s. Rename one of the "
             "models in the config and run again, or give the runs' whole ids."
         )
-    if kinds == ["run"]:
-        return history.between_runs(_run(history, latest, a), _run(history, latest, b))
-    part: Part = "model" if kinds == ["model"] else "method"
-    if differences := history.within_run(latest, part, a, b):
-        return differences
-    raise UserError(
-        f"No experiment has both '{a}' and '{b}'. List both in its {part}s, and run it."
-    )
+    return shared[0]
+
+
+def _check_that_all_meet(
+    part: Part, stands_for: Mapping[str, Sequence[str]], contests: Sequence[Contest]
+) -> None:
+    """Refuse names of which one would be left out of the comparison."""
+    met = {side.name for contest in contests for side in contest.sides}
+    if alone := [name for name, sides in stands_for.items() if met.isdisjoint(sides)]:
+        is_pair = len(stands_for) == 2
+        which = f"both {_quoted(stands_for)}" if is_pair else f"'{alone[0]}' and another to compare"
+        if part == "experiment":
+            raise UserError(
+                f"No model and method has scores in {which}. List the same ones in each, and run."
+            )
+        raise UserError(f"No experiment has {which}. List both in its {part}s, and run it.")
+
+
+def _check_shared_ids(names: Sequence[str], contests: Sequence[Contest]) -> None:
+    if not any(map(_shares_an_id, contests)):
+        examples = {side.name: min(side.scores) for each in contests for side in each.sides}
+        ids = " and ".join(f"'{item_id}' in {name}" for name, item_id in examples.items())
+        raise UserError(
+            f"{_quoted(names)} share no item id: there is {ids}. Give an item the same id in "
+            'each, as with columns = { id = "number" }.'
+        )
+
+
+def _shares_an_id(contest: Contest) -> bool:
+    first, *others = contest.sides
+    return bool(set(first.scores).intersection(*(each.scores for each in others)))
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return " and ".join(f"'{name}'" for name in names)
 
 
 def _run(history: History, latest: Manifest, name: str) -> Manifest:

@@ -21,12 +21,16 @@ class Measure(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """A cell and a measure. The model or the method is None where two of them are compared."""
+    """A cell and a measure. The part of the cell in which the compared sides differ is None."""
 
-    experiment: str
+    experiment: str | None
     model: str | None
     method: str | None
     measure: str
+
+    @property
+    def cell(self) -> str:
+        return "/".join(filter(None, (self.experiment, self.model, self.method)))
 
 
 class ItemScore(NamedTuple):

@@ -1,55 +1,72 @@
 """`proofmill compare`."""
 
 import sys
-from dataclasses import asdict, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from typing import Annotated
 
 import typer
 
 from proofmill.errors import UserError, plural
 from proofmill.extend.registry import installed_measures
-from proofmill.stats.differences import Difference, regressions
-from proofmill.stats.naming import compare_named
+from proofmill.extend.tables import ITEM_TABLES
+from proofmill.stats.differences import Contest, Difference, regressions
+from proofmill.stats.items import Items, experiments_of
+from proofmill.stats.naming import comparison_named
+from proofmill.stats.ranking import Standing
+from proofmill.stats.rows import Row, difference_rows, differences_of, ranking_rows
+from proofmill.stats.scores import Subject
 from proofmill.terminal.options import Only, open_workspace, say
 from proofmill.terminal.render import PrintFormat, print_answer
+from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Answer, current_names
 from proofmill.workspace import Workspace
 
 _MAX_FLIPS_SHOWN = 20
-_FIGURES = ("mean_a", "mean_b", "difference", "ci_low", "ci_high", "p", "p_holm", "verdict")
+_MAX_GROUPS_SHOWN = 200
+_FIGURES = ("n", "mean_a", "mean_b", "difference", "ci_low", "ci_high", "p", "p_holm", "verdict")
+_PLACES = ("rank", "name", "n", "mean", "tied_with")
+_BY_GROUP = "By the columns that `by` names"
+
+_DIFFERENCE_COLUMNS = [each.name for each in fields(Difference)]
+_RANKING_COLUMNS = [*Subject._fields, *(each.name for each in fields(Standing))]
 
 
 def compare(
-    a: Annotated[
-        str | None,
+    names: Annotated[
+        list[str] | None,
         typer.Argument(
-            help="A model, a method, or a run: the start of its id, latest or previous."
+            help="Models, methods or experiments; or two runs, each the start of an id, latest or "
+            "previous. A swept model stands for its combinations."
         ),
     ] = None,
-    b: Annotated[str | None, typer.Argument(help="Another of the same kind.")] = None,
     only: Only = None,
     gate: Annotated[
-        bool, typer.Option("--gate", help="Exit with 1 if B is significantly worse than A.")
+        bool,
+        typer.Option("--gate", help="Exit with 1 if the second of two is significantly worse."),
     ] = False,
     style: Annotated[
         PrintFormat, typer.Option("--format", help="How to print rows.")
     ] = PrintFormat.table,
 ) -> None:
-    """Compare two runs, models or methods on the same items.
+    """Compare two runs, models, methods or experiments on the same items, or rank more.
 
     With no names, the latest results are compared with those before them.
     """
-    if a is not None and b is None:
-        raise UserError("Give two runs, models or methods, such as `compare naive cot`, or none.")
-    names = None if a is None or b is None else (a, b)
     workspace = open_workspace()
-    differences = compare_named(workspace.store, installed_measures(), names, only or ())
-    _warn_of_stale_scores(workspace, differences)
-    if style in (PrintFormat.json, PrintFormat.csv):
-        print_answer(_with_all_fields(differences, with_flips=style is PrintFormat.json), style)
-    elif differences:
-        _print_for_reading(differences, style)
+    store = workspace.store
+    contests, run, ranked = comparison_named(store, installed_measures(), names or (), only or ())
+    if gate and ranked:
+        raise UserError("--gate: a ranking has no baseline. Give two names, neither of them swept.")
+    _warn_of_stale_scores(workspace, contests)
+    snapshot = CheckedSnapshot(store, run)
+    snapshot.tables |= {table.name: table for table in ITEM_TABLES}
+    if ranked:
+        _print_ranking(ranking_rows(contests, Items(snapshot)), style)
+        return
+    differences = differences_of(contests)
+    _print_differences(difference_rows(contests, differences, Items(snapshot)), style)
     if not differences:
         say("Nothing to compare: there are no earlier results.")
     if gate and (worse := regressions(differences)):
@@ -67,52 +84,86 @@ def say_regressions(worse: list[Difference]) -> None:
         )
 
 
-def _warn_of_stale_scores(workspace: Workspace, differences: list[Difference]) -> None:
+def _warn_of_stale_scores(workspace: Workspace, contests: Iterable[Contest]) -> None:
     """Warn only of the experiments that were compared, and the tables that their measures read."""
-    compared = {None, *(each.experiment for each in differences)}
+    compared = {None, *(name for each in contests for name in experiments_of(each))}
     stale = (each for each in stale_in(workspace.snapshot()) if each.experiment in compared)
     queries = (each.sql for measures in installed_measures().values() for each in measures)
     for notice in notices(stale, current_names(" ".join(queries))):
         workspace.reporter.warn(notice)
 
 
-def _with_all_fields(differences: list[Difference], *, with_flips: bool) -> Answer:
-
-    names = [each.name for each in fields(Difference) if with_flips or each.name != "flips"]
-    return Answer(names, [tuple(row[name] for name in names) for row in map(asdict, differences)])
-
-
-def _print_for_reading(differences: list[Difference], style: PrintFormat) -> None:
-
+def _print_differences(rows: list[Row], style: PrintFormat) -> None:
+    if style is PrintFormat.json:
+        print_answer(_answer(rows, [*_DIFFERENCE_COLUMNS, "breakdown"]), style)
+        return
+    if style is PrintFormat.csv:
+        print_answer(
+            _answer(rows, [name for name in _DIFFERENCE_COLUMNS if name != "flips"]), style
+        )
+        return
+    rows = [_for_reading(row) for row in rows]
     # Cells can have different baselines. Each pair of sides gets its own table.
-    for a, b in dict.fromkeys((each.a, each.b) for each in differences):
-        rows = [
-            (each.cell, each.measure, each.n, *(getattr(each, name) for name in _FIGURES))
-            for each in differences
-            if (each.a, each.b) == (a, b)
-        ]
+    for a, b in dict.fromkeys((row["a"], row["b"]) for row in rows):
+        own = [row for row in rows if (row["a"], row["b"]) == (a, b)]
         print_answer(Answer(["a", "b"], [(a, b)]), style)
         print()
-        print_answer(Answer(["cell", "measure", "n", *_FIGURES], rows), style)
+        print_answer(_answer(own, ["cell", "measure", *_FIGURES]), style)
         print()
+        if groups := [row | group for row in own for group in row["breakdown"]]:
+            columns = ["cell", "measure", "field", "value", *_FIGURES]
+            _print_some(_BY_GROUP, _answer(groups, columns), _MAX_GROUPS_SHOWN, style)
+            print()
+    worst_first = sorted(rows, key=lambda row: (row["verdict"] != "worse", row["p_holm"] or 0))
+    if flips := [row | flip for row in worst_first for flip in row["flips"]]:
+        answer = _answer(flips, ["cell", "measure", "item_id", "score_a", "score_b", "item"])
+        _print_some(f"Items that flipped: {len(flips):,}", answer, _MAX_FLIPS_SHOWN, style)
+    _say_left_out(rows, "on one side or both")
 
-    flips = [
-        (each.cell, each.measure, flip.item_id, flip.score_a, flip.score_b)
-        for each in sorted(
-            differences, key=lambda each: (each.verdict != "worse", each.p_holm or 0)
-        )
-        for flip in each.flips
-    ]
-    if flips:
-        print(f"Items that flipped: {len(flips):,}\n")
-        columns = ["cell", "measure", "item_id", "score_a", "score_b"]
-        print_answer(Answer(columns, [*flips[:_MAX_FLIPS_SHOWN]]), style)
-    if len(flips) > _MAX_FLIPS_SHOWN:
-        print(f"\n… and {len(flips) - _MAX_FLIPS_SHOWN:,} more; --format json has them all.")
+
+def _print_ranking(rows: list[Row], style: PrintFormat) -> None:
+    if style in (PrintFormat.json, PrintFormat.csv):
+        nested = ["breakdown"] if style is PrintFormat.json else []
+        print_answer(_answer(rows, [*_RANKING_COLUMNS, *nested]), style)
+        return
+    rows = [_for_reading(row) for row in rows]
+    print_answer(_answer(rows, ["cell", "measure", *_PLACES]), style)
+    groups: dict[tuple[object, ...], list[Row]] = {}
+    columns = ["cell", "measure", "field", "value"]
+    for part in (_for_reading(row | group) for row in rows for group in row["breakdown"]):
+        groups.setdefault(tuple(part[name] for name in columns), []).append(part)
+    if groups:
+        parts = (part for each in groups.values() for part in sorted(each, key=_best_first))
+        print()
+        _print_some(_BY_GROUP, _answer(parts, [*columns, *_PLACES]), _MAX_GROUPS_SHOWN, style)
+    _say_left_out(rows, "on some side")
+
+
+def _best_first(row: Row) -> tuple[bool, float]:
+    return row["mean"] is None, -(row["mean"] or 0)
+
+
+def _for_reading(row: Row) -> Row:
+    cell = Subject(*(row[name] for name in Subject._fields)).cell
+    return row | {"cell": cell, "tied_with": ", ".join(row.get("tied_with", ()))}
+
+
+def _answer(rows: Iterable[Row], columns: Sequence[str]) -> Answer:
+    return Answer(list(columns), [tuple(row[name] for name in columns) for row in rows])
+
+
+def _print_some(title: str, answer: Answer, most: int, style: PrintFormat) -> None:
+    print(f"{title}\n")
+    print_answer(Answer(answer.columns, answer.rows[:most]), style)
+    if len(answer.rows) > most:
+        print(f"\n… and {len(answer.rows) - most:,} more; --format json has them all.")
+
+
+def _say_left_out(rows: Iterable[Row], where: str) -> None:
     sys.stdout.flush()
-    for each in differences:
-        if each.left_out:
-            items = plural(each.left_out, "item")
-            say(
-                f"{each.cell}, {each.measure}: {items} left out, with no score on one side or both."
-            )
+    counts: dict[tuple[str, str], int] = {}
+    for row in rows:
+        counts.setdefault((row["cell"], row["measure"]), row["left_out"])
+    for (cell, measure), count in counts.items():
+        if count:
+            say(f"{cell}, {measure}: {plural(count, 'item')} left out, with no score {where}.")
