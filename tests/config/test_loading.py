@@ -56,6 +56,7 @@ def load(tmp_path, content):
         ('"m"', '"m"\nparams = { temperature = nan }', "nan and inf cannot be sent"),
         ("http://", "", "write a whole address"),
         ('model = "m"', "", "give both base_url and model"),
+        ('base_url = "http://127.0.0.1:8000/v1"', "batch = true", "'batch' needs an address"),
         ('["naive"]', "[]", "the list is empty"),
         ('["naive"]', '["naive"]\nper_scheme = 3', "write 4, an even number"),
         ('["naive"]', '["naive"]\nsource = "C:\\data\\x"', "Write paths with /"),

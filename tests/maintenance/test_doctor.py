@@ -124,3 +124,13 @@ def test_a_faulty_config_names_its_key(here, host):
 def test_a_cache_that_does_not_open_is_a_problem(here):
     here.write("cache/replies/cache.db", "junk" * 99)
     assert "cache export" in line_about(here, "cache")
+
+
+def test_models_that_are_never_asked_cost_no_request(here, host):
+    here.config["models.a"] = {"model": "big"}
+    here.config["models.old"] = {"replies": "old.jsonl"}
+    assert line_about(here, "models.a").startswith("ok models.a: It has no base_url")
+    assert line_about(here, "models.old").startswith("warning")
+    here.write("old.jsonl", '{"id": 1, "reply": "True"}\n')
+    assert line_about(here, "models.old").startswith("ok models.old: Found 1 file")
+    assert host.requests == []

@@ -78,6 +78,7 @@ _ENDPOINT_KEYS = (
     *("base_url", "model", "api_key_env", "cache_as", "same_as", "batch", "finish_reasons"),
     *("headers", "headers_env", "query", "query_env"),
 )
+_SENDING_KEYS = ("api_key_env", "batch", "headers", "headers_env", "query", "query_env", "refresh")
 _SECRET_NAME = re.compile(r"authorization|(^|[-_]|api)(key|token|secret|password)$", re.IGNORECASE)
 _RECORDED_KEYS = ("replies", "columns", "records", "encoding")
 _LOCAL_KEYS = ("revision", "context", "quantize", "template", "threads")
@@ -133,7 +134,8 @@ class Model(Settings):
     """`[models.NAME]`: an OpenAI-compatible endpoint, a local model, or a file of replies."""
 
     base_url: str | None = None
-    """The endpoint's address, usually ending in `/v1`."""
+    """The endpoint's address, usually ending in `/v1`. Left out, nothing is sent, and the model's
+    replies come from `requests import`."""
     model: str | None = None
     """The model's name on that server."""
     api_key_env: Variable | None = None
@@ -141,7 +143,8 @@ class Model(Settings):
     cache_as: str | None = None
     """Stands for `base_url` in cache keys, for a server whose address changes."""
     same_as: OneOrMore[str] = Field(default_factory=list)
-    """Earlier values of `base_url` or `cache_as`, whose stored replies count as this model's."""
+    """Earlier values of `base_url` or `cache_as`, whose stored replies count as this model's.
+    `offline` stands for a time when it had neither."""
     headers: dict[str, str] = Field(default_factory=dict)
     """More HTTP headers for every request."""
     headers_env: dict[str, Variable] = Field(default_factory=dict)
@@ -211,6 +214,11 @@ class Model(Settings):
         """How many requests may be in flight at once."""
         return self.concurrency or (1 if self.local else 16)
 
+    @property
+    def is_offline(self) -> bool:
+        """Whether it has a name and no address, so that its replies can only be imported."""
+        return bool(self.model and not self.base_url)
+
     @field_validator("base_url")
     @classmethod
     def _check_base_url(cls, url: str) -> str:
@@ -260,8 +268,10 @@ class Model(Settings):
             return self
         if others := sorted(given.intersection(_RECORDED_KEYS)):
             raise ValueError(f"'{others[0]}' applies only to a file of replies; remove it")
-        if not self.local and not (self.base_url and self.model):
-            raise ValueError("give both base_url and model, or else local or replies")
+        if not (self.local or self.model):
+            raise ValueError("give both base_url and model, or else model alone, local or replies")
+        if self.is_offline and not self.local and (keys := given.intersection(_SENDING_KEYS)):
+            raise ValueError(f"'{min(keys)}' needs an address; give base_url, or remove it")
         for key in _ENDPOINT_KEYS if self.local else _LOCAL_KEYS:
             if key in self.model_fields_set:
                 kind = "an endpoint" if self.local else "a local model"

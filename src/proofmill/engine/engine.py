@@ -17,7 +17,7 @@ from proofmill.errors import UserError, plural
 from proofmill.extend.job import Job, Produced
 from proofmill.extend.stage import AskStage, ComputeStage, models_of
 from proofmill.llm.asking import Asker
-from proofmill.llm.gateway import Gateway
+from proofmill.llm.gateway import HOW_TO_IMPORT, Gateway
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.reply import together
 from proofmill.llm.tables import LLM_CALLS
@@ -198,18 +198,20 @@ class Engine:
         asker = Asker(self._gateway, work.models, meter, last_failures)
         tables = await stage.function(job, asker)
         self.requests_missing += len(asker.errors)
-        if self._gateway.offline and not meter.cached:
-            self._spare_last_result(stage, len(asker.errors))
+        if not (meter.cached or meter.sent):
+            self._spare_last_result(work, len(asker.errors))
         if asker.errors and not any(name in self._gateway.stopped for name in stage.models):
             self._reporter.warn(f"{stage.id}: {asker.failure_summary()}")
         job.missing += len(asker.errors)
         return await asyncio.to_thread(job.store, {**tables, LLM_CALLS: asker.calls})
 
-    def _spare_last_result(self, stage: Stage, missing: int) -> None:
-        """An offline run with no cached replies must not replace the last good result."""
-        last = self._ledger.previous.get(stage.id)
-        if last and last.missing < missing:
+    def _spare_last_result(self, work: Work, missing: int) -> None:
+        """An offline cell with no cached replies must not replace the last good result."""
+        no_address = any(model.settings.is_offline for model in work.models)
+        last = self._ledger.previous.get(work.id)
+        if (no_address or self._gateway.offline) and last and last.missing < missing:
+            advice = HOW_TO_IMPORT if no_address else "Run without --offline to send them."
             raise _NothingCached(
-                f"{stage.id}: the cache has no reply to its {plural(missing, 'request')}, so the "
-                "experiment keeps its last tables. Run without --offline to send them."
+                f"{work.id}: the cache has no reply to its {plural(missing, 'request')}, so the "
+                f"experiment keeps its last tables. {advice}"
             )

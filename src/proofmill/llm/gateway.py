@@ -25,6 +25,10 @@ from proofmill.llm.responses.entry import CacheEntry
 from proofmill.llm.responses.server_limits import warnings_about
 from proofmill.progress import Reporter
 
+HOW_TO_IMPORT = (
+    "Write the requests with `proofmill requests export FILE`, have them answered, and store the "
+    "output with `proofmill requests import FILE`."
+)
 _NOT_CACHED = "no reply is in the cache, and the run is offline."
 _CONTROL_PROMPT = "Reply with the word OK."
 
@@ -115,6 +119,8 @@ class Gateway:
             call.cell.note_cache_hit(entry)
             self._count_hit(call, entry)
             return reply
+        if request.model.settings.is_offline:
+            raise self._not_imported(request.model.name)
         if self.offline:
             raise RequestFailed(_NOT_CACHED)
         shared = _SharedRequest(asyncio.create_task(self._send_and_store(call)), call)
@@ -129,6 +135,11 @@ class Gateway:
         with suppress(RequestFailed):
             if not (await self._endpoints.send(call)).turned_away:
                 await self._store(cell.note_answer(call.sent_at))
+
+    def _not_imported(self, name: str) -> RequestFailed:
+        message = f"Model '{name}' has no base_url, and the cache lacks replies. {HOW_TO_IMPORT}"
+        self.stopped[name] = self._warn(name, "stop", message)
+        return RequestFailed("no reply has been imported, and the model has no base_url.")
 
     def _count_hit(self, call: Call, entry: CacheEntry) -> None:
         self._run.budget.estimates.learn(call, entry)

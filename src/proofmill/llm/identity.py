@@ -12,6 +12,9 @@ from proofmill.errors import UserError
 from proofmill.llm.cache.past_periods import PastPeriods
 from proofmill.llm.costs.usage import Usage, cost_of
 
+# It is in cache keys, and users write it in `same_as`, so it must never change.
+_NO_ADDRESS = "offline"
+
 
 @dataclass(frozen=True)
 class ResolvedModel:
@@ -63,8 +66,8 @@ def resolve(
     """Work out the model's identity. If its weights cannot be found, it gets a `fault`."""
     past = PastPeriods(cache_dir).of(name) if settings.refresh == "never" else ()
     identity: JsonValue = {"base_url": settings.base_url, "model": settings.model}
-    if settings.cache_as:
-        identity = {"cache_as": settings.cache_as, "model": settings.model}
+    if settings.cache_as or settings.is_offline:
+        identity = {"cache_as": settings.cache_as or _NO_ADDRESS, "model": settings.model}
     model = ResolvedModel(name, settings, identity, period, past_periods=past)
     if not settings.local:
         return model

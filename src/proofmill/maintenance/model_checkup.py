@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import aclosing
 from pathlib import Path
 
@@ -10,19 +10,22 @@ import httpx2
 
 from proofmill.config.loading import Config
 from proofmill.config.settings import Model
-from proofmill.errors import UserError, suggest
+from proofmill.errors import UserError, plural, suggest
 from proofmill.extend.finding import Finding
+from proofmill.extend.study import RECORD_SUFFIXES
 from proofmill.llm.http.connection import Connection
 from proofmill.llm.http.credentials import Credentials
 from proofmill.llm.responses.failures import Response, classify
 from proofmill.llm.responses.loose_json import as_object, parse_json
 from proofmill.progress import Reporter
+from proofmill.reading.sources import find_sources
 from proofmill.toolchain import conda
 from proofmill.toolchain.checkpoints import files_of
 from proofmill.toolchain.hub import HubModel
 
 _TIMEOUT_SECONDS = 10
 _NO_SUCH_PATH_STATUSES = (404, 405, 501)
+_NO_ADDRESS = "It has no base_url, so its replies must come from `proofmill requests import`."
 
 
 def check_models(config: Config, root: Path, reporter: Reporter) -> Iterator[Finding]:
@@ -36,6 +39,10 @@ def check_models(config: Config, root: Path, reporter: Reporter) -> Iterator[Fin
         try:
             if model.local:
                 finding = _check_weights(subject, model, root)
+            elif model.replies:
+                finding = _check_replies(subject, model.replies, root)
+            elif model.is_offline:
+                finding = Finding("ok", subject, _NO_ADDRESS)
             else:
                 finding = asyncio.run(_check_endpoint(subject, model, reporter))
         except (UserError, OSError) as error:
@@ -84,6 +91,12 @@ def _failed_request(subject: str, response: Response, credentials: Credentials) 
 def _no_model_list(subject: str) -> Finding:
     text = "The server gives no list of models. Check base_url, which usually ends in /v1."
     return Finding("warning", subject, text)
+
+
+def _check_replies(subject: str, patterns: Sequence[str], root: Path) -> Finding:
+    files = find_sources(patterns, root, RECORD_SUFFIXES)
+    text = f"Found {plural(len(files), 'file')} of replies. `proofmill plan` checks the ids."
+    return Finding("ok", subject, text)
 
 
 def _check_weights(subject: str, model: Model, root: Path) -> Finding:

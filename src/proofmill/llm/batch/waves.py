@@ -282,7 +282,9 @@ class Batches:
 def _model_for(order: BatchOrder, models: Mapping[str, Model]) -> ResolvedModel | None:
     """Return the order's model, with the credentials of a configured model on the same server."""
     for settings in (models.get(order.model_name), *models.values()):
-        if settings and order.address in (address_of(settings), *settings.same_as):
+        if not (settings and settings.base_url):
+            continue
+        if order.address in (address_of(settings), *settings.same_as):
             as_ordered = settings.model_copy(update={"price": order.price, "batch": True})
             return ResolvedModel(order.model_name, as_ordered, order.identity)
     return None
