@@ -19,7 +19,7 @@ from proofmill.plugins import loading, registered
 
 _BUILT_IN = (
     *("init", "fetch", "doctor", "plan", "run", "schedule"),
-    *("sql", "report", "compare", "export", "finetune", "prompts", "cache"),
+    *("sql", "show", "report", "compare", "export", "finetune", "prompts", "requests", "cache"),
 )
 
 

@@ -25,6 +25,8 @@ class Plan:
     """Endpoints that would be asked, and whose cost is left out for want of a price."""
     guessed: list[str] = field(default_factory=list)
     """Priced models whose cost rests on a guess, since no earlier reply shows their length."""
+    offline: list[str] = field(default_factory=list)
+    """Models that lack replies and have no address. A run sends them nothing, and pays nothing."""
     same_as: dict[str, dict[str, int]] = field(default_factory=dict)
     """By model and other address: how many of its unsent requests were answered there."""
     errors: list[str] = field(default_factory=list)

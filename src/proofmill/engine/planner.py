@@ -4,34 +4,25 @@ Stages that come before any model are really run, and stored for the run to reus
 models get a dry run, into a scratch folder. Everything else is only listed.
 """
 
-import asyncio
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pydantic import JsonValue
 
-from proofmill.engine.engine import Engine, directly, failure_message
+from proofmill.engine.engine import failure_message
 from proofmill.engine.fingerprints.staleness import Step, Work, id_of
-from proofmill.engine.graph import Graph, Stage
-from proofmill.engine.ledger import Ledger
+from proofmill.engine.graph import Graph
 from proofmill.engine.plan import Plan, PlannedStage
 from proofmill.engine.publishing.input_gaps import problems_in
 from proofmill.engine.run import Options, budget_of
+from proofmill.engine.scratch import ScratchRun, in_scratch
 from proofmill.errors import UserError
-from proofmill.extend.job import Job, compute
 from proofmill.extend.stage import AskStage, ComputeStage
-from proofmill.llm.batch.journal import Journal
 from proofmill.llm.dry_run import DryRunAsker, UsualLength, UsualLengths
-from proofmill.llm.gateway import Gateway
-from proofmill.llm.prompts import Prompts
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.training.tuning import TrainStage
-from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.sql.marts import Mart
-from proofmill.warehouse.store import Store
 from proofmill.workspace import Workspace
 
 _USUAL_LENGTHS = """
@@ -48,30 +39,22 @@ _USUAL_LENGTHS = """
 
 
 def make_plan(workspace: Workspace, only: Sequence[str] = ()) -> Plan:
-    graph = Graph(workspace, only)
-    workspace.store.prepare()
+    return plan_of(workspace, Graph(workspace, only))
 
-    async def plan(scratch: Store) -> Plan:
-        async with Gateway(
-            workspace.root, workspace.cache_dir, graph.config.models, workspace.reporter
-        ) as gateway:
-            return await _Planner(workspace, graph, gateway, scratch).plan()
 
-    with TemporaryDirectory(prefix="proofmill-plan-") as folder:
-        return asyncio.run(plan(Store(Path(folder))))
+def plan_of(workspace: Workspace, graph: Graph) -> Plan:
+    return in_scratch(workspace, graph, lambda run: _Planner(run).plan())
 
 
 class _Planner:
-    def __init__(self, workspace: Workspace, graph: Graph, gateway: Gateway, scratch: Store):
-        self._workspace = workspace
-        self._graph = graph
-        self._gateway = gateway
-        self._scratch = scratch
-        self._ledger = Ledger(workspace, graph, planning=True)
+    def __init__(self, run: ScratchRun) -> None:
+        self._run = run
+        self._workspace = run.workspace
+        self._graph = graph = run.graph
+        self._gateway = run.gateway
+        self._ledger = run.ledger
         self._plan = Plan(errors=[*graph.faults.values()], budget_usd=graph.config.nightly.budget)
-        # A running batch is paid for already, and the next run only collects it.
-        orders = Journal(workspace.cache_dir).orders()
-        self._counted = {key for order in orders for key in order.requests}
+        self._counted = set(run.in_batches)
         self._unsettled_tables: set[str] = set()
 
     async def plan(self) -> Plan:
@@ -80,11 +63,9 @@ class _Planner:
             budget_of(self._graph, Options())
         except UserError as error:
             self._plan.errors.append(str(error))
-        engine = Engine(self._workspace, self._graph, ledger, self._gateway)
-        await engine.run_stages(_before_any_model(stages), directly)
-        leading_to_models = _leading_to_models(stages)
+        await self._run.read_sources(stages)
         for stage in stages:
-            planned = await self._assess(stage, dry_run=stage.id in leading_to_models)
+            planned = await self._assess(stage, dry_run=stage.id in self._run.leading_to_models)
             if not planned.reused and stage.id not in ledger.runs:
                 self._unsettled_tables.update(table.name for table in stage.outputs)
                 self._unsettled_tables.update(
@@ -125,20 +106,13 @@ class _Planner:
     async def _dry_run(
         self, stage: AskStage | ComputeStage, work: Work, planned: PlannedStage
     ) -> None:
-        inputs = {
-            table: [self._path(table.name, content) for content in contents]
-            for table, contents in work.inputs.items()
-        }
-        folder, prompts = self._scratch.folder, Prompts(stage.prompts)
-        job = Job(stage.id, folder, inputs, stage.outputs, stage.files, prompts)
         if isinstance(stage, ComputeStage):
-            self._ledger.assume(work, compute(stage.function, job).files)
+            self._run.compute(stage, work)
             return
         self._plan.errors += (model.fault for model in work.models if model.fault)
         usual_lengths = self._usual_lengths.get(stage.id.method, {})
         asker = DryRunAsker(self._gateway, work.models, usual_lengths, self._stored_identities)
-        tables = await stage.function(job, asker)
-        self._ledger.assume(work, job.store(tables).files)
+        await self._run.ask(stage, work, asker)
         self._count(asker, planned)
         if asker.errors:
             self._workspace.reporter.warn(
@@ -150,22 +124,21 @@ class _Planner:
         self._counted.update(asker.unsent)
         planned.requests = len(unsent)
         planned.estimated_requests = sum(each.estimated for each in unsent)
-        planned.cost_usd = sum(each.cost_usd for each in unsent)
         planned.cache_hits = asker.cached
         models = self._graph.config.models
-        asked = {each.model for each in unsent}
+        to_send = [each for each in unsent if not models[each.model].is_offline]
+        planned.cost_usd = sum(each.cost_usd for each in to_send)
+        asked = {each.model for each in to_send}
+        offline = {each.model for each in unsent} - asked
+        self._plan.offline = sorted({*self._plan.offline, *offline})
         unpriced = {name for name in asked if not (models[name].price or models[name].local)}
         self._plan.unpriced = sorted({*self._plan.unpriced, *unpriced})
-        guessed = {each.model for each in unsent if each.guessed and each.cost_usd}
+        guessed = {each.model for each in to_send if each.guessed and each.cost_usd}
         self._plan.guessed = sorted({*self._plan.guessed, *guessed})
         for each in unsent:
             if each.stored_under:
                 counts = self._plan.same_as.setdefault(each.model, {})
                 counts[each.stored_under] = counts.get(each.stored_under, 0) + 1
-
-    def _path(self, table: str, content: str) -> Path:
-        scratch = self._scratch.path(table, content)
-        return scratch if scratch.exists() else self._workspace.store.path(table, content)
 
     @cached_property
     def _stored_identities(self) -> list[JsonValue]:
@@ -188,19 +161,3 @@ class _Planner:
                 usual = UsualLength(tokens, bool(over_cap))
                 by_method.setdefault(method, {})[name, purpose] = usual
         return dict(by_method)
-
-
-def _before_any_model(stages: Sequence[Stage]) -> list[Stage]:
-    found: dict[StageId, Stage] = {}
-    for stage in stages:
-        if isinstance(stage, ComputeStage) and all(each.stage in found for each in stage.inputs):
-            found[stage.id] = stage
-    return list(found.values())
-
-
-def _leading_to_models(stages: Sequence[Stage]) -> set[StageId]:
-    found = {stage.id for stage in stages if isinstance(stage, AskStage)}
-    for stage in reversed(stages):
-        if stage.id in found:
-            found.update(output.stage for output in stage.inputs)
-    return found

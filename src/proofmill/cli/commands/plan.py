@@ -1,6 +1,7 @@
 """`proofmill plan`."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
@@ -80,13 +81,23 @@ def _summary(plan: Plan) -> str:
             "much it writes, and a reasoning model may write a hundred times more than is assumed. "
             "Try it with a `limit` first, or set a budget."
         )
+    if plan.offline:
+        lines.append(
+            f"No base_url is set for {', '.join(plan.offline)}, so a run sends nothing there. "
+            "`proofmill requests export FILE` writes those requests."
+        )
+    lines += same_as_hints(plan)
+    if plan.budget_usd is not None and plan.cost_usd > plan.budget_usd:
+        lines.append(f"That is over the budget of ${plan.budget_usd:g}, so a run would stop short.")
+    return "\n".join(lines)
+
+
+def same_as_hints(plan: Plan) -> Iterator[str]:
+    """Yield the line to add for each model whose replies are stored under another address."""
     for model, counts in plan.same_as.items():
         address = max(counts, key=counts.__getitem__)
-        lines.append(
+        yield (
             f"The cache has replies to {plural(counts[address], 'request')} of '{model}' under "
             f"{address}. If that is the same model, keep them: add "
             f"same_as = {json.dumps([address], ensure_ascii=False)} to [models.{model}]."
         )
-    if plan.budget_usd is not None and plan.cost_usd > plan.budget_usd:
-        lines.append(f"That is over the budget of ${plan.budget_usd:g}, so a run would stop short.")
-    return "\n".join(lines)

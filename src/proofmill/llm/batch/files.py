@@ -43,15 +43,31 @@ def split(lines: Mapping[str, RequestLine], most_tokens: float) -> Iterator[dict
         yield part
 
 
+def is_request_line(line: Mapping[str, object]) -> bool:
+    return line.keys() >= {"custom_id", "url", "body"} and "response" not in line
+
+
 def responses_in(content: bytes) -> Iterator[tuple[str, Response]]:
     """Yield the request's key and the response from each readable line of an output file."""
     for raw in content.splitlines():
-        line = as_object(parse_json(raw.decode("utf-8-sig", errors="replace")))
-        key, response = line.get("custom_id"), as_object(line.get("response"))
-        if not isinstance(key, str):
-            continue
-        if isinstance(status := response.get("status_code"), int):
-            yield key, Response(status, json.dumps(response.get("body") or line.get("error")))
-        else:
-            error = as_object(line.get("error"))
-            yield key, Response(None, str(error.get("message") or "its line holds no response"))
+        if found := response_in(as_object(parse_json(raw.decode("utf-8-sig", errors="replace")))):
+            yield found
+
+
+def response_in(line: Mapping[str, object]) -> tuple[str, Response] | None:
+    """Return the request's key and its response, or None if the line names no request.
+
+    OpenAI puts a rejection in the response's body. vLLM leaves that null, and fills `error`.
+    """
+    key, response, error = line.get("custom_id"), as_object(line.get("response")), line.get("error")
+    if not isinstance(key, str):
+        return None
+    body = response.get("body")
+    if isinstance(status := response.get("status_code", 200 if body else None), int):
+        return key, Response(status, json.dumps(body or _as_error(error)))
+    message = as_object(_as_error(error)).get("message")
+    return key, Response(None, str(message or "its line holds no response"))
+
+
+def _as_error(error: object) -> object:
+    return {"message": error} if isinstance(error, str) else error
