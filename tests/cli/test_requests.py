@@ -131,6 +131,18 @@ def test_several_models_are_exported_one_at_a_time(project, server):
     assert "mean 'hot'" in project.call("requests", "export", "in.jsonl", "--model", "hat").err
 
 
+def test_only_keeps_both_commands_to_one_experiment(project):
+    project.config["logic.other"] = {"models": ["a"], "methods": ["cot"], "source": "gone.csv"}
+    lines, _ = export(project, "--only", "aac")
+    project.write("out.jsonl", "\n".join(json.dumps(answer(each)) for each in lines))
+    assert project.call("requests", "import", "out.jsonl", "--only", "aac").status == 0
+
+    project.config["logic.aac"]["limit"] = 4
+    finished = project.call("requests", "export", "in.jsonl")
+    assert (finished.status, finished.out) == (2, "Wrote 1 request to in.jsonl.\n")
+    assert finished.err.count("gone.csv") == 1
+
+
 def test_an_export_never_replaces_a_file_of_replies(project):
     take_in(project, map(answer, export(project)[0]))
     before = (project.root / "out.jsonl").read_bytes()

@@ -125,6 +125,23 @@ def test_the_input_is_not_taken_for_the_output(take_in, asked, tmp_path):
     ] * 2
 
 
+@pytest.mark.parametrize("status", [200.0, "200"])
+def test_a_status_may_have_been_through_a_data_frame(take_in, asked, status):
+    assert take_in(line(asked[0], completed() | {"status_code": status})).counts() == {"stored": 1}
+
+
+def test_a_reply_with_a_declared_finish_reason_is_known_again(take_in, asked, tmp_path):
+    settings = Model(model="m", finish_reasons={"done": "stop"})
+    asked[0] = Request(resolve("a", settings, tmp_path, tmp_path, None), user("One?"))
+    text = line(asked[0], completed(finish="done"))
+    assert [take_in(text).counts() for _ in range(2)] == [{"stored": 1}, {"already here": 1}]
+
+
+def test_an_empty_file_is_no_success(take_in):
+    with pytest.raises(UserError, match="is empty"):
+        take_in("\n")
+
+
 def test_a_file_that_is_not_there_is_named(tmp_path, cache):
     with pytest.raises(UserError, match=r"none\.jsonl: cannot be read"):
         BatchOutput([tmp_path / "none.jsonl"], cache)

@@ -71,11 +71,12 @@ def import_(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="A batch's output and error files.")
     ],
+    only: Only = None,
 ) -> None:
     """Store OpenAI or vLLM batch output as the replies to exported requests."""
     with showing_progress() as reporter:
         workspace = open_workspace(reporter)
-        graph = Graph(workspace)
+        graph = Graph(workspace, only or ())
         with closing(ReplyCache(workspace.cache_dir, reporter)) as cache:
             output = BatchOutput(files, cache)
             # The replies of one round bring to light the requests of the next.

@@ -24,6 +24,8 @@ from proofmill.reading.json_items import ItemProblem, json_items
 
 Fate = Literal["stored", "already here", "repeated", "failed", "foreign", "broken"]
 
+# A reply that is already here may be one that the server broke off, and so still be wanted.
+_UNJUDGED = ("foreign", "already here")
 _FOREIGN = (
     "answers no request of this workspace. If a prompt, a source or the config has changed since "
     "the export, change it back and import again."
@@ -68,9 +70,11 @@ class BatchOutput:
     def __init__(self, paths: Sequence[Path], cache: ReplyCache) -> None:
         self._cache = cache
         self._lines = [line for path in paths for line in _read(path)]
+        if not self._lines:
+            raise BadFile(str(paths[0]), "", "is empty. See whether its batch has run.")
         self._answering_models: set[str] = set()
         for line in self._lines:
-            if line.fate == "foreign" and (entry := cache.get(line.key)) and entry.was_finished:
+            if line.fate == "foreign" and (entry := cache.get(line.key)):
                 line.fate, line.message = "already here", _difference(line, entry)
 
     def store(self, missing: Iterable[Request]) -> int:
@@ -79,7 +83,7 @@ class BatchOutput:
         judged = [
             (line, request, _judge(line.response, request))
             for line in self._lines
-            if line.fate == "foreign" and (request := wanted.get(line.key))
+            if line.fate in _UNJUDGED and (request := wanted.get(line.key))
         ]
         self._answering_models.update(
             request.model.name

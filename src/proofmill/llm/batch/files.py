@@ -8,6 +8,7 @@ from proofmill.llm.request import Request
 from proofmill.llm.responses.failures import Response
 from proofmill.llm.responses.loose_json import as_object, parse_json
 from proofmill.llm.tokens import guess_input_tokens
+from proofmill.reading.values import whole_number
 
 CHAT_PATH: Final = "/v1/chat/completions"
 MAX_REQUESTS = 50_000
@@ -63,7 +64,7 @@ def response_in(line: Mapping[str, object]) -> tuple[str, Response] | None:
     if not isinstance(key, str):
         return None
     body = response.get("body")
-    if isinstance(status := response.get("status_code", 200 if body else None), int):
+    if status := whole_number(response.get("status_code", 200 if body else None)):
         return key, Response(status, json.dumps(body or _as_error(error)))
     message = as_object(_as_error(error)).get("message")
     return key, Response(None, str(message or "its line holds no response"))
