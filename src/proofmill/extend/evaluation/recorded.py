@@ -90,7 +90,7 @@ def _compare_ids(job: Job, ids: Sequence[str], recorded: dict[str, _Recorded]) -
     if recorded.keys().isdisjoint(ids):
         raise UserError(
             f"{name}: none of its ids ({listed(recorded)}) is that of an item of "
-            f"{job.id.experiment} ({listed(ids)}). Give it the items' ids, or map `id` in `columns`."
+            f"{job.id.experiment} ({listed(ids)}). Use those, or map `id` in `columns`."
         )
     left_out = (item_id for (item_id,) in job.columns(LEFT_OUT, "item_id"))
     if surplus := recorded.keys() - {*ids, *left_out}:
