@@ -144,6 +144,20 @@ def test_experiments_that_cannot_be_paired_are_refused(project):
     assert "No model and method has scores in both" in refusal(project, "own", "other")
 
 
+def test_an_exam_question_is_printed_with_its_first_words(project, server):
+    del project.config["logic.aac"]
+    project.config["models.b"] = endpoint(server, "other")
+    project.config["exam.mock"] = {"models": ["a", "b"], "methods": ["zero_shot"], "limit": 2}
+    project.run()
+    questions = project.rows("select text, answer from exam_questions")
+    project.config["models.b"]["model"] = "knowing"
+    server.script = lambda body: next((a for q, a in questions if q in prompt_of(body)), "?")
+    project.run()
+    flips = compared(project, "a", "b")[0]["flips"]
+    openings = [text.split()[0][:10] for text, _ in questions]
+    assert flips and all(each["item"].startswith(tuple(openings)) for each in flips)
+
+
 def test_a_drop_in_one_group_is_shown_and_does_not_close_the_gate(project, server):
     def first_half_only(body):
         is_first = int(re.search(r"room (\d+)", prompt_of(body))[1]) < 12

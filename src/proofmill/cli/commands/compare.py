@@ -34,17 +34,19 @@ _RANKING_COLUMNS = [*Subject._fields, *(each.name for each in fields(Standing))]
 
 
 def compare(
-    names: Annotated[
-        list[str] | None,
+    a: Annotated[
+        str | None,
         typer.Argument(
-            help="Models, methods or experiments; or two runs, each the start of an id, latest or "
+            help="A model, a method, an experiment, or a run: the start of its id, latest or "
             "previous. A swept model stands for its combinations."
         ),
     ] = None,
+    b: Annotated[str | None, typer.Argument(help="Another of the same kind.")] = None,
+    more: Annotated[list[str] | None, typer.Argument(help="Further ones, for a ranking.")] = None,
     only: Only = None,
     gate: Annotated[
         bool,
-        typer.Option("--gate", help="Exit with 1 if the second of two is significantly worse."),
+        typer.Option("--gate", help="Exit with 1 if B is significantly worse than A."),
     ] = False,
     style: Annotated[
         PrintFormat, typer.Option("--format", help="How to print rows.")
@@ -54,9 +56,10 @@ def compare(
 
     With no names, the latest results are compared with those before them.
     """
+    names = [name for name in (a, b, *(more or ())) if name is not None]
     workspace = open_workspace()
     store = workspace.store
-    contests, run, ranked = comparison_named(store, installed_measures(), names or (), only or ())
+    contests, run, ranked = comparison_named(store, installed_measures(), names, only or ())
     if gate and ranked:
         raise UserError("--gate: a ranking has no baseline. Give two names, neither of them swept.")
     _warn_of_stale_scores(workspace, contests)
