@@ -9,8 +9,6 @@ from proofmill.warehouse.query import Snapshot
 
 _ITEM = "select input, target ->> '$' from _inputs, _targets"
 _COLUMNS = "select field, value from item_fields where value != '' order by field"
-_RECORDED = "select distinct model, method from llm_calls where messages is null"
-_NO_PROMPT = block("text", "Prompt", "There is none: this reply was recorded elsewhere.")
 
 
 def item_blocks(experiment: Experiment, item_id: str) -> Iterator[Block]:
@@ -32,11 +30,9 @@ def item_blocks(experiment: Experiment, item_id: str) -> Iterator[Block]:
         *(each for each in given if each.content not in said),
         block("table", "Answers", *outcomes),
     )
-    recorded = snapshot.query(_RECORDED).rows if experiment.is_evaluation else []
     prompts: dict[Block, str] = {}
     for answer, body, name in zip(answers, bodies, names, strict=True):
-        note = _NO_PROMPT if answer.key[:2] in recorded else None
-        yield block("group", f"{name}: {_outcome(answer)}", _own(body, name, prompts), note)
+        yield block("group", f"{name}: {_outcome(answer)}", _own(body, name, prompts))
 
 
 def _stored_facts(snapshot: Snapshot) -> list[Block]:

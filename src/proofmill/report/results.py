@@ -21,6 +21,7 @@ Row = dict[str, Any]
 AnswerKey = tuple[str, str, int, str]
 """Model, method, repeat and item id."""
 
+_NO_PROMPT = block("text", "Prompt", "There is none: this reply was recorded elsewhere.")
 _WORD = re.compile(r"\w+")
 _CELL_PART = re.compile(r"\b(?:model|method)\b")
 _CALLS = """
@@ -89,8 +90,7 @@ class Results:
             yield block("code", label, clipped(reply or error or "(empty)"))
             if reasoning:
                 yield block("fold", "Reasoning", block("code", "", clipped(reasoning)))
-            if messages:
-                yield self._prompt(messages)
+            yield self._prompt(messages) if messages else _NO_PROMPT
 
     @cached_property
     def _calls(self) -> dict[AnswerKey, list[tuple[Any, ...]]]:

@@ -108,7 +108,11 @@ class ItemList {
     this.sharedByAll = new Set();
     for (const [name, values] of choices) {
       if (values.size === 1 && distinct.every((each) => each.has(name))) this.sharedByAll.add(name);
-      const sorted = [...values].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+      const sorted = [...values];
+      // Models and methods come in the config's order already.
+      if (name !== "model" && name !== "method") {
+        sorted.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+      }
       const options = sorted.map((value) => new Option(value, value));
       const select = make("select", "", new Option("any", ""), ...options);
       select.name = name;
