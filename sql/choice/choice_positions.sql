@@ -1,6 +1,7 @@
--- One row per cell with +shuffle and place among the choices: its position bias.
+-- One row per cell with +shuffle, number of choices, and place among them: its position bias.
 -- Each question has its key in every place, so without bias the places have equal accuracy, and
 -- each is chosen as often as it holds the key.
+-- choices: How many choices the questions have. Places are comparable only within one number.
 -- place: The place, from 1.
 -- n: Times that a question was asked with a right choice in this place.
 -- accuracy: Right answers over n.
@@ -8,7 +9,7 @@
 -- ci_high: Upper end of the 95% interval of accuracy.
 -- key_share: This place's share of the right choices.
 -- chosen_share: This place's share of the choices that the model made.
--- unique (experiment, model, method, place)
+-- unique (experiment, model, method, choices, place)
 -- check (columns('accuracy|_share') between 0 and 1)
 with orders as (
     select
@@ -17,6 +18,7 @@ with orders as (
         answers.method,
         answers.item_id,
         items.cluster,
+        len(answers.key_places) as choices,
         unnest(answers.key_places) as key_places,
         unnest(answers.chosen_places) as chosen_places
     from choice_answers as answers
@@ -37,6 +39,7 @@ picks as (
         experiment,
         model,
         method,
+        choices,
         unnest(string_split(chosen_places, ','))::bigint as place
     from orders
     where chosen_places != ''
@@ -57,6 +60,7 @@ places as (
         experiment,
         model,
         method,
+        choices,
         place,
         means.n,
         means.mean as accuracy,
@@ -64,7 +68,7 @@ places as (
         means.ci_high,
         coalesce(chosen.times, 0) as times
     from means
-    left join chosen using (experiment, model, method, place)
+    left join chosen using (experiment, model, method, choices, place)
 )
 
 select
@@ -72,5 +76,5 @@ select
     n / sum(n) over cell as key_share,
     times / nullif(sum(times) over cell, 0) as chosen_share
 from places
-window cell as (partition by experiment, model, method)
-order by experiment, model, method, place
+window cell as (partition by experiment, model, method, choices)
+order by experiment, model, method, choices, place

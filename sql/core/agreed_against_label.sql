@@ -3,21 +3,24 @@
 -- words: The start and the end of the item's text.
 -- target: The answer that the data set calls right; JSON unless it is a text.
 -- answer: The answer that the models give.
--- models: The models that give it.
+-- models: The models that give it. The combinations of a sweep count as one.
 -- answers: The answers that give it, over all methods and repeats.
 -- abstentions: The other answers, which could not be read or whose requests failed.
 -- unique (experiment, item_id)
 -- check (models >= 2)
 with said as (
     select
-        experiment,
-        item_id,
-        model,
-        correct,
-        if(status = 'ok', answer, null) as reading
-    from _scores
-    -- The logic study's method gold judges the data set's own formulas, and asks no model.
-    where not (model = 'dataset' and method = 'gold')
+        scores.experiment,
+        scores.item_id,
+        coalesce(cells.section, scores.model) as model,
+        scores.correct,
+        if(scores.status = 'ok', scores.answer, null) as reading
+    from _scores as scores
+    left join _cells as cells using (experiment, model, method)
+    -- The logic study's method gold asks no model, and a shuffled answer is only its worst order's.
+    where
+        not (scores.model = 'dataset' and scores.method = 'gold')
+        and not contains(scores.method, '+shuffle')
 ),
 
 agreed as (

@@ -15,7 +15,6 @@ from proofmill.extend.registry import installed_studies
 from proofmill.extend.study import SQL, Study
 from proofmill.extend.tables import CORE_TABLES
 from proofmill.reading.text import read_text
-from proofmill.warehouse.order import CELLS
 from proofmill.warehouse.sql.analysis import tables_read
 from proofmill.warehouse.sql.checks import Check
 from proofmill.warehouse.sql.macros import Macros
@@ -44,8 +43,7 @@ class SqlFiles:
         for study, declared in studies.items():
             for name, sql in declared.queries.items():
                 marts[name] = replace(self._parsed(Mart, name, name, sql, own=False), study=study)
-        if CELLS.name in tables:
-            marts = {name: each.in_config_order() for name, each in marts.items()}
+        marts = {name: each.in_config_order() for name, each in marts.items()}
         for path in _files(root / "sql"):
             if fault := _name_fault(path.stem.lower(), marts):
                 file = f"sql/{path.name}"

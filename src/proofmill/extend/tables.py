@@ -1,6 +1,7 @@
 """The tables that the pipeline itself fills."""
 
 from proofmill.llm.tables import LLM_CALLS, MODELS
+from proofmill.warehouse.order import CELLS
 from proofmill.warehouse.schema import (
     BOOLEAN,
     CELL,
@@ -116,4 +117,4 @@ SCORES = Table(
 )
 
 ITEM_TABLES = (INPUTS, TARGETS, EXAMPLES, LEFT_OUT, BREAKDOWNS, ITEM_FIELDS)
-CORE_TABLES = (LLM_CALLS, MODELS, INPUT_PROBLEMS, *ITEM_TABLES, REPLIES, SCORES)
+CORE_TABLES = (LLM_CALLS, MODELS, CELLS, INPUT_PROBLEMS, *ITEM_TABLES, REPLIES, SCORES)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from proofmill.studies.choice.question import Question
+from proofmill.studies.choice.shuffle import _refers_to_places
 from tests.support.manual import as_config, block_in, config_in
 from tests.support.model_server import failure, prompt_of
 from tests.support.project import Project, endpoint
@@ -231,3 +233,38 @@ def test_lawqa_gives_140_items_with_their_keys(tmp_path, reference_data, server)
     fields = [json.loads(each) for (each,) in project.rows("select fields from choice_items")]
     assert {"".join(each["markers"]) for each in fields} == {"abcd"}
     assert project.value("select count(distinct cluster) from choice_items") == 114
+
+
+@pytest.mark.parametrize(
+    ("choice", "stays"),
+    [
+        *((each, True) for each in ("Both A and B are true", "A and B but not C", "AおよびB")),
+        *(
+            (each, True)
+            for each in ("None of above", "All of the previous", "以上のすべて", "Only B")
+        ),
+        *((each, False) for each in ("A bat", "Above the sea", "Vitamin B", "Cod and eel")),
+    ],
+)
+def test_a_choice_that_names_other_places_is_known(choice, stays):
+    assert _refers_to_places(Question("Which?", "ABC", ["Iron", "Zinc", choice])) == stays
+
+
+def test_a_choices_first_word_is_kept_and_no_other_key_is_a_variable(quiz, server):
+    rows = [
+        {"question": "Which type?", "choices": ["A major", "B minor"], "gold": "B minor"},
+        {"question": "Which germ?", "choices": ["A. niger", "B. cereus"], "gold": "A. niger"},
+        *({"question": f"{n}?", "choices": ["Yes", "No"], "gold": "No"} for n in range(2)),
+    ]
+    quiz.write("quiz.csv", "\n".join(json.dumps(row | {"answer": "B"}) for row in rows))
+    quiz.config["choice.quiz"] |= {"columns": {"answer_text": "gold"}, "methods": ["zero_shot"]}
+    quiz.run()
+    inputs = [text for (text,) in quiz.rows("select input from choice_items")]
+    assert {"Which type?\n\nA. A major\nB. B minor", "Which germ?\n\nA. A. niger\nB. B. cereus"} < {
+        *inputs
+    }
+
+    quiz.write("own.txt", "{{ input }} {{ answer }}")
+    quiz.config["methods.own"] = {"like": "zero_shot", "prompt": "own.txt"}
+    quiz.config["choice.quiz"]["methods"] = ["own"]
+    assert "'answer' is undefined" in quiz.run(status=2).err

@@ -39,6 +39,7 @@ def read(reply, choices=CITIES, markers="ABCDE", text="Which city is it?"):
             "正解は「b」",
         ),
         *('{"answer": "B"}', "<answer>B</answer>", "## Answer\nB", "Final Answer:\n\nB. Rome"),
+        *("Ans: B", "Answer - B", "I think it's B.", "正解はbのRomeです。"),
         "The answer is B as it is on the Tiber.",
         "Since Paris is not on the Tiber the answer is B.",
         "The correct answer is **B. Rome**.\n\nThe others:\n- A. Paris: no\n- C. New York: no",
@@ -102,6 +103,13 @@ def test_several_choices_are_read(reply):
         "Answer: B; E as well",
         "A is correct. B is correct. C is wrong.",
         "Maybe the answer is B.",
+        "Many think the answer is A, but it is really B.",
+        "At first glance, the answer is A. However, the river differs, so it has to be B.",
+        "The answer is A. No, that is on the Seine. B.",
+        "A is correct, as it is on the Seine. The false statement is C.",
+        "Paris. That is on the Seine, so we rule it out.",
+        "B is correct, and so is D.",
+        "正解はBです。Dも該当します。",
         "I don't think the answer is B.",
         "The wrong answer is B.",
         "Answer: B, but C is also possible.",
@@ -206,3 +214,9 @@ def test_real_replies_are_read_by_the_letter_that_opens_them(reference_data, nam
         assert answer == (first_line if first_line in ("A", "B", "C") else None), reply
         readings[answer is not None] += 1
     assert readings[True] == count
+
+
+def test_what_is_called_right_or_wrong_is_the_answer_only_if_that_was_asked():
+    replies = ("正しいのはBです。", "誤っているものはCです。")
+    assert [read(each, text="正しいものはどれか。") for each in replies] == ["B", None]
+    assert [read(each, text="誤っているのはどれか。") for each in replies] == [None, "C"]

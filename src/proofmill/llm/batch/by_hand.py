@@ -27,8 +27,8 @@ Fate = Literal["stored", "already here", "repeated", "failed", "foreign", "broke
 # A reply that is already here may be one that the server broke off, and so still be wanted.
 _UNJUDGED = ("foreign", "already here")
 _FOREIGN = (
-    "answers no request of this workspace. If a prompt, a source or the config has changed since "
-    "the export, change it back and import again."
+    "answers no request of this workspace, or of the experiments that --only names. If a prompt, "
+    "a source or the config has changed since the export, change it back and import again."
 )
 _NOT_OUTPUT = "is not batch output, which has a `custom_id` and a `response` or an `error`."
 _TOO_LONG = "Give the model a larger context, or lower its token cap."

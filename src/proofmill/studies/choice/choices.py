@@ -29,8 +29,11 @@ _STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""")
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)++\]")
 
 
-def read_choices(value: object) -> tuple[Sequence[str], list[str]]:
-    """The markers, which are empty if the choices have none, and the choices without them."""
+def read_choices(value: object, *, usually_marked: bool = True) -> tuple[Sequence[str], list[str]]:
+    """The markers, which are empty if the choices have none, and the choices without them.
+
+    What may be a choice's own first word counts as a marker only if its file is `usually_marked`.
+    """
     entries = _entries(value)
     while entries and not entries[-1]:  # A table has as many columns as its longest question.
         entries.pop()
@@ -41,7 +44,7 @@ def read_choices(value: object) -> tuple[Sequence[str], list[str]]:
         )
     if "" in entries:
         raise ValueError(f"choice {entries.index('') + 1} is empty. Fill it in.")
-    markers, texts = _without_markers(entries)
+    markers, texts = _without_markers(entries, usually_marked or isinstance(value, dict))
     if isinstance(value, dict) and not markers:
         raise ValueError("the choices' names are not markers in order. Name them A, B and so on.")
     return markers, texts
@@ -101,19 +104,25 @@ def _marker(entry: str) -> str:
     return narrowed(match["marker"] or match["circled"]).strip("()") if match else ""
 
 
-def _without_markers(entries: list[str]) -> tuple[Sequence[str], list[str]]:
+def _without_markers(entries: list[str], usually_marked: bool) -> tuple[Sequence[str], list[str]]:
     matches = [match for entry in entries if (match := _MARKED.match(entry))]
     if len(matches) < len(entries) or _are_quantities(matches):
         return (), entries
-    markers = tuple(map(_marker, entries))
+    markers, texts = tuple(map(_marker, entries)), [match["text"] for match in matches]
+    # As in "A positive", or in "E. coli".
+    is_spaced = all(match["space"] for match in matches)
+    may_be_words = is_spaced or all(re.match(r"[A-Z]\. [a-z]", entry) for entry in entries)
+    are_words = (may_be_words and not usually_marked) or (is_spaced and len({*texts}) < len(texts))
     for alphabet in ALPHABETS:
         if markers == alphabet[: len(markers)]:
-            return markers, [match["text"] for match in matches]
+            return ((), entries) if are_words else (markers, texts)
         # A key would be taken for a place, which is not that of the choice with its marker.
-        if alphabet[0] in markers and len({*markers} & {*alphabet[: len(markers) + 1]}) == len(
-            markers
-        ):
-            raise ValueError(f"the choices are marked {', '.join(markers)}. Mark them in order.")
+        early = {*markers}.intersection(alphabet[: len(markers) + 1])
+        if alphabet[0] in markers and len(early) == len(markers):
+            raise ValueError(
+                f"the choices are marked {', '.join(markers)}. Mark them in order; if those are "
+                "their own words, put a marker before each."
+            )
     return (), entries
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,10 +22,11 @@ from proofmill.extend import (
 )
 from proofmill.studies.choice.choices import ALPHABETS, LETTERS, as_text, read_choices
 from proofmill.studies.choice.keys import KeyReader
-from proofmill.studies.choice.question import Question, narrowed
+from proofmill.studies.choice.question import Question, narrowed, squeezed
 from proofmill.studies.choice.settings import ChoiceExperiment
 
 _MAX_POINTS = 1_000_000
+_TELLING = re.compile("answer[_-]?(?:text|key)?|label")
 _SAMPLES = Path(__file__).with_name("samples")
 
 
@@ -79,12 +81,23 @@ def _warn(job: Job, items: Sequence[Item], fault: str) -> None:
 
 def _read(job: Job, *, mapping: ColumnMap) -> Iterator[Item]:
     target = "answer_text" if "answer_text" in mapping.columns else "answer"
-    make = partial(_item, mapping=mapping, target=target)
-    return read_items(job, make, mapping, required=["question", "choices"], target=target)
+    read = partial(read_items, mapping=mapping, required=["question", "choices"], target=target)
+    for file in job.files:
+        marks = [each.target for each in read(replace(job, files=[file], problems=[]), _has_marks)]
+        make = partial(_item, mapping=mapping, target=target, marked=2 * sum(marks) > len(marks))
+        for item in read(replace(job, files=[file]), make):
+            # A column that is not the key that is scored may still give the answer away.
+            telling = (name for name in item.columns if _TELLING.fullmatch(squeezed(name)))
+            yield replace(item, target_columns=sorted({*item.target_columns, *telling}))
 
 
-def _item(record: Mapping[str, Any], *, mapping: ColumnMap, target: str) -> Item:
-    markers, choices = read_choices(record["choices"])
+def _has_marks(record: Mapping[str, Any]) -> Item:
+    """A first look at a record, whose result is the item's target."""
+    return Item("survey", "", bool(read_choices(record["choices"])[0]))
+
+
+def _item(record: Mapping[str, Any], *, mapping: ColumnMap, target: str, marked: bool) -> Item:
+    markers, choices = read_choices(record["choices"], usually_marked=marked)
     text = _question_text(record["question"])
     question = Question(text, markers or _alphabet(mapping)[: len(choices)], choices)
     keys = KeyReader(question, mapping, has_markers=bool(markers))

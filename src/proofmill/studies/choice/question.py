@@ -59,7 +59,8 @@ class Question:
     @property
     def wording(self) -> str:
         """Equal for two copies of a question, whatever the markers and order of their choices."""
-        return "\n".join([squeezed(self.text), *sorted(map(squeezed, self.choices))])
+        text, *choices = (squeezed(each).rstrip(".?。") for each in (self.text, *self.choices))
+        return "\n".join([text, *sorted(choices)])
 
     def rotated(self, shift: int) -> Self:
         """The source's question with its choices moved down. The markers stay where they are."""

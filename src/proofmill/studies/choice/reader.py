@@ -11,16 +11,20 @@ from proofmill.studies.choice.selection import Selection, SelectionReader, clean
 
 _CUE = r"""(?ix)
     (?: (?P<final>\bfinal[ ]|最終的?[なの]?)?
-        (?: (?: \banswers? | \b(?:correct|right|best)[ ](?:option|choice)s? ) (?:\(s\))? "?
+        (?: (?: \banswers? | \bans | \b(?:correct|right|best)[ ](?:option|choice)s? ) (?:\(s\))? "?
             (?: [ ]to[ ](?:the|this)[ ]question )?
             (?: [ ](?:is|are|(?:would|must|should)[ ]be)\b (?:[ ](?:therefore|clearly))? [ ]?:?
-              | [ ]?(?P<colon>[:=]) )
+              | [ ]?(?P<colon>[:=]) | [ ][-–—] )
           | (?<!不)(?:正解|正答|答え|解答|回答|答案?) (?: [ ]?(?:は[、,:]?|:|】:?) | $ )
           | ^answers?$ )
       | \bI(?:[ ]would|[ ]will|'ll|'d)?[ ](?:choose|pick|select|go[ ]with)\b :?
+      | \bI[ ](?:think|believe)[ ]it(?:'s|[ ]is)
+      | (?<!不)(?P<asked>正しい|誤っている|適切な|適当な)(?:の|もの|選択肢|記述)は[、,]?
       | <answer> | \\boxed(?=\{)
     ) [ \n]?"""
-_VERDICT = r"(?i) (?:is|are) the (?:correct|right|best) (?:answer|option|choice)|が(?:正解|正答)"
+_VERDICT_WORDS = (
+    r"(?i) (?:is|are) the (?:correct|right|best) (?:answer|option|choice)|が(?:正解|正答)"
+)
 _CONCLUSION = (
     r"(?i)(?:(?:therefore|so|thus|hence|it is|it's|よって|したがって|従って)[,、:]? ?){0,2}"
 )
@@ -31,7 +35,13 @@ _UNCOMMITTED = (
 )
 _CORRECTION = (
     r"(?im)(?:^|[.。!?…,—] ?)(?:but |no, )?"
-    r"(?:(?:wait|actually|correction|on second thought|I was wrong)\b|訂正|いや|やはり)"
+    r"(?:(?:wait|actually|correction|on second thought|I was wrong)\b|no, that\b|訂正|いや|やはり)"
+    r"|\brule (?:it|that|this) out\b"
+)
+# A marker that is put forward after the answer: "but it is really B.", "so is D" or "Dも該当".
+_PUT_FORWARD = (
+    r"\b(?:is|be|it's)(?: really| actually| rather)? \(?(\w)\)?(?:[.!](?!\w)|\n|$)"
+    r"|[.!] (\w)\.?(?:\n|$)|(\w)も(?:該当|正|当)"
 )
 _NEW_QUESTION = (
     r"(?im)^(?:(?P<heading>(?:(?:next |new )?(?:question|problem|context|q)|問題?|質問)"
@@ -57,9 +67,17 @@ def read_answer(reply: str, item: Item) -> frozenset[int]:
     last = statements[-1]
     if not last.selection.places or re.compile(_CORRECTION).search(text, last.selection.end):
         raise Unparsed(f"the reply does not settle on an answer. {advice}")
-    if not _overrules_the_others(statements, text):
+    if _puts_forward_another(text, last.selection, question) or not _overrules_the_others(
+        statements, text
+    ):
         raise Unparsed(f"the reply gives different answers. {advice}")
     return last.selection.places
+
+
+def _puts_forward_another(text: str, answer: Selection, question: Question) -> bool:
+    others = {each for place, each in enumerate(question.markers) if place not in answer.places}
+    later = re.compile(_PUT_FORWARD).finditer(text, answer.end)
+    return any(others.intersection(match.groups()) for match in later)
 
 
 def _own_part(text: str, question: Question) -> str:
@@ -84,17 +102,19 @@ def _is_another(part: str, question: Question, *, opens: bool) -> bool:
 
 def _statements(text: str, question: Question) -> list[_Statement]:
     reader = SelectionReader.of(text, question)
-    cued = [*_after_cues(reader), *_before_verdicts(reader)]
+    cued = [*_after_cues(reader, question), *_before_verdicts(reader)]
     found = sorted([*cued, *_at_the_opening(reader)], key=lambda statement: statement.start)
     reached = max((each.selection.end for each in found), default=0)
     return [*found, *_in_the_last_line(reader, reached)]
 
 
-def _after_cues(reader: SelectionReader) -> Iterator[_Statement]:
+def _after_cues(reader: SelectionReader, question: Question) -> Iterator[_Statement]:
     text = reader.reply
     for cue in re.finditer(_CUE, text, re.MULTILINE):
         if re.search(_UNCOMMITTED, text[max(cue.start() - 60, 0) : cue.start()]):
             continue
+        if cue["asked"] and not re.search(f"(?<!不){cue['asked']}", question.text):
+            continue  # "誤っているのは" gives the answer only if that is what was asked.
         begins_line = cue.start() == 0 or text[cue.start() - 1] == "\n"
         if selection := reader.read(cue.end()):
             yield _Statement(cue.start(), selection, bool(cue["final"]))
@@ -105,7 +125,7 @@ def _after_cues(reader: SelectionReader) -> Iterator[_Statement]:
 def _before_verdicts(reader: SelectionReader) -> Iterator[_Statement]:
     """Sentences such as "So B is the correct answer"."""
     for sentence in re.finditer(r"[^.。!\n]+", reader.reply):
-        if re.search(_VERDICT, sentence[0]):
+        if re.search(_VERDICT_WORDS, sentence[0]):
             start = _past_conclusion(reader.reply, sentence.start() + sentence[0].startswith(" "))
             if selection := reader.in_line(start):
                 yield _Statement(start, selection)

@@ -16,7 +16,7 @@ _BRACKETS = r" ?[(\[{「\"'*]{0,3}"
 _NAME = r"[A-Za-z]+|[0-9]+|[ァ-ー]+"
 _LONE_NAME = rf"(?![Aa] (?!is|could|might)[a-z]|I )(?<![A-Za-z0-9'])(?:{_NAME})"
 _WORD_GOES_ON = r"(?<=[A-Za-z0-9])[.,]?[A-Za-z0-9]"
-_BEFORE_TEXT = r"[.:、,]? ?(?:[-–—] )?[(「\"'*]?"
+_BEFORE_TEXT = r"[.:、,の]? ?(?:[-–—] )?[(「\"'*]?"
 _JOINER = r"(?i:,? and |\.? ?(?:[,、・&+;]|と、?|および|及び) ?| |(?<=[)\]」】])(?=[(\[「【]))"
 
 # What may follow a selection.

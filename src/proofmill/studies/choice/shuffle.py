@@ -11,8 +11,11 @@ from proofmill.studies.choice.question import Question, narrowed, squeezed
 from proofmill.studies.choice.settings import ChoiceExperiment
 
 _NOT_MOVED = "It was asked in one order only, since a choice refers to others by their places."
-_PLACE_WORDS = r"(?i)\b(?:of the|all|none|both) above\b|\bof the (?:preceding|foregoing)\b|上記"
-_JOINING_WORDS = r"(?i)\b(?:both|neither|either|only|and|n?or|options?|are|correct)\b|両方|[\Wとの]"
+_PLACE_WORDS = (
+    r"(?i)\b(?:all|none|both|neither|any|one|two) (?:of )?(?:the )?(?:\w+ )?"
+    r"(?:above|below|previous|preceding|foregoing)\b|上記|前記|以上の(?:すべて|全て|いずれ|どれ)"
+)
+_JOINER = r"\)? ?(?i:[,、・&]|,? ?(?:and|n?or|but not)|と|および|及び|または|又は)? ?\(?"
 
 
 def shuffle(method: Method, blueprint: Blueprint[ChoiceExperiment]) -> Method:
@@ -42,14 +45,12 @@ def _rotated(item: Item, shift: str) -> Item:
 
 def _refers_to_places(question: Question) -> bool:
     """Whether a choice such as "None of the above" or "Both A and B" would change its meaning."""
-    for choice in map(narrowed, question.choices):
-        words = re.sub(_JOINING_WORDS, " ", choice).split()
-        names_others = len(words) > 1 and {*map(str.upper, words)} <= {
-            *map(str.upper, question.markers)
-        }
-        if names_others or re.search(_PLACE_WORDS, choice):
-            return True
-    return False
+    marker = f"(?i:{'|'.join(question.markers)})" if question.markers[0].isalpha() else "[1-9]"
+    several = rf"(?<![A-Za-z0-9]){marker}(?![A-Za-z0-9]){_JOINER}{marker}(?![A-Za-z0-9])"
+    one = rf"(?i:\b(?:options?|choices?|only) ){marker}\b|^{marker} only\b"
+    pattern = f"{several}|{one}"
+    choices = [narrowed(choice) for choice in question.choices]
+    return any(re.search(pattern, each) or re.search(_PLACE_WORDS, each) for each in choices)
 
 
 def _right_in_every_order(scores: Mapping[str, Score]) -> Score:
