@@ -202,3 +202,8 @@ def test_recorded_replies_need_no_request_and_spoil_no_pruning(project):
     project.run()
     assert project.call("cache", "prune", "--replies", "--keep-runs=1", "--yes").status == 0
     assert "Cache: 0 replies" in project.call("cache", "stats").out
+
+
+def test_a_budget_needs_no_price_for_a_model_without_an_address(project):
+    said = project.run("--budget", "1", status=1).err
+    assert "has no price" not in said and "requests export" in said

@@ -212,7 +212,7 @@ def budget_of(graph: Graph, options: Options) -> float | None:
         raise UserError("--budget: give an amount in USD, such as 2.50.")
     for name in dict.fromkeys(name for stage in graph.stages for name in models_of(stage)):
         model = graph.config.models[name]
-        if not (model.price or model.local):
+        if not (model.price or model.local or model.is_offline):
             raise UserError(
                 f"{CONFIG_NAME}: models.{section_of(name, model)} has no price, so no budget can "
                 "be kept. Add price = { input = …, output = … } in USD per million tokens; 0 if it "

@@ -53,7 +53,7 @@ MODELS = Table(
     (
         MODEL,
         Column("served_name", TEXT, "The name on the server, or the local model's source."),
-        Column("base_url", TEXT, "The endpoint; null for a local model."),
+        Column("base_url", TEXT, "The endpoint; null for a model that has none."),
         Column("input_price", REAL, "USD per million input tokens; null if not given."),
         Column("output_price", REAL, "USD per million output tokens; null if not given."),
     ),

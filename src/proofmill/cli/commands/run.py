@@ -93,5 +93,5 @@ def _closing_line(summary: Summary) -> str:
     if summary.unpriced:
         line += f" (not counting {', '.join(summary.unpriced)}: no price)"
     if run.requests_missing:
-        line += f". The next run asks again for the {run.requests_missing:,} without a reply"
+        line += f". The next run tries again for the {run.requests_missing:,} without a reply"
     return f"{line}. {what_was_published(run)}".rstrip()
