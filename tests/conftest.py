@@ -9,9 +9,9 @@ from hypothesis import settings
 
 from proofmill import running
 from proofmill.engine.workers.local import LocalWorkers
-from proofmill.extend.job import compute
 from proofmill.progress import Reporter
 from proofmill.toolchain.prefect_server import NO_TELEMETRY, prefect_server
+from tests.support.in_process import compute_in_this_process
 from tests.support.model_server import ModelServer
 from tests.support.project import Project, endpoint
 
@@ -59,10 +59,6 @@ def pytest_runtest_protocol(item):
             if "prefect_api" not in inspect.signature(item.function).parameters:
                 patch.setattr(running, "run_on_prefect", running.run_without_prefect)
         return (yield)
-
-
-async def compute_in_this_process(self, stage, job, ingredients):
-    return compute(stage.function, job)
 
 
 @pytest.fixture

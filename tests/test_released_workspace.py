@@ -1,11 +1,13 @@
 """A workspace that a release wrote opens whole, and none of its replies is bought again."""
 
 import json
+import signal
 import tarfile
 from collections import Counter
 
 import pytest
 
+from tests.support.in_process import killed_run
 from tests.support.project import Project
 
 
@@ -50,6 +52,20 @@ def test_every_table_and_history_is_there(released, expected):
     assert released.call("report").status == 0
     assert "No price" not in (released.root / "report.html").read_text()
     assert "an earlier version" in released.call("sql", "from step_error_categories").err
+
+
+@pytest.mark.slow
+def test_a_kill_around_the_migration_spoils_nothing(released, expected):
+    marker = released.root / "warehouse/format"
+    released.sql("from runs")
+    assert marker.read_text() == "1\n"  # Reading migrates nothing.
+
+    for rename, version in ((1, "1\n"), (2, "2\n"), (9, "2\n")):
+        assert killed_run(released, rename, "--only", "logic") == -signal.SIGKILL
+        assert marker.read_text() == version
+        for table in ("llm_calls", "logic_answers", "logic_accuracy"):
+            assert_holds(released, table, expected[table])
+    assert released.call("cache", "verify").status == 0
 
 
 @pytest.mark.parametrize("source", ["cache", "export"])

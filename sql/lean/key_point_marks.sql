@@ -13,6 +13,8 @@ with labelled as (
         machine.labels
     from lean_points_to_label as items
     inner join lean_machine_labels as machine using (experiment, model, method, repeat, label_id)
+    -- Two files may hold the same text. The first release's labels name no file.
+    where machine.file is null or machine.file = items.file
     union all
     select
         items.*,

@@ -16,6 +16,8 @@ with labelled as (
         ) as labels
     from lean_steps_to_label as items
     inner join lean_machine_labels as machine using (experiment, model, method, repeat, label_id)
+    -- Two files may hold the same text. The first release's labels name no file.
+    where machine.file is null or machine.file = items.file
     union all
     select
         items.*,

@@ -2,6 +2,7 @@
 
 from proofmill.engine.lifecycle import perform_run
 from proofmill.engine.run import Options, Run, Summary
+from proofmill.engine.tasks import Tasks
 from proofmill.toolchain.prefect_server import configure_prefect, prefect_server
 from proofmill.workspace import Workspace
 
@@ -38,8 +39,7 @@ def _import_ahead() -> None:
 
 def run_without_prefect(run: Run) -> None:
     """Run the stale stages with no record in Prefect and no second try, and publish the run."""
-    from proofmill.engine.engine import directly
     from proofmill.toolchain.interrupts import run_interruptibly
 
-    run_interruptibly(run.bring_up_to_date(directly))
+    run_interruptibly(run.bring_up_to_date(Tasks()))
     run.publish()

@@ -146,7 +146,7 @@ def test_a_newer_warehouse_is_refused_untouched_and_its_views_still_work(project
         return {path: path.read_bytes() for path in project.root.rglob("*") if path.is_file()}
 
     project.run()
-    project.write("warehouse/format", "2\n")
+    project.write("warehouse/format", "3\n")
     before = contents()
     for command in (
         ["run"],

@@ -13,11 +13,5 @@ def test_equal_rows_give_one_file_however_they_come(tmp_path, monkeypatch):
     monkeypatch.setattr(frames, "_ROWS_A_CHUNK", 5)
     store, stage = Store(tmp_path), StageId(stage="s")
     forms = [pl.DataFrame(ROWS), ROWS, reversed(ROWS), frames.RowBuffer(TABLE, ROWS)]
-    [content] = {frames.store_rows(store, TABLE, stage, rows) for rows in forms}
+    [(content,)] = {frames.store_rows(store, TABLE, stage, rows) for rows in forms}
     assert pl.read_parquet(store.path("t", content)).to_dicts() == ROWS
-
-
-def test_a_buffer_reads_like_a_list(monkeypatch):
-    monkeypatch.setattr(frames, "_ROWS_A_CHUNK", 6)
-    buffer = frames.RowBuffer(TABLE, ROWS)
-    assert (len(buffer), buffer[-1], list(buffer)) == (20, ROWS[-1], ROWS)

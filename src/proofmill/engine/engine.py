@@ -2,15 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from functools import partial
+from itertools import chain
+from pathlib import Path
 
-from proofmill.engine.fingerprints.last_calls import lone_failures
 from proofmill.engine.fingerprints.staleness import Step, Work, id_of
 from proofmill.engine.graph import Graph, Stage
+from proofmill.engine.last_calls import lone_failures, note_reused
 from proofmill.engine.ledger import INPUT_FAILED, Ledger
-from proofmill.engine.workers import shards
+from proofmill.engine.pieces import Part, joined
+from proofmill.engine.tasks import MAX_LISTED, Execute, Tasks, is_small, kinds
 from proofmill.engine.workers.cluster import open_cluster, suits_a_cluster
 from proofmill.engine.workers.local import LocalWorkers, Workers
 from proofmill.errors import UserError, plural
@@ -25,12 +28,9 @@ from proofmill.progress import Meter
 from proofmill.training.stage import train
 from proofmill.training.tuning import Session, TrainStage, folder_of
 from proofmill.warehouse.manifest import StageId, StageRun
+from proofmill.warehouse.schema import Table
 from proofmill.warehouse.sql.selects import Select
 from proofmill.workspace import Workspace
-
-Produce = Callable[[], Awaitable[Produced]]
-Execute = Callable[[Work, Produce], Awaitable[Produced]]
-"""Wraps the making of one step's output; the flow makes a Prefect task of it."""
 
 
 class _NothingCached(UserError):
@@ -41,16 +41,22 @@ def failure_message(stage: StageId, error: Exception) -> str:
     return str(error) if isinstance(error, UserError) else f"{stage} failed: {error!r}"
 
 
-def directly(work: Work, produce: Produce) -> Awaitable[Produced]:
-    return produce()
+async def ask_part(stage: AskStage, part: Part, asker: Asker) -> Produced:
+    """Ask a piece, or a whole stage, and store its rows with those of its requests."""
+    job = part.job
+    async with asker.for_piece(part.rows) if job.piece else nullcontext(asker) as own:
+        tables = await stage.function(job, own)
+        job.missing += len(own.errors)
+        return await asyncio.to_thread(job.store, {**tables, LLM_CALLS: own.calls})
 
 
 class Engine:
     """Runs the graph's stale steps, and records each outcome in the ledger."""
 
     def __init__(
-        self, workspace: Workspace, graph: Graph, ledger: Ledger, gateway: Gateway
+        self, workspace: Workspace, graph: Graph, ledger: Ledger, gateway: Gateway, tasks: Tasks
     ) -> None:
+        self._tasks = tasks
         self._workspace = workspace
         self._store = workspace.store
         self._reporter = workspace.reporter
@@ -62,22 +68,28 @@ class Engine:
         self.bad_input = False
         self.requests_missing = 0
 
-    async def bring_up_to_date(self, execute: Execute) -> None:
-        await self.run_stages(self._graph.stages, execute)
-        for select in self._ledger.unsettled_selects():
-            await self._settle(select, execute)
+    async def bring_up_to_date(self) -> None:
+        await self.run_stages(self._graph.stages)
+        async with self._tasks.shared("marts") as shared:
+            for select in self._ledger.unsettled_selects():
+                await self._settle(select, shared)
 
-    async def run_stages(self, stages: Sequence[Stage], execute: Execute) -> None:
+    async def run_stages(self, stages: Sequence[Stage]) -> None:
         settled = {stage.id: asyncio.Event() for stage in stages}
 
-        async def in_turn(stage: Stage) -> None:
+        async def in_turn(stage: Stage, shared: Execute | None) -> None:
             for earlier in (*self._graph.needs(stage), *self._rivals_for_the_cpu(stage)):
                 await settled[earlier].wait()
-            await self._settle(stage, execute)
+            await self._settle(stage, shared)
             settled[stage.id].set()
 
+        async def run_kind(name: str, experiment: str | None, alike: Sequence[Stage]) -> None:
+            many = len(alike) > MAX_LISTED
+            async with self._tasks.shared(name, experiment) if many else nullcontext() as shared:
+                await together(in_turn(stage, shared) for stage in alike)
+
         try:
-            await together(in_turn(stage) for stage in stages)
+            await together(run_kind(*kind, alike) for kind, alike in kinds(stages).items())
         finally:
             await self._local.close()
             if self._cluster:
@@ -91,7 +103,7 @@ class Engine:
         models = self._graph.config.models
         return trainings if any(models[name].local for name in models_of(stage)) else []
 
-    async def _settle(self, step: Step, execute: Execute) -> None:
+    async def _settle(self, step: Step, shared: Execute | None) -> None:
         ledger, stage_id = self._ledger, id_of(step)
         if stage_id in ledger.runs:
             return
@@ -104,8 +116,9 @@ class Engine:
         try:
             async with self._turn_of(step):
                 started = time.monotonic()
-                files, missing = await execute(work, partial(self._produce, work))
-            ledger.record(work, files, missing, round(time.monotonic() - started, 3))
+                execute = shared if shared and self._is_small(work) else self._tasks.alone
+                produced = await execute(work, partial(self._produce, work))
+            ledger.record(work, produced, round(time.monotonic() - started, 3))
         except OSError:
             raise  # Such as a full disk, which no other stage would escape.
         except Exception as error:
@@ -118,20 +131,29 @@ class Engine:
                 )
             )
 
+    def _is_small(self, work: Work) -> bool:
+        if not isinstance(work.step, Stage):
+            return True
+        sources = (file.path for file in work.step.files)
+        return is_small(chain(sources, *self._input_paths(work).values()))
+
+    def _input_paths(self, work: Work) -> dict[Table, list[Path]]:
+        return {
+            table: [self._store.path(table.name, content) for content in contents]
+            for table, contents in work.inputs.items()
+        }
+
     def _turn_of(self, step: Step) -> AbstractAsyncContextManager[None]:
         """A stage waits for its worker before it becomes a task, since there may be thousands."""
-        if not isinstance(step, ComputeStage) or step.split_by:
+        if not isinstance(step, ComputeStage) or step.piecewise:
             return nullcontext()
         return self._workers_for(step).room.taken(step.memory)
 
     async def _produce(self, work: Work) -> Produced:
-        step, store = work.step, self._store
-        inputs = {
-            table: [store.path(table.name, content) for content in contents]
-            for table, contents in work.inputs.items()
-        }
+        step, store, inputs = work.step, self._store, self._input_paths(work)
         if isinstance(step, Select):
-            return Produced(await asyncio.to_thread(step.build, store, inputs))
+            built = await asyncio.to_thread(step.build, store, inputs)
+            return Produced({table: (content,) for table, content in built.items()})
 
         job = Job(step.id, store.folder, inputs, step.outputs, step.files, Prompts(step.prompts))
         workers = self._workers_for(step)
@@ -139,13 +161,17 @@ class Engine:
         if isinstance(step, TrainStage):
             with self._metered(work) as meter:
                 return await self._train(step, work, job, meter)
-        if isinstance(step, AskStage):
-            with self._metered(work) as meter:
-                return await self._generate(step, work, job, meter)
-        if step.split_by:
-            return await self._compute_in_shards(step, step.split_by, work, job)
-        with self._metered(work):
-            return await workers.compute(step, job, work.ingredients)
+        if isinstance(step, ComputeStage) and not step.piecewise:
+            with self._metered(work):
+                [produced] = await workers.compute(step, [job], work.ingredients)
+            return produced
+        parts = await asyncio.to_thread(self._ledger.pieces.split, step, work, job)
+        with self._metered(work) as meter:
+            if isinstance(step, AskStage):
+                await self._generate(step, work, parts, meter)
+            else:
+                await self._compute_pieces(step, work, parts, meter)
+        return joined(step.outputs, parts)
 
     def _workers_for(self, stage: Stage) -> Workers:
         cluster = self._graph.config.nightly.cluster
@@ -157,26 +183,25 @@ class Engine:
     def _metered(self, work: Work) -> AbstractContextManager[Meter]:
         return self._reporter.metering(str(work.id), work.reason)
 
-    async def _compute_in_shards(
-        self, stage: ComputeStage, column: str, work: Work, job: Job
-    ) -> Produced:
-        workers = self._workers_for(stage)
-        if shards.count(job) == 1:
-            async with workers.room.taken(stage.memory):
-                with self._metered(work):
-                    return await workers.compute(stage, job, work.ingredients)
+    async def _compute_pieces(
+        self, stage: ComputeStage, work: Work, parts: Sequence[Part], meter: Meter
+    ) -> None:
+        workers, to_do = self._workers_for(stage), [part for part in parts if not part.reused]
+        if len(parts) > 1:
+            meter.unit, meter.total = "pieces", len(parts)
+            meter.cached = meter.done = len(parts) - len(to_do)
 
-        async def compute(shard: Job) -> Produced:
+        async def compute(batch: Sequence[Part]) -> None:
             async with workers.room.taken(stage.memory):
-                produced = await workers.compute(stage, shard, work.ingredients)
-            meter.sent = meter.done = meter.done + 1
-            return produced
+                jobs = [part.job for part in batch]
+                results = await workers.compute(stage, jobs, work.ingredients)
+            for part, produced in zip(batch, results, strict=True):
+                self._ledger.pieces.record(stage, part, produced)
+            meter.sent += len(batch)
+            meter.done += len(batch)
 
-        with self._metered(work) as meter, shards.scratch_folder(job.warehouse) as folder:
-            jobs = await asyncio.to_thread(shards.split, job, column, folder)
-            meter.unit, meter.total = "shards", len(jobs)
-            parts = await together(map(compute, jobs))
-            return await asyncio.to_thread(shards.join, job, parts, folder)
+        size = workers.jobs_at_once
+        await together(compute(to_do[at : at + size]) for at in range(0, len(to_do), size))
 
     async def _train(self, stage: TrainStage, work: Work, job: Job, meter: Meter) -> Produced:
         [tuned], workspace = work.models, self._workspace
@@ -191,19 +216,26 @@ class Engine:
         )
         return job.store(await train(job, session, stage.recipe))
 
-    async def _generate(self, stage: AskStage, work: Work, job: Job, meter: Meter) -> Produced:
+    async def _generate(
+        self, stage: AskStage, work: Work, parts: Sequence[Part], meter: Meter
+    ) -> None:
         if not self._gateway.offline:
             self._ledger.periods.hold(stage.id, work.models)
         last_failures = lone_failures(self._store, self._ledger.previous.get(stage.id))
         asker = Asker(self._gateway, work.models, meter, last_failures)
-        tables = await stage.function(job, asker)
+        note_reused(self._store, parts, asker)
+        to_do = [part for part in parts if not part.reused]
+        meter.total += sum(part.rows for part in to_do)
+
+        async def ask(part: Part) -> None:
+            self._ledger.pieces.record(stage, part, await ask_part(stage, part, asker))
+
+        await together(map(ask, to_do))
         self.requests_missing += len(asker.errors)
-        if not (meter.cached or meter.sent):
+        if not (meter.cached or meter.sent) and len(to_do) == len(parts):
             self._spare_last_result(work, len(asker.errors))
         if asker.errors and not any(name in self._gateway.stopped for name in stage.models):
             self._reporter.warn(f"{stage.id}: {asker.failure_summary()}")
-        job.missing += len(asker.errors)
-        return await asyncio.to_thread(job.store, {**tables, LLM_CALLS: asker.calls})
 
     def _spare_last_result(self, work: Work, missing: int) -> None:
         """An offline cell with no cached replies must not replace the last good result."""

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from proofmill.engine.fingerprints.fingerprint import Inputs
-from proofmill.engine.fingerprints.last_calls import recover_past_periods
-from proofmill.engine.fingerprints.periods import Periods
+from proofmill.engine.fingerprints.periods import Periods, recover_past_periods
 from proofmill.engine.fingerprints.staleness import Settled, Staleness, Step, Work, id_of
 from proofmill.engine.graph import Graph, Stage
+from proofmill.engine.pieces import Pieces
 from proofmill.engine.publishing.withholding import withheld_by
-from proofmill.warehouse.manifest import Result, StageId, StageRun
+from proofmill.extend.job import Produced
+from proofmill.warehouse.manifest import Files, Result, StageId, StageRun
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.sql.checks import FAILURES, Check, Failure
 from proofmill.warehouse.sql.marts import Mart
@@ -36,6 +37,7 @@ class Ledger:
         last_run = self._store.newest_published()
         self.previous = {each.id: each for each in last_run.results} if last_run else {}
         recover_past_periods(workspace, [*self.previous.values()])
+        self.pieces = Pieces(self._store, graph.fingerprinter, force=force)
         self._staleness = Staleness(workspace, graph, self.periods, self.previous, force=force)
         self._results: dict[StageId, Result] = {}
         self.failures: dict[str, str] = {}
@@ -105,8 +107,8 @@ class Ledger:
                 return
             self._withhold()
 
-    def record(self, work: Work, files: dict[str, str], missing: int, seconds: float) -> None:
-        self._accept(work.step, self._staleness.record(work, files, missing, seconds))
+    def record(self, work: Work, produced: Produced, seconds: float) -> None:
+        self._accept(work.step, self._staleness.record(work, produced, seconds))
         for model in work.models:
             if model.period and self.periods.has_passed(model):
                 self.old_replies[unit_of(work.id)] = (
@@ -114,7 +116,7 @@ class Ledger:
                     "period that has passed"
                 )
 
-    def assume(self, work: Work, files: dict[str, str]) -> None:
+    def assume(self, work: Work, files: Files) -> None:
         """Go on as if `work` had given these files, and store nothing."""
         self._results[work.id] = Result(id=work.id, fingerprint=work.fingerprint, files=files)
 
@@ -173,7 +175,7 @@ class Ledger:
         result, run = settled
         self.runs[result.id] = run
         if FAILURES in result.files:
-            failure = Failure.load(self._store, result.files[FAILURES])
+            failure = Failure.load(self._store, *result.files[FAILURES])
             run.error = self.failures[unit_of(result.id)] = failure.message
             if isinstance(step, Check):
                 self._failed_checks.append((step, failure))
@@ -181,7 +183,8 @@ class Ledger:
         self._results[result.id] = result
         if isinstance(step, Mart):
             inputs = [table for name, table in sorted(self.tables.items()) if name in step.reads]
-            self._described[result.id] = step.describe(self._store, result.files[step.name], inputs)
+            [content] = result.files[step.name]
+            self._described[result.id] = step.describe(self._store, content, inputs)
 
     def _withhold(self) -> None:
         results = self.published()
@@ -201,10 +204,10 @@ class Ledger:
         inputs: dict[Table, list[str]] = {}
         if isinstance(step, Stage):
             for stage, table in step.inputs:
-                inputs.setdefault(table, []).append(self._results[stage].files[table.name])
+                inputs.setdefault(table, []).extend(self._results[stage].files[table.name])
             return inputs
         results, tables = self.published(), self.tables
         return {
-            tables[name]: [each.files[name] for each in results if name in each.files]
+            tables[name]: [content for each in results for content in each.files.get(name, ())]
             for name in step.reads
         }

@@ -13,6 +13,7 @@ from proofmill.engine.ledger import Ledger
 from proofmill.engine.publishing.input_gaps import lacks_a_file, problems_in
 from proofmill.engine.publishing.stale_tables import stale_if_unpublished, stale_when_published
 from proofmill.engine.publishing.unreadable import unreadable_cells
+from proofmill.engine.tasks import Tasks
 from proofmill.errors import Problem, UserError
 from proofmill.extend.stage import models_of
 from proofmill.extend.study import BREAKDOWN
@@ -27,7 +28,6 @@ from proofmill.warehouse.tab import open_tab
 from proofmill.workspace import CONFIG_NAME, Workspace, this_process
 
 if TYPE_CHECKING:
-    from proofmill.engine.engine import Execute
     from proofmill.llm.costs.budget import Spending
 
 
@@ -96,7 +96,7 @@ class Run:
                     self._finish("failed" if isinstance(error, Exception) else "interrupted")
             raise
 
-    async def bring_up_to_date(self, execute: "Execute") -> None:
+    async def bring_up_to_date(self, tasks: Tasks) -> None:
         # Imported here, so that a run with nothing to do loads neither Polars nor the cache.
         from proofmill.engine.engine import Engine
         from proofmill.llm.gateway import Gateway
@@ -117,10 +117,11 @@ class Run:
                 offline=self.options.offline,
                 record=record,
             )
-            engine, spending = Engine(workspace, self.graph, self.ledger, gateway), gateway.spending
+            engine = Engine(workspace, self.graph, self.ledger, gateway, tasks)
+            spending = gateway.spending
             try:
                 async with gateway:
-                    await engine.bring_up_to_date(execute)
+                    await engine.bring_up_to_date()
             finally:
                 manifest.requests_sent = spending.requests_sent
                 manifest.requests_missing = engine.requests_missing

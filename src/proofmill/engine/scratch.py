@@ -6,16 +6,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from proofmill.engine.engine import Engine, directly
+from proofmill.engine.engine import Engine, ask_part
 from proofmill.engine.fingerprints.staleness import Work
 from proofmill.engine.graph import Graph, Stage
 from proofmill.engine.ledger import Ledger
+from proofmill.engine.pieces import Part, joined
+from proofmill.engine.tasks import Tasks
 from proofmill.extend.job import Job, compute
 from proofmill.extend.stage import AskStage, ComputeStage
 from proofmill.llm.asking import Asker
 from proofmill.llm.batch.journal import Journal
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.prompts import Prompts
+from proofmill.llm.reply import together
 from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.store import Store
 from proofmill.workspace import Workspace
@@ -40,23 +43,31 @@ class ScratchRun:
 
     async def read_sources(self, stages: Sequence[Stage]) -> None:
         """Really run those that come before any reply, and store them for the run to reuse."""
-        engine = Engine(self.workspace, self.graph, self.ledger, self.gateway)
-        await engine.run_stages(_before_any_reply(stages), directly)
+        engine = Engine(self.workspace, self.graph, self.ledger, self.gateway, Tasks())
+        await engine.run_stages(_before_any_reply(stages))
 
     def compute(self, stage: ComputeStage, work: Work) -> None:
-        self.ledger.assume(work, compute(stage.function, self._job(stage, work)).files)
+        parts = self._parts(stage, work)
+        for part in parts:
+            part.produced = part.produced or compute(stage.function, part.job)
+        self.ledger.assume(work, joined(stage.outputs, parts).files)
 
     async def ask(self, stage: AskStage, work: Work, asker: Asker) -> None:
-        job = self._job(stage, work)
-        self.ledger.assume(work, job.store(await stage.function(job, asker)).files)
+        async def ask(part: Part) -> None:
+            part.produced = part.produced or await ask_part(stage, part, asker)
 
-    def _job(self, stage: AskStage | ComputeStage, work: Work) -> Job:
+        await together(map(ask, parts := self._parts(stage, work)))
+        self.ledger.assume(work, joined(stage.outputs, parts).files)
+
+    def _parts(self, stage: AskStage | ComputeStage, work: Work) -> list[Part]:
+        """Pieces that the warehouse has are reused, as they would be in a run."""
         inputs = {
             table: [self._path(table.name, content) for content in contents]
             for table, contents in work.inputs.items()
         }
         folder, prompts = self._scratch.folder, Prompts(stage.prompts)
-        return Job(stage.id, folder, inputs, stage.outputs, stage.files, prompts)
+        job = Job(stage.id, folder, inputs, stage.outputs, stage.files, prompts)
+        return self.ledger.pieces.split(stage, work, job)
 
     def _path(self, table: str, content: str) -> Path:
         scratch = self._scratch.path(table, content)

@@ -10,7 +10,8 @@ from proofmill.extend.tables import INPUT_PROBLEMS
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.reading.sources import SourceFile
-from proofmill.warehouse.manifest import StageId
+from proofmill.warehouse.manifest import Files, StageId
+from proofmill.warehouse.pieces import Piece
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.store import Store
 
@@ -26,9 +27,11 @@ Tables = Mapping[Table, "Rows"]
 class Produced(NamedTuple):
     """What a stage stored."""
 
-    files: dict[str, str]
-    """A digest for each table."""
+    files: Files
     missing: int = 0
+    pieces: Sequence[str] = ()
+    """The fingerprints of its pieces, if it ran piece by piece."""
+    pieces_reused: int = 0
 
 
 @dataclass
@@ -44,11 +47,20 @@ class Job:
     problems: list[Problem] = field(default_factory=list)
     missing: int = 0
     """Items that another try may give, such as after a timeout. Above 0, the stage stays stale."""
+    piece: Piece | None = None
+    """Of a piecewise stage: the items to work on. The job sees no other rows of a split table."""
+
+    @property
+    def repeat(self) -> int:
+        """The repeat that this piece belongs to."""
+        return (self.piece and self.piece.repeat) or 1
 
     def read(self, table: Table, *names: str) -> "pl.DataFrame":
         """An input table, or the named columns of it."""
-        from proofmill.warehouse.frames import read_frame
+        from proofmill.warehouse.frames import read_frame, read_piece
 
+        if self.piece:
+            return read_piece(table, self.inputs[table], names, self.piece)
         return read_frame(table, self.inputs[table], names)
 
     def rows(self, table: Table) -> list[dict[str, Any]]:
@@ -69,7 +81,14 @@ class Job:
             raise ValueError(f"{self.id} returned no rows for {', '.join(absent)}")
         store = Store(self.warehouse)
         files = {
-            table.name: store_rows(store, table, self.id, rows, unique=_must_be_unique(table))
+            table.name: store_rows(
+                store,
+                table,
+                self.id,
+                rows,
+                unique=_must_be_unique(table),
+                is_piece=self.piece is not None,
+            )
             for table, rows in tables.items()
         }
         if self.problems:  # Only now are all known, since rows may come from generators.
@@ -85,3 +104,7 @@ def _must_be_unique(table: Table) -> bool:
 
 def compute(function: Callable[[Job], Tables], job: Job) -> Produced:
     return job.store(function(job))
+
+
+def compute_each(function: Callable[[Job], Tables], jobs: Sequence[Job]) -> list[Produced]:
+    return [compute(function, job) for job in jobs]

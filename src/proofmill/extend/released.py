@@ -40,6 +40,7 @@ class Stage:
     prepare: str | None = None
     memory: int = 0
     split_by: str | None = None
+    """It is ignored: the stage is computed whole, which gives the same rows."""
 
     __getitem__ = BaseStage.__getitem__
 
@@ -93,10 +94,7 @@ def _typed(stage: Any) -> Any:
     shared["prepare"] = _callable(stage.prepare)
     if stage.models:
         return AskStage(stage.id, function, models=stage.models, **shared)
-    memory, split_by = stage.memory, stage.split_by
-    return ComputeStage(
-        stage.id, function, memory=memory, remote=memory > 0, split_by=split_by, **shared
-    )
+    return ComputeStage(stage.id, function, memory=stage.memory, remote=stage.memory > 0, **shared)
 
 
 def _callable(function: Any) -> Any:

@@ -36,6 +36,9 @@ class BaseStage:
     """The texts behind `job.prompts`, by name."""
     tools: Mapping[str, str] = field(default_factory=dict)
     """Versions of the programs and libraries that decide the result."""
+    piecewise: bool = False
+    """Whether an item's rows depend on no other item. The function is then called for each piece
+    of the inputs that have `split_by`, and only for the pieces that have changed."""
     prepare: Prepare | None = None
     """Awaited first, to install what the files need.
 
@@ -59,8 +62,9 @@ class ComputeStage(BaseStage):
     """Bytes that it may need. Stages run side by side only as far as memory goes."""
     remote: bool = False
     """Whether it is slow enough to be sent to the cluster, if there is one."""
-    split_by: str | None = None
-    """A text column of every input. Large inputs are split by it, and the outputs are joined."""
+    looks_up: Sequence[Table] = ()
+    """Inputs in which it only finds texts that other inputs name by digest. They make it no more
+    stale than those do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,8 @@ class AskStage(BaseStage):
     _: KW_ONLY
     models: Sequence[str]
     """The first is asked unless a request names another."""
+    repeats: int | None = None
+    """If it is piecewise: how often each piece is asked, as `job.repeat`."""
 
 
 def models_of(stage: BaseStage) -> Sequence[str]:

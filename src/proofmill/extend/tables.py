@@ -47,6 +47,7 @@ ITEM_FIELDS = Table(
         Column("is_target", BOOLEAN, "Whether it gives the answer, so that no prompt may use it."),
     ),
     key=("experiment", "item_id", "field"),
+    split_by="item_id",
 )
 
 # An evaluation's stages hand these to each other. No mart's name can begin with an underscore.
@@ -55,6 +56,7 @@ INPUTS = Table(
     "One row per item, with all that a method may see of it.",
     (EXPERIMENT, ITEM_ID, _INPUT, _FIELDS),
     key=("item_id",),
+    split_by="item_id",
     internal=True,
 )
 
@@ -63,11 +65,17 @@ TARGETS = Table(
     "One row per item.",
     (EXPERIMENT, ITEM_ID, _TARGET, CLUSTER),
     key=("item_id",),
+    split_by="item_id",
     internal=True,
 )
 
 LEFT_OUT = Table(
-    "_left_out", "One row per item that `limit` drops.", (ITEM_ID,), key=("item_id",), internal=True
+    "_left_out",
+    "One row per item that `limit` drops.",
+    (ITEM_ID,),
+    key=("item_id",),
+    split_by="item_id",
+    internal=True,
 )
 
 BREAKDOWNS = Table(
@@ -95,9 +103,11 @@ REPLIES = Table(
         Column("draw", INTEGER, "Its number among the answer's replies, from 0."),
         Column("path", TEXTS, "The name that each modifier gave it, the outermost first."),
         STATUS,
-        Column("reply", TEXT, "The reply, or the error."),
+        Column("reply", TEXT, "The reply, or the error. With a digest, only its two ends."),
+        Column("digest", TEXT, "Names a long reply, which is stored in llm_calls alone."),
     ),
     key=(*CELL_KEY, "item_id", "draw"),
+    split_by="item_id",
     internal=True,
 )
 

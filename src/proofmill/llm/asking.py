@@ -4,11 +4,13 @@ import asyncio
 import json
 import random
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from copy import copy
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import product
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from pydantic import JsonValue
 
@@ -20,16 +22,12 @@ from proofmill.llm.identity import ResolvedModel
 from proofmill.llm.reply import Ask, Message, Reply, RequestFailed, as_messages, together
 from proofmill.llm.request import Request
 from proofmill.llm.responses.failures import SCHEMA_FIELD
-from proofmill.llm.tables import LLM_CALLS
 from proofmill.progress import Meter
-from proofmill.warehouse.frames import RowBuffer
 
 Item = TypeVar("Item")
 T = TypeVar("T")
 _Row = dict[str, Any]
 
-# Cells that share a model take turns of this many requests, so a server can reuse a prompt prefix.
-_MIN_WORKERS = 64
 _REPLY_COLUMNS = [field.name for field in fields(Reply) if field.name != "text"]
 
 
@@ -62,8 +60,31 @@ class Asker:
         self._cells = {model.name: CellMonitor(meter, last_failures) for model in models}
         self._default = models[0]
         self._meter = meter
-        self.calls = RowBuffer(LLM_CALLS)
+        self._lane = gateway.lane_of(models)
+        self._turn: AbstractAsyncContextManager[None] = nullcontext()
+        self._workers = self._lane.width
+        self.calls: list[_Row] = []
         self.errors: list[str] = []
+
+    @asynccontextmanager
+    async def for_piece(self, items: int) -> AsyncIterator[Self]:
+        """Wait for room in the lane, and yield an asker whose `calls` are those of one piece.
+
+        Its `errors` are added to this one's. What the responses say of the cell is shared, and so
+        is the meter, whose total should already include `items`.
+        """
+        piece = copy(self)
+        piece.calls, piece.errors = [], []
+        # All its items queue at once, so that an earlier piece ends before a later one.
+        piece._turn, piece._workers = self._lane.turn, max(self._workers, items)
+        async with self._lane.holding(items):
+            self._meter.total -= items  # They were a forecast, and `each` counts the real ones.
+            yield piece
+        self.errors += piece.errors
+
+    def note_stored(self, model: str, answers: int, rejections: int) -> None:
+        """Count requests of the stage that an earlier run made, as evidence about the cell."""
+        self._cells[model].note_stored(answers, rejections)
 
     async def each(
         self,
@@ -86,18 +107,17 @@ class Asker:
         async def work() -> None:
             for repeat, item_id in pending:
                 item, ask = items[item_id], partial(self._ask, turned_away, item_id, repeat)
-                value, error = await self._attempt(method, item, ask)
+                async with self._turn:
+                    value, error = await self._attempt(method, item, ask)
+                    await asyncio.sleep(0)  # Cache hits never wait, and would starve other cells.
                 outcomes[item_id, repeat] = Outcome(item_id, item, repeat, value, error)
                 self._meter.done += 1
-                await asyncio.sleep(0)  # Cache hits never wait, and would starve other cells.
 
-        models = [model.settings for model in self._models.values()]
-        workers = max(_MIN_WORKERS, 2 * sum(model.slots for model in models))
-        if any(model.batch for model in models):
-            workers = total  # A batch holds only the requests that are waiting together.
-        await together(work() for _ in range(min(total, workers)))
+        await together(work() for _ in range(min(total, self._workers)))
+        rejected = {row["cache_key"] for row in turned_away}
         for name, cell in self._cells.items():
-            if cell.needs_a_control:
+            await cell.wait_for_evidence(rejected)
+            if cell.needs_a_control(rejected):
                 await self._gateway.send_control(self._models[name], cell)
         for key, error in self._log_turned_away(turned_away).items():
             outcomes[key] = replace(outcomes[key], value=None, error=error)

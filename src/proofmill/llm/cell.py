@@ -5,7 +5,7 @@ is in doubt, and too many doubted rejections in a row stop the cell.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from proofmill.llm.costs.usage import Usage
@@ -103,6 +103,11 @@ class CellMonitor:
         self._rejections += entry.turned_away
         self._answers += not entry.turned_away
 
+    def note_stored(self, answers: int, rejections: int) -> None:
+        """Count the requests of pieces that are reused, and so are not asked at all."""
+        self._answers += answers
+        self._rejections += rejections
+
     def received(self, call: Call, entry: CacheEntry) -> list[CacheEntry]:
         """Count a new response, and return the entries that can now be stored."""
         if entry.turned_away:
@@ -123,16 +128,21 @@ class CellMonitor:
         self._rejections += len(cleared)
         return [entry for key in cleared if (entry := self._doubts.pop(key).entry)]
 
-    @property
-    def needs_a_control(self) -> bool:
-        """Whether one answer to a harmless prompt would make the last refusals credible."""
+    def needs_a_control(self, keys: Collection[str]) -> bool:
+        """Whether one answer to a harmless prompt would make these refusals credible."""
         refusals = [
             key for key in self.untrusted_rejections() if self._doubts[key].status == "refused"
         ]
-        return bool(refusals) and (self._answers > 0 or len(refusals) < _ITEMS_TO_DISTRUST)
+        can_be_cleared = self._answers > 0 or len(refusals) < _ITEMS_TO_DISTRUST
+        return can_be_cleared and any(key in keys for key in refusals)
 
     def failed(self, call: Call, message: str) -> None:
         self._doubt(call, "error", message, None)
+
+    async def wait_for_evidence(self, keys: Collection[str]) -> None:
+        """Wait while the tries of other pieces may still clear the doubt about these requests."""
+        while self.traffic.count and not self._evidence().keys().isdisjoint(keys):
+            await self.traffic.wait_for_one()
 
     def untrusted_rejections(self) -> dict[str, str]:
         """Return, by cache key, why each rejection that is still in doubt counts as an error."""

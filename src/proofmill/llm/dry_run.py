@@ -59,14 +59,17 @@ class DryRunAsker(Asker):
         super().__init__(gateway, models, Meter("plan"))
         self.unsent: dict[str, UnsentRequest] = {}
         """By cache key, since equal requests are sent once."""
-        self.cached = 0
         self._usual_lengths = usual_lengths
         self._stored_identities = stored_identities
         self._given_placeholders: set[tuple[str, int]] = set()
 
+    @property
+    def cached(self) -> int:
+        return self._meter.cached
+
     async def fetch(self, request: Request, item_id: str, purpose: str) -> Reply:
         if reply := self._gateway.stored(request):
-            self.cached += 1
+            self._meter.cached += 1
             return reply
         model, item = request.model, (item_id, request.repeat)
         quoted = sum(message["content"].count(_PLACEHOLDER) for message in request.messages)

@@ -1,7 +1,7 @@
 """Gets a reply from the cache, from an equal request in flight, or else from the model."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +19,7 @@ from proofmill.llm.costs.budget import Budget, OverBudget, Spending
 from proofmill.llm.http.endpoints import Endpoints
 from proofmill.llm.http.stops import ModelStopped, Rejected
 from proofmill.llm.identity import ResolvedModel
+from proofmill.llm.lane import Lane
 from proofmill.llm.reply import Reply, RequestFailed, user
 from proofmill.llm.request import Request
 from proofmill.llm.responses.entry import CacheEntry
@@ -72,6 +73,7 @@ class Gateway:
         self._in_flight: dict[str, _SharedRequest] = {}
         self._warnings: dict[tuple[str, str], str] = {}
         self._arrived: list[CacheEntry] = []
+        self._lanes: dict[tuple[str, ...], Lane] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -90,6 +92,13 @@ class Gateway:
         cache = ReplyCache(self._run.cache_dir, self._run.reporter)
         self._run.resources.callback(cache.close)
         return cache
+
+    def lane_of(self, models: Sequence[ResolvedModel]) -> Lane:
+        """Return the lane of the stages that ask just these models."""
+        names = tuple(model.name for model in models)
+        if names not in self._lanes:
+            self._lanes[names] = Lane([model.settings for model in models])
+        return self._lanes[names]
 
     def as_paid_for(self, request: Request) -> Request:
         """Return the equivalent of `request` that is stored or in a running batch, or else

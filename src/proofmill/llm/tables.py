@@ -45,6 +45,7 @@ LLM_CALLS = Table(
         Column("failed_tries", INTEGER, "Of an error: how often the request was sent, from 0."),
     ),
     key=("experiment", "model", "method", "repeat", "item_id", "purpose", "cache_key"),
+    split_by="item_id",
 )
 
 MODELS = Table(

@@ -52,7 +52,10 @@ def plan_pruning(store: Store, keep_runs: int | None, older_than_days: float | N
     cutoff = _start_of(newest) if newest else 0
 
     results = [result for run in kept for result in run.results]
-    unnamed_records = _json_files_except(store.stages, {each.fingerprint for each in results})
+    named = {each.fingerprint for each in results}
+    records = filter(None, map(store.stage_record, named))
+    pieces = {piece for record in records for piece in record.pieces}
+    unnamed_records = _json_files_except(store.stages, named | pieces)
     unused_records = _modified_before(cutoff, unnamed_records)
     # A stage record that stays keeps its Parquet files.
     for path in set(unnamed_records).difference(unused_records):

@@ -20,7 +20,8 @@ def training_lines(workspace: Workspace, name: str) -> tuple[list[str], list[Pro
     stage = Graph(workspace, only=None).tuning(name).examples
     with TemporaryDirectory(prefix="proofmill-export-") as folder:
         job = Job(stage.id, Path(folder), {}, stage.outputs, stage.files, Prompts(stage.prompts))
-        content = compute(stage.function, job).files[TRAINING_SET.name]
-        examples = read_frame(TRAINING_SET, [Store(Path(folder)).path(TRAINING_SET.name, content)])
+        files = compute(stage.function, job).files[TRAINING_SET.name]
+        paths = [Store(Path(folder)).path(TRAINING_SET.name, content) for content in files]
+        examples = read_frame(TRAINING_SET, paths)
     lines = [json_line({"messages": json.loads(each)}) for each in examples["messages"]]
     return lines, job.problems

@@ -37,5 +37,6 @@ def refresh_database(store: Store) -> None:
         locked = "lock" in str(error).lower() or "already open" in str(error).lower()
         cause = "another program has it open" if locked else str(error).partition("\n")[0]
         store.reporter.warn(
-            f"The views in {path} could not be updated: {cause}. The next command tries again."
+            f"The views in {path} could not be updated, and may lack rows or columns: {cause}. "
+            "The next command tries again."
         )

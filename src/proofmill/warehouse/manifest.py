@@ -1,9 +1,9 @@
 """The records that say what a run did, and which files make up its tables."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
 
 from proofmill.warehouse.schema import (
     BOOLEAN,
@@ -18,6 +18,15 @@ from proofmill.warehouse.schema import (
 )
 
 RunStatus = Literal["running", "complete", "partial", "failed", "interrupted"]
+
+# They are stored as one text with spaces between, so that a single digest is as in format 1.
+Digests = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: value.split() if isinstance(value, str) else value),
+    PlainSerializer(" ".join, return_type=str),
+]
+Files = dict[str, Digests]
+"""By table: the files that hold its rows, in order."""
 
 
 def now() -> datetime:
@@ -51,11 +60,11 @@ class StageId(BaseModel):
 
 
 class Result(BaseModel):
-    """What a stage gave: a file digest for each table. With `missing` items it is partial."""
+    """What a stage gave. With `missing` items it is partial."""
 
     id: StageId
     fingerprint: str
-    files: dict[str, str]
+    files: Files
     missing: int = 0
 
 
@@ -63,7 +72,9 @@ class StageRecord(BaseModel):
     """A result, with everything that went into its fingerprint."""
 
     result: Result
-    ingredients: dict[str, str]
+    ingredients: dict[str, str] = {}
+    pieces: list[str] = []
+    """The fingerprints of the pieces that it was joined from, which have records of their own."""
 
 
 class StageRun(BaseModel):
@@ -73,6 +84,8 @@ class StageRun(BaseModel):
     seconds: float = 0
     missing: int = 0
     error: str | None = None
+    pieces: int | None = None
+    pieces_reused: int | None = None
 
 
 class Stale(BaseModel):
@@ -140,6 +153,8 @@ STAGE_RUNS = Table(
         Column("seconds", REAL, "Wall time; 0 when reused."),
         Column("missing", INTEGER, "Requests or items left undone. Above 0, it is partial."),
         Column("error", TEXT, "Why the stage failed, if it did."),
+        Column("pieces", INTEGER, "Of a stage that ran piece by piece: how many it has."),
+        Column("pieces_reused", INTEGER, "How many of those were stored, and so did not run."),
     ),
 )
 

@@ -62,8 +62,7 @@ def query_results(
     store: Store, table: Table, results: Iterable[Result], sql: str
 ) -> list[tuple[Any, ...]]:
     """Query what these results hold of one table, leaving out files that are lost."""
-    stored = (each.files[table.name] for each in results if table.name in each.files)
-    paths = [path for content in stored if store.is_whole(path := store.path(table.name, content))]
+    paths = [path for path in store.paths(table.name, results) if store.is_whole(path)]
     if not paths:
         return []
     with connect() as database:

@@ -34,6 +34,10 @@ class Table:
     and DuckDB cannot read files together that hold one name as, say, a number and a list."""
     retired: bool = False
     """Its file was removed, so it is left only in `history`."""
+    split_by: str | None = None
+    """The text column that names a row's item. With it, the table is stored in pieces."""
+    piece_size: int | None = None
+    """The most items in a piece, if not the usual number."""
 
 
 RUN_ID = Column("run_id", TEXT, "The run: its start in UTC, so that later runs sort later.")

@@ -5,10 +5,9 @@ become visible by one rename, of its manifest. So readers need no lock.
 
     format                 the layout's version
     data/TABLE/DIGEST.parquet
-    stages/FINGERPRINT.json
+    stages/FINGERPRINT.json  what a stage, or one piece of it, gave
     catalogs/DIGEST.json   names, types and comments of all tables
     runs/RUN_ID.json       manifests
-    shards/                scratch files of stages that are computed in parts
     damaged/               files that failed their check
     labels/                people's labels
     periods.json           the refresh periods of unfinished cells
@@ -38,13 +37,16 @@ from proofmill.files import (
     write_atomically,
 )
 from proofmill.progress import Reporter
-from proofmill.warehouse.manifest import Manifest, Result, StageRecord, now
+from proofmill.warehouse.manifest import Files, Manifest, Result, StageRecord, now
 from proofmill.warehouse.schema import Table, identifier, literal
 
-FORMAT = 1
+FORMAT = 2
+# In format 1 a result has one file for each table. That is valid in format 2 as it stands, so the
+# migration is the new marker alone, which keeps the older versions out.
+_READABLE = ("1", "2")
 _OWN_NAMES = (
     *("format", "data", "stages", "catalogs", "runs", "damaged", "labels", "periods.json"),
-    *("proofmill.duckdb", "proofmill.duckdb.wal", "views", "lock", "shards", "tab"),
+    *("proofmill.duckdb", "proofmill.duckdb.wal", "views", "lock", "tab"),
 )
 _DIGEST_LENGTH = 32
 _EMPTY = "empty-"
@@ -67,17 +69,18 @@ class Store:
         self.damaged = folder / "damaged"
         self.tab = folder / "tab"
         marker = folder / "format"
-        found = marker.read_text(errors="replace").strip() if marker.exists() else str(FORMAT)
-        if found != str(FORMAT):
+        self._format = marker.read_text(errors="replace").strip() if marker.exists() else None
+        if self._format not in (None, *_READABLE):
             raise UserError(
-                f"{marker}: this warehouse has format {found[:20]!r}, and this Proofmill reads "
-                f"format {FORMAT}. Upgrade Proofmill; nothing was changed."
+                f"{marker}: this warehouse has format {self._format!r:.22}, and this Proofmill "
+                f"reads up to format {FORMAT}. Upgrade Proofmill; nothing was changed."
             )
 
     def prepare(self) -> None:
-        """Create the folder with its format marker, if it is new."""
-        if not (marker := self.folder / "format").exists():
-            write_atomically(marker, f"{FORMAT}\n")
+        """Make the folder ready for writing: create it, or migrate it to today's format."""
+        if self._format != str(FORMAT):
+            write_atomically(self.folder / "format", f"{FORMAT}\n")
+            self._format = str(FORMAT)
 
     def owns(self, path: Path) -> bool:
         """Return whether `path` is part of the layout. A user may keep other files beside it."""
@@ -99,12 +102,17 @@ class Store:
             move_into_place(temporary, self.path(table, content))
         return content
 
-    def is_sound(self, table: str, content: str) -> bool:
-        """Return whether the file is there and whole. A damaged one is moved aside."""
-        path = self.path(table, content)
-        if not (whole := self.is_whole(path)):
+    def paths(self, table: str, results: Iterable[Result]) -> list[Path]:
+        """Return the files that these results have of one table, in order."""
+        return [self.path(table, name) for each in results for name in each.files.get(table, ())]
+
+    def is_sound(self, files: Files) -> bool:
+        """Return whether all the files are there and whole. Damaged ones are moved aside."""
+        paths = (self.path(table, name) for table, names in files.items() for name in names)
+        lost = [path for path in paths if not self.is_whole(path)]
+        for path in lost:
             self.set_aside(path)
-        return whole
+        return not lost
 
     def is_whole(self, path: Path) -> bool:
         """Return whether a data file is there and matches its name. Nothing is moved."""
@@ -123,7 +131,8 @@ class Store:
         return sorted(self.folder.glob(f"data/{table}/{_EMPTY}*.parquet"))
 
     def paths_of(self, results: Iterable[Result]) -> set[Path]:
-        return {self.path(*file) for file in {f for each in results for f in each.files.items()}}
+        tables = {table for each in results for table in each.files.items()}
+        return {self.path(*file) for file in {(t, name) for t, names in tables for name in names}}
 
     def set_aside(self, path: Path) -> None:
         """Move a damaged file to `damaged/`. A missing file needs no moving."""

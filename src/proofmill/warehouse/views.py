@@ -11,15 +11,17 @@ from proofmill.warehouse.store import Store, glob_literal, select_no_rows
 RUN_TABLES = {table.name: table for table in (RUNS, STAGE_RUNS, STALE_TABLES)}
 
 _STAGE_ID = "struct(stage text, experiment text, model text, method text, shard text)"
-_STAGE_FACTS = "reused bool, reason text, seconds double, missing bigint, error text"
+_STAGE_FACTS = (
+    "reused bool, reason text, seconds double, missing bigint, error text, pieces bigint, "
+    "pieces_reused bigint"
+)
 _STAGES = f"struct(id {_STAGE_ID}, {_STAGE_FACTS})[]"
 _STALE = "struct(tables text[], experiment text, run_id text, reason text)[]"
 
 
 def files_of(store: Store, manifest: Manifest | None, table: str) -> list[Path]:
     """Return the files that make up a table in a run."""
-    results = manifest.results if manifest else []
-    return [store.path(table, each.files[table]) for each in results if table in each.files]
+    return store.paths(table, manifest.results if manifest else [])
 
 
 def select_files(store: Store, table: Table, paths: Iterable[Path]) -> str:
@@ -45,9 +47,10 @@ def select_published(store: Store, table: Table, *, history: bool) -> str:
     return f"""
         with _published as (
             select run_id, results from {manifests} where catalog is not null {newest}
+        ), _results as (
+            select run_id, unnest(results).files[{literal(table.name)}] as digests from _published
         ), _parts as (
-            select run_id as _run_id, unnest(results).files[{literal(table.name)}] as _digest
-            from _published
+            select run_id as _run_id, unnest(string_split(digests, ' ')) as _digest from _results
         )
         select {run_id}{_columns(table)}
         from _parts inner join {files} on _parts._digest = parse_filename(_path, true)

@@ -12,9 +12,10 @@ import pytest
 import trustme
 
 import proofmill
-from proofmill.engine.workers import shards
+from proofmill.engine.workers.dask_cluster import DaskCluster
 from proofmill.extend.study import SQL
 from proofmill.studies.lean.extract.lake import SAMPLES
+from proofmill.warehouse import pieces
 from proofmill.warehouse.store import Store
 from tests.support.cluster import Cluster, eventually, jobs_of
 from tests.support.decoys import plant_decoys
@@ -78,7 +79,8 @@ def test_two_workers_give_the_local_tables_also_when_one_is_killed(
         return next(found, "1").replace('"forall"', '"exists"', 1)
 
     server.script = script
-    monkeypatch.setattr(shards, "ROWS", 12)
+    monkeypatch.setattr(pieces, "MAX_ITEMS", 8)
+    monkeypatch.setattr(DaskCluster, "jobs_at_once", 2)
     shutil.copytree(PACKAGE / "studies/exam/samples/2001", project.root / "exams/2001")
     project.write("proofs/Logic.lean", (SAMPLES / "Logic.lean").read_text("utf-8"))
     project.write("proofs/One.lean", "theorem one : 1 = 1 := by rfl\n")
@@ -119,7 +121,7 @@ def test_two_workers_give_the_local_tables_also_when_one_is_killed(
 
     run_watched()
     assert results_of(remote) == results_of(project)
-    # Two Lean files, the PDFs, and two shards each of `check` and `locate`.
+    # Two Lean files, the PDFs, and two batches of pieces each of `check` and `locate`.
     assert all(jobs.values()) and sum(map(len, jobs.values())) == 7
 
     def kill_a_busy_worker():
@@ -132,7 +134,33 @@ def test_two_workers_give_the_local_tables_also_when_one_is_killed(
     run_watched(meanwhile=kill_a_busy_worker)
     assert results_of(remote) == results_of(project)
     assert len(jobs[workers[1]]) == 7
-    assert not any((remote.root / "warehouse/shards").iterdir())
+
+
+def test_only_the_pieces_that_were_lost_with_the_scheduler_are_done_again(
+    project, cluster, impatient, monkeypatch
+):
+    monkeypatch.setattr(pieces, "MAX_ITEMS", 8)
+    monkeypatch.setattr(DaskCluster, "jobs_at_once", 1)
+    project.config["logic.aac"] = {"methods": ["gold"], "limit": 24}
+    local = twin_of(project)
+    project.config["cluster"] = {"scheduler": cluster.address}
+    cluster.add_worker()
+    records = project.root / "warehouse/stages"
+
+    def kill_after_a_piece():
+        eventually(lambda: any(b"logic.check" in f.read_bytes() for f in records.glob("*.json")))
+        cluster.scheduler.kill()
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(kill_after_a_piece)
+        project.run(status=2)
+    del project.config["cluster"]
+    project.run()
+
+    [(reused, every)] = project.rows("select pieces_reused, pieces from stage_runs where pieces")
+    assert 0 < reused < every
+    local.run()
+    assert results_of(project) == results_of(local)
 
 
 def test_a_run_says_that_it_waits_for_a_worker_and_ctrl_c_ends_lean_there(project, cluster):

@@ -34,7 +34,7 @@ def play(folder, *rounds):
         def compute(does):
             stage_id = StageId(stage="act", experiment="x")
             stage = ComputeStage(stage_id, partial(act, does=does), outputs=[])
-            return workers.compute(stage, Job(stage_id, folder, {}, [], [], Prompts({})), {})
+            return workers.compute(stage, [Job(stage_id, folder, {}, [], [], Prompts({}))], {})
 
         try:
             return [

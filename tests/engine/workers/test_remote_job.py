@@ -37,7 +37,7 @@ def workspace(tmp_path):
 def order_in(project):
     [stage] = (each for each in stages_of(project) if suits_a_cluster(each))
     job = Job(stage.id, project.root / "warehouse", {}, stage.outputs, stage.files, Prompts({}))
-    return Order.of(stage, job, Fingerprinter().of_stage(stage, {}, []))
+    return Order.of(stage, [job], Fingerprinter().of_stage(stage, {}, []))
 
 
 def outcome_of(order, folder):
@@ -49,7 +49,7 @@ def outcome_of(order, folder):
 def test_a_fit_worker_is_told_nothing_of_the_models(workspace, tmp_path, monkeypatch):
     monkeypatch.setenv("THE_KEY", "a secret")
     order = order_in(workspace)
-    assert isinstance(outcome_of(order, tmp_path), Produced)
+    assert [type(each) for each in outcome_of(order, tmp_path)] == [Produced]
     assert not any(word in pickle.dumps(order) for word in (b"a secret", b"THE_KEY", b"127.0"))
 
 

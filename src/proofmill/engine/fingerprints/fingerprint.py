@@ -1,7 +1,9 @@
 """Fingerprints: a digest for each named thing that decides a stage's result."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
@@ -25,7 +27,13 @@ _ALWAYS = (
     "proofmill.llm.prompts",
     "proofmill.llm.responses.reasoning",
     "proofmill.warehouse.frames",
+    "proofmill.warehouse.pieces",
 )
+
+
+class _Code(NamedTuple):
+    modules: list[str]
+    ingredients: Ingredients
 
 
 class Fingerprinter:
@@ -33,6 +41,7 @@ class Fingerprinter:
 
     def __init__(self) -> None:
         self._code = CodeIndex()
+        self._code_of = cache(self._read_code)  # The cells of a sweep have the same code.
         self._files: dict[Path, str] = {}
         self._declared: dict[AskStage | ComputeStage, Ingredients] = {}
         self._modules: dict[AskStage | ComputeStage, list[str]] = {}
@@ -51,18 +60,20 @@ class Fingerprinter:
                 raise UserError(
                     f"{stage.id}: its code has no source file, so an edit would go unseen."
                 )
-            split_by = stage.split_by if isinstance(stage, ComputeStage) else None
-            roots += ["proofmill.engine.workers.shards"] if split_by else []
             roots += ["proofmill.llm.asking"] if isinstance(stage, AskStage) else []
-            code = self._code.digests(*roots) | {name: self._code.digest(name) for name in _ALWAYS}
-            self._modules[stage] = list(code)
-            self._declared[stage] = _digests(
-                encoding={file.name: file.encoding for file in stage.files if file.encoding},
-                prompt={**stage.prompts, **bound.prompts},
-                setting=bound.settings,
-                table={table.name: _shape(table) for table in stage.outputs},
-                tool=stage.tools,
-                code={"entry": [bound.entry, split_by], **code},
+            code = self._code_of(*roots)
+            self._modules[stage] = code.modules
+            repeats = stage.repeats if isinstance(stage, AskStage) else None
+            self._declared[stage] = (
+                _digests(
+                    encoding={file.name: file.encoding for file in stage.files if file.encoding},
+                    prompt={**stage.prompts, **bound.prompts},
+                    setting=bound.settings | ({"repeats": [repeats]} if repeats else {}),
+                    table={table.name: _shape(table) for table in stage.outputs},
+                    tool=stage.tools,
+                    code={"entry": [bound.entry, stage.piecewise]},
+                )
+                | code.ingredients
             )
         return self._declared[stage]
 
@@ -71,7 +82,7 @@ class Fingerprinter:
     ) -> Ingredients:
         self._code.save()  # Not in `declare`, which `doctor` calls too, and which writes nothing.
         return _digests(
-            input={table.name: contents for table, contents in inputs.items()},
+            input=watched(stage, inputs),
             file={file.name: self._file(file) for file in stage.files},
             model={model.name: model.fingerprint() for model in models},
         ) | self.declare(stage)
@@ -105,6 +116,10 @@ class Fingerprinter:
             if not file.path.exists() or file_digest(file.path) != self._files[file.path]:
                 raise UserError(f"{file.name}: it changed while it was being read. Run again.")
 
+    def _read_code(self, *roots: str) -> _Code:
+        code = self._code.digests(*roots) | {name: self._code.digest(name) for name in _ALWAYS}
+        return _Code(list(code), _digests(code=code))
+
     def _file(self, file: SourceFile) -> str:
         if file.path not in self._files:
             try:
@@ -114,8 +129,21 @@ class Fingerprinter:
         return self._files[file.path]
 
 
+def watched(stage: AskStage | ComputeStage, inputs: Inputs) -> dict[str, list[str]]:
+    """The files of the inputs that decide the stage's result, by table."""
+    looked_up = stage.looks_up if isinstance(stage, ComputeStage) else ()
+    return {table.name: names for table, names in inputs.items() if table not in looked_up}
+
+
+def shared_by_pieces(ingredients: Ingredients) -> str:
+    """A digest of all but what each piece has its own of: its inputs and its repeat."""
+    own = ("input ", "setting repeats")
+    return digest({name: each for name, each in ingredients.items() if not name.startswith(own)})
+
+
 def _shape(table: Table) -> object:
-    return [[(column.name, column.type) for column in table.columns], table.key]
+    columns = [(column.name, column.type) for column in table.columns]
+    return [columns, table.key, table.split_by, table.piece_size]
 
 
 def _digests(**groups: Mapping[str, object]) -> Ingredients:

@@ -11,8 +11,20 @@ from pathlib import Path
 
 from proofmill.config.settings import Refresh
 from proofmill.files import write_atomically
+from proofmill.llm.cache.past_periods import PastPeriods
 from proofmill.llm.identity import ResolvedModel, current_period
-from proofmill.warehouse.manifest import StageId
+from proofmill.llm.tables import LLM_CALLS
+from proofmill.warehouse.manifest import Result, StageId
+from proofmill.warehouse.query import query_results
+from proofmill.workspace import Workspace
+
+_PERIODS = "select distinct asked_model, period from llm_calls where period is not null order by 2"
+
+
+def recover_past_periods(workspace: Workspace, last: list[Result]) -> None:
+    """The first release kept no record of refresh periods, but its tables have them."""
+    if last and not (periods := PastPeriods(workspace.cache_dir)).is_recorded:
+        periods.add(query_results(workspace.store, LLM_CALLS, last, _PERIODS))
 
 
 class Periods:

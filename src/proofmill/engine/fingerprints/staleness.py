@@ -8,6 +8,7 @@ from proofmill.engine.fingerprints.fingerprint import Ingredients, Inputs, what_
 from proofmill.engine.fingerprints.identities import Identities
 from proofmill.engine.fingerprints.periods import Periods
 from proofmill.engine.graph import Graph, Stage
+from proofmill.extend.job import Produced
 from proofmill.extend.stage import AskStage, ComputeStage, models_of
 from proofmill.files import digest
 from proofmill.llm.identity import ResolvedModel
@@ -94,13 +95,16 @@ class Staleness:
             return Settled(record.result, StageRun(id=stage_id, reused=True, reason=reason))
         return Work(step, stage_id, inputs, models, ingredients, fingerprint, reason)
 
-    def record(self, work: Work, files: dict[str, str], missing: int, seconds: float) -> Settled:
+    def record(self, work: Work, produced: Produced, seconds: float) -> Settled:
         """Store what `work` gave under its fingerprint."""
         if isinstance(work.step, AskStage | ComputeStage):
             self._fingerprinter.check_unchanged(work.step)
         last_try = self._store.stage_record(work.fingerprint)
+        files, missing, pieces, pieces_reused = produced
         result = Result(id=work.id, fingerprint=work.fingerprint, files=files, missing=missing)
-        self._store.save_stage_record(StageRecord(result=result, ingredients=work.ingredients))
+        self._store.save_stage_record(
+            StageRecord(result=result, ingredients=work.ingredients, pieces=[*pieces])
+        )
         if not missing:
             self._periods.release(work.id)
         elif last_try and missing >= last_try.result.missing:
@@ -108,6 +112,8 @@ class Staleness:
         run = StageRun(
             id=work.id, reused=False, reason=work.reason, seconds=seconds, missing=missing
         )
+        if pieces:
+            run.pieces, run.pieces_reused = len(pieces), pieces_reused
         self._made[work.fingerprint] = Settled(result, run)
         return self._made[work.fingerprint]
 
@@ -122,7 +128,6 @@ class Staleness:
         return [self._identities.add_tuned(base, ingredients)], ingredients
 
     def _is_sound(self, step: Step, result: Result) -> bool:
-        whole = all(self._store.is_sound(*file) for file in result.files.items())
-        return whole and (
+        return self._store.is_sound(result.files) and (
             not isinstance(step, TrainStage) or self._identities.has_weights(step.model)
         )

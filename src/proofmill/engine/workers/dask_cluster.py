@@ -11,6 +11,7 @@ import pickle
 import pkgutil
 import uuid
 import warnings
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -54,6 +55,8 @@ class DaskCluster:
     worker fails only that experiment's jobs, since others may need other files and tools.
     """
 
+    jobs_at_once = 16  # Seconds of Z3's time, beside which the start of a process is small.
+
     def __init__(self, scheduler: str, reporter: Reporter) -> None:
         if scheduler.startswith("tls://"):
             _check_certificates()
@@ -87,10 +90,12 @@ class DaskCluster:
             await self.threads()
             self._watching = self._watching or asyncio.create_task(self._watch())
 
-    async def compute(self, stage: ComputeStage, job: Job, ingredients: Ingredients) -> Produced:
+    async def compute(
+        self, stage: ComputeStage, jobs: Sequence[Job], ingredients: Ingredients
+    ) -> list[Produced]:
         if fault := self._unfit_for.get(stage.id.experiment):
             raise UserError(fault)
-        order = cloudpickle.dumps(Order.of(stage, job, ingredients))
+        order = cloudpickle.dumps(Order.of(stage, jobs, ingredients))
         try:
             worker, answer = await self._submit(stage, order)
         except KilledWorker:
@@ -100,13 +105,15 @@ class DaskCluster:
             ) from None
         if isinstance(answer, str):
             raise RuntimeError(f"its process on the worker {worker} ended early: {answer.strip()}")
-        outcome: Produced | Exception = pickle.loads(answer)
+        outcome: list[Produced] | Exception = pickle.loads(answer)
         if isinstance(outcome, UnfitWorker):
             fault = f"The worker {worker} {outcome}"
             raise UserError(self._unfit_for.setdefault(stage.id.experiment, fault))
         if isinstance(outcome, Exception):
             raise outcome
-        if not all(Store(job.warehouse).path(*file).exists() for file in outcome.files.items()):
+        store = Store(jobs[0].warehouse)
+        written = (table for produced in outcome for table in produced.files.items())
+        if not all(store.path(table, name).exists() for table, names in written for name in names):
             self._give_up(f"The worker {worker} wrote to a folder of its own. {SHARE_THE_FOLDER}")
         return outcome
 

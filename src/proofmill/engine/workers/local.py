@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,7 +13,7 @@ import loky
 
 from proofmill.engine.fingerprints.fingerprint import Ingredients
 from proofmill.engine.workers.semaphore import MemorySemaphore
-from proofmill.extend.job import Job, Produced, compute
+from proofmill.extend.job import Job, Produced, compute_each
 from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.progress import Reporter
 
@@ -24,12 +25,14 @@ class Workers(Protocol):
     """Where a job is computed: here, or on a cluster."""
 
     room: MemorySemaphore
+    jobs_at_once: int
+    """How many pieces of a stage are handed over together."""
 
     async def prepare(self, stage: BaseStage) -> None: ...
 
     async def compute(
-        self, stage: ComputeStage, job: Job, ingredients: Ingredients
-    ) -> Produced: ...
+        self, stage: ComputeStage, jobs: Sequence[Job], ingredients: Ingredients
+    ) -> list[Produced]: ...
 
     async def close(self) -> None: ...
 
@@ -41,6 +44,8 @@ class LocalWorkers:
     process is a pool of its own, started only when the others are busy.
     """
 
+    jobs_at_once = 1
+
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
         self._started: list[Any] = []
@@ -51,15 +56,17 @@ class LocalWorkers:
         if stage.prepare:
             await stage.prepare(stage.files, self._reporter)
 
-    async def compute(self, stage: ComputeStage, job: Job, ingredients: Ingredients) -> Produced:
+    async def compute(
+        self, stage: ComputeStage, jobs: Sequence[Job], ingredients: Ingredients
+    ) -> list[Produced]:
         if not (stage.id.experiment or stage.id.model):
             # Shared stages only copy a few rows, which is not worth a process.
-            return await asyncio.to_thread(compute, stage.function, job)
+            return await asyncio.to_thread(compute_each, stage.function, jobs)
         worker = self._idle.pop() if self._idle else self._start()
         try:
-            future = worker.submit(compute, stage.function, job)
+            future = worker.submit(compute_each, stage.function, jobs)
             # Shielded, since loky's shutdown stumbles over futures that are already cancelled.
-            produced: Produced = await asyncio.shield(asyncio.wrap_future(future))
+            produced: list[Produced] = await asyncio.shield(asyncio.wrap_future(future))
         except loky.BrokenProcessPool:
             raise  # A retry gets another process.
         except Exception:

@@ -1,14 +1,15 @@
-"""A job for another machine, and the process that carries it out there."""
+"""Jobs for another machine, and the process that carries them out there."""
 
 import asyncio
 import pickle
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
 from proofmill.engine.fingerprints.fingerprint import Fingerprinter, Ingredients
 from proofmill.errors import UserError
-from proofmill.extend.job import Job, Produced, compute
+from proofmill.extend.job import Job, Produced, compute_each
 from proofmill.extend.stage import ComputeStage
 from proofmill.progress import Reporter
 
@@ -29,18 +30,19 @@ class Order:
     """Paths, settings and digests. It holds nothing of the config's models or of the cache."""
 
     stage: ComputeStage
-    job: Job
+    jobs: Sequence[Job]
     expected: Ingredients
     """What the worker must have too, or its result would be stored under a wrong fingerprint."""
 
     @classmethod
-    def of(cls, stage: ComputeStage, job: Job, ingredients: Ingredients) -> "Order":
+    def of(cls, stage: ComputeStage, jobs: Sequence[Job], ingredients: Ingredients) -> "Order":
         # Inputs are named by their content, so to find them is enough.
         own = {name: each for name, each in ingredients.items() if not name.startswith("input ")}
-        return cls(stage, job, own | _libraries())
+        return cls(stage, jobs, own | _libraries())
 
-    def carry_out(self) -> Produced:
-        self._check_folder()
+    def carry_out(self) -> list[Produced]:
+        for job in self.jobs:
+            self._check_folder(job)
         try:
             found = self._ingredients_here()
         except UserError as error:
@@ -48,10 +50,9 @@ class Order:
         except ImportError as error:
             raise UnfitWorker(f"lacks a package ({error}). {INSTALL_THE_SAME}") from None
         self._check_ingredients(found)
-        return compute(self.stage.function, self.job)
+        return compute_each(self.stage.function, self.jobs)
 
-    def _check_folder(self) -> None:
-        job = self.job
+    def _check_folder(self, job: Job) -> None:
         inputs = (path for paths in job.inputs.values() for path in paths)
         for path in (job.warehouse, *inputs, *(file.path for file in job.files)):
             if not path.exists():
@@ -84,7 +85,7 @@ def _libraries() -> Ingredients:
 
 def answer(order_file: str, outcome_file: str) -> None:
     """The worker's child process. Errors go back as plain types, which any version can unpickle."""
-    outcome: Produced | Exception
+    outcome: list[Produced] | Exception
     try:
         outcome = _read(Path(order_file)).carry_out()
     except UnfitWorker as error:

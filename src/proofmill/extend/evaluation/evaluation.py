@@ -30,6 +30,7 @@ from proofmill.extend.tables import (
     SCORES,
     TARGETS,
 )
+from proofmill.llm.tables import LLM_CALLS
 from proofmill.stats.scores import Measure
 from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.schema import Column, Table
@@ -138,12 +139,13 @@ class Evaluation:
             stage_id,
             function,
             outputs=[self._answers, SCORES],
-            inputs=[items[INPUTS], items[TARGETS], replies[REPLIES]],
+            inputs=[items[INPUTS], items[TARGETS], replies[REPLIES], replies[LLM_CALLS]],
+            looks_up=[LLM_CALLS],
             files=files_of(method),
             tools=scorer.tools,
             memory=scorer.memory,
             remote=scorer.slow,
-            split_by="item_id" if scorer.slow else None,
+            piecewise=True,
         )
 
     def _method(self, blueprint: Blueprint[Any], model: str, name: str) -> Method:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from proofmill.errors import UserError
 from proofmill.extend.evaluation.dataset import Item, stored_examples, stored_items
+from proofmill.extend.evaluation.long_replies import stored_once
 from proofmill.extend.job import Job, Tables
 from proofmill.extend.tables import REPLIES
 from proofmill.llm.prompts import Prompt
@@ -40,7 +41,10 @@ class Method:
     models: Sequence[str] = ()
     """The models that it asks beside the cell's."""
     examples: ChooseExamples | None = None
-    """Given the data set's examples and the items, it gives each item's `examples`."""
+    """Given the data set's examples and the items, it gives each item's `examples`.
+
+    The items come in pieces, so one item's examples must not depend on the others.
+    """
     choosers: "Sequence[Chooser]" = ()
     """One for each level of named replies that `answer` returns, the outermost first."""
     prompted: Callable[[Prompt], Answering] | None = None
@@ -54,7 +58,7 @@ class Method:
 
 
 async def generate(
-    job: Job, asker: "Asker", *, answer: Answering, examples: ChooseExamples | None, repeats: int
+    job: Job, asker: "Asker", *, answer: Answering, examples: ChooseExamples | None
 ) -> Tables:
     items = stored_items(job)
     if examples:
@@ -63,6 +67,7 @@ async def generate(
     async def draws(item: Item, ask: Ask) -> list[tuple[Sequence[str], str, str]]:
         return list(_flattened(await answer(item, ask), ()))
 
+    outcomes = await asker.each(items, draws, [job.repeat])
     rows = (
         {
             "repeat": outcome.repeat,
@@ -72,12 +77,12 @@ async def generate(
             "status": status,
             "reply": text,
         }
-        for outcome in await asker.each(items, draws, range(1, repeats + 1))
+        for outcome in outcomes
         for number, (path, status, text) in enumerate(
             outcome.value or [((), "error", str(outcome.error))]
         )
     )
-    return {REPLIES: rows}
+    return {REPLIES: stored_once(rows, asker.calls)}
 
 
 def as_reply(value: object) -> Reply:

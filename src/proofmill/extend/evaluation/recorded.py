@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from proofmill.errors import Problem, UserError, listed, plural
+from proofmill.extend.evaluation.long_replies import stored_once
 from proofmill.extend.job import Job, Tables
 from proofmill.extend.tables import INPUTS, LEFT_OUT, REPLIES
 from proofmill.llm.responses.reasoning import split_reasoning
@@ -45,7 +46,8 @@ def replay(job: Job, *, mapping: ColumnMap, as_votes: bool) -> Tables:
         job.missing += len(lacking)
     # The prompt is unknown, so `messages` stays null.
     known = {"purpose": "answer", "asked_model": job.id.model}
-    return {REPLIES: rows, LLM_CALLS: [row | known for row in rows if row["status"] == "ok"]}
+    calls = [row | known for row in rows if row["status"] == "ok"]
+    return {REPLIES: stored_once(rows, calls), LLM_CALLS: calls}
 
 
 def _read(job: Job, mapping: ColumnMap) -> dict[str, _Recorded]:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from proofmill.errors import Problem, Unparsed, UserError
 from proofmill.extend.evaluation.dataset import Item, stored_items
+from proofmill.extend.evaluation.long_replies import whole_replies
 from proofmill.extend.job import Job, Tables
-from proofmill.extend.tables import REPLIES, SCORES
+from proofmill.extend.tables import SCORES
 from proofmill.warehouse.schema import Table
 
 Reader = Callable[[str, Item], Any]
@@ -41,7 +42,7 @@ def matches_target(item: Item, answer: object) -> bool:
 
 @dataclass(frozen=True)
 class Scorer:
-    """Judges the answer that a reader found. Each job has a copy of its own."""
+    """Judges the answer that a reader found. A score must depend on its own item alone."""
 
     score: Callable[[Item, Any], Score | bool] = matches_target
     _: KW_ONLY
@@ -53,7 +54,7 @@ class Scorer:
     """Versions of the programs and libraries that decide the score."""
     memory: int = 0
     slow: bool = False
-    """Whether a large cell is worth splitting, and sending to the cluster if there is one."""
+    """Whether it is worth sending to the cluster, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -127,11 +128,10 @@ def check(
         return chooser.choose(scores)
 
     def scored() -> Iterator[tuple[int, Item, Score]]:
-        replies = job.columns(REPLIES, "repeat", "item_id", *_Draw._fields)
-        for (repeat, item_id), draws in groupby(replies, itemgetter(0, 1)):
+        for (repeat, item_id), rows in groupby(whole_replies(job), itemgetter("repeat", "item_id")):
             item = items[item_id]
             try:
-                score = decide(item, [_Draw(*each[2:]) for each in draws])
+                score = decide(item, [_Draw(r["path"], r["status"], r["reply"]) for r in rows])
             except (UserError, OSError):
                 raise
             except Exception as error:  # One odd reply must not end the night.

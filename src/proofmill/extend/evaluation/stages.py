@@ -57,16 +57,18 @@ def generate_stage(
     name: str,
     method: Method,
 ) -> AskStage:
-    inputs, repeats = [items[INPUTS]], blueprint.settings.repeats
+    inputs = [items[INPUTS]]
     inputs += [solved[EXAMPLES]] if method.examples else []
     inputs += [items[ITEM_FIELDS]] if method.uses_columns else []
     return AskStage(
         blueprint.id("generate", model, name),
-        partial(generate, answer=method.answer, examples=method.examples, repeats=repeats),
-        outputs=[REPLIES],
+        partial(generate, answer=method.answer, examples=method.examples),
+        outputs=[REPLIES, LLM_CALLS],
         inputs=inputs,
         files=files_of(method),
         models=list(dict.fromkeys([model, *method.models])),
+        piecewise=True,
+        repeats=blueprint.settings.repeats,
     )
 
 

@@ -26,7 +26,8 @@ VERIFICATION = Column(
 
 def items_table(name: str) -> Table:
     columns = (EXPERIMENT, *ITEM_COLUMNS, CLUSTER)
-    return Table(f"{name}_items", "One row per item.", columns, key=("experiment", "item_id"))
+    key = "experiment", "item_id"
+    return Table(f"{name}_items", "One row per item.", columns, key, split_by="item_id")
 
 
 def answers_table(name: str, more: Sequence[Column]) -> Table:

@@ -43,7 +43,7 @@ _REPLIES = f"""
         if(starts_with(label_id, '{STEP_PREFIX}'), 'verdicts on steps', 'verdicts on key points'),
         labels.status, reply
     from lean_machine_labels as labels
-    inner join lean_judge_replies using (experiment, model, method, repeat, label_id)
+    inner join lean_judge_replies using (experiment, model, method, repeat, file, label_id)
     where labeller = '{JUDGE}'
 """
 

@@ -1,5 +1,7 @@
 """The tables that the Lean study's extraction and translation fill."""
 
+from typing import Any
+
 from proofmill.warehouse.schema import (
     CELL,
     CELL_KEY,
@@ -15,6 +17,8 @@ from proofmill.warehouse.schema import (
 FILE = Column("file", TEXT, "The Lean file.")
 THEOREM = Column("theorem", TEXT, "The theorem's full name.")
 STEP = Column("step", INTEGER, "The step's number within its proof, from 1.")
+BY_FILE: dict[str, Any] = {"split_by": "file", "piece_size": 1}
+"""Each Lean file is a piece, since files are what users add and edit."""
 _JSON = Column("json", TEXT, "The whole `Theorem`, as JSON.")
 
 EXTRACTED = Table(
@@ -31,6 +35,7 @@ TO_TRANSLATE = Table(
     (EXPERIMENT, FILE, THEOREM, _JSON),
     key=("experiment", "file", "theorem"),
     internal=True,
+    **BY_FILE,
 )
 
 THEOREMS = Table(
@@ -49,6 +54,7 @@ THEOREMS = Table(
         Column("definitions", TEXT, "What the statement uses, in JSON, like lean_steps.premises."),
     ),
     key=("experiment", "file", "theorem"),
+    **BY_FILE,
 )
 
 STEPS = Table(
@@ -69,6 +75,7 @@ STEPS = Table(
         Column("column", INTEGER, "Where it begins in that line, from 0."),
     ),
     key=("experiment", "file", "theorem", "step"),
+    **BY_FILE,
 )
 
 EXPLANATIONS = Table(
@@ -85,6 +92,7 @@ EXPLANATIONS = Table(
         Column("summary", TEXT, "The step with all that hangs under it, if that was summarized."),
     ),
     key=(*CELL_KEY, "file", "theorem", "step"),
+    **BY_FILE,
 )
 
 PROOFS = Table(
@@ -100,4 +108,5 @@ PROOFS = Table(
         Column("proof", TEXT, "The proof in plain words."),
     ),
     key=(*CELL_KEY, "file", "theorem"),
+    **BY_FILE,
 )

@@ -123,9 +123,7 @@ def _stages(blueprint: LogicBlueprint) -> Iterator[BaseStage]:
     asking = settings.model_copy(update={"methods": [n for n in settings.methods if n != GOLD]})
     ingest, *others = EVALUATION.stages(replace(blueprint, settings=asking))
     yield ingest
-    with_z3 = partial(
-        ComputeStage, tools=_Z3.tools, memory=_Z3.memory, remote=True, split_by="sample_id"
-    )
+    with_z3 = partial(ComputeStage, tools=_Z3.tools, memory=_Z3.memory, remote=True, piecewise=True)
     if GOLD in settings.methods:
         gold = blueprint.id("check", method=GOLD)
         yield with_z3(gold, check_gold, outputs=[ANSWERS, SCORES], inputs=[ingest[SAMPLES]])

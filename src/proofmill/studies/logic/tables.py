@@ -49,6 +49,7 @@ SAMPLES = Table(
         ),
     ),
     key=("experiment", "sample_id"),
+    split_by="sample_id",
 )
 
 # The first release has no cluster_id, and its tables can be read before any later run.
@@ -84,4 +85,5 @@ ANSWERS = Table(
         VERIFICATION,
     ),
     key=(*CELL_KEY, "sample_id"),
+    split_by="sample_id",
 )

@@ -27,7 +27,7 @@ def check(job: Job) -> Tables:
             explained[row["file"], row["theorem"], row["step"]].append(row)
 
     items: list[Row] = []
-    labels: dict[tuple[int, str], Row] = {}
+    labels: dict[tuple[int, str, str], Row] = {}
     for theorem in map(Theorem.model_validate_json, job.read(TO_TRANSLATE)["json"]):
         letters = letters_of(theorem)
         for step, occurrence in _with_occurrences(theorem):
@@ -38,8 +38,9 @@ def check(job: Job) -> Tables:
             for row in explained[theorem.file, theorem.name, step.step]:
                 label_id = step_id(theorem.name, step, occurrence, row["explanation"])
                 items.append({**row, **shown, "label_id": label_id})
-                labels[row["repeat"], label_id] = {
+                labels[row["repeat"], theorem.file, label_id] = {
                     "repeat": row["repeat"],
+                    "file": theorem.file,
                     "label_id": label_id,
                     "labeller": MECHANICAL,
                     "status": "ok",

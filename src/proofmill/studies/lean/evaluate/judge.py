@@ -1,12 +1,11 @@
 """Asks the judge. Its replies are read by later stages, so a better reader asks nothing again."""
 
-from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue
 
 from proofmill.extend.job import Job, Tables
-from proofmill.llm.reply import Ask, Reply, together
+from proofmill.llm.reply import Ask, Reply
 from proofmill.studies.lean.evaluate.tables import (
     DRAWN,
     JUDGE_REPLIES,
@@ -25,29 +24,22 @@ _SHOWN = {
     "point": (POINT_ITEMS, ("statement", "proof", "point")),
 }
 
-Question = tuple[str, dict[str, str]]
-
 
 async def judge(job: Job, asker: "Asker") -> Tables:
     """The stage that has the judge label each step and each key point."""
 
-    async def answer(question: Question, ask: Ask) -> Reply:
-        kind, texts = question
-        values = {name: fenced(text) if text else "" for name, text in texts.items()}
+    async def answer(row: dict[str, Any], ask: Ask) -> Reply:
+        kind = row["kind"]
+        values = {name: fenced(row[name]) if row[name] else "" for name in _SHOWN[kind][1]}
         prompt = job.prompts.render(f"lean_judge_{kind}", **values)
         return await ask(prompt, purpose=f"judge_{kind}", defaults=_DEFAULTS)
 
-    by_repeat: dict[int, dict[str, Question]] = defaultdict(dict)
-    for kind, (table, shown) in _SHOWN.items():
-        for row in job.rows(table):
-            by_repeat[row["repeat"]][row["label_id"]] = kind, {name: row[name] for name in shown}
-    asked = await together(asker.each(each, answer, [repeat]) for repeat, each in by_repeat.items())
-    rows = [
-        {"repeat": outcome.repeat, "label_id": outcome.item_id, **_reply(outcome)}
-        for outcomes in asked
-        for outcome in outcomes
-    ]
-    return {JUDGE_REPLIES: rows}
+    rows = [row | {"kind": kind} for kind, (table, _) in _SHOWN.items() for row in job.rows(table)]
+    outcomes = await asker.each({row["label_id"]: row for row in rows}, answer, [job.repeat])
+    replies = {outcome.item_id: _reply(outcome) for outcome in outcomes}
+    # A text may stand twice in a file, and is asked about once.
+    once = {(row["file"], row["label_id"]): row | replies[row["label_id"]] for row in rows}
+    return {JUDGE_REPLIES: once.values()}
 
 
 async def draw_points(job: Job, asker: "Asker") -> Tables:

@@ -85,6 +85,7 @@ def evaluation_stages(
         check,
         outputs=[STEP_ITEMS, POINT_ITEMS, MACHINE_LABELS],
         inputs=[ingest[TO_TRANSLATE], translation[EXPLANATIONS], translation[PROOFS], *points],
+        piecewise=True,
     )
     yield checking
     if blueprint.settings.judge is None:
@@ -96,6 +97,7 @@ def evaluation_stages(
         inputs=[checking[STEP_ITEMS], checking[POINT_ITEMS]],
         prompts=blueprint.prompts("lean_judge_step", "lean_judge_point"),
         models=[blueprint.settings.judge],
+        piecewise=True,
     )
     yield judging
     yield ComputeStage(
@@ -103,6 +105,7 @@ def evaluation_stages(
         read_verdicts,
         outputs=[MACHINE_LABELS],
         inputs=[judging[JUDGE_REPLIES]],
+        piecewise=True,
     )
 
 

@@ -1,6 +1,6 @@
 """The labels that the Lean study's evaluation gives, and the tables that hold them."""
 
-from proofmill.studies.lean.tables import FILE, STEP, THEOREM
+from proofmill.studies.lean.tables import BY_FILE, FILE, STEP, THEOREM
 from proofmill.warehouse.schema import (
     CELL,
     CELL_KEY,
@@ -42,6 +42,7 @@ KEY_POINTS = Table(
         Column("written_by", TEXT, "judge if drawn from a reference, or else what its file says."),
     ),
     key=("experiment", "file", "theorem", "position"),
+    **BY_FILE,
 )
 
 REFERENCES = Table(
@@ -77,6 +78,7 @@ STEP_ITEMS = Table(
         Column("explanation", TEXT, "The step in plain words."),
     ),
     key=(*CELL_KEY, "file", "theorem", "step"),
+    **BY_FILE,
     internal=True,
 )
 
@@ -95,22 +97,24 @@ POINT_ITEMS = Table(
         Column("proof", TEXT, "The proof in plain words."),
     ),
     key=(*CELL_KEY, "file", "theorem", "position"),
+    **BY_FILE,
     internal=True,
 )
 
 JUDGE_REPLIES = Table(
     "lean_judge_replies",
     "One row per text that the judge was asked about.",
-    (*CELL, REPEAT, _LABEL_ID, STATUS, _REPLY),
-    key=(*CELL_KEY, "label_id"),
+    (*CELL, REPEAT, FILE, _LABEL_ID, STATUS, _REPLY),
+    key=(*CELL_KEY, "file", "label_id"),
+    **BY_FILE,
     internal=True,
 )
 
 MACHINE_LABELS = Table(
     "lean_machine_labels",
     "One row per text and labeller, for the judge and the mechanical checks.",
-    (*CELL, REPEAT, _LABEL_ID, _LABELLER, STATUS, _LABELS),
-    key=(*CELL_KEY, "label_id", "labeller"),
+    (*CELL, REPEAT, FILE, _LABEL_ID, _LABELLER, STATUS, _LABELS),
+    key=(*CELL_KEY, "file", "label_id", "labeller"),
     internal=True,
 )
 

@@ -22,7 +22,6 @@ async def generate(
     asker: "Asker",
     *,
     method: str,
-    repeats: int,
     system: str | None,
     params: Mapping[str, JsonValue],
 ) -> Tables:
@@ -35,7 +34,7 @@ async def generate(
         return await translator.translate(theorem, adjusted(ask, system, params))
 
     outcomes = await asker.each(
-        {theorem.id: theorem for theorem in theorems}, translate, range(1, repeats + 1)
+        {theorem.id: theorem for theorem in theorems}, translate, [job.repeat]
     )
     explanations: list[Mapping[str, object]] = []
     proofs: list[Mapping[str, object]] = []

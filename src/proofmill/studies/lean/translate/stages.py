@@ -40,7 +40,6 @@ def translation_stage(
         partial(
             generate,
             method=method,
-            repeats=settings.repeats,
             system=section.system,
             params=section.params,
         ),
@@ -49,6 +48,8 @@ def translation_stage(
         files=library_files(method, settings.examples, blueprint.root, settings.encoding),
         prompts=prompts,
         models=[model],
+        piecewise=True,
+        repeats=settings.repeats,
     )
 
 

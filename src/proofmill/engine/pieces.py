@@ -1,0 +1,133 @@
+"""Splits a stale stage into its pieces, finds those that are stored, and joins their results."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain, product
+from pathlib import Path
+from typing import NamedTuple
+
+from proofmill.engine.fingerprints.fingerprint import Fingerprinter, shared_by_pieces, watched
+from proofmill.engine.fingerprints.staleness import Work
+from proofmill.extend.job import Job, Produced
+from proofmill.extend.stage import AskStage, ComputeStage
+from proofmill.files import digest
+from proofmill.warehouse.manifest import Result, StageRecord
+from proofmill.warehouse.pieces import Piece, cut
+from proofmill.warehouse.schema import Table
+from proofmill.warehouse.store import Store
+
+
+@dataclass
+class Part:
+    """One job of a stage: a piece, or else the whole stage."""
+
+    job: Job
+    rows: int = 0
+    """How many of the first input it has."""
+    fingerprint: str = ""
+    produced: Produced | None = None
+    reused: bool = False
+
+
+class _InputFile(NamedTuple):
+    table: str
+    path: Path
+    rows: int
+    positions: Sequence[int]
+    repeats: frozenset[int]
+
+
+class Pieces:
+    """A warehouse's stored pieces. A piece's fingerprint covers only the files that it reads."""
+
+    def __init__(self, store: Store, fingerprinter: Fingerprinter, *, force: bool) -> None:
+        self._store = store
+        self._fingerprinter = fingerprinter
+        self._force = force
+
+    def split(self, stage: AskStage | ComputeStage, work: Work, job: Job) -> list[Part]:
+        """The stage's parts in order. Those that need no work have their `produced`."""
+        if not stage.piecewise:
+            return [Part(job)]
+        shared = digest([stage.id.model_dump(), shared_by_pieces(work.ingredients)])
+        parts = []
+        for piece, files in _pieces_of(stage, job):
+            inputs = {
+                table: [each.path for each in files if each.table == table.name]
+                if table.split_by
+                else paths
+                for table, paths in job.inputs.items()
+            }
+            names = {table: [path.stem for path in paths] for table, paths in inputs.items()}
+            fingerprint = digest([shared, piece, watched(stage, names)])[:32]
+            rows = sum(each.rows for each in files if each.table == files[0].table)
+            stored = self._stored(fingerprint)
+            own = replace(job, inputs=inputs, piece=piece, problems=[])
+            parts.append(Part(own, rows, fingerprint, stored, reused=stored is not None))
+        return parts
+
+    def record(self, stage: AskStage | ComputeStage, part: Part, produced: Produced) -> None:
+        """Store a whole piece at once, so that neither a kill nor a lost worker undoes it."""
+        part.produced = produced
+        if part.fingerprint and not produced.missing:
+            self._fingerprinter.check_unchanged(stage)
+            result = Result(id=stage.id, fingerprint=part.fingerprint, files=produced.files)
+            self._store.save_stage_record(StageRecord(result=result))
+
+    def _stored(self, fingerprint: str) -> Produced | None:
+        record = None if self._force else self._store.stage_record(fingerprint)
+        if record and self._store.is_sound(record.result.files):
+            return Produced(record.result.files)
+        return None
+
+
+def joined(outputs: Sequence[Table], parts: Sequence[Part]) -> Produced:
+    """The result of the whole stage. No row is read or written."""
+    results = [part.produced for part in parts if part.produced]
+    tables = dict.fromkeys(chain((each.name for each in outputs), *(r.files for r in results)))
+    return Produced(
+        # Pieces that report the same problems store the same file, which counts once.
+        {
+            t: (*dict.fromkeys(name for r in results for name in r.files.get(t, ())),)
+            for t in tables
+        },
+        missing=sum(each.missing for each in results),
+        pieces=[part.fingerprint for part in parts if part.fingerprint],
+        pieces_reused=sum(part.reused for part in parts),
+    )
+
+
+def _pieces_of(
+    stage: AskStage | ComputeStage, job: Job
+) -> Iterator[tuple[Piece, list[_InputFile]]]:
+    """Each piece with the files that may hold its rows, in the order of those files."""
+    split = [table for table in job.inputs if table.split_by]
+    if not split:
+        raise ValueError("a piecewise stage needs an input whose table has split_by")
+    files = [_scan(table, path) for table in split for path in job.inputs[table]]
+    pieces = cut(chain.from_iterable(each.positions for each in files), split[0].piece_size)
+    lows, highs = [each.low for each in pieces], [each.high for each in pieces]
+    files_of: dict[Piece, list[_InputFile]] = {}
+    for file in files:
+        first, last = bisect_left(highs, file.positions[0]), bisect_right(lows, file.positions[-1])
+        for piece in pieces[first:last]:
+            files_of.setdefault(piece, []).append(file)
+    repeats: Sequence[int | None] = sorted({n for each in files for n in each.repeats}) or [None]
+    if isinstance(stage, AskStage) and stage.repeats:
+        repeats = range(1, stage.repeats + 1)
+    for repeat, (piece, near) in product(repeats, files_of.items()):
+        if own := [each for each in near if not each.repeats or repeat in each.repeats]:
+            yield piece._replace(repeat=repeat), own
+
+
+@lru_cache(maxsize=8192)  # A file never changes, and every cell reads the same items.
+def _scan(table: Table, path: Path) -> _InputFile:
+    from proofmill.warehouse.frames import place_columns, places, read_frame  # It loads Polars.
+
+    found = list(places(table, read_frame(table, [path], place_columns(table))))
+    positions = array("L", sorted({at for at, _ in found}))
+    repeats = frozenset(repeat for _, repeat in found if repeat is not None)
+    return _InputFile(table.name, path, len(found), positions, repeats)
