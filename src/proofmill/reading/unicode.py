@@ -18,7 +18,7 @@ def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
 
     A run of more than `MAX_MARKS` is normalised in pieces.
     """
-    if text.isascii():
+    if text.isascii() or unicodedata.is_normalized(form, text):
         return text
     cuts = [0, *(run.end() for run in _LONG_RUN.finditer(text)), len(text)]
     return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(cuts))

@@ -1,10 +1,15 @@
 import json
+import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from proofmill.reading.cues import CuedText
+from proofmill.studies.logic.labels.claims import ClaimFinder, Rank
 from proofmill.studies.logic.labels.reader import read_label
+from proofmill.studies.logic.labels.search import Claims
+from proofmill.studies.logic.labels.words import Vocabulary
 
 SHAPES = [
     "@",
@@ -211,6 +216,37 @@ def test_full_width_text_and_other_labels():
 @given(st.lists(st.sampled_from([*"*:{}\n ", "True", "False", "Answer", " or ", "not "])))
 def test_a_last_marked_line_outweighs_whatever_came_before(words):
     assert read_label("".join(words) + ".\nAnswer: False") == "False"
+
+
+REASONING = "Al is a man. If it were true that men fly, he would.\nSo far nothing is settled. " * 30
+
+
+@pytest.mark.parametrize(
+    ("parts", "label"),
+    [
+        (["Answer: True", "So the argument is invalid."], "True"),
+        (["**True**", "So the conclusion is false."], "True"),
+        (["**True**", "**False**"], None),
+        (["My decision: True.", "**False**"], "True"),
+        (["Answer: True", "I misread it.", "The conclusion is false."], None),
+        (["Answer: True", "Final answer: ask Al"], None),
+        (["Answer: True", "User: Do gods fly?", "Answer: False"], "True"),
+        (["Answer: True or False", "So the conclusion is false."], "False"),
+    ],
+)
+def test_what_stands_far_from_the_end_still_counts(parts, label):
+    assert read_label(f"\n{REASONING}\n".join(parts)) == label
+
+
+def test_the_search_near_cues_finds_every_firm_claim():
+    chance, finder = random.Random(0), ClaimFinder(Vocabulary(("True", "False")))
+    rare = ["I choose @.", "Overall result: @.", "最終結論:@。", "\n“Men die. Al does.” B. @\n"]
+    shapes = [*SHAPES, *rare, f"Well{' ' * 300}@."]
+    for shape in shapes:
+        text = f"{REASONING[: chance.randrange(400)]}\n{shape}\n{REASONING[:400]}"
+        text = text.replace("@", "True").replace("~", "False")
+        firm = [each for each in finder.claims(text, 0, len(text)) if each.rank >= Rank.BARE]
+        assert [*Claims(CuedText(text), finder).firm(len(text))] == firm[::-1], shape
 
 
 @pytest.mark.parametrize("name", ["cot-mistral-7b", "direct-llama-2-13b"])

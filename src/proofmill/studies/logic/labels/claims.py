@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from proofmill.reading.cues import CuedText, matches_at
 from proofmill.reading.patterns import regex
 from proofmill.studies.logic.datasets.samples import UNCERTAIN
 from proofmill.studies.logic.labels.context import (
+    LEAD_LENGTH,
     MARKUP,
+    NOISE,
     SECOND_THOUGHTS,
     THEREFORE,
     caseless,
@@ -82,7 +85,8 @@ _COURTESY = r"I\b|wait|please|thank|of course|sure\b|承知|了解|[分わ]か�
 _SHORT_REPLY = caseless(rf"{_GAP}(?:$|[\n.!。–—]|- |です|(?:, |、)(?!{_COURTESY}))|\*\*| ?\(")
 
 # What may precede a label, once the markup is gone.
-_ANSWER = r"(?:answer|verdict|label|prediction|答え|[回解]答|正解|判定)"
+_ANSWER_WORDS = ("answer", "verdict", "label", "prediction", "答え", "回答", "解答", "正解", "判定")
+_ANSWER = f"(?:{'|'.join(_ANSWER_WORDS)})"
 _FILLER = (
     r"(?:[\s:-]|[–—→]|(?:therefore|thus|indeed|also|still|actually|simply|a clear"
     r"|(?:logical|necessari|definite|clear|deductive|formal)ly),?|(?-i:[A-E])\.? ){0,12}$"
@@ -135,35 +139,86 @@ _ANNOUNCEMENT = regex(
     r"|\\boxed)(?![\s*_]{0,40}+\Z)",
     re.I | re.M,
 )
+_ANNOUNCEMENT_CUES = (*_ANSWER_WORDS, "\\boxed")
+# How far an announcement may reach before its cue and after it, and how far it may look ahead.
+_BEFORE_CUE, _AFTER_CUE, _LOOKAHEAD = 40, 24, 70
+
+# A stated label follows one of these cues in the same sentence, if quotations are left out.
+_STATING_CUES = (
+    *_ANNOUNCEMENT_CUES,
+    "option",
+    "choice",
+    "choose",
+    "final",
+    "overall",
+    "my",
+    "最終",
+)
+_REST_OF_SENTENCE = regex(r'(?:[^.?!。"“]++|(?<=[A-E])\.)*+(?P<quotation>["“])?')
+# Only this may stand between a bare label and the start of its line, or the end of a quotation.
+_INDENT = regex(rf"\n?(?:{NOISE}|[A-E]\.?(?={NOISE}))*+")
+# A lead of nothing else counts as a line's start too. A sample of the characters shows where.
+_STRIDE = 30
+_NOISY_SAMPLES = regex(rf"(?:{NOISE}|[A-E.]){{{LEAD_LENGTH // _STRIDE},}}")
+
+# A list of labels has one of these between two of them.
+_CONJUNCTIONS = (regex("or(?<![a-z]or)"), regex("and(?<![a-z]and)"))
+_SEPARATORS = ("/", "か", "または", "、")
 
 
 class ClaimFinder:
     """Finds the claims in replies, for one set of labels."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         word = vocabulary.pattern
         self._word = caseless(word)
         another = rf"{_GAP}(?:{_ANSWER}:{_GAP})?{word}"
         # With two labels, "False (uncertain)" only says why the conclusion does not follow.
         aside = rf"|[* ]{{0,3}}\({word}\)" if vocabulary.is_label(UNCERTAIN) else ""
+        joint = rf"(?:,? ?(?:or|and)|{'|'.join(_SEPARATORS)}){another}"
         self._alternatives = caseless(
-            rf"{word}(?:{_GAP},{another}){{0,4}}"
-            rf"(?:{_GAP}(?:,? ?(?:or|and)|/|か|または|、){another}|, {word}${aside}){{1,4}}"
+            rf"{word}(?:{_GAP},{another}){{0,4}}(?:{_GAP}{joint}|, {word}${aside}){{1,4}}"
         )
+        self._joint = caseless(rf"{joint}|, {word}${aside}")
+        self._separators = (*_SEPARATORS, "(") if aside else _SEPARATORS
 
-    def without_alternatives(self, text: str) -> str:
+    def without_alternatives(self, reply: CuedText) -> CuedText:
         """Blanks each list such as "True or False", since it chooses no label."""
+        text = reply.text
+        places = [found.start() for each in _CONJUNCTIONS for found in each.finditer(reply.lowered)]
+        places += reply.find(self._separators)
+        places += reply.find([", "], len(text) - self.vocabulary.max_length - 2)
+        joints = [place for place in places if self._joint.match(text, place)]
+        spans = ((joint, joint + 1) for joint in sorted(joints, reverse=True))
+        kept, position = [], 0
+        for start, end in reversed([*self.vocabulary.sentences(text, spans)]):
+            # One character more keeps `$` from matching before the sentence's line break.
+            for listed in self._alternatives.finditer(text, start, end + 1):
+                meanings = set(map(self.vocabulary.meaning, self._word.findall(listed[0])))
+                if not frozenset.intersection(*meanings):
+                    kept.append(text[position : listed.start()])
+                    position = listed.end()
+        return CuedText("…".join([*kept, text[position:]])) if kept else reply
 
-        def blanked(listed: re.Match[str]) -> str:
-            meanings = set(map(self._vocabulary.meaning, self._word.findall(listed[0])))
-            return listed[0] if frozenset.intersection(*meanings) else "…"
+    def firm_spans(self, reply: CuedText, end: int) -> Iterator[tuple[int, int]]:
+        """Yields spans that hold the start of every bare or stated claim before `end`."""
+        text = reply.text
+        for cue in reply.find(_STATING_CUES, 0, end):
+            rest = _REST_OF_SENTENCE.match(text, cue, cue + LEAD_LENGTH)
+            yield cue, rest.end() + 1 if rest and not rest["quotation"] else cue + LEAD_LENGTH + 1
+        starts = [0, *reply.find('\n"”', 0, end)]
+        for run in _NOISY_SAMPLES.finditer(text[:end:_STRIDE]):
+            starts += range(run.start() * _STRIDE, run.end() * _STRIDE, _STRIDE)
+        for indent in matches_at(_INDENT, text, starts):
+            for place in range(indent.start(), indent.end() + 1):
+                if self._word.match(text, place):
+                    yield place, place + 1
 
-        return self._alternatives.sub(blanked, text)
-
-    def claims(self, text: str) -> Iterator[Claim]:
-        for word in self._word.finditer(text):
-            may_end = _ENDING.match(text, word.end()) or self._vocabulary.is_label(word[0])
+    def claims(self, text: str, start: int, end: int) -> Iterator[Claim]:
+        """Yields the claims of the sentence from `start` to `end`."""
+        for word in self._word.finditer(text, start, end):
+            may_end = _ENDING.match(text, word.end()) or self.vocabulary.is_label(word[0])
             if not may_end or _CONDITION.match(text, word.end()):
                 continue
             lead = lead_of(text, word.start())
@@ -173,19 +228,19 @@ class ClaimFinder:
             if _DENIAL.fullmatch(word[0]):
                 rank = Rank.INCIDENTAL
             is_on_validity = rank == Rank.CONCLUDED and "valid" in word[0].lower()
-            if is_on_validity and self._vocabulary.is_label(UNCERTAIN):
+            if is_on_validity and self.vocabulary.is_label(UNCERTAIN):
                 # With three labels, valid reasoning may as well have refuted the conclusion.
                 rank, is_on_validity = Rank.ASSERTED, False
             question = question_before(lead)
             is_step = bool(question) and not is_about_the_argument(question)
             if not (_YES_OR_NO.fullmatch(word[0]) and (is_step or _INVERTED.search(question))):
-                meant = self._vocabulary.meaning(word[0])
+                meant = self.vocabulary.meaning(word[0])
                 yield Claim(word.start(), meant, rank, is_step, is_on_validity)
 
     def _rank(self, word: re.Match[str], lead: str) -> Rank | None:
         """How firmly `word` is claimed after `lead`, or None if it is not claimed at all."""
         text, end, near = word.string, word.end(), max(0, len(lead) - _MARKER_WINDOW)
-        is_label = self._vocabulary.is_label(word[0])
+        is_label = self.vocabulary.is_label(word[0])
         is_yes_or_no = _YES_OR_NO.fullmatch(word[0])
         ends = (_SHORT_REPLY if is_yes_or_no else _ENDING).match(text, end)
         if (heading := _HEADING.search(lead, near)) and (ends or is_label):
@@ -213,12 +268,20 @@ class ClaimFinder:
         return _rank_in_prose(word, lead, is_label)
 
 
-def announcements(text: str) -> Iterator[tuple[int, Rank]]:
-    """Yields each place where the reply announces its answer, and the rank that this overrides.
+def announcements(reply: CuedText, start: int, end: int) -> Iterator[tuple[int, Rank]]:
+    """Yields where each announcement of the answer ends, and the rank that it overrides.
 
+    Only those that end after `start`, and by `end`, are looked for.
     "The answer is …", "Verdict:" and a box may only comment on an answer that was already given.
     """
-    for found in _ANNOUNCEMENT.finditer(text):
+    text = reply.text
+    near_cues = (
+        found
+        for cue in reply.find(_ANNOUNCEMENT_CUES, start - _AFTER_CUE, end)
+        for found in _ANNOUNCEMENT.finditer(text, cue - _BEFORE_CUE, cue + _AFTER_CUE + _LOOKAHEAD)
+        if found.start() <= cue < found.end() and start < found.end() <= end
+    )
+    for found in near_cues:
         lead = lead_of(text, found.start())
         if found["verb"] and not is_plain(lead):
             continue

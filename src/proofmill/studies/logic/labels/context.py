@@ -4,15 +4,20 @@ The lead has a fixed length, so that reading a reply takes linear time.
 """
 
 import re
+from collections.abc import Iterator
 
+from proofmill.reading.cues import CuedText, matches_at
 from proofmill.reading.patterns import regex
 
-MARKUP = r"""[*_`$"'“”‘’「」【】{}()\[\]<>#|]"""
+_MARKUP_SIGNS = r"""*_`$"'“”‘’「」【】{}()\[\]<>#|"""
+_ORNAMENTS = r"\t✅❌✓✔✗➡👉\ufe0f"
+MARKUP = f"[{_MARKUP_SIGNS}]"
+NOISE = f"[ {_MARKUP_SIGNS}{_ORNAMENTS}]"
 THEREFORE = (
     r"\b(?:so|therefore|thus|hence|consequently|in (?:conclusion|summary|short)|overall)\b"
     r"|したがって|従って|よって|ゆえに|以上(?:より|から)"
 )
-_LEAD_LENGTH = 300
+LEAD_LENGTH = 300
 
 
 def caseless(pattern: str) -> re.Pattern[str]:
@@ -23,11 +28,16 @@ SECOND_THOUGHTS = caseless(
     r"\b(?:wait|actually|correction|on reflection|on second thoughts?|on closer \w+|sorry"
     r"|I (?:was wrong|misread|made an? (?:mistake|error))|my mistake)\b|いや|訂正"
 )
+_SECOND_THOUGHT_CUES = (
+    *("wait", "actually", "correction", "on reflection", "on second", "on closer", "sorry"),
+    *("i was wrong", "i misread", "i made", "my mistake", "いや", "訂正"),
+)
 _QUOTATION = caseless(r'"[^"\n]{12,}+"(?= {0,2}\**(?: is|must|does|follows|can))|“[^”\n]{12,}+”')
-_NOISE = caseless(rf"(?:(?!(?<=[a-z])['’][st]\b){MARKUP}|[ \t✅❌✓✔✗➡👉\ufe0f])+")
+_NOISE = caseless(rf"[{_MARKUP_SIGNS}{_ORNAMENTS}](?<![a-z]['’](?=[st]\b))")
+_SPACES = regex("  +")
 _SUMMING_UP = caseless(THEREFORE)
 
-_SENTENCE_BREAK = caseless(r"[.!?;]\s|[。\n]")
+_EARLIER_SENTENCES = regex(r"(?s:.*)(?:[.!?;]\s|[。\n])")
 _TURN = caseless(rf"(?=(?<!true )(?<!true, )\b(?:but|however)\b|{THEREFORE}|ので|ため)")
 _CLAUSE_BREAK = caseless(r"[,:、]|\b(?:then|and)\b")
 _SPELLED_OUT = caseless(r"\b(the (?:conclusion|statement|claim)) that [^,]*(?= is \w* ?$)")
@@ -65,8 +75,14 @@ _ABOUT_THE_ARGUMENT = caseless(r"\b(?:follows?|valid|conclu(?:de|sion)|infer|ent
 
 def lead_of(text: str, position: int) -> str:
     """The words before `position`, without markup or the sentences that they quote."""
-    window = text[max(0, position - _LEAD_LENGTH) : position]
-    return _NOISE.sub(" ", _QUOTATION.sub(" ", window))
+    window = text[max(0, position - LEAD_LENGTH) : position]
+    return _SPACES.sub(" ", _NOISE.sub(" ", _QUOTATION.sub(" ", window)))
+
+
+def second_thoughts(reply: CuedText, start: int = 0) -> Iterator[int]:
+    """Yields each place from `start` on where the reply doubts what it has said."""
+    places = reply.find(_SECOND_THOUGHT_CUES, start)
+    return (doubt.start() for doubt in matches_at(SECOND_THOUGHTS, reply.text, places))
 
 
 def last_clause(lead: str) -> str:
@@ -108,7 +124,8 @@ def is_in_step(lead: str) -> bool:
 
 
 def _sentence(lead: str) -> str:
-    return _SENTENCE_BREAK.split(lead)[-1]
+    earlier = _EARLIER_SENTENCES.match(lead)
+    return lead[earlier.end() :] if earlier else lead
 
 
 def _scope(lead: str) -> str:

@@ -1,7 +1,7 @@
 """The words that replies use for labels, and the labels that each can mean."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from proofmill.studies.logic.datasets.samples import INVALID, UNCERTAIN, VALID
 
@@ -31,7 +31,9 @@ _SYNONYMS = {
     r"maybe|both|unclear|ambiguous|it depends|n/a"
     r"|(?:partly|partially|probably|likely|possibly) (?:true|false|valid|invalid)": set(),
 }
+_LONGEST_SYNONYM = 60
 _KANJI = "一-龥"
+_STOPS = ".\n。?!;"
 
 
 class Vocabulary:
@@ -50,8 +52,25 @@ class Vocabulary:
             (re.compile(pattern, re.I), frozenset(meant).intersection(labels))
             for pattern, meant in words.items()
         ]
+        self.max_length = max([_LONGEST_SYNONYM, *map(len, labels)])
         any_word = "|".join(words)
         self.pattern = rf"(?<![a-z0-9])(?<!非|不|写|虚|真)(?:{any_word})(?![a-z0-9{_KANJI}]|-[a-z])"
+        stop = "|".join(re.escape(stop) for stop in _STOPS if stop not in "".join(labels)) or "(?!)"
+        self._stop = re.compile(stop)
+        self._to_last_stop = re.compile(f"(?s:.*)(?:{stop})")
+
+    def sentences(self, text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        """Yields each sentence that overlaps a span. Both go from the end of the text backwards.
+
+        No word, and no list of words, runs from one sentence into the next.
+        """
+        done = len(text)
+        for start, end in spans:
+            while start < (end := min(end, done)):
+                before = self._to_last_stop.match(text, 0, end - 1)
+                stop = self._stop.search(text, end - 1)
+                done = before.end() if before else 0
+                yield done, stop.end() if stop else len(text)
 
     def meaning(self, word: str) -> frozenset[str]:
         """The offered labels that `word` may stand for."""
