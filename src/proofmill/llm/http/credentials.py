@@ -11,6 +11,7 @@ _MAX_DETAIL = 400
 # Any other key is a placeholder such as "EMPTY", which a model may well write by itself.
 _REAL_SECRET = re.compile(r".{16,}|(?=.*\d)(?=.*[A-Za-z]).{7,}")
 _HIDDEN_KEY = "[API key]"
+_ESCAPED_LETTERS = (re.compile("%[3-7]"), re.compile(r"\\u00[3-7]"))
 
 
 class Credentials:
@@ -30,15 +31,17 @@ class Credentials:
         values = (key, *secret_headers.values(), *secret_query.values())
         self._secrets = sorted({value.split()[-1] for value in values if value}, key=len)[::-1]
         self._spellings = [
-            re.compile("".join(map(_any_spelling, secret)))
+            (_longest_word(secret), re.compile("".join(map(_any_spelling, secret))))
             for secret in self._secrets
             if _REAL_SECRET.fullmatch(secret)
         ]
 
     def redacted(self, text: str) -> str:
         """Return `text` with every spelling of a secret hidden."""
-        for spelling in self._spellings:
-            text = spelling.sub(_HIDDEN_KEY, text)
+        for word, spelling in self._spellings:
+            # The pattern is slow, and can match only if the word is there or a letter is escaped.
+            if word in text or any(escape.search(text) for escape in _ESCAPED_LETTERS):
+                text = spelling.sub(_HIDDEN_KEY, text)
         return text
 
     def safe_message(self, failure: FailedTry) -> str:
@@ -58,6 +61,10 @@ def one_sentence(text: str) -> str:
     words = " ".join(text.split())
     shown = "".join(filter(str.isprintable, words[:_MAX_DETAIL])).rstrip(".")
     return shown + ("…" if len(words) > _MAX_DETAIL else ".")
+
+
+def _longest_word(secret: str) -> str:
+    return max(re.split("[^A-Za-z0-9]", secret), key=len)
 
 
 def _any_spelling(character: str) -> str:

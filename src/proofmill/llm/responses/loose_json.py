@@ -20,4 +20,10 @@ def as_object(value: object) -> dict[str, object]:
 
 def as_text(value: object) -> str:
     """Return a string with any lone surrogate replaced, which Parquet cannot hold, or else ""."""
-    return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    try:
+        value.encode()  # This finds one much sooner than the pattern does.
+    except UnicodeEncodeError:
+        return _LONE_SURROGATE.sub("\ufffd", value)
+    return value

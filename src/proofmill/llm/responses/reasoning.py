@@ -2,6 +2,8 @@
 
 import re
 
+from proofmill.reading.cues import CuedText, matches_at
+
 _TAG = r"(?i:(?:\w{1,8}:)?think(?:ing)?|thoughts?|reasoning)"
 # gpt-oss writes messages in channels, and only the one named `final` is its answer.
 _NEXT_MESSAGE = r"(?:<\|end\|>\s{0,4})?(?:<\|start\|>)?(?:assistant)?"
@@ -9,8 +11,7 @@ _HEADER_END = r"[^<\n]{0,80}+(?:<\|constrain\|>[^<\n]{0,20}+)?<\|message\|>"
 
 _TOKEN = re.compile(
     rf"""
-    (?:\A|(?=[<\[◁]|assistant))  # Most positions fail here, which is quick.
-    (?:(?P<open>
+    (?P<open>
         <{_TAG}> | \[THINK\] | ◁think▷ | <\|channel>thought
       | <\|(?:begin_of_thought|START_THINKING|inner_prefix|thinking)\|>
       | {_NEXT_MESSAGE}<\|channel\|>(?:analysis|commentary)(?:{_HEADER_END})?
@@ -36,10 +37,12 @@ _TOKEN = re.compile(
         <\|(?:(?:begin|end)_of_(?:solution|box)|(?:START|END)_RESPONSE|assistant|im_sep)\|>
       | <\|im_start\|>(?:assistant)? | <\|start_header_id\|>assistant<\|end_header_id\|>
       | <start_of_turn>model | <｜Assistant｜> | \A\s*+<s> | <pad>
-    ))
+    )
     """,
     re.VERBOSE,
 )
+# A token begins with one of these, unless it opens the text.
+_TOKEN_CUES = ("<", "[", "◁", "assistant")
 _GRANITE = re.compile(
     r"\s*+Here(?: is|'s) my thought process:(.*?)Here(?: is|'s) my response:", re.DOTALL
 )
@@ -55,7 +58,7 @@ def split_reasoning(content: str) -> tuple[str, str]:
     answer, reasoning = list[str](), list[str]()
     thinking = answered = False
     start, end = 0, len(content)
-    for token in _TOKEN.finditer(content):
+    for token in matches_at(_TOKEN, content, [0, *CuedText(content).find(_TOKEN_CUES)]):
         kind = token.lastgroup
         if kind == "struck":
             continue
