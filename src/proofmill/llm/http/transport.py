@@ -1,10 +1,11 @@
 """Builds the HTTP client: aiohttp under the SDK, with TCP keep-alive and proxy support."""
 
+import os
 import socket
 import ssl
 import urllib.request
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
@@ -61,7 +62,7 @@ class _SocksConnector(_Connector, ProxyConnector):
 
 
 def open_client(base_url: str, slots: int) -> httpx2.AsyncClient:
-    tls = httpx2.create_ssl_context()
+    tls = _tls(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
     session = partial(_session, _proxy_for(base_url), tls, slots)
     return openai.DefaultAsyncHttpxClient(
         transport=AiohttpTransport(verify=tls, client=session),
@@ -78,6 +79,15 @@ def is_loopback(url: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
     return address.is_loopback or address.is_unspecified
+
+
+@cache
+def _tls(*_trusted: str | None) -> ssl.SSLContext:
+    """Reading the certificates costs as much as dozens of requests, so all clients share them.
+
+    The arguments are the variables that httpx2 finds them by, so that a change is noticed.
+    """
+    return httpx2.create_ssl_context()
 
 
 def _proxy_for(url: str) -> str | None:
