@@ -29,7 +29,10 @@ from proofmill.progress import Reporter
 
 FORMAT = 1
 _SAMPLED_ROWS = 2000
-_ZLIB_HEADER = re.compile(rb"[\x18\x28\x38\x48\x58\x68\x78][\x80-\x9f]")
+# It takes two thirds of the time of zlib's default, for 6% more bytes.
+_ZLIB_LEVEL = 3
+# The second byte tells the level: this one, or the default, which earlier releases used.
+_ZLIB_HEADER = re.compile(rb"[\x18\x28\x38\x48\x58\x68\x78](?=[\x40-\x5f\x80-\x9f])")
 _RECOVERY = (
     "Restore the folder from a backup. Or save its sound replies with `proofmill cache export "
     "FILE`, move it aside, and bring them back with `proofmill cache import FILE`"
@@ -200,7 +203,7 @@ def _pack(entry: CacheEntry) -> bytes:
     text = json.dumps(entry.as_json()).encode("ascii")
     # Tables no larger than the text needs: to clear zlib's usual 256 kB is most of the work.
     bits = min(max(len(text).bit_length() + 1, 9), zlib.MAX_WBITS)
-    packer = zlib.compressobj(wbits=bits, memLevel=bits - 7)
+    packer = zlib.compressobj(_ZLIB_LEVEL, wbits=bits, memLevel=bits - 7)
     return packer.compress(text) + packer.flush()
 
 
