@@ -12,7 +12,7 @@ from benchmarks.targets import Row
 from benchmarks.workload import generated
 from proofmill.studies.logic.fol.jsonfol import Argument, parse_argument
 from proofmill.studies.logic.fol.smtlib import encode
-from proofmill.studies.logic.fol.solver import Prover
+from proofmill.studies.logic.fol.solver import Prover, forget
 
 _MAX_ARGUMENTS = 1_420
 _TARGET = 5
@@ -36,6 +36,7 @@ def solver(arena: Arena) -> Iterator[Row]:
 
 
 def _race(measure: str, arguments: list[Argument]) -> Row:
+    forget()
     prover = Prover()
     ours, our_verdicts = _rate(lambda argument: prover.decide(argument).verdict, arguments)
     theirs, their_verdicts = _rate(_verdict_of_fresh_solvers, arguments)

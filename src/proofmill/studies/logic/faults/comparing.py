@@ -1,6 +1,5 @@
 """Finds where two arguments with the same names differ. Z3 decides what is equivalent."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -47,8 +46,7 @@ class Comparer:
     Its methods raise `StepBudgetExceeded` once the budget is spent.
     """
 
-    def __init__(self, is_valid: Callable[[Tree], bool], budget: StepBudget) -> None:
-        self._is_valid = is_valid
+    def __init__(self, budget: StepBudget) -> None:
         self._budget = budget
 
     def conclusion(self, found: Tree, gold: Tree) -> list[Mismatch]:
@@ -131,13 +129,16 @@ class Comparer:
         if claim.parts[0] == claim.parts[1]:
             return True
         self._budget.spend(claim, _PROOF_STEPS)
-        return self._is_valid(claim)
+        return _is_valid(claim)
 
 
-def is_valid(prover: Prover, claim: Tree) -> bool:
+@lru_cache(1 << 15)
+def _is_valid(claim: Tree) -> bool:
+    """Claims are numbered, so arguments that differ only in names share their proofs."""
     denial = to_formula(negation(claim), {number: str(number) for number in names_in(claim)})
     # Nothing refutes an argument from a premise to itself, so no countermodel is searched for.
-    return prover.decide(Argument(premises=(denial,), conclusion=denial)).verdict == "inconsistent"
+    argument = Argument(premises=(denial,), conclusion=denial)
+    return Prover(PROOF_LIMIT).decide(argument).verdict == "inconsistent"
 
 
 @lru_cache(1 << 15)

@@ -1,17 +1,16 @@
 """Locates a translation's faults against the gold formulas, under its best alignment of names."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial, reduce
+from functools import lru_cache, reduce
 from operator import and_
 
 from proofmill.studies.logic.faults.alignment import Alignment, alignments
 from proofmill.studies.logic.faults.budget import StepBudget, StepBudgetExceeded
-from proofmill.studies.logic.faults.comparing import PROOF_LIMIT, Comparer, Mismatch, is_valid
+from proofmill.studies.logic.faults.comparing import Comparer, Mismatch
 from proofmill.studies.logic.faults.symbols import NumberedArgument, is_small, numbered, to_formula
 from proofmill.studies.logic.faults.trees import Tree, names_in, renamed, signature, steps
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.notation.formulas import show_part
-from proofmill.studies.logic.fol.solver import Prover
 
 MAX_COMPARED = 24  # alignments, the most promising first
 
@@ -29,11 +28,7 @@ class TranslationFault:
 
 
 class Locator:
-    """Locates the faults of translations, and reuses its proofs from one to the next."""
-
-    def __init__(self) -> None:
-        # Claims are numbered, so arguments that differ only in names share their proofs.
-        self._is_valid = cache(partial(is_valid, Prover(PROOF_LIMIT)))
+    """Locates the faults of translations. Each result depends on its answer and gold alone."""
 
     def faults(self, answer: Argument, gold: Argument) -> list[TranslationFault] | None:
         """An empty list means that the answer is faithful, and None that it is too large."""
@@ -56,7 +51,7 @@ class Locator:
         budget = StepBudget()
         sentences = (*answer.premises, answer.conclusion)
         budget.spend("ranking", len(options) * sum(map(steps, sentences)))
-        comparer = Comparer(self._is_valid, budget)
+        comparer = Comparer(budget)
         ranked = sorted(
             (
                 (_distance(aligned, gold), aligned)

@@ -8,7 +8,8 @@ from itertools import count, product
 from proofmill.errors import plural
 from proofmill.studies.logic.fol.jsonfol import Symbol
 from proofmill.studies.logic.fol.notation.formulas import show_name
-from proofmill.studies.logic.fol.smtlib import Encoding, applied
+from proofmill.studies.logic.fol.smtlib import Encoding, Problem, applied
+from proofmill.studies.logic.fol.truth_tables import first_counterexample, fits_a_table
 
 MAX_UNNAMED = 4  # individuals beyond one for each constant
 MAX_FACTS = 2_000  # possible ones, true or false, and values of functions
@@ -29,35 +30,45 @@ class World:
     """For each identifier and its arguments, an individual, `true` or `false`."""
 
 
-def find_world(encoding: Encoding, check: Callable[[str, str], tuple[str, str]]) -> World | None:
+def find_world(problem: Problem, check: Callable[[str, str], tuple[str, str]]) -> World | None:
     """Tries each size in turn. `check(script, query)` gives Z3's result and, if sat, its answer."""
-    constants, others = encoding.constants, encoding.functions | encoding.predicates
+    constants = problem.constants
     # Without equality, no formula can tell whether two constants name one individual.
-    distinct = [] if encoding.uses_equality else list(constants.values())
+    distinct = () if problem.uses_equality else constants
     for size in range(max(1, len(distinct)), len(constants) + MAX_UNNAMED + 1):
-        if sum(size**symbol.arity for symbol in others) + size > MAX_FACTS:
+        if sum(size**arity for _, arity in problem.arities) + size > MAX_FACTS:
             break
         individuals = [f"e{number}" for number in range(size)]
-        cases = [
+        named = dict(zip(distinct, individuals, strict=False))
+        cases = [(constant, ()) for constant in constants if constant not in named] + [
             (identifier, args)
-            for symbol, identifier in (constants | others).items()
-            for args in product(individuals, repeat=symbol.arity)
+            for identifier, arity in problem.arities
+            for args in product(individuals, repeat=arity)
         ]
-        script = (
-            f"(declare-datatype U ({' '.join(f'({each})' for each in individuals)}))",
-            encoding.premises,
-            f"(assert (not {encoding.conclusion}))",
-            *(f"(assert (= {constant} e{number}))" for number, constant in enumerate(distinct)),
-        )
-        query = f"(get-value ({' '.join(applied(*case) for case in cases)}))" if cases else ""
-        result, answer = check("\n".join(script), query)
+        if fits_a_table(problem, cases):
+            values = first_counterexample(problem, individuals, named, cases)
+            result = "unsat" if values is None else "sat"
+        else:
+            query = f"(get-value ({' '.join(applied(*case) for case in cases)}))" if cases else ""
+            result, answer = check(_script(problem, individuals, named), query)
+            values = _VALUE.findall(answer)
         if result == "unsat":
             continue
-        values = _VALUE.findall(answer)
-        if result != "sat" or len(values) != len(cases):
+        if result != "sat" or values is None or len(values) != len(cases):
             break
-        return World(individuals, dict(zip(cases, values, strict=True)))
+        referents = {(constant, ()): individual for constant, individual in named.items()}
+        return World(individuals, dict(zip(cases, values, strict=True)) | referents)
     return None
+
+
+def _script(problem: Problem, individuals: list[str], named: dict[str, str]) -> str:
+    lines = (
+        f"(declare-datatype U ({' '.join(f'({each})' for each in individuals)}))",
+        problem.premises,
+        f"(assert (not {problem.conclusion}))",
+        *(f"(assert (= {constant} {individual}))" for constant, individual in named.items()),
+    )
+    return "\n".join(lines)
 
 
 def describe(world: World | None, encoding: Encoding) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.notation.formulas import show_name
@@ -11,6 +12,17 @@ from proofmill.studies.logic.fol.notation.formulas import show_name
 _CONNECTIVES = {fol.And: "and", fol.Or: "or", fol.Implies: "=>", fol.Iff: "=", fol.Xor: "xor"}
 
 Identifiers = dict[fol.Symbol, str]
+
+
+class Problem(NamedTuple):
+    """An encoding without its names, which is all that a solver needs."""
+
+    premises: str
+    conclusion: str
+    constants: tuple[str, ...]
+    arities: tuple[tuple[str, int], ...]  # of each function and predicate
+    uses_equality: bool
+    is_flat: bool
 
 
 @dataclass(frozen=True)
@@ -27,11 +39,24 @@ class Encoding:
     functions: Identifiers
     constants: Identifiers
     uses_equality: bool
+    is_flat: bool  # no function, and no quantifier inside another
     notes: tuple[str, ...]  # how each ambiguous name was read
 
     @property
     def identifiers(self) -> Identifiers:
         return self.predicates | self.functions | self.constants
+
+    @property
+    def problem(self) -> Problem:
+        others = self.functions | self.predicates
+        return Problem(
+            self.premises,
+            self.conclusion,
+            tuple(self.constants.values()),
+            tuple((identifier, symbol.arity) for symbol, identifier in others.items()),
+            self.uses_equality,
+            self.is_flat,
+        )
 
 
 def encode(argument: fol.Argument) -> Encoding:
@@ -44,8 +69,16 @@ def encode(argument: fol.Argument) -> Encoding:
         for (_, _, arity), identifier in identifiers.items():
             declarations.append(f"(declare-fun {identifier} ({' '.join('U' * arity)}) {sort})")
     premises, notes = "\n".join(declarations + assertions), encoder.notes()
+    is_flat = not (functions or encoder.nests_quantifiers)
     return Encoding(
-        premises, conclusion, predicates, functions, constants, encoder.uses_equality, notes
+        premises,
+        conclusion,
+        predicates,
+        functions,
+        constants,
+        encoder.uses_equality,
+        is_flat,
+        notes,
     )
 
 
@@ -74,6 +107,7 @@ class _Encoder:
     def __init__(self) -> None:
         self.identifiers: dict[str, Identifiers] = {"predicate": {}, "function": {}, "constant": {}}
         self.uses_equality = False
+        self.nests_quantifiers = False
         self._variables: list[str] = []  # one for each quantifier
         self._readings: dict[tuple[str, str], None] = {}  # an ordered set
 
@@ -85,6 +119,7 @@ class _Encoder:
             case fol.Var() | fol.Const() | fol.Function() | fol.Atom():
                 operator = self._identifier(node, bound)
             case fol.Quantified():
+                self.nests_quantifiers |= bool(bound)
                 variable = f"x{len(self._variables)}"
                 self._variables.append(node.variable)
                 body = self.write(node.formula, bound | {node.variable: variable})

@@ -1,15 +1,24 @@
-"""Has Z3 decide an argument, under a resource limit that does not depend on the clock."""
+"""Has Z3 decide an argument, so that neither the clock nor earlier arguments change the result.
 
+A new context costs more than most arguments do, so each thread keeps one. It gives verdicts only,
+only on flat arguments, for which Z3's search always ends, and only within a small part of the
+limit. All else comes from contexts that have seen no other argument.
+"""
+
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Literal
 
-import z3
-
+from proofmill.studies.logic.fol.contexts import Context, Outcome
 from proofmill.studies.logic.fol.countermodel import World, describe, find_world
 from proofmill.studies.logic.fol.jsonfol import Argument
-from proofmill.studies.logic.fol.smtlib import Encoding, encode
+from proofmill.studies.logic.fol.smtlib import Problem, encode
 
 RESOURCE_LIMIT = 1_000_000  # Z3's `rlimit`, for each check
+_SHARED_LIMIT_DIVISOR = 20  # A context's past changes the cost of a check by far less than this.
+_REMEMBERED_PROBLEMS = 4_096
 
 Verdict = Literal["entailed", "contradicted", "undetermined", "inconsistent", "unknown"]
 
@@ -33,66 +42,53 @@ class Decision:
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True)
 class Prover:
-    """Decides arguments in one Z3 context, which threads must not share.
+    """Decides arguments. It holds no state, so it may be copied, and shared between threads."""
 
-    A result depends only on the arguments that it has been given so far.
-    """
-
-    def __init__(self, resource_limit: int = RESOURCE_LIMIT) -> None:
-        self._resource_limit = resource_limit
-        self._context: z3.Context | None = None
-        self._solved: dict[tuple[str, str], tuple[Verdict, World | None]] = {}
+    resource_limit: int = RESOURCE_LIMIT
 
     def decide(self, argument: Argument) -> Decision:
         encoding = encode(argument)
-        text = (encoding.premises, encoding.conclusion)
-        if text not in self._solved:
-            self._solved[text] = self._solve(encoding)
-        verdict, world = self._solved[text]
+        verdict, world = _solve(encoding.problem, self.resource_limit)
         return Decision(
             verdict,
             countermodel=describe(world, encoding) if verdict in _REFUTED else None,
             notes=encoding.notes + ((_INCONSISTENT,) if verdict == "inconsistent" else ()),
         )
 
-    def _solve(self, encoding: Encoding) -> tuple[Verdict, World | None]:
-        premises = f"(declare-sort U 0)\n{encoding.premises}"
-        can_hold, _ = self._check(f"{premises}(assert {encoding.conclusion})")
-        if can_hold == "unknown":
-            return "unknown", None
-        can_fail, _ = self._check(f"{premises}(assert (not {encoding.conclusion}))")
-        verdict = _VERDICTS.get((can_hold, can_fail), "unknown")
-        return verdict, find_world(encoding, self._check) if verdict in _REFUTED else None
 
-    def _check(self, script: str, query: str = "") -> tuple[str, str]:
-        """Whether the script is satisfiable, and if so the answer to the query."""
-        self._context = self._context or self._new_context()
-        outcome = _run(self._context, f"(push){script}", query)
-        if outcome[0] != "unknown":
-            _evaluate(self._context, "(pop)")
-            return outcome
-        # Without push, Z3 simplifies first and decides more. The spent context is dropped.
-        self._context = None
-        return _run(self._new_context(), script, query)
-
-    def _new_context(self) -> z3.Context:
-        context = z3.Context()
-        # Unlike `:rlimit`, this spelling sets the limit for one context and not the process.
-        _evaluate(context, f"(set-option :reproducible-resource-limit {self._resource_limit})")
-        return context
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.context = cache(Context)  # one for each limit
 
 
-def _run(context: z3.Context, script: str, query: str) -> tuple[str, str]:
-    try:
-        result = _evaluate(context, f"{script}(check-sat)")
-        return result, _evaluate(context, query) if query and result == "sat" else ""
-    except z3.Z3Exception as error:
-        # Outside `check-sat`, running out of resources is reported as an error.
-        if "resource limit" in str(error) or "canceled" in str(error):
-            return "unknown", ""
-        raise
+_shared = _PerThread()
 
 
-def _evaluate(context: z3.Context, commands: str) -> str:
-    return str(z3.Z3_eval_smtlib2_string(context.ref(), commands)).strip()
+def forget() -> None:
+    """Drops the remembered results and this thread's contexts, as if the process were new."""
+    _solve.cache_clear()
+    _shared.context.cache_clear()
+
+
+@lru_cache(_REMEMBERED_PROBLEMS)
+def _solve(problem: Problem, limit: int) -> tuple[Verdict, World | None]:
+    own = Context(limit)
+    verdict: Verdict = "unknown"
+    if problem.is_flat and (shared_limit := limit // _SHARED_LIMIT_DIVISOR):  # 0 is no limit.
+        verdict = _verdict(problem, _shared.context(shared_limit).check)
+    if verdict == "unknown":
+        # Whether a flat argument gets here depends on the past, so that must leave no trace in
+        # the context that finds its countermodel.
+        verdict = _verdict(problem, (Context(limit) if problem.is_flat else own).check_twice)
+    return verdict, find_world(problem, own.check_twice) if verdict in _REFUTED else None
+
+
+def _verdict(problem: Problem, check: Callable[[str], Outcome]) -> Verdict:
+    premises = f"(declare-sort U 0)\n{problem.premises}"
+    can_hold, _ = check(f"{premises}(assert {problem.conclusion})")
+    if can_hold == "unknown":
+        return "unknown"
+    can_fail, _ = check(f"{premises}(assert (not {problem.conclusion}))")
+    return _VERDICTS.get((can_hold, can_fail), "unknown")
