@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -107,3 +108,19 @@ def test_planning_imports_neither_prefect_nor_the_sdk(project):
     imported = {line.rpartition("|")[2].strip() for line in finished.err.splitlines()}
     assert "polars" in imported
     assert not imported & {"prefect", "openai"}
+
+
+def test_the_table_names_a_few_cells_and_folds_many(project, server):
+    few = project.call("plan").out
+    assert "logic.generate aac/a/naive" in few
+    assert "logic.check" not in few
+    assert "mart." not in few
+
+    names = [f"m{number}" for number in range(30)]
+    project.config |= {f"models.{name}": endpoint(server) | {"model": name} for name in names}
+    project.config["logic.aac"]["models"] = names
+    many = project.call("plan").out
+    assert len(many.splitlines()) < 15
+    assert re.search(r"logic.generate aac \(30 stages\) +stale +180 +no earlier result", many)
+    rows = re.findall(r"  (?:stale|reused)  ", project.call("plan", "--all-stages").out)
+    assert len(rows) == len(plan(project)["stages"])

@@ -43,6 +43,9 @@ Only = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="Just this experiment or study. It may be repeated."),
 ]
+AllStages = Annotated[
+    bool, typer.Option("--all-stages", help="Print every stage, warning and error; sum up none.")
+]
 
 
 def as_typed(context: typer.Context, folder: Path = Path()) -> str:

@@ -29,7 +29,7 @@ class Pace:
         meter = self.meter
         done = f"{meter.done:,}/{meter.total:,}"
         if meter.unit:
-            return f"{done} {meter.unit}"
+            return f"{done} {meter.unit}" + (f", {meter.cached:,} reused" if meter.cached else "")
         return f"{done} done, {meter.cached:,} cached, {meter.failed:,} failed"
 
     def status(self) -> str:

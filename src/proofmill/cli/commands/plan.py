@@ -1,6 +1,7 @@
 """`proofmill plan`."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from enum import StrEnum
@@ -10,11 +11,21 @@ import typer
 
 from proofmill.engine.plan import Plan, PlannedStage
 from proofmill.engine.planner import make_plan
-from proofmill.errors import plural
+from proofmill.errors import listed, plural
+from proofmill.terminal.folding import (
+    NO_EARLIER_RESULT,
+    commonest,
+    fold,
+    follows_from_an_input,
+    say_some,
+)
 from proofmill.terminal.live import showing_progress
-from proofmill.terminal.options import Only, open_workspace, printable, say
+from proofmill.terminal.options import AllStages, Only, open_workspace, printable
 from proofmill.terminal.render import print_table, say_problems
 from proofmill.warehouse.query import Answer
+
+_MAX_ROWS = 24
+_MAX_HINTS = 5
 
 
 class PlanFormat(StrEnum):
@@ -29,19 +40,18 @@ def plan(
     style: Annotated[
         PlanFormat, typer.Option("--format", help="How to print the plan.")
     ] = PlanFormat.table,
+    all_stages: AllStages = False,
 ) -> None:
     """Say which stages would run and why, with requests and cost. It sends nothing."""
-    with showing_progress() as reporter:
+    with showing_progress(all_stages=all_stages) as reporter:
         planned = make_plan(open_workspace(reporter), only or ())
     if style is PlanFormat.json:
         print(json.dumps(_as_json(planned), indent=2))
     else:
-        columns = ["stage", "state", "requests", "cost_usd", "reason"]
-        print_table(Answer(columns, [_row(stage) for stage in planned.stages]))
-        print(f"\n{printable(_summary(planned))}")
+        _print_stages(planned.stages, all_stages)
+        print(printable(_summary(planned, all_stages)))
     say_problems(planned.problems)
-    for error in planned.errors:
-        say(f"error: {error}")
+    say_some("error", planned.errors, "--all-stages prints them all", show_all=all_stages)
     raise typer.Exit(2 if planned.all_errors else 0)
 
 
@@ -57,15 +67,42 @@ def _as_json(plan: Plan) -> dict[str, object]:
     }
 
 
-def _row(stage: PlannedStage) -> tuple[object, ...]:
-    state = "reused" if stage.reused else "stale"
-    reason = stage.reason
-    if stage.estimated_requests:
-        reason += f"; {stage.estimated_requests:,} of the requests are estimates"
-    return str(stage.id), state, stage.requests or None, stage.cost_usd or None, reason
+def _print_stages(stages: list[PlannedStage], all_stages: bool) -> None:
+    omitted = Counter(None if all_stages else _why_omitted(stage) for stage in stages)
+    shown = [stage for stage in stages if all_stages or not _why_omitted(stage)]
+    if shown:
+        groups = fold(shown, lambda stage: str(stage.id), len(shown) if all_stages else _MAX_ROWS)
+        columns = ["stage", "state", "requests", "cost_usd", "reason"]
+        print_table(Answer(columns, [_row(*group) for group in groups]))
+        print()
+    counts = [f"{count:,} {why}" for why, count in omitted.items() if why]
+    if counts and not all(stage.reused for stage in stages):
+        print(f"Not listed without --all-stages: {', '.join(counts)}.")
 
 
-def _summary(plan: Plan) -> str:
+def _why_omitted(stage: PlannedStage) -> str | None:
+    if stage.reused:
+        return "reused"
+    if stage.id.family in ("mart", "check"):
+        return "stale among marts and data checks"
+    of_a_new_cell = stage.id.method and stage.reason == NO_EARLIER_RESULT
+    if not stage.requests and (of_a_new_cell or follows_from_an_input(stage.reason)):
+        return "whose input is new or may change"
+    return None
+
+
+def _row(label: str, stages: list[PlannedStage]) -> tuple[object, ...]:
+    together = Plan(stages)
+    state = "reused" if stages[0].reused else "stale"
+    if len(stages) > 1:
+        label += f" ({len(stages):,} stages)"
+    reason = commonest(stage.reason for stage in stages)
+    if together.estimated_requests:
+        reason += f"; {together.estimated_requests:,} of the requests are estimates"
+    return label, state, together.requests or None, together.cost_usd or None, reason
+
+
+def _summary(plan: Plan, all_stages: bool) -> str:
     stale = sum(not stage.reused for stage in plan.stages)
     if not stale:
         return f"Up to date: all {len(plan.stages)} stages would be reused, and nothing sent."
@@ -74,19 +111,22 @@ def _summary(plan: Plan) -> str:
         line += f" ({plan.estimated_requests:,} estimated, as they follow replies not yet had)"
     lines = [f"{line}, about ${plan.cost_usd:,.4f}." if plan.cost_usd else f"{line}."]
     if plan.unpriced:
-        lines.append(f"No price is set for {', '.join(plan.unpriced)}, so its cost is left out.")
+        lines.append(f"No price is set for {listed(plan.unpriced)}, so its cost is left out.")
     if plan.guessed:
         lines.append(
-            f"The cost of {', '.join(plan.guessed)} rests on a guess: no earlier reply shows how "
+            f"The cost of {listed(plan.guessed)} rests on a guess: no earlier reply shows how "
             "much it writes, and a reasoning model may write a hundred times more than is assumed. "
             "Try it with a `limit` first, or set a budget."
         )
     if plan.offline:
         lines.append(
-            f"No base_url is set for {', '.join(plan.offline)}, so a run sends nothing there. "
+            f"No base_url is set for {listed(plan.offline)}, so a run sends nothing there. "
             "`proofmill requests export FILE` writes those requests."
         )
-    lines += same_as_hints(plan)
+    hints = list(same_as_hints(plan))
+    if not all_stages and (more := len(hints[_MAX_HINTS:])):
+        hints[_MAX_HINTS:] = [f"… and so for {plural(more, 'more model')}; see --all-stages."]
+    lines += hints
     if plan.budget_usd is not None and plan.cost_usd > plan.budget_usd:
         lines.append(f"That is over the budget of ${plan.budget_usd:g}, so a run would stop short.")
     return "\n".join(lines)

@@ -28,7 +28,7 @@ def informalize(
     theorem: Annotated[str | None, typer.Option(metavar="NAME", help="Just this one.")] = None,
 ) -> None:
     """Print a Lean file's theorems and proofs in English, as Markdown."""
-    with showing_progress() as reporter:
+    with showing_progress(all_stages=True) as reporter:
         if Path(CONFIG_NAME).exists():
             workspace = open_workspace(reporter)
             translator = FileTranslator(
