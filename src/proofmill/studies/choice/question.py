@@ -14,7 +14,7 @@ _NARROW = _WIDE_FORMS | _CIRCLED_NUMBERS
 
 def narrowed(text: str) -> str:
     """The text with ASCII in place of full-width letters, and with `(1)` in place of `①`."""
-    return text.translate(_NARROW)
+    return re.sub("[！-～①-⑳]", lambda wide: _NARROW[ord(wide[0])], text)
 
 
 def squeezed(text: str) -> str:

@@ -10,6 +10,7 @@ from proofmill.studies.choice.question import Question, squeezed
 from proofmill.studies.choice.selection import Selection, SelectionReader, cleaned
 
 _CUE = r"""(?ix)
+    (?=[abcfir<\\最正答解回誤適])  # Each cue begins so. Most places fail here, which is quick.
     (?: (?P<final>\bfinal[ ]|最終的?[なの]?)?
         (?: (?: \banswers? | \bans | \b(?:correct|right|best)[ ](?:option|choice)s? ) (?:\(s\))? "?
             (?: [ ]to[ ](?:the|this)[ ]question )?
@@ -23,8 +24,9 @@ _CUE = r"""(?ix)
       | <answer> | \\boxed(?=\{)
     ) [ \n]?"""
 _VERDICT_WORDS = (
-    r"(?i) (?:is|are) the (?:correct|right|best) (?:answer|option|choice)|が(?:正解|正答)"
+    r" (?i:(?:is|are) the (?:correct|right|best) (?:answer|option|choice))|が(?:正解|正答)"
 )
+_EARLIER_SENTENCES = r"(?s:.*)[.。!\n]"
 _CONCLUSION = (
     r"(?i)(?:(?:therefore|so|thus|hence|it is|it's|よって|したがって|従って)[,、:]? ?){0,2}"
 )
@@ -124,11 +126,15 @@ def _after_cues(reader: SelectionReader, question: Question) -> Iterator[_Statem
 
 def _before_verdicts(reader: SelectionReader) -> Iterator[_Statement]:
     """Sentences such as "So B is the correct answer"."""
-    for sentence in re.finditer(r"[^.。!\n]+", reader.reply):
-        if re.search(_VERDICT_WORDS, sentence[0]):
-            start = _past_conclusion(reader.reply, sentence.start() + sentence[0].startswith(" "))
+    text, searched = reader.reply, 0
+    for words in re.finditer(_VERDICT_WORDS, text):
+        earlier = re.compile(_EARLIER_SENTENCES).match(text, searched, words.start())
+        if earlier or not searched:  # Otherwise this sentence has been read already.
+            sentence = earlier.end() if earlier else 0
+            start = _past_conclusion(text, sentence + text.startswith(" ", sentence))
             if selection := reader.in_line(start):
                 yield _Statement(start, selection)
+        searched = words.end()
 
 
 def _at_the_opening(reader: SelectionReader) -> Iterator[_Statement]:

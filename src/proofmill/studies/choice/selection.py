@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from proofmill.studies.choice.question import Question, narrowed
 
-_MARKUP = r"\*\*|__|[`$]|\\(?:text|math)[a-z]{0,2}\b|\\[()\[\]]"
+_MARKUP = r"\*\*|__|`|\$|\\(?:text|math)[a-z]{0,2}\b|\\[()\[\]]"
 _LINE_MARKUP = r"^(?:#+|[-*•・>]) "
 
 # The parts of a selection. Patterns are compiled on first use, so that importing them is cheap.

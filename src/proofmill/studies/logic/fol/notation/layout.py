@@ -138,8 +138,8 @@ def _continues(last: ReplyLine, line: ReplyLine, depth: int) -> bool:
 
 
 def _stripped(line: ReplyLine) -> ReplyLine:
-    comments = (match.start() for match in _COMMENT.finditer(line.text) if match["comment"])
-    start = next(comments, None)
+    comment = _first_unquoted(_COMMENT, line.text, signs="#%/")
+    start = comment.start() if comment else None
     if start is not None and (line.text[:start].strip() or not _hides_formula(line.text[start:])):
         line = line.part(0, start)
     if bullet := _BULLET.match(line.text):
@@ -152,6 +152,13 @@ def _stripped(line: ReplyLine) -> ReplyLine:
     return line
 
 
+def _first_unquoted(pattern: re.Pattern[str], text: str, signs: str) -> re.Match[str] | None:
+    """The first match of the pattern's group. It needs one of `signs`, which are quick to find."""
+    if not any(sign in text for sign in signs):
+        return None
+    return next((match for match in pattern.finditer(text) if match.lastgroup), None)
+
+
 def _hides_formula(comment: str) -> bool:
     """Whether a line that is all comment may be a premise after all, as under a Markdown `#`."""
     return has_formula(comment) and not has_prose(comment)
@@ -159,9 +166,7 @@ def _hides_formula(comment: str) -> bool:
 
 def _split_sequent(line: ReplyLine) -> Iterator[ReplyLine]:
     """`P, P → Q ⊢ Q` gives two premises, a heading and a conclusion. Other lines stay whole."""
-    turnstile = next(
-        (match for match in _TURNSTILE.finditer(line.text) if match["turnstile"]), None
-    )
+    turnstile = _first_unquoted(_TURNSTILE, line.text, signs="∴⊢⊨|\\")
     if not turnstile:
         yield line
         return

@@ -9,6 +9,8 @@ QUOTED = r'"(?:[^"\\]|\\.)*+"?'
 _ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "＂＼"}
 _CHARACTERS = _ASCII | str.maketrans("￢、\u200b\u2060\ufeff", "¬,   ")
 
+# Text with none of these has no markup, and most lines of a long reply have none.
+_MARKUP_SIGN = regex(rf"[\\{{$*`<{re.escape(''.join(map(chr, _CHARACTERS)))}]")
 _QUOTED = regex(f"({QUOTED})")
 _FONT = regex(
     r"\\(?:text(?:rm|it|bf|tt|sf|sc)?|math(?:rm|it|bf|tt|sf)|operatorname|mbox)\s*+\{([^{}]*+)\}"
@@ -25,6 +27,8 @@ _SPACING = regex(
 
 def plain(text: str) -> str:
     """Replaces markup with spaces, so that columns do not move. Quoted names are untouched."""
+    if not _MARKUP_SIGN.search(text):
+        return text
     parts = _QUOTED.split(text)
     parts[::2] = map(_plain, parts[::2])
     return "".join(parts)
