@@ -2,23 +2,22 @@
 
 import asyncio
 import os
-import signal
-import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import loky
 
 from proofmill.engine.fingerprints.fingerprint import Ingredients
+from proofmill.engine.workers.process import WorkerProcess
 from proofmill.engine.workers.semaphore import MemorySemaphore
 from proofmill.extend.job import Job, Produced, compute_each
 from proofmill.extend.stage import BaseStage, ComputeStage
 from proofmill.progress import Reporter
 
 _MAX_WORKERS = 8
-_IDLE_SECONDS = 30  # Then a worker ends, so as not to hold memory through hours of requests.
+_PATIENCE_SECONDS = 1.5  # Two starts, since a job may be waiting for a process to start.
 
 
 class Workers(Protocol):
@@ -38,18 +37,19 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    """Unlike `multiprocessing`, loky never re-runs the user's script.
+    """A process takes most of a second to start, and many jobs take milliseconds.
 
-    A pool starts all its processes at once, and each takes most of a second to import. So every
-    process is a pool of its own, started only when the others are busy.
+    So a job waits for a busy process, and another is started only once the waits add up.
     """
 
     jobs_at_once = 1
 
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
-        self._started: list[Any] = []
-        self._idle: list[Any] = []
+        self._started: list[WorkerProcess] = []
+        self._idle: asyncio.LifoQueue[WorkerProcess] = asyncio.LifoQueue()
+        self._first_in_line = asyncio.Lock()
+        self._patience = 0.0
         self.room = MemorySemaphore(min(loky.cpu_count(), _MAX_WORKERS), _total_memory())
 
     async def prepare(self, stage: BaseStage) -> None:
@@ -62,30 +62,30 @@ class LocalWorkers:
         if not (stage.id.experiment or stage.id.model):
             # Shared stages only copy a few rows, which is not worth a process.
             return await asyncio.to_thread(compute_each, stage.function, jobs)
-        worker = self._idle.pop() if self._idle else self._start()
+        worker = await self._next_worker()
         try:
-            future = worker.submit(compute_each, stage.function, jobs)
-            # Shielded, since loky's shutdown stumbles over futures that are already cancelled.
-            produced: list[Produced] = await asyncio.shield(asyncio.wrap_future(future))
-        except loky.BrokenProcessPool:
-            raise  # A retry gets another process.
-        except Exception:
-            self._idle.append(worker)
-            raise
-        self._idle.append(worker)
-        return produced
+            return await worker.call(compute_each, stage.function, jobs)
+        finally:
+            self._idle.put_nowait(worker)
 
     async def close(self) -> None:
-        self._idle.clear()
-        while self._started:
-            self._started.pop().shutdown(kill_workers=True)
+        for worker in self._started:
+            worker.stop()
 
-    def _start(self) -> Any:
-        worker = loky.ProcessPoolExecutor(
-            1, timeout=_IDLE_SECONDS, initializer=_follow_parent, initargs=(os.getpid(),)
-        )
-        self._started.append(worker)
-        return worker
+    async def _next_worker(self) -> WorkerProcess:
+        async with self._first_in_line:
+            if not self._idle.empty():
+                return self._idle.get_nowait()
+            since = time.monotonic()
+            try:
+                async with asyncio.timeout(self._patience):
+                    worker = await self._idle.get()
+                self._patience -= time.monotonic() - since
+            except TimeoutError:
+                self._started.append(worker := WorkerProcess())
+                # The more processes are busy, the more work a second of waiting stands for.
+                self._patience = _PATIENCE_SECONDS / len(self._started)
+            return worker
 
 
 def _total_memory() -> int:
@@ -95,15 +95,3 @@ def _total_memory() -> int:
     if limit.exists() and (text := limit.read_text().strip()).isdigit():
         total = min(total, int(text))
     return total
-
-
-def _follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
