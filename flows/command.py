@@ -1,10 +1,13 @@
 """The flow of `proofmill run`, on a server that may last no longer than the run."""
 
 import time
+from contextlib import ExitStack
 from typing import Any
 
 from prefect import State, flow, get_client
-from prefect.client.schemas.filters import FlowRunFilter
+from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
+from prefect.client.schemas.objects import TERMINAL_STATES
+from prefect.context import SyncClientContext
 from prefect.events.worker import EventsWorker
 from prefect.exceptions import TerminationSignal
 from prefect.logging.handlers import APILogHandler
@@ -17,7 +20,7 @@ from proofmill.flows.tasks import StageTasks
 from proofmill.toolchain.prefect_server import PrefectServer
 
 _RECORDING_POLLS = 50
-_PAGE_SIZE = 200  # The server lists no more task runs than this at a time.
+_POLL_SECONDS = 0.2
 
 
 def run_as_flow(run: Run, server: PrefectServer) -> None:
@@ -32,8 +35,10 @@ def run_as_flow(run: Run, server: PrefectServer) -> None:
             return interrupted()
         return conclude(run.summary)
 
-    with temporary_settings({PREFECT_API_URL: server.api_url}):
-        check_reachable()
+    with temporary_settings({PREFECT_API_URL: server.api_url}), ExitStack() as stack:
+        if not server.private:
+            check_reachable()
+        stack.enter_context(SyncClientContext())  # Otherwise each call opens a client of its own.
         state = command(return_state=True)
         # Prefect has no public way to flush these before the process ends, and by then a
         # private server is gone.
@@ -41,7 +46,7 @@ def run_as_flow(run: Run, server: PrefectServer) -> None:
         EventsWorker.drain_all()
         if state.is_cancelled():
             raise KeyboardInterrupt
-        if server.private:
+        if server.private and tasks.count:
             _wait_until_recorded(state, tasks.count)
         if run.manifest.finished_at is None:
             state.result()  # This raises the error that ended the flow.
@@ -59,10 +64,11 @@ def check_reachable() -> None:
 def _wait_until_recorded(state: State[Any], expected: int) -> None:
     """Task runs reach the database in the background, and stopping the server would lose them."""
     this_run = FlowRunFilter.model_validate({"id": {"any_": [state.state_details.flow_run_id]}})
+    ended = TaskRunFilter.model_validate({"state": {"type": {"any_": list(TERMINAL_STATES)}}})
     with get_client(sync_client=True) as client:
         for _ in range(_RECORDING_POLLS):
-            recorded = client.read_task_runs(flow_run_filter=this_run)
-            ended = [each for each in recorded if each.state and each.state.is_final()]
-            if len(ended) >= min(expected, _PAGE_SIZE):
+            if client.read_task_runs(
+                flow_run_filter=this_run, task_run_filter=ended, offset=expected - 1, limit=1
+            ):
                 return
-            time.sleep(0.1)
+            time.sleep(_POLL_SECONDS)

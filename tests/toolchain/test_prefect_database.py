@@ -75,3 +75,7 @@ def test_a_run_leaves_a_newer_prefects_database_to_it_and_imports_no_decoy(tmp_p
     assert database.fault() is None
     with closing(sqlite3.connect(database.path)) as new:
         assert new.execute("select state_type from flow_run").fetchall() == [("COMPLETED",)]
+        # The server writes task runs in batches, and must not be stopped before the last one.
+        tasks = dict(new.execute("select name, state_type from task_run"))
+    assert set(tasks.values()) == {"COMPLETED"}
+    assert any(name.startswith("logic.check") for name in tasks)

@@ -31,6 +31,8 @@ _ALWAYS = {
     # Otherwise every installed integration is imported, only to see that nothing has changed.
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
     "PY_KEY_VALUE_DISABLE_BEARTYPE": "true",  # Type checks that a library compiles on import.
+    # By default each change of a task's state is a transaction, which takes five times the CPU.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
     # Whole seconds only: Prefect rounds a fraction down to 0, and then spins.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
 }
@@ -68,6 +70,8 @@ def configure_prefect() -> None:
     if not os.environ.get("PREFECT_API_URL"):
         home().mkdir(parents=True, exist_ok=True)  # Prefect makes its own folder, but no parents.
         os.environ.setdefault("PREFECT_HOME", str(home() / "prefect"))
+        # A private server is the same installation, and would build more routes only to say so.
+        os.environ.setdefault("PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED", "false")
         bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         os.environ["no_proxy"] = ",".join(filter(None, (bypassed, "127.0.0.1")))
 
