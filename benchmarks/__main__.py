@@ -12,23 +12,32 @@ from collections.abc import Iterator
 from importlib.metadata import distributions, version
 from pathlib import Path
 
-from benchmarks import nights, request_costs, solver_speed, start_up
+from benchmarks import increments, memory, nights, request_costs, solver_speed, start_up, sweeps
 from benchmarks.arena import SMALLEST, Arena
-from benchmarks.measuring import InvalidRunError, Usage
+from benchmarks.measuring import InvalidRunError, Usage, median_usage
 from benchmarks.scripted_endpoint import scripted_endpoint
 from benchmarks.targets import targets_table, usage_table
+from benchmarks.workload import REPLIES
 
 BENCHMARKS = {
     "cold": request_costs.cold,
+    "small": request_costs.small,
     "further": request_costs.further,
     "rerun": request_costs.rerun,
     "latency": request_costs.latency,
     "solver": solver_speed.solver,
     "commands": start_up.commands,
     "scale": request_costs.scale,
+    "long": request_costs.long,
+    "item": increments.item,
+    "memory": memory.memory,
+    "parts": increments.parts,
+    "lean": increments.lean,
+    "cells": sweeps.cells,
     "nights": nights.nights,
+    "growing": nights.growing,
 }
-_NEED_PEERS = {"cold", "further", "rerun"}
+_NEED_PEERS = {"cold", "small", "further", "rerun", "long"}
 _PEER_PACKAGES = ("lm_eval", "inspect_ai", "openai")
 
 
@@ -38,6 +47,7 @@ def read_options() -> argparse.Namespace:
     add("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS), help="rows to measure")
     add("--size", type=int, default=14_200, help="requests in a run (%(default)s)")
     add("--nights", type=int, default=365, help="runs in the warehouse (%(default)s)")
+    add("--cells", type=int, default=500, help="cells in the sweep (%(default)s)")
     add("--limit", type=int, default=150, help="seconds that a peer's run gets (%(default)s)")
     add("--peers", type=Path, default=".venv-peers", help="the peers' environment (%(default)s)")
     options = parser.parse_args()
@@ -45,6 +55,8 @@ def read_options() -> argparse.Namespace:
         parser.error("the CPU time of orphaned processes can be counted only on Linux")
     if options.size < SMALLEST or options.nights <= nights.WEEK:
         parser.error(f"--size must be at least {SMALLEST}, and --nights over {nights.WEEK}")
+    if options.cells < 1:
+        parser.error("--cells must be at least 1")
     if _NEED_PEERS & set(options.only) and not (options.peers / "bin/lm-eval").exists():
         parser.error(f"the peers are not in {options.peers}. `make bench` installs them")
     return options
@@ -58,25 +70,26 @@ def setting(peers: Path) -> str:
 
 
 def runs(arena: Arena) -> Iterator[tuple[str, str, list[Usage], Usage]]:
-    """Each kind of run with all its tries, beside Proofmill's best of that kind."""
+    """Each kind of run with all its tries, beside Proofmill's median of that kind."""
     ours = arena.proofmill
-    for (who, size), [*_, run] in sorted(arena.cold_runs.items(), key=lambda item: item[0][1]):
-        stopped = f", stopped at {run.tally.requests:,}" if run.usage.timed_out else ""
-        yield (
-            f"{size:,}, cold{stopped}",
-            who.name,
-            arena.every_cold(who, size),
-            arena.cold(ours, size),
-        )
-    for who, usage in arena.cached_runs.items():
-        yield f"{arena.size:,}, cached", who.name, [usage], arena.cached_runs[ours]
+    by_kind = sorted(arena.cold_runs, key=lambda key: (key[1].method == "cot", key[1].size))
+    for who, workload in by_kind:
+        tries, own = arena.cold_runs[who, workload], arena.cold_runs.get((ours, workload))
+        if tries and own:  # An invalid run leaves none.
+            last = tries[-1]
+            stopped = f", stopped at {last.tally.requests:,}" if last.usage.timed_out else ""
+            name = f"{workload.size:,}, {REPLIES[workload.method]}, cold{stopped}"
+            yield name, who.name, [run.usage for run in tries], median_usage(r.usage for r in own)
+    for who, usages in arena.cached_runs.items():
+        name = f"{arena.size:,}, one-word, cached"
+        yield name, who.name, usages, median_usage(arena.cached_runs[ours])
 
 
 def main() -> int:
     options, rows, invalid = read_options(), [], False
     peers = options.peers.absolute()
     with tempfile.TemporaryDirectory() as scratch, scripted_endpoint() as endpoint:
-        sizes = {"size": options.size, "nights": options.nights, "limit": options.limit}
+        sizes = {name: getattr(options, name) for name in ("size", "nights", "cells", "limit")}
         arena = Arena(Path(scratch), endpoint, peers, **sizes)
         for name in options.only:
             try:

@@ -1,9 +1,11 @@
 """Runs the contenders, checks their work, and keeps each measurement for the rows that share it."""
 
+import shutil
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,16 +19,14 @@ from benchmarks.contenders import (
     Proofmill,
     SdkLoop,
 )
-from benchmarks.measuring import Command, InvalidRunError, Usage, measure, median_usage
+from benchmarks.measuring import Command, InvalidRunError, Usage, measure, median_usage, tries_for
 from benchmarks.scripted_endpoint import Endpoint, Tally
-from benchmarks.workload import Workload, write_workload
+from benchmarks.workload import Workload, make_workload
+from tests.support.project import COMMAND, Project
 
 SMALLEST = 142  # One pair of twins for each scheme
+STEP = 10  # between the sizes of a small, a usual and a large run
 _HANG_SECONDS = 1_800
-_COLD_RUNS = 5
-_LONG_COLD_SECONDS = 60
-_CACHED_RUNS = 5
-_LONG_SECONDS = 5  # A run this long is steady enough to be measured once.
 _TIMED_COMMANDS = 9
 
 
@@ -40,64 +40,100 @@ class ColdRun:
 
 class Arena:
     def __init__(
-        self, scratch: Path, endpoint: Endpoint, peers: Path, *, size: int, nights: int, limit: int
+        self,
+        scratch: Path,
+        endpoint: Endpoint,
+        peers: Path,
+        *,
+        size: int,
+        nights: int,
+        cells: int,
+        limit: int,
     ) -> None:
-        self.endpoint, self.size, self.nights = endpoint, size, nights
+        self.endpoint, self.size, self.nights, self.cells = endpoint, size, nights, cells
         self._scratch, self._limit = scratch, limit
         self.proofmill = Proofmill(home=self.new_folder())
         self.lm_eval, self.lm_eval_library, self.inspect, self.sdk_loop = (
             peer(peers / "bin") for peer in (LmEval, LmEvalLibrary, Inspect, SdkLoop)
         )
-        self.cold_runs: dict[tuple[Contender, int], list[ColdRun]] = defaultdict(list)
-        self.cached_runs: dict[Contender, Usage] = {}
-        self.workload = cache(self._write_workload)
+        self.cold_runs: dict[tuple[Contender, Workload], list[ColdRun]] = defaultdict(list)
+        self.cached_runs: dict[Contender, list[Usage]] = {}
+        self.workload = cache(make_workload)
         self.warm_up = cache(self._warm_up)
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
-    def cold(self, contender: Contender, size: int) -> Usage:
-        """The run with nothing cached that took least CPU, since a busy host only ever adds."""
-        return min(self.every_cold(contender, size), key=lambda usage: usage.cpu)
+    @contextmanager
+    def folder(self, copy_of: Path | None = None) -> Iterator[Path]:
+        """A folder that is removed after use: an empty one, or a copy of a workspace."""
+        with tempfile.TemporaryDirectory(dir=self._scratch) as name:
+            if copy_of:
+                shutil.copytree(copy_of, name, dirs_exist_ok=True)
+                self.proofmill.sql(Path(name), "select 1")  # It notices the move, unmeasured.
+            yield Path(name)
 
-    def every_cold(self, contender: Contender, size: int) -> list[Usage]:
-        self.take_turns([contender], size)
-        return [run.usage for run in self.cold_runs[contender, size]]
+    def cold(self, contender: Contender, workload: Workload) -> Usage:
+        """The median of the runs with nothing cached."""
+        self.take_turns([contender], workload)
+        return median_usage(run.usage for run in self.cold_runs[contender, workload])
 
-    def take_turns(self, contenders: Sequence[Contender], size: int) -> None:
+    def last_cold(self, contender: Contender, workload: Workload) -> ColdRun:
+        """The one try whose folder is kept."""
+        self.take_turns([contender], workload)
+        return self.cold_runs[contender, workload][-1]
+
+    def take_turns(self, contenders: Sequence[Contender], workload: Workload) -> None:
         """Make the cold runs round by round, so that a slow minute of the machine hits all."""
-        for done in range(_COLD_RUNS):
-            for contender in contenders:
-                runs = self.cold_runs[contender, size]
-                long = any(r.usage.timed_out or r.usage.wall > _LONG_COLD_SECONDS for r in runs)
-                if len(runs) == done and not long:
-                    self.warm_up(contender)
-                    runs.append(self.run(contender, size, self.endpoint))
 
-    def cached(self, contender: Contender) -> Usage | None:
+        def is_due(contender: Contender) -> bool:
+            runs = self.cold_runs[contender, workload]
+            return not runs or len(runs) < tries_for(runs[0].usage)
+
+        while due := list(filter(is_due, contenders)):
+            for contender in due:
+                self.warm_up(contender)
+                if runs := self.cold_runs[contender, workload]:
+                    shutil.rmtree(runs[-1].folder, ignore_errors=True)
+                runs.append(self.run(contender, workload, self.endpoint))
+
+    def cached(self, contender: Contender, workload: Workload) -> Usage | None:
         """The cold run's command again. None if that left no whole cache."""
-        if self.cold(contender, self.size).timed_out:
+        if self.cold(contender, workload).timed_out:
             return None
-        usages = [self._run_again(contender)]
-        if usages[0].wall < _LONG_SECONDS:
-            usages += [self._run_again(contender) for _ in range(_CACHED_RUNS - 1)]
-        self.cached_runs[contender] = median_usage(usages)
-        return self.cached_runs[contender]
+        usages = [self._run_again(contender, workload)]
+        usages += [self._run_again(contender, workload) for _ in range(tries_for(usages[0]) - 1)]
+        self.cached_runs[contender] = usages
+        return median_usage(usages)
 
-    def run(self, contender: Contender, size: int, endpoint: Endpoint) -> ColdRun:
-        folder, workload = self.new_folder(), self.workload(size)
+    def run(self, contender: Contender, workload: Workload, endpoint: Endpoint) -> ColdRun:
+        folder = self.new_folder()
         command = contender.prepare(folder, workload, endpoint.url)
         usage, tally = self._measure(contender, command, folder, endpoint)
         if not usage.timed_out:
             workload.check_requests(contender.name, tally)
-            workload.check_accuracy(contender.name, contender.accuracy(folder))
+            contender.check_answers(folder, workload)
         return ColdRun(command, folder, usage, tally)
+
+    def run_project(self, project: Project) -> tuple[Usage, Tally]:
+        """`proofmill run` in a workspace of any shape. The caller checks its work."""
+        self.warm_up(self.proofmill)
+        project.save()
+        return self._measure(self.proofmill, [COMMAND, "run"], project.root, self.endpoint)
+
+    def offline(self, folder: Path, *arguments: str) -> Usage:
+        """A command of Proofmill's that must send nothing."""
+        self.warm_up(self.proofmill)
+        usage, tally = self._measure(self.proofmill, [COMMAND, *arguments], folder, self.endpoint)
+        if tally.requests:
+            raise InvalidRunError(f"`{arguments[0]}` sent {tally.requests} requests.")
+        return usage
 
     def first_run_extra(self) -> float:
         """The CPU seconds that an empty per-user folder costs, for creating Prefect's database."""
         self.warm_up(self.proofmill)
         first, usual = (
-            self.run(each, SMALLEST, self.endpoint).usage
+            self.run(each, self.workload(SMALLEST, "naive"), self.endpoint).usage
             for each in (Proofmill(home=self.new_folder()), self.proofmill)
         )
         return first.cpu - usual.cpu
@@ -108,23 +144,20 @@ class Arena:
         usages = [measure(command, folder, env, _HANG_SECONDS) for _ in range(1 + _TIMED_COMMANDS)]
         return median_usage(usages[1:]).wall
 
-    def _write_workload(self, size: int) -> Workload:
-        return write_workload(size, self._scratch)
-
     def _warm_up(self, contender: Contender) -> ColdRun:
         """Compiles byte code, and checks even a contender whose real run will be cut short."""
-        run = self.run(contender, SMALLEST, self.endpoint)
+        run = self.run(contender, self.workload(SMALLEST, "naive"), self.endpoint)
         if run.usage.timed_out:
             raise InvalidRunError(f"{contender.name} did not finish its warm-up. Raise --limit.")
         return run
 
-    def _run_again(self, contender: Contender) -> Usage:
-        cold = self.cold_runs[contender, self.size][-1]
+    def _run_again(self, contender: Contender, workload: Workload) -> Usage:
+        cold = self.last_cold(contender, workload)
         usage, tally = self._measure(contender, cold.command, cold.folder, self.endpoint)
         if tally.requests:
             raise InvalidRunError(f"{contender.name} sent {tally.requests} requests when cached.")
         if not usage.timed_out:
-            self.workload(self.size).check_accuracy(contender.name, contender.accuracy(cold.folder))
+            contender.check_answers(cold.folder, workload)
         return usage
 
     def _measure(

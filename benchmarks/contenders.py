@@ -11,9 +11,10 @@ import subprocess
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from benchmarks.measuring import Command
-from benchmarks.scripted_endpoint import MODEL
+from benchmarks.measuring import Command, InvalidRunError
+from benchmarks.script import MODEL
 from benchmarks.workload import CONCURRENCY, Workload
 from tests.support.project import COMMAND, Project
 
@@ -29,8 +30,8 @@ class Contender(ABC):
         """Fills the empty folder, and gives the command to run in it."""
 
     @abstractmethod
-    def accuracy(self, folder: Path) -> float:
-        """That of the last run."""
+    def check_answers(self, folder: Path, workload: Workload) -> None:
+        """Refuses the last run, unless it reports the workload's accuracy."""
 
     def environment(self, folder: Path) -> dict[str, str]:
         """None of the user's keys, proxies, settings or caches."""
@@ -50,10 +51,17 @@ class Proofmill(Contender):
         workspace(folder, workload, url, models=[MODEL]).save()
         return [COMMAND, "run"]
 
-    def accuracy(self, folder: Path) -> float:
-        query = "select overall_accuracy from logic_accuracy"
-        [row] = json.loads(self._output(folder, COMMAND, "sql", query, "--format", "json"))
-        return row["overall_accuracy"]
+    def check_answers(
+        self, folder: Path, workload: Workload, *, cells: int = 1, repeats: int = 1
+    ) -> None:
+        rows = self.sql(folder, "select n, overall_accuracy from logic_accuracy")
+        if [row["n"] for row in rows] != [answers := workload.size * repeats] * cells:
+            raise InvalidRunError(f"{self.name} does not have {cells} cells of {answers} answers.")
+        for row in rows:
+            workload.check_accuracy(self.name, row["overall_accuracy"])
+
+    def sql(self, folder: Path, query: str) -> list[dict[str, Any]]:
+        return json.loads(self._output(folder, COMMAND, "sql", query, "--format", "json"))
 
     def environment(self, folder: Path) -> dict[str, str]:
         # PYTHONPATH lets another version of the package be measured.
@@ -62,11 +70,12 @@ class Proofmill(Contender):
 
 
 def workspace(folder: Path, workload: Workload, url: str, models: list[str]) -> Project:
-    shutil.copy(workload.arguments, folder / "arguments.jsonl")
     endpoint = {"base_url": url, "concurrency": CONCURRENCY, "params": {"temperature": 0}}
     config = {f"models.{name}": {**endpoint, "model": name} for name in models}
-    config["logic.bench"] = {"source": "arguments.jsonl", "models": models, "methods": ["naive"]}
-    return Project(folder, config)
+    study = {"source": "arguments.jsonl", "models": models, "methods": [workload.method]}
+    project = Project(folder, {**config, "logic.bench": study})
+    workload.write_arguments(folder)
+    return project
 
 
 @dataclass(frozen=True)
@@ -74,8 +83,15 @@ class Peer(Contender):
     programs: Path
     """The `bin` folder of the peers' environment."""
 
+    @abstractmethod
+    def accuracy(self, folder: Path) -> float:
+        """That of the last run."""
+
+    def check_answers(self, folder: Path, workload: Workload) -> None:
+        workload.check_accuracy(self.name, self.accuracy(folder))
+
     def _copy_in(self, folder: Path, workload: Workload, file: str) -> str:
-        shutil.copy(workload.prompts, folder / "prompts.jsonl")
+        workload.write_prompts(folder)
         shutil.copy(_PEER_FILES / file, folder)
         return file
 
@@ -85,6 +101,9 @@ class LmEval(Peer):
 
     def prepare(self, folder: Path, workload: Workload, url: str) -> Command:
         task = self._copy_in(folder, workload, "lm_eval_task.yaml")
+        if workload.method == "cot":
+            with (folder / task).open("a") as file:
+                file.write((_PEER_FILES / "lm_eval_filter.yaml").read_text())
         model = self._model_args(url)
         return [
             *(self.programs / "lm-eval", "run", "--tasks", task),
@@ -94,7 +113,9 @@ class LmEval(Peer):
 
     def accuracy(self, folder: Path) -> float:
         newest = max(folder.glob("results/*/results_*.json"))
-        return json.loads(newest.read_bytes())["results"]["arguments"]["exact_match,none"]
+        results = json.loads(newest.read_bytes())["results"]["arguments"]
+        [accuracy] = (value for name, value in results.items() if name.startswith("exact_match,"))
+        return accuracy
 
     def environment(self, folder: Path) -> dict[str, str]:
         return super().environment(folder) | {"TQDM_DISABLE": "1"}

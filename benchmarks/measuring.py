@@ -10,6 +10,7 @@ from statistics import median
 
 _REAPER = Path(__file__).with_name("reaper.py")
 _SHOWN_CHARACTERS = 3_000
+_LOG = "output.log"
 
 Command = Sequence[str | Path]
 
@@ -28,9 +29,8 @@ class Usage:
 
 
 def measure(command: Command, folder: Path, env: Mapping[str, str], seconds: float) -> Usage:
-    """Runs the command in `folder`, where its output is kept as `output.log`."""
-    log = folder / "output.log"
-    with log.open("wb") as output:
+    """Runs the command in `folder`, where its output is kept for `output_of`."""
+    with (folder / _LOG).open("wb") as output:
         reaper = subprocess.run(
             [sys.executable, "-P", _REAPER, str(seconds), *command],
             cwd=folder,
@@ -43,8 +43,24 @@ def measure(command: Command, folder: Path, env: Mapping[str, str], seconds: flo
         figures = json.loads(reaper.stdout)
         if figures.pop("status") == 0 or figures["timed_out"]:
             return Usage(**figures)
-    ending = log.read_text("utf-8", errors="replace")[-_SHOWN_CHARACTERS:]
+    ending = output_of(folder)[-_SHOWN_CHARACTERS:]
     raise InvalidRunError(f"`{' '.join(map(str, command))}` failed:\n{ending}")
+
+
+def output_of(folder: Path) -> str:
+    """Both streams of the last command that was measured there."""
+    return (folder / _LOG).read_text("utf-8", errors="replace")
+
+
+def bytes_in(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def tries_for(first: Usage) -> int:
+    """How often a run is made in all. A longer one evens out more of the machine's noise."""
+    if first.timed_out or first.wall > 60:
+        return 1
+    return 3 if first.wall > 10 else 5
 
 
 def median_usage(usages: Iterable[Usage]) -> Usage:

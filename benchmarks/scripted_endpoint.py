@@ -1,30 +1,20 @@
 """A scripted chat endpoint in a process of its own, which keeps a tally of what it is sent."""
 
 import asyncio
-import hashlib
-import json
 import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from itertools import count
+from pathlib import Path
 from time import perf_counter
 
 import httpx
 from aiohttp import web
 
-MODEL = "scripted"
-
-
-def fingerprint(model: str, messages: list[dict[str, str]]) -> int:
-    """A number for one request. A sum of these does not depend on the order."""
-    text = json.dumps([model, [(each["role"], each["content"]) for each in messages]])
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
-
-
-def reply_to(request_fingerprint: int) -> str:
-    return "True" if request_fingerprint % 2 else "False"
+from benchmarks.script import fingerprint, reply_to
 
 
 @dataclass
@@ -45,6 +35,7 @@ class _Script:
         self._latency = latency
         self._tally = Tally()
         self._in_flight = 0
+        self._draws = count(1)
 
     async def chat(self, request: web.Request) -> web.Response:
         try:
@@ -63,7 +54,10 @@ class _Script:
         self._in_flight -= 1
         tally.last_reply = perf_counter()
         tally.seconds_in_flight += tally.last_reply - arrived
-        message = {"role": "assistant", "content": reply_to(number)}
+        draw = next(self._draws) if body.get("temperature") else 0
+        reply = reply_to(body["messages"][-1]["content"], number, draw)
+        message, tokens = {"role": "assistant", "content": reply}, len(reply) // 4
+        usage = {"prompt_tokens": 100, "completion_tokens": tokens, "total_tokens": 100 + tokens}
         return web.json_response(
             {
                 "id": f"chatcmpl-{number:x}",
@@ -71,7 +65,7 @@ class _Script:
                 "created": 0,
                 "model": body["model"],
                 "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
-                "usage": {"prompt_tokens": 100, "completion_tokens": 1, "total_tokens": 101},
+                "usage": usage,
             }
         )
 
@@ -92,8 +86,9 @@ class Endpoint:
 @contextmanager
 def scripted_endpoint(latency: float = 0) -> Iterator[Endpoint]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [sys.executable, "-P", __file__, str(listener.fileno()), str(latency)]
-        with subprocess.Popen(command, pass_fds=[listener.fileno()]) as process:
+        command = [sys.executable, "-m", __name__, str(listener.fileno()), str(latency)]
+        root = Path(__file__).parents[1]
+        with subprocess.Popen(command, cwd=root, pass_fds=[listener.fileno()]) as process:
             try:
                 endpoint = Endpoint(f"http://127.0.0.1:{listener.getsockname()[1]}/v1")
                 endpoint.take_tally()  # Returns once it is up.

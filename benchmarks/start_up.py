@@ -9,8 +9,7 @@ from tests.support.project import COMMAND
 
 
 def commands(arena: Arena) -> Iterator[Row]:
-    arena.cold(arena.proofmill, arena.size)
-    folder = arena.cold_runs[arena.proofmill, arena.size][-1].folder
+    folder = arena.last_cold(arena.proofmill, arena.workload(arena.size, "naive")).folder
     bare = arena.wall_seconds([sys.executable, "-c", "pass"], folder)
     for measure, arguments, ceiling in (
         ("`--help`", ["--help"], 0.3),

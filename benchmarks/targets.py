@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from benchmarks.measuring import Usage
+from benchmarks.measuring import Usage, median_usage
 
 Verdict = Literal["yes", "NO", "unknown"]
 Bound = Literal["under", "at most", "at least"]
+
+ABOUT = 1.25
+"""The largest ratio that counts as "about the same"."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,11 @@ class Row:
         return "unknown" if self.overstated else "NO"
 
 
-def cpu_row(measure: str, ours: Usage, theirs: Usage, bound: Bound, target: float) -> Row:
+def cpu_row(
+    measure: str, ours: Usage, theirs: Usage, bound: Bound, target: float, beside: str = ""
+) -> Row:
     values = f"{ours.cpu:.2f} s against {at_least(theirs)}{theirs.cpu:.1f} s"
+    values += f"; {beside}" if beside else ""
     return Row(measure, values, ours.cpu / theirs.cpu, bound, target, theirs.timed_out)
 
 
@@ -59,7 +65,7 @@ def usage_table(runs: Iterable[tuple[str, str, list[Usage], Usage]]) -> str:
     """Each run is its name, its contender, its tries and the usage that it is a ratio to."""
 
     def cells(run: str, who: str, tries: list[Usage], base: Usage) -> list[str]:
-        usage = min(tries, key=lambda each: each.cpu)
+        usage = median_usage(tries)
         every_try = ", ".join(f"{each.cpu:.1f}" for each in tries) if len(tries) > 1 else ""
         figures = [
             f"{usage.cpu:.1f} s (×{usage.cpu / base.cpu:.2f})",

@@ -5,9 +5,11 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from benchmarks.measuring import InvalidRunError
-from benchmarks.scripted_endpoint import MODEL, Tally, fingerprint, reply_to
+from benchmarks.script import MODEL, fingerprint, label_of
+from benchmarks.scripted_endpoint import Tally
 from proofmill.extend.evaluation.dataset import limited
 from proofmill.llm.prompts import Prompts
 from proofmill.studies.logic.datasets.aac.schemes import SCHEMES
@@ -17,57 +19,80 @@ from proofmill.studies.logic.study import STUDY
 
 CONCURRENCY = 64
 
+Method = Literal["naive", "cot"]
+REPLIES = {"naive": "one-word", "cot": "8 kB"}
+
 
 @dataclass(frozen=True)
-class Workload:
-    size: int
-    arguments: Path
-    """Proofmill's source."""
-    prompts: Path
-    """The same arguments for the peers, already set in Proofmill's prompt."""
-    digest: int
-    right_answers: int
+class Item:
+    sample: Sample
+    prompt: str
+    fingerprint: int
 
-    def check_requests(self, who: str, tally: Tally) -> None:
-        if tally.requests != self.size:
-            raise InvalidRunError(f"{who} sent {tally.requests} requests, not {self.size}.")
-        if tally.digest != self.digest:
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    method: Method
+    items: list[Item]
+
+    @property
+    def size(self) -> int:
+        return len(self.items)
+
+    def __add__(self, other: "Workload") -> "Workload":
+        return Workload(self.method, self.items + other.items)
+
+    def additions(self, count: int, size: int) -> list["Workload"]:
+        """`count` workloads of `size` arguments, which neither this one nor another holds."""
+        known, needed = {item.prompt for item in self.items}, count * size
+        others = make_workload(2 * needed, self.method, seed=1).items
+        if len(new := [item for item in others if item.prompt not in known]) < needed:
+            raise InvalidRunError(f"The generator gave {len(new)} new arguments, not {needed}.")
+        return [Workload(self.method, new[at : at + size]) for at in range(0, needed, size)]
+
+    def write_arguments(self, folder: Path) -> None:
+        """Proofmill's source."""
+        samples = (item.sample for item in self.items)
+        rows = ({"text": s.text, "label": s.label, "scheme_id": s.scheme_id} for s in samples)
+        write_lines(folder / "arguments.jsonl", rows)
+
+    def write_prompts(self, folder: Path) -> None:
+        """The same arguments for the peers, already set in Proofmill's prompt."""
+        rows = ({"prompt": item.prompt, "label": item.sample.label} for item in self.items)
+        write_lines(folder / "prompts.jsonl", rows)
+
+    def check_requests(self, who: str, tally: Tally, times: int = 1) -> None:
+        if tally.requests != times * self.size:
+            raise InvalidRunError(f"{who} sent {tally.requests} requests, not {times * self.size}.")
+        if tally.digest != times * sum(item.fingerprint for item in self.items):
             raise InvalidRunError(f"{who} did not send the workload's prompts.")
         if tally.most_in_flight > CONCURRENCY:
             raise InvalidRunError(f"{who} had {tally.most_in_flight} requests in flight.")
 
     def check_accuracy(self, who: str, accuracy: float) -> None:
-        if (right := round(accuracy * self.size)) != self.right_answers:
-            raise InvalidRunError(f"{who} counted {right} right answers, not {self.right_answers}.")
+        expected = sum(label_of(item.fingerprint) == item.sample.label for item in self.items)
+        if (right := round(accuracy * self.size)) != expected:
+            raise InvalidRunError(f"{who} counted {right} right answers, not {expected}.")
 
 
-def generated(size: int) -> list[Sample]:
+def generated(size: int, seed: int = 0) -> list[Sample]:
     per_scheme = 2 * math.ceil(size / (2 * len(SCHEMES)))
-    items, _ = read_samples([], per_scheme=per_scheme, seed=0)
+    items, _ = read_samples([], per_scheme=per_scheme, seed=seed)
     samples = [item.sample for item in sorted(limited(items, size, 0), key=lambda item: item.id)]
     if (distinct := len({sample.text for sample in samples})) != size:
         raise InvalidRunError(f"The generator gave {distinct} distinct arguments, not {size}.")
     return samples
 
 
-def write_workload(size: int, folder: Path) -> Workload:
-    template = Prompts({"naive": (STUDY.prompts / "naive.txt").read_text("utf-8")})
-    samples = generated(size)
-    asked = [
-        {"prompt": template.render("naive", argument=sample.text), "label": sample.label}
-        for sample in samples
-    ]
-    numbers = [fingerprint(MODEL, [{"role": "user", "content": row["prompt"]}]) for row in asked]
-    arguments = ({"text": s.text, "label": s.label, "scheme_id": s.scheme_id} for s in samples)
-    return Workload(
-        size,
-        arguments=_write_lines(folder / f"arguments-{size}.jsonl", arguments),
-        prompts=_write_lines(folder / f"prompts-{size}.jsonl", asked),
-        digest=sum(numbers),
-        right_answers=sum(reply_to(n) == s.label for n, s in zip(numbers, samples, strict=True)),
-    )
+def make_workload(size: int, method: Method, seed: int = 0) -> Workload:
+    template = Prompts({method: (STUDY.prompts / f"{method}.txt").read_text("utf-8")})
+
+    def item(sample: Sample) -> Item:
+        prompt = template.render(method, argument=sample.text)
+        return Item(sample, prompt, fingerprint(MODEL, [{"role": "user", "content": prompt}]))
+
+    return Workload(method, [item(sample) for sample in generated(size, seed)])
 
 
-def _write_lines(path: Path, rows: Iterable[dict[str, str | None]]) -> Path:
+def write_lines(path: Path, rows: Iterable[object]) -> None:
     path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
-    return path
