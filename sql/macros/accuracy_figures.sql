@@ -12,16 +12,50 @@
 -- conditional_ci_low: Lower end of the 95% interval of conditional_accuracy.
 -- conditional_ci_high: Upper end of the 95% interval of conditional_accuracy.
 create macro accuracy_figures(answers) as table (
-    with figure_scores as (
+    with keyed as (
         select
-            * exclude (status, correct),
-            unnest(['overall', 'success', 'conditional']) as figure,
-            unnest([
-                if(status = 'error', null, correct is true),
-                if(status = 'error', null, status = 'ok'),
-                if(status = 'ok', correct is true, null)
-            ]) as score
+            struct_pack(_ := 0, *columns(* exclude (item_id, cluster, status, correct)))
+                as grouping_key,
+            item_id,
+            coalesce(cluster::text, item_id::text) as cluster,
+            status,
+            correct
         from query_table(answers)
+    ),
+
+    -- One pass over the answers counts for all three figures.
+    units as (
+        select
+            grouping_key,
+            grouping(item_id) = 1 as is_cluster,
+            count(*) as asked,
+            count(if(status = 'error', null, 1)) as replied,
+            count(if(status = 'error' or correct is not true, null, 1)) as hits,
+            count(if(status = 'ok', 1, null)) as readable,
+            count(if(status = 'ok' and correct is true, 1, null)) as readable_hits,
+            count(if(status != 'error', 1, null)) as with_status
+        from keyed
+        group by grouping sets ((grouping_key, cluster, item_id), (grouping_key, cluster))
+    ),
+
+    counted as (
+        select
+            *,
+            count(*) as copies
+        from units
+        group by all
+    ),
+
+    figure_tallies as (
+        select
+            struct_insert(grouping_key, figure := unnest(['overall', 'success', 'conditional']))
+                as grouping_key,
+            is_cluster,
+            copies,
+            unnest([replied, with_status, readable]) as size,
+            unnest([hits, readable, readable_hits])::double as total,
+            asked - replied as unscored
+        from counted
     )
 
     select
@@ -37,6 +71,6 @@ create macro accuracy_figures(answers) as table (
         max(mean) filter (figure = 'conditional') as conditional_accuracy,
         max(ci_low) filter (figure = 'conditional') as conditional_ci_low,
         max(ci_high) filter (figure = 'conditional') as conditional_ci_high
-    from clustered_mean(figure_scores)
+    from mean_of_tallies(figure_tallies)
     group by all
 );

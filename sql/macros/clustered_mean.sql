@@ -16,66 +16,40 @@ create macro t_over_z(freedom) as (
     1 + (1.2104 + (1.4401 + (1.3040 + 0.8110 / freedom) / freedom) / freedom) / freedom
 );
 
-create macro clustered_mean(scores) as table (
-    with keyed as (
+-- The figures of clustered_mean, from a tally of each grouping_key's items and one of its clusters.
+-- A row stands for so many `copies` of an item or a cluster, which each have `size` scores that add
+-- up to `total`. Most are alike, so all that follows the count is quick.
+create macro mean_of_tallies(tallies) as table (
+    with centred as (
         select
-            struct_pack(_ := 0, *columns(* exclude (item_id, cluster, score))) as grouping_key,
-            item_id,
-            coalesce(cluster::text, item_id::text) as cluster,
-            if(
-                score::double not between 0 and 1,
-                error('clustered_mean takes scores from 0 to 1; divide yours by their maximum'),
-                score::double
-            ) as score
-        from query_table(scores)
-    ),
-
-    items as (
-        select
-            grouping_key,
-            cluster,
-            count(score) as size,
-            count(*) - count(score) as unscored,
-            sum(count(score)) over whole as n,
-            sum(sum(score)) over whole / n as mean,
-            sum(score) - mean * size as residual
-        from keyed
-        group by grouping_key, cluster, item_id
-        window whole as (partition by grouping_key)
-    ),
-
-    clusters as (
-        select
-            grouping_key,
-            any_value(n) as n,
-            any_value(mean) as mean,
-            sum(size) as size,
-            sum(unscored) as unscored,
-            count(residual) as items,
-            sum(pow(residual / n, 2)) as item_variance,
+            *,
+            sum(size * copies) over whole as n,
+            sum(total * copies) over whole / nullif(n, 0) as mean,
+            if(size > 0, total - mean * size, null) as residual,
             -- How far the mean moves if the cluster is left out.
-            sum(residual) / nullif(any_value(n) - sum(size), 0) as shift
-        from items
-        group by grouping_key, cluster
+            if(is_cluster, residual / nullif(n - size, 0), null) as shift
+        from query_table(tallies)
+        window whole as (partition by grouping_key, is_cluster)
     ),
 
     variances as (
         select
             grouping_key,
-            any_value(n) as n,
-            any_value(mean) as mean,
-            sum(unscored) as unscored,
-            count(*) filter (size > 0) as clusters,
-            sum(items) as items,
-            sum(item_variance) as if_unrelated,
-            sum(pow(shift, 2)) as jackknife,
+            max(n) as n,
+            max(mean) filter (not is_cluster) as mean,
+            sum(if(is_cluster, unscored * copies, 0)) as unscored,
+            sum(if(is_cluster and size > 0, copies, 0))::bigint as clusters,
+            sum(if(not is_cluster and size > 0, copies, 0)) as items,
+            sum(if(is_cluster, null, copies * pow(residual / n, 2))) as if_unrelated,
+            sum(copies * pow(shift, 2)) as jackknife,
             -- Kish's count: uneven clusters are worth fewer than even ones.
-            pow(sum(size), 2) / nullif(sum(size * size), 0) as even_clusters,
+            pow(max(n), 2) / nullif(sum(if(is_cluster, copies * size * size, 0)), 0)
+                as even_clusters,
             -- Satterthwaite's rule: a variance that rests on a few clusters is less sure.
             least(
-                2 * pow(jackknife, 2) / nullif(sum(pow(shift, 4)), 0), even_clusters - 1
+                2 * pow(jackknife, 2) / nullif(sum(copies * pow(shift, 4)), 0), even_clusters - 1
             ) as freedom
-        from clusters
+        from centred
         group by grouping_key
     ),
 
@@ -105,4 +79,40 @@ create macro clustered_mean(scores) as table (
     )
 
     select * exclude (_) from figures
+);
+
+create macro clustered_mean(scores) as table (
+    with keyed as (
+        select
+            struct_pack(_ := 0, *columns(* exclude (item_id, cluster, score))) as grouping_key,
+            item_id,
+            coalesce(cluster::text, item_id::text) as cluster,
+            if(
+                score::double not between 0 and 1,
+                error('clustered_mean takes scores from 0 to 1; divide yours by their maximum'),
+                score::double
+            ) as score
+        from query_table(scores)
+    ),
+
+    units as (
+        select
+            grouping_key,
+            grouping(item_id) = 1 as is_cluster,
+            count(score) as size,
+            sum(score) as total,
+            count(*) - count(score) as unscored
+        from keyed
+        group by grouping sets ((grouping_key, cluster, item_id), (grouping_key, cluster))
+    ),
+
+    score_tallies as (
+        select
+            *,
+            count(*) as copies
+        from units
+        group by all
+    )
+
+    select * from mean_of_tallies(score_tallies)
 );
