@@ -39,6 +39,14 @@ def tables_read(sql: str, file: str, macros: Collection[str] = ()) -> set[str]:
     return reads
 
 
+def columns_named(sql: str, file: str) -> set[str]:
+    """Return the names that `sql` uses for columns. It may read more, such as through `*`."""
+    names: list[str] = []
+    for node, _ in _nodes(_parse(sql, file)):
+        names += [*node.get("column_names", ()), *node.get("using_columns", ())]
+    return set(map(str.lower, names))
+
+
 def _parse(sql: str, file: str) -> object:
     with duckdb.cursor() as parser:
         [(serialized,)] = parser.execute(f"select json_serialize_sql({literal(sql)})").fetchall()

@@ -13,7 +13,7 @@ import duckdb
 from proofmill.errors import plural
 from proofmill.warehouse.query import connect
 from proofmill.warehouse.schema import EXPERIMENT, literal
-from proofmill.warehouse.sql.selects import InputFiles, Select
+from proofmill.warehouse.sql.selects import Select
 from proofmill.warehouse.store import Store
 
 FAILURES = "_failures"
@@ -48,14 +48,13 @@ class Failure(NamedTuple):
 class Check(Select):
     """A `select` that must return no rows."""
 
-    def build(self, store: Store, inputs: InputFiles) -> dict[str, str]:
-        with self._evaluated(store, inputs) as database:
-            rows = database.table("_rows")
-            if not (found := offenders(rows)):
-                return {}
-            named = []
-            if EXPERIMENT.name in map(str.lower, rows.columns):
-                named = database.sql("select distinct experiment::text from _rows").fetchall()
+    def _save_rows(self, database: duckdb.DuckDBPyConnection, store: Store) -> dict[str, str]:
+        rows = database.table("_rows")
+        if not (found := offenders(rows)):
+            return {}
+        named = []
+        if EXPERIMENT.name in map(str.lower, rows.columns):
+            named = database.sql("select distinct experiment::text from _rows").fetchall()
         message = f"{self.file}: the check fails on {found}"
         return Failure(message, [name for (name,) in named]).save(store)
 

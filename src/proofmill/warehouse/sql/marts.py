@@ -20,7 +20,7 @@ from proofmill.errors import UserError
 from proofmill.warehouse.order import CELLS, order_by_cell
 from proofmill.warehouse.schema import TYPE_MARK, Column, Table, identifier, literal
 from proofmill.warehouse.sql.checks import Failure, offenders
-from proofmill.warehouse.sql.selects import InputFiles, Select
+from proofmill.warehouse.sql.selects import Select
 from proofmill.warehouse.store import Store
 
 _RULE = re.compile(r"(?:(?P<unique>unique)|check)\s*(?P<terms>\(.*)", re.IGNORECASE)
@@ -52,21 +52,20 @@ class Mart(Select):
         comment = header.comment or f"Defined by {self.file}."
         return Table(self.name, comment, tuple(columns), own=self.own)
 
-    def build(self, store: Store, inputs: InputFiles) -> dict[str, str]:
-        with self._evaluated(store, inputs) as database:
-            if broken := "\n".join(self._broken_rules(database)):
-                return Failure(broken).save(store)
-            shape = {row[0]: row[1] for row in database.execute("describe _rows").fetchall()}
-            columns = ", ".join(
-                f"{identifier(name)} as {identifier(name + TYPE_MARK + kind if self.own else name)}"
-                for name, kind in shape.items()
-            )
-            order = order_by_cell("_rows", shape) if self.by_cell else ""
-            copy = f"copy (select {columns} from _rows {order}) to"
-            options = "(format parquet, compression zstd)"
-            content = store.add(
-                self.name, lambda path: database.execute(f"{copy} {literal(path)} {options}")
-            )
+    def _save_rows(self, database: duckdb.DuckDBPyConnection, store: Store) -> dict[str, str]:
+        if broken := "\n".join(self._broken_rules(database)):
+            return Failure(broken).save(store)
+        shape = {row[0]: row[1] for row in database.execute("describe _rows").fetchall()}
+        columns = ", ".join(
+            f"{identifier(name)} as {identifier(name + TYPE_MARK + kind if self.own else name)}"
+            for name, kind in shape.items()
+        )
+        order = order_by_cell("_rows", shape) if self.by_cell else ""
+        copy = f"copy (select {columns} from _rows {order}) to"
+        options = "(format parquet, compression zstd)"
+        content = store.add(
+            self.name, lambda path: database.execute(f"{copy} {literal(path)} {options}")
+        )
         return {self.name: content}
 
     def _broken_rules(self, database: duckdb.DuckDBPyConnection) -> Iterator[str]:
@@ -78,7 +77,9 @@ class Mart(Select):
                 # `columns(…)` repeats the whole condition for each column, so it cannot be negated.
                 select = f"from _rows except all from _rows where coalesce({terms}, true)"
             try:
-                found = offenders(database.sql(f"{select} order by all"))
+                # Most rules hold, and a sort takes longer to plan than the rest.
+                is_broken = database.execute(f"from ({select}) limit 1").fetchone()
+                found = is_broken and offenders(database.sql(f"{select} order by all"))
             except duckdb.Error as error:
                 cause = str(error).partition("\n\nLINE")[0]
                 raise UserError(f"{self.file}: `{rule}` cannot be tested: {cause}") from None

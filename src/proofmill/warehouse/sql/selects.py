@@ -34,22 +34,34 @@ class Select:
     """Why it cannot be run."""
 
     def build(self, store: Store, inputs: InputFiles) -> dict[str, str]:
-        """Run the query, and return a digest for each file that it stored."""
+        """Run the query in a database of its own, and return a digest for each file it stored."""
+        with repeatable_database() as database, self._faults_named():
+            for definition in self.macros:
+                database.execute(definition)
+            for table, paths in inputs.items():
+                select = select_files(store, table, paths)
+                database.execute(f"create view {identifier(table.name)} as {select}")
+            return self.build_in(database, store)
+
+    def build_in(self, database: duckdb.DuckDBPyConnection, store: Store) -> dict[str, str]:
+        """Like `build`, in a database that already has the macros and the input tables."""
+        database.execute(f"create or replace table _rows as {self.sql}")
+        return self._save_rows(database, store)
+
+    def _save_rows(self, database: duckdb.DuckDBPyConnection, store: Store) -> dict[str, str]:
+        """Store what follows from the selected rows, which `database` holds as `_rows`."""
         raise NotImplementedError
 
     @contextmanager
-    def _evaluated(self, store: Store, inputs: InputFiles) -> Iterator[duckdb.DuckDBPyConnection]:
-        """Yield a database that holds the selected rows as `_rows`."""
-        with connect() as database:
-            # One thread adds floats in one order, so equal inputs give the same file.
-            database.execute("set threads = 1")
-            try:
-                for definition in self.macros:
-                    database.execute(definition)
-                for table, paths in inputs.items():
-                    select = select_files(store, table, paths)
-                    database.execute(f"create view {identifier(table.name)} as {select}")
-                database.execute(f"create table _rows as {self.sql}")
-                yield database
-            except duckdb.Error as error:
-                raise UserError(f"{self.file}: {error}") from None
+    def _faults_named(self) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.Error as error:
+            raise UserError(f"{self.file}: {error}") from None
+
+
+def repeatable_database() -> duckdb.DuckDBPyConnection:
+    """One thread adds floats in one order, so equal inputs give the same file."""
+    database = connect()
+    database.execute("set threads = 1; set enable_external_file_cache = false")
+    return database
