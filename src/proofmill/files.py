@@ -12,12 +12,12 @@ from pathlib import Path
 TEMPORARY_SUFFIX = ".tmp"
 # JSON allows these as they are, but they drive terminals, or end a line for some readers.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def digest(value: object) -> str:
     """SHA-256 over canonical JSON. Cache keys and item ids rest on it, so it never changes."""
-    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(canonical.encode("ascii")).hexdigest()
+    return hashlib.sha256(_canonical(value).encode("ascii")).hexdigest()
 
 
 def json_line(record: object) -> str:

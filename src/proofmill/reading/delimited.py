@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
+from proofmill.reading.draining import drained
 from proofmill.reading.sources import SIZE_LIMIT
 
 HeaderScore = Callable[[Sequence[str]], tuple[int, ...]]
@@ -61,7 +62,7 @@ class DelimitedTable:
 def find_table(text: str, score: HeaderScore) -> DelimitedTable | None:
     """The table whose header has the best `score`, or None if there is no row at all."""
     csv.field_size_limit(SIZE_LIMIT)
-    lines = [line + "\n" for line in text.split("\n")]
+    lines = [line + "\n" for line in drained(text.split("\n"))]
     declared = _DECLARED_DELIMITER.match(lines[0])
     start, top = 1 if declared else 0, lines[:_HEADER_WITHIN_LINES]
     # The first of equal candidates wins, so spaces after a delimiter are skipped only if need be.
@@ -70,13 +71,13 @@ def find_table(text: str, score: HeaderScore) -> DelimitedTable | None:
         for spaced in (False, True)
         for delimiter in (declared[1] if declared else _DELIMITERS)
         if not spaced or f'{delimiter} "' in "".join(top)
-        for row in _rows(top, start, delimiter, spaced)
+        for row in _rows([*top], start, delimiter, spaced)
         if row.cells
     ]
     if not candidates:
         return None
     header, delimiter, spaced = max(candidates, key=lambda each: _rank(each[0], score))
-    above = takewhile(lambda row: row.line < header.line, _rows(top, start, delimiter, spaced))
+    above = takewhile(lambda row: row.line < header.line, _rows([*top], start, delimiter, spaced))
     skipped = [row for row in above if not row.cells or sum(map(_is_filled, row.cells)) > 1]
     rows = _rows(lines, header.last_line, delimiter, spaced)
     return DelimitedTable(delimiter, skipped, header.line, header.cells or [], rows)
@@ -88,8 +89,8 @@ def _rank(row: Row, score: HeaderScore) -> tuple[tuple[int, ...], int, int]:
     return score(cells), -row.line, len(cells)
 
 
-def _rows(lines: Sequence[str], start: int, delimiter: str, spaced: bool) -> Iterator[Row]:
-    """Every row that is not blank."""
+def _rows(lines: list[str], start: int, delimiter: str, spaced: bool) -> Iterator[Row]:
+    """Every row that is not blank. The lines that have been read are emptied, to free them."""
     broken_until = 0
     while start < len(lines):
         # A quote left open within a stretch that has failed would fail at the same place again.
@@ -98,13 +99,14 @@ def _rows(lines: Sequence[str], start: int, delimiter: str, spaced: bool) -> Ite
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=spaced, strict=True)
         cells: list[str] | None
         try:
-            cells, length = next(reader), reader.line_num
+            cells, end = next(reader), start + reader.line_num
         except csv.Error:
             broken_until = max(broken_until, start + reader.line_num)
-            cells, length = _unquoted_cells(lines[start], delimiter), 1
-        if cells is None or any(map(_is_filled, cells)):
-            yield Row(start + 1, lines[start : start + length], cells)
-        start += length
+            cells, end = _unquoted_cells(lines[start], delimiter), start + 1
+        if cells is None or any(map(str.strip, cells)):
+            yield Row(start + 1, lines[start:end], cells)
+        lines[start:end] = [""] * (end - start)
+        start = end
 
 
 def _unquoted_cells(line: str, delimiter: str) -> list[str] | None:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from proofmill.reading.draining import drained
+
 DEPTH_LIMIT = 200
 
 _MAX_ARRAY_FAULTS = 100
@@ -35,7 +37,9 @@ def looks_like_json(text: str) -> bool:
 def json_items(text: str) -> Items:
     """The objects in `text`. A broken one is reported, and never repaired by a guess."""
     spread = _SPREAD_OVER_LINES.match(text) or _first_object_spans_lines(text)
-    return _spread_items(text) if spread and looks_like_json(text) else _line_items(text)
+    if spread and looks_like_json(text):
+        return _spread_items(text)
+    return _line_items(text.split("\n"))
 
 
 def _first_object_spans_lines(text: str) -> bool:
@@ -48,15 +52,21 @@ def _first_object_spans_lines(text: str) -> bool:
         return False
 
 
-def _line_items(text: str) -> Items:
-    for number, line in enumerate(text.split("\n"), 1):
+def _line_items(lines: list[str]) -> Items:
+    for number, line in enumerate(drained(lines), 1):
         # Joined files have a byte order mark in the middle.
         if line := line.lstrip("\ufeff").strip().removesuffix(","):
             try:
-                item = _as_object(_DECODER.decode(line))
+                value = _DECODER.decode(line)
+                item = value if isinstance(value, dict) and _is_plain(line) else _as_object(value)
             except (ValueError, RecursionError) as error:
                 item = _explain(error)
             yield f"line {number}", item
+
+
+def _is_plain(line: str) -> bool:
+    """Whether an object is too simple to hold a surrogate or to be nested."""
+    return line.isascii() and "\\u" not in line and "[" not in line and line.rfind("{") == 0
 
 
 def _spread_items(text: str) -> Items:

@@ -19,7 +19,10 @@ def texts_in(fields: Mapping[str, object], column: str) -> list[str]:
     """The items of a list, or else the one text that the field holds. None of them is blank."""
     value = fields.get(column)
     if isinstance(value, str):
-        value = _from_cell(value.strip(), column)
+        cell = value.strip()
+        if cell.isascii() and not cell.startswith("["):  # The usual cell needs no check.
+            return [cell] if cell else []
+        value = _from_cell(cell, column)
     if value is None:
         return []
     if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
@@ -31,6 +34,8 @@ def texts_in(fields: Mapping[str, object], column: str) -> list[str]:
 
 def lines_in(fields: Mapping[str, object], column: str) -> list[str]:
     """Like `texts_in`, but each line of a text is an item of its own."""
+    if column not in fields:
+        return []
     # Where several columns of a CSV file make one field, each may hold a printed list.
     texts = (each for text in texts_in(fields, column) for each in _texts_listed(text, column))
     lines = (line.strip() for text in texts for line in text.splitlines())

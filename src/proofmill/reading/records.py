@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from proofmill.errors import BadFile, Problem, plural, suggest
 from proofmill.reading.columns import ColumnMatcher, Required, loosely, quoted
 from proofmill.reading.delimited import DelimitedTable, find_table
+from proofmill.reading.draining import drained
 from proofmill.reading.json_items import ItemProblem, Items, json_items, looks_like_json
 from proofmill.reading.mapping import ColumnMap, joined
 from proofmill.reading.sheet_items import sheet_items
@@ -16,6 +18,9 @@ from proofmill.reading.workbooks import OLE_SIGNATURE, ZIP_SIGNATURE
 from proofmill.reading.wrapping import unwrapped
 
 __all__ = ["Record", "loosely", "read_records"]
+
+_VALUES_SHARED = 4096
+_SHORT = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,17 +56,18 @@ def read_records(
     items, problems = _items(file, matcher)
     records = []
     wrong_columns = None
-    for place, item in items:
+    # With all sources made first, the memory of `fields` is in one stretch that can be used again.
+    for place, item in drained(list(_compacted(items))):
         if isinstance(item, ItemProblem):
             problems.append(Problem(file.name, place, item.message, item.warning))
-        elif complaint := matcher.complaint(tuple(item)):
+        elif complaint := matcher.complaint(header := tuple(item)):
             problems.append(Problem(file.name, place, complaint + _list_advice(item)))
             wrong_columns = wrong_columns or problems[-1]
         else:
-            origins = matcher.origins(tuple(item))
-            fields = {
-                name: composed(joined([item[each] for each in origins[name]])) for name in origins
-            }
+            fields, origins = {}, matcher.origins(header)
+            for name, theirs in origins.items():
+                value = item[theirs[0]] if len(theirs) == 1 else joined([item[c] for c in theirs])
+                fields[name] = composed(value)
             if mapping and mapping.labels and label in fields:
                 if (ours := mapping.label(fields[label])) is None:
                     problems.append(
@@ -73,6 +79,18 @@ def read_records(
     if wrong_columns and not records:
         raise BadFile(file.name, wrong_columns.place, wrong_columns.message)
     return records, problems
+
+
+def _compacted(items: Items) -> Items:
+    """Names, labels and the like recur in every record, and are held once."""
+    shared = lru_cache(_VALUES_SHARED)(str)
+    for place, item in items:
+        if isinstance(item, dict):
+            item = {
+                shared(name): shared(each) if type(each) is str and len(each) <= _SHORT else each
+                for name, each in item.items()
+            }
+        yield place, item
 
 
 def _list_advice(item: Mapping[str, object]) -> str:
@@ -102,7 +120,7 @@ def _items(file: SourceFile, matcher: ColumnMatcher) -> tuple[Items, list[Proble
 
 
 def _text_items(file: SourceFile, text: str, matcher: ColumnMatcher) -> Items:
-    if not text.strip():
+    if not text or text.isspace():
         raise BadFile(file.name, "", "is empty. Fill it in, or leave it out of the source.")
     if looks_like_json(text):
         items, key = json_items(text), matcher.mapping and matcher.mapping.records
@@ -160,7 +178,7 @@ def _row_fields(cells: list[str] | None, named: dict[int, str]) -> dict[str, str
     width = max(named) + 1
     if cells is None:
         return ItemProblem('has an unclosed or stray quote. Within a quoted cell, write " as "".')
-    if any(cell.strip() for cell in cells[width:]):
+    if any(map(str.strip, cells[width:])):
         return ItemProblem(
             f"has {plural(len(cells), 'cell')}, but the header has {width}. "
             "Put quotes around a cell that holds the separator."

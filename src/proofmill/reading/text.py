@@ -36,6 +36,11 @@ def read_source(file: SourceFile, limit: int = SIZE_LIMIT) -> tuple[str, list[Pr
     if encoding is None:
         raise BadFile(file.name, "", _binary_complaint(file))
     text = _decode(data, encoding, file)
+    del data  # It may be hundreds of megabytes, and the next steps may copy the text.
+    text = _plain_newlines(text).lstrip("\ufeff")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadFile(file.name, f"line {line}", _binary_complaint(file))
     return text, [] if known else [_guess_warning(file, encoding, text)]
 
 
@@ -85,6 +90,8 @@ def _is_utf8(data: bytes, *, allow_strays: bool) -> bool:
 
     It is better to report those than to guess another encoding, which would garble all the rest.
     """
+    with suppress(UnicodeDecodeError):
+        return "\0" not in data.decode()
     text = data.decode(errors="ignore")
     stray_bytes = len(data) - len(text.encode())
     beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
@@ -110,7 +117,7 @@ def _guess_encoding(data: bytes) -> str | None:
 
 def _decode(data: bytes, encoding: str, file: SourceFile) -> str:
     try:
-        text = _plain_newlines(data.decode(encoding)).lstrip("\ufeff")
+        return data.decode(encoding)
     except UnicodeDecodeError as error:
         before = data[: error.start].decode(encoding, errors="replace")
         line = _plain_newlines(before).count("\n") + 1
@@ -120,14 +127,10 @@ def _decode(data: bytes, encoding: str, file: SourceFile) -> str:
             f"byte 0x{data[error.start]:02X} is not valid "
             f"{encoding}. Retype that character, or {_remedy(file)}.",
         ) from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise BadFile(file.name, f"line {line}", _binary_complaint(file))
-    return text
 
 
 def _plain_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _guess_warning(file: SourceFile, encoding: str, text: str) -> Problem:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from proofmill.reading.unicode import normalize
 
@@ -37,6 +38,11 @@ def whole_number(value: object) -> int | None:
 
 def spelling(value: object) -> str | int:
     """A cell as a whole number, or else as text without differences of case or width."""
-    text = "" if value is None else folded(str(value))
+    return "" if value is None else _spelling(str(value))
+
+
+@lru_cache(maxsize=1024)
+def _spelling(written: str) -> str | int:
+    text = folded(written)
     number = whole_number(text)
     return text if number is None else number
