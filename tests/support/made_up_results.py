@@ -1,6 +1,7 @@
 """Rows for the three studies' tables, made up by a seeded generator. No model is asked."""
 
 import json
+from dataclasses import asdict
 from functools import cache
 from random import Random
 
@@ -38,7 +39,7 @@ def call(item_id, prompt, reply, repeat=1, purpose="answer"):
 @cache
 def logic_samples(per_scheme):
     samples, _ = load_samples([], per_scheme=per_scheme, limit=None, seed=0)
-    return [{**vars(sample), "gold": sample.formulas} for sample in samples]
+    return [{**asdict(sample), "gold": sample.formulas} for sample in samples]
 
 
 def logic_cell(root, samples, model, method, skill, failing=0):

@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from proofmill.errors import Problem, UserError, plural, suggest
+from proofmill.extend.evaluation.item_tables import LazyTables, frame_of, frame_of_columns
 from proofmill.extend.job import Job, Tables
 from proofmill.extend.tables import BREAKDOWNS, EXAMPLES, INPUTS, ITEM_FIELDS, LEFT_OUT, TARGETS
 from proofmill.files import digest
@@ -16,6 +17,9 @@ from proofmill.reading.lists import printed_items
 from proofmill.reading.records import loosely
 from proofmill.reading.sources import SourceFile
 from proofmill.warehouse.schema import Table
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _NON_WORD = re.compile(r"\W")
 _NO_COLUMNS: Mapping[str, object] = {}
@@ -133,17 +137,21 @@ def ingest(
     kept = limited(every, limit, seed)
     for item in kept:
         _check_target(item)
-    # Targets stand apart, so that no prompt can hold one and a corrected one asks nothing again.
-    tables = {table: map(item_row, kept) for table in (INPUTS, TARGETS, items) if table}
-    left_out = {item.id for item in every} - {item.id for item in kept}
-    return {
-        **tables,
+    left_out = set() if limit is None else {each.id for each in every} - {each.id for each in kept}
+    others: Tables = {
         EXAMPLES: map(example_row, contents.examples),
         LEFT_OUT: [{"item_id": item_id} for item_id in left_out],
         BREAKDOWNS: [{"field": name} for name in _columns_named(by, every)],
-        ITEM_FIELDS: (row for item in kept for row in _field_rows(item)),
-        **(contents.rows(kept) if contents.rows else {}),
     }
+    own = contents.rows(kept) if contents.rows else {}
+    # Targets stand apart, so that no prompt can hold one and a corrected one asks nothing again.
+    return LazyTables(
+        {
+            **{each: partial(_item_frame, each, kept) for each in (INPUTS, TARGETS, items) if each},
+            ITEM_FIELDS: partial(_field_frame, kept),
+            **{each: partial(made.__getitem__, each) for made in (others, own) for each in made},
+        }
+    )
 
 
 def limited(items: list[I], limit: int | None, seed: int) -> list[I]:
@@ -157,23 +165,29 @@ def distinct(
     items: Iterable[I], merit: Callable[[I], int] = lambda item: 0
 ) -> tuple[list[I], list[Problem]]:
     """Each id once, in its copy of most merit. An id whose copies disagree is left out."""
-    by_id: dict[str, list[I]] = defaultdict(list)
+    kept: dict[str, I] = {}
+    copies: dict[str, list[I]] = defaultdict(list)
     for item in items:
-        by_id[item.id].append(item)
-    kept, problems = [], []
+        if item.id in kept:
+            copies[item.id].append(item)
+        else:
+            kept[item.id] = item
+    problems = []
     repeats: dict[str, list[tuple[I, I]]] = defaultdict(list)
-    for first, *others in by_id.values():
+    for item_id in list(filter(copies.__contains__, kept)):
+        first, others = kept[item_id], copies[item_id]
         if conflicts := [each for other in others if (each := _conflict(first, other))]:
             problems.append(conflicts[0])
+            del kept[item_id]
             continue
-        kept.append(max(first, *others, key=merit) if others else first)
+        kept[item_id] = max(first, *others, key=merit)
         for other in others:
             repeats[other.file].append((other, first))
     for (repeat, first), *rest in repeats.values():
         more = f", as with {plural(len(rest), 'more repeat')} in this file" if rest else ""
         message = f"repeats the text at {_where(first)}. It is kept once{more}."
         problems.append(Problem(repeat.file, _place(repeat), message, warning=True))
-    return kept, problems
+    return list(kept.values()), problems
 
 
 def stored_items(job: Job) -> dict[str, Item]:
@@ -223,13 +237,36 @@ def _columns_named(by: Sequence[str], items: Sequence[Item]) -> Iterator[str]:
         yield spellings[loosely(name)]
 
 
-def _field_rows(item: Item) -> Iterator[dict[str, object]]:
-    for name, value in item.columns.items():
-        is_target = name in item.target_columns
-        yield {"item_id": item.id, "field": name, "value": _text(value), "is_target": is_target}
+def _item_frame(table: Table, items: Sequence[Item]) -> "pl.DataFrame":
+    encoded: dict[int, str] = {}
+
+    def encode(value: object) -> str:
+        """Items mostly share their targets and fields, and keep them alive meanwhile."""
+        return encoded.get(id(value)) or encoded.setdefault(id(value), _encode(value))
+
+    columns: dict[str, Callable[[Item], object]] = {
+        "item_id": lambda item: item.id,
+        "input": lambda item: item.input,
+        "target": lambda item: encode(item.target),
+        "fields": lambda item: encode(item.fields),
+        "cluster": lambda item: item.cluster or item.id,
+    }
+    return frame_of(table, items, columns)
+
+
+def _field_frame(items: Sequence[Item]) -> "pl.DataFrame":
+    columns: dict[str, Sequence[object]] = {
+        "item_id": [item.id for item in items for _ in item.columns],
+        "field": [name for item in items for name in item.columns],
+        "value": [_text(value) for item in items for value in item.columns.values()],
+        "is_target": [name in item.target_columns for item in items for name in item.columns],
+    }
+    return frame_of_columns(ITEM_FIELDS, columns)
 
 
 def _text(value: object) -> str | None:
+    if isinstance(value, str):
+        return str(value).strip()
     if isinstance(value, bool | list | dict):
         return _encode(value)
     return None if value is None else str(value).strip()
@@ -253,20 +290,16 @@ def _where(item: Item) -> str:
     return ", ".join(filter(None, (item.file, _place(item))))
 
 
-def item_row(item: Item) -> dict[str, object]:
-    return {
-        "item_id": item.id,
-        "input": item.input,
-        "target": _encode(item.target),
-        "fields": _encode(item.fields),
-        "cluster": item.cluster or item.id,
-    }
-
-
 def example_row(item: Item) -> dict[str, object]:
     shown = {
         name: _text(each) or ""
         for name, each in item.columns.items()
         if name not in item.target_columns
     }
-    return item_row(item) | {"columns": _encode(shown)}
+    return {
+        "item_id": item.id,
+        "input": item.input,
+        "target": _encode(item.target),
+        "fields": _encode(item.fields),
+        "columns": _encode(shown),
+    }

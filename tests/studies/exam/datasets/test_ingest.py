@@ -1,6 +1,7 @@
 import json
 from functools import partial
 
+import polars as pl
 import pytest
 
 from proofmill.errors import UserError
@@ -33,7 +34,10 @@ def load(tmp_path):
         job = Job(StageId(stage="exam.ingest", experiment="x"), tmp_path, {}, [], files, None)
         read = partial(load_exam, **DEFAULTS | settings, mock=False, needs_examples=needs_examples)
         found = ingest(job, load=read, limit=limit, seed=0, by=(), items=None)
-        tables = {table: list(rows) for table, rows in found.items()}
+        tables = {
+            table: rows.to_dicts() if isinstance(rows, pl.DataFrame) else list(rows)
+            for table, rows in found.items()
+        }
         return tables, [str(problem) for problem in job.problems]
 
     return load

@@ -6,6 +6,7 @@ from itertools import permutations
 
 import pytest
 
+from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.sources import SourceFile
 from proofmill.studies.logic.datasets.aac.gold_recovery import read_record, recover_gold
 from proofmill.studies.logic.datasets.aac.schemes import SCHEMES
@@ -42,7 +43,7 @@ def test_a_text_that_does_not_fit_its_scheme_gets_no_gold():
 @pytest.mark.parametrize(("domains", "least"), [("test", 1.0), ("training", 0.99)])
 def test_released_records_get_the_formulas_they_were_made_from(reference_data, domains, least):
     path = reference_data / "aac" / f"aac-{domains}-domains.jsonl"
-    samples = [sample for _, sample in read_rows(SourceFile(path, path.name))[0]]
+    samples = [sample for _, sample in read_rows(SourceFile(path, path.name), ColumnMap(), [])]
     known = [sample for sample in samples if sample.formulas]
     print(domains, len(known), "of", len(samples))
     assert len(known) >= least * len(samples)

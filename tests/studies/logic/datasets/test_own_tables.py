@@ -1,5 +1,7 @@
 """Users' own arguments, in parts and with two labels or three."""
 
+from dataclasses import asdict
+
 import pytest
 
 from tests.support.samples import load, write_lines
@@ -116,7 +118,7 @@ def test_invalid_is_never_taken_to_mean_contradicted(read, invalid):
 def test_folios_tab_separated_form_gives_the_same_samples(reference_data):
     def content(name):
         samples, problems = load(reference_data / "folio" / name)
-        return [{**vars(sample), "origin": None} for sample in samples], problems
+        return [{**asdict(sample), "origin": None} for sample in samples], problems
 
     samples, problems = content("folio-validation.txt")
     assert len(samples) == 204

@@ -1,11 +1,13 @@
 """Reads samples from FOLIO, whose arguments have hand-written formulas and three labels."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from proofmill.errors import BadFile, Problem
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.draining import drained
 from proofmill.reading.lists import lines_in
 from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.records import Record, read_records
@@ -56,19 +58,18 @@ def looks_like_folio(file: SourceFile, text: str | None, mapping: ColumnMap) -> 
 
 
 def read_folio(
-    file: SourceFile, mapping: ColumnMap
-) -> tuple[list[tuple[Record, Sample]], list[Problem]]:
-    """Each sample with its record, and a problem for each record that gave none."""
-    records, problems = read_records(file, _COLUMNS, _REQUIRED, mapping, "label")
+    file: SourceFile, mapping: ColumnMap, problems: list[Problem]
+) -> Iterator[tuple[Record, Sample]]:
+    """Each sample with its record. A record that gives none is added to `problems`."""
+    records, unread = read_records(file, _COLUMNS, _REQUIRED, mapping, "label")
+    problems += unread
+    if not records and all(problem.warning for problem in unread):
+        problems.append(Problem(file.name, "", "holds no argument. Add FOLIO's records."))
     has_two = mapping.labels and UNCERTAIN not in mapping.labels.values()
-    placed = []
-    for record in records:
+    for record in drained(records):
         with skip_if_bad(file, record, problems):
             sample = _sample(record.fields, f"{file.name}, {record.place}")
-            placed.append((record, replace(sample, label_count=2) if has_two else sample))
-    if not records and all(problem.warning for problem in problems):
-        problems.append(Problem(file.name, "", "holds no argument. Add FOLIO's records."))
-    return placed, problems
+            yield record, replace(sample, label_count=2) if has_two else sample
 
 
 def _sample(fields: Fields, origin: str) -> Sample:

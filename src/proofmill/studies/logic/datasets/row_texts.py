@@ -72,7 +72,7 @@ def _lacks_conclusion(fields: Fields, labels: Container[str | int]) -> bool:
 
 def unsent_parts(file: SourceFile, record: Record, text: str) -> Iterator[Problem]:
     """A warning for each column that seems to hold a part of the argument that `text` lacks."""
-    for column in (each for each in _OTHER_PARTS if each in record.fields):
+    for column in filter(record.fields.__contains__, _OTHER_PARTS):
         sent = _bare(text)
         with suppress(BadRecord):
             if any(_bare(line) not in sent for line in lines_in(record.fields, column)):

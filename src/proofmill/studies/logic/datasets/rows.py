@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from proofmill.errors import Problem
-from proofmill.reading.bad_records import BadRecord, skip_if_bad
+from proofmill.reading.bad_records import BadRecord
+from proofmill.reading.draining import drained
 from proofmill.reading.lists import lines_in
 from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.records import Record, read_records
@@ -40,6 +41,7 @@ THIRD_LABEL = ("uncertain", "unknown", "undetermined", "neither", "neutral", "ä¸
 _Labels = dict[str | int, str]
 
 _AAC_COLUMNS = ("premise", "conclusion", "split_extended", "split_inversed")
+_AAC_KEYS = frozenset(_AAC_COLUMNS)
 _COLUMNS: dict[str, tuple[str, ...]] = {
     "text": ("argument",),
     "label": ("valid", "is_valid", "validity", "answer"),
@@ -77,10 +79,13 @@ _KNOWN_NAMES = {"scheme_id": SCHEMES, "schema": SCHEMAS, "variant": VARIANTS, "d
 
 
 def read_rows(
-    file: SourceFile, mapping: ColumnMap
-) -> tuple[list[tuple[Record, Sample]], list[Problem]]:
-    """Each sample with its record, and a problem for each row that gave none."""
-    records, problems = read_records(file, _COLUMNS, _REQUIRED, mapping, "label")
+    file: SourceFile, mapping: ColumnMap, problems: list[Problem]
+) -> Iterator[tuple[Record, Sample]]:
+    """Each sample with its record. A row that gives none is added to `problems`."""
+    records, unread = read_records(file, _COLUMNS, _REQUIRED, mapping, "label")
+    problems += unread
+    if not records and all(problem.warning for problem in unread):
+        problems.append(Problem(file.name, "", "holds no argument. Add rows of text and label."))
     if mapping.labels:
         labels = _THREE_LABELS if UNCERTAIN in mapping.labels.values() else _TWO_LABELS
     else:
@@ -92,26 +97,28 @@ def read_rows(
     in_parts = "text" not in mapping.columns and texts_lack_conclusions(records, _THREE_LABELS)
     if in_parts:
         problems.append(Problem(file.name, records[0].place, _TEXT_IS_PREMISES, warning=True))
-    placed: list[tuple[Record, Sample]] = []
     unsent: dict[str, Problem] = {}
-    for record in records:
-        with skip_if_bad(file, record, problems):
-            if all(column in record.fields for column in _AAC_COLUMNS):
+    for record in drained(records):
+        try:
+            if record.fields.keys() >= _AAC_KEYS:
                 valid, invalid = _released_twins(record.fields)
-                placed += [(record, valid), (_twins_record(record, invalid), invalid)]
+                yield from [(record, valid), (_twins_record(record, invalid), invalid)]
                 continue
             sample = _own_sample(record.fields, labels, text_is_premises=in_parts)
-            placed.append((record, sample))
-            for warning in () if mapping.columns else unsent_parts(file, record, sample.text):
-                unsent.setdefault(warning.message, warning)
-    if not records and all(problem.warning for problem in problems):
-        problems.append(Problem(file.name, "", "holds no argument. Add rows of text and label."))
-    return placed, [*problems, *unsent.values()]
+        except BadRecord as fault:
+            problems.append(Problem(file.name, record.place, str(fault)))
+            continue
+        for warning in () if mapping.columns else unsent_parts(file, record, sample.text):
+            unsent.setdefault(warning.message, warning)
+        yield record, sample
+    problems += unsent.values()
 
 
 def declared_cluster(fields: Fields) -> str | None:
     """The record's `cluster`, spelt alike however a spreadsheet saved it."""
-    name = str(spelling(fields.get("cluster"))).encode(errors="replace").decode()
+    if "cluster" not in fields:
+        return None
+    name = str(spelling(fields["cluster"])).encode(errors="replace").decode()
     return None if name in _MISSING else name
 
 
@@ -137,7 +144,7 @@ def _few_uncertain(file: SourceFile, records: Sequence[Record]) -> Iterator[Prob
 
 
 def _own_sample(fields: Fields, labels: _Labels, *, text_is_premises: bool) -> Sample:
-    column = next(each for each in ("text", "premises", "premise") if each in fields)
+    column = next(filter(fields.__contains__, ("text", "premises", "premise")))
     if column != "text" or (text_is_premises and lines_in(fields, "conclusion")):
         text, premises = from_parts(fields, column)
     else:
@@ -191,7 +198,7 @@ def _described(
     text: str, label: str, fields: Fields, opening: str | None = None, cluster: str | None = None
 ) -> Sample:
     text, cluster = within_limit(text), declared_cluster(fields) or cluster
-    names = {column: _name(fields, column) for column in _KNOWN_NAMES}
+    names = {column: _name(fields, column) for column in _KNOWN_NAMES if column in fields}
     return new_sample(text, label, cluster_id=cluster, opening=opening, **names)
 
 

@@ -12,7 +12,7 @@ UNCERTAIN = "Uncertain"
 LABELS = (VALID, INVALID, UNCERTAIN)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sample:
     sample_id: str
     pair_id: str
@@ -48,11 +48,11 @@ def new_sample(
     formulas: str | None = None,
 ) -> Sample:
     """A sample that stands alone. A known scheme fills in what was not given."""
-    known = SCHEMES.get(scheme_id or "")
+    known, sample_id = SCHEMES.get(scheme_id or ""), _id_of(text)
     return Sample(
-        sample_id=_id_of(text),
-        pair_id=_id_of(text),
-        cluster_id=cluster_id or _id_of(text),
+        sample_id=sample_id,
+        pair_id=sample_id,
+        cluster_id=cluster_id or sample_id,
         scheme_id=scheme_id,
         schema=schema or (known.schema if known else None),
         variant=variant or (known.variant if known else None),

@@ -1,11 +1,13 @@
 """Turns an experiment's source files, or none, into its samples."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache, partial
+from operator import attrgetter
 
 from proofmill.errors import Problem, UserError
 from proofmill.extend.evaluation.dataset import Contents, Item, distinct
+from proofmill.extend.evaluation.item_tables import LazyTables, frame_of
 from proofmill.extend.job import Job, Tables
 from proofmill.reading.mapping import ColumnMap, as_id
 from proofmill.reading.records import Record, loosely
@@ -112,16 +114,15 @@ def _read(
     )
     read = read_folio if is_folio else read_rows
     del text  # It may be hundreds of megabytes, and is read again.
-    placed, problems = read(file, mapping)
-    items = []
-    for record, sample in placed:
+    items, problems, without_id = [], [], []
+    for record, sample in read(file, mapping, problems):
         if "id" in mapping.columns:
             if not (own := as_id(record.fields["id"])):
-                problems.append(Problem(file.name, record.place, "the id is empty. Fill it in."))
+                without_id.append(Problem(file.name, record.place, "the id is empty. Fill it in."))
                 continue
             sample = _with_id(sample, own)
         items.append(_item(sample, file.name, record))
-    return items, problems
+    return items, problems + without_id
 
 
 def _with_id(sample: Sample, own: str) -> Sample:
@@ -149,7 +150,7 @@ def _generated(makers: Mapping[str, Maker], name: str, pairs: int, seed: int) ->
 def _as_record(sample: Sample, place: str) -> Record:
     """A generated sample has the columns that describe it."""
     return Record(
-        place, {}, {name: vars(sample)[name] for name in _DESCRIBED}, {"label": ["label"]}
+        place, {}, {name: getattr(sample, name) for name in _DESCRIBED}, {"label": ["label"]}
     )
 
 
@@ -164,21 +165,23 @@ def _item(sample: Sample, file: str, record: Record, turn: int = 0) -> SampleIte
         place=record.place,
         cluster=sample.cluster_id,
         columns=record.source,
-        target_columns=[*record.written(*_TARGETS), *_telling(tuple(record.source))],
+        target_columns=_telling(tuple(record.source), *record.written(*_TARGETS)),
         sample=sample,
         turn=turn,
     )
 
 
 @lru_cache
-def _telling(header: tuple[str, ...]) -> list[str]:
-    return [name for name in header if loosely(name) in _TELLING]
+def _telling(header: tuple[str, ...], *targets: str) -> tuple[str, ...]:
+    return *targets, *(name for name in header if loosely(name) in _TELLING)
 
 
 def _detail(item: SampleItem) -> int:
     """Of two copies of one text, the better described is kept."""
-    return sum(value is not None for value in vars(item.sample).values())
+    return sum(getattr(item.sample, each.name) is not None for each in fields(Sample))
 
 
 def _rows(items: Sequence[SampleItem]) -> Tables:
-    return {SAMPLES: ({**vars(each.sample), "gold": each.sample.formulas} for each in items)}
+    columns = {each.name: attrgetter(f"sample.{each.name}") for each in fields(Sample)}
+    columns["gold"] = columns["formulas"]
+    return LazyTables({SAMPLES: partial(frame_of, SAMPLES, items, columns)})
