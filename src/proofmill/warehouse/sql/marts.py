@@ -78,7 +78,7 @@ class Mart(Select):
                 select = f"from _rows except all from _rows where coalesce({terms}, true)"
             try:
                 # Most rules hold, and a sort takes longer to plan than the rest.
-                is_broken = database.execute(f"from ({select}) limit 1").fetchone()
+                is_broken = database.execute(f"from ({select}) limit 1").fetchall()
                 found = is_broken and offenders(database.sql(f"{select} order by all"))
             except duckdb.Error as error:
                 cause = str(error).partition("\n\nLINE")[0]
