@@ -29,6 +29,7 @@ from proofmill.training.stage import train
 from proofmill.training.tuning import Session, TrainStage, folder_of
 from proofmill.warehouse.manifest import StageId, StageRun
 from proofmill.warehouse.schema import Table
+from proofmill.warehouse.sql.builder import SelectBuilder
 from proofmill.warehouse.sql.selects import Select
 from proofmill.workspace import Workspace
 
@@ -63,6 +64,7 @@ class Engine:
         self._graph = graph
         self._ledger = ledger
         self._gateway = gateway
+        self._selects = SelectBuilder(workspace.store, graph.selects)
         self._local = LocalWorkers(workspace.reporter)
         self._cluster: Workers | None = None
         self.bad_input = False
@@ -73,6 +75,7 @@ class Engine:
         async with self._tasks.shared("marts") as shared:
             for select in self._ledger.unsettled_selects():
                 await self._settle(select, shared)
+        self._selects.close()
 
     async def run_stages(self, stages: Sequence[Stage]) -> None:
         settled = {stage.id: asyncio.Event() for stage in stages}
@@ -152,7 +155,7 @@ class Engine:
     async def _produce(self, work: Work) -> Produced:
         step, store, inputs = work.step, self._store, self._input_paths(work)
         if isinstance(step, Select):
-            built = await asyncio.to_thread(step.build, store, inputs)
+            built = await asyncio.to_thread(self._selects.build, step, inputs)
             return Produced({table: (content,) for table, content in built.items()})
 
         job = Job(step.id, store.folder, inputs, step.outputs, step.files, Prompts(step.prompts))
@@ -187,9 +190,8 @@ class Engine:
         self, stage: ComputeStage, work: Work, parts: Sequence[Part], meter: Meter
     ) -> None:
         workers, to_do = self._workers_for(stage), [part for part in parts if not part.reused]
-        if len(parts) > 1:
-            meter.unit, meter.total = "pieces", len(parts)
-            meter.cached = meter.done = len(parts) - len(to_do)
+        meter.unit, meter.total = "pieces", len(parts) if len(parts) > 1 else 0
+        meter.cached = meter.done = len(parts) - len(to_do)
 
         async def compute(batch: Sequence[Part]) -> None:
             async with workers.room.taken(stage.memory):
