@@ -1,6 +1,7 @@
 """What a study measures, and each item's score in a run."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from proofmill.warehouse.query import Snapshot
@@ -47,18 +48,27 @@ Scores = dict[str, ItemScore]
 def read_scores(snapshot: Snapshot, measures: Iterable[Measure]) -> dict[Subject, Scores]:
     """Return each item's mean score over its repeats, which are not independent evidence."""
     found: dict[Subject, Scores] = {}
+    score = cache(ItemScore)  # Most items have the same cluster and value as many others.
     for measure in measures:
         name = literal(measure.name) + (
             f" || ':' || {identifier(measure.per)}" if measure.per else ""
         )
         answer = snapshot.query(f"""
             select
-                experiment, model, method, {name}, item_id,
-                coalesce(min(cluster), item_id), round(avg(score::double), 12)
-            from ({measure.sql})
-            group by experiment, model, method, {name}, item_id
-            order by all
+                experiment, model, method, measure, list(item_id order by item_id),
+                list(cluster order by item_id), list(value order by item_id)
+            from (
+                select
+                    experiment, model, method, {name} as measure, item_id,
+                    coalesce(min(cluster), item_id) as cluster,
+                    round(avg(score::double), 12) as value
+                from ({measure.sql})
+                group by experiment, model, method, {name}, item_id
+            )
+            group by all
+            order by experiment, model, method, measure
         """)
-        for *subject, item_id, cluster, value in answer.rows:
-            found.setdefault(Subject(*subject), {})[item_id] = ItemScore(cluster, value)
+        for *subject, item_ids, clusters, values in answer.rows:
+            scores = zip(item_ids, map(score, clusters, values), strict=True)
+            found.setdefault(Subject(*subject), {}).update(scores)
     return found
