@@ -1,7 +1,8 @@
 """`proofmill export`: results as files for other tools."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -13,10 +14,12 @@ from proofmill.files import replacing
 from proofmill.plugins import loading, registered
 from proofmill.terminal.formats import as_jsonl, as_latex, as_markdown, as_spreadsheet
 from proofmill.terminal.hooks import NamedExport
-from proofmill.terminal.options import open_workspace, say, write_output
+from proofmill.terminal.options import open_workspace, say
 from proofmill.terminal.render import print_text
+from proofmill.warehouse.by_key import batches_by_key, write_batches
 from proofmill.warehouse.notices import warn_if_stale
 from proofmill.warehouse.query import Answer, Snapshot
+from proofmill.warehouse.views import RUN_TABLES
 
 
 class FileFormat(StrEnum):
@@ -84,7 +87,8 @@ def export(
             "or give --format."
         )
     else:
-        _export_rows(snapshot, _query_for(what, snapshot), file, style or FileFormat.csv, "row")
+        query, batches = _rows_for(what, snapshot)
+        _export_rows(snapshot, query, file, style or FileFormat.csv, "row", batches)
 
 
 def _export_figures(snapshot: Snapshot, folder: Path, style: FileFormat) -> None:
@@ -103,42 +107,75 @@ def _export_figures(snapshot: Snapshot, folder: Path, style: FileFormat) -> None
     say(f"Wrote {plural(len(charts), 'figure')} to {folder}.")
 
 
-def _query_for(what: str, snapshot: Snapshot) -> str:
-    """Return a query for the table that `what` names, or `what` itself if it is a query."""
+def _rows_for(what: str, snapshot: Snapshot) -> tuple[str, Iterable[Answer] | None]:
+    """Return `what` as a query; and if it names a table that has a key, its rows in that order."""
     name = re.fullmatch(r"(history\.)?(\w*)", what.strip().lower())
     if name is None:
-        return what
+        return what, None
     if name[2] not in snapshot.tables:
         advice = suggest(name[2], [*snapshot.tables, "figures", *registered("exports")])
         first = "" if snapshot.manifest else " Tables come with the first `proofmill run`."
         raise UserError(f"There is no table '{name[2]}'. {advice}{first}")
-    return f'from {name[1] or ""}"{name[2]}"'
+    query, table = f'from {name[1] or ""}"{name[2]}"', snapshot.tables[name[2]]
+    if not table.key or table.name in RUN_TABLES:
+        return query, None
+    snapshot.query(f"{query} limit 0")  # This finds damaged files, and says how to mend them.
+    return query, batches_by_key(snapshot, table, history=bool(name[1]))
 
 
 def _export_rows(
-    snapshot: Snapshot, query: str, file: Path | None, style: FileFormat, noun: str
+    snapshot: Snapshot,
+    query: str,
+    file: Path | None,
+    style: FileFormat,
+    noun: str,
+    batches: Iterable[Answer] | None = None,
 ) -> None:
-
     if style in _IMAGES:
         raise UserError(f"Rows cannot be written as {style}. Try `proofmill export figures`.")
     if file and file.is_dir():
         raise UserError(f"{file} is a folder. Name a file in it.")
     warn_if_stale(snapshot, query)
-    if style is FileFormat.parquet:
-        count = _write_parquet(snapshot, query, file)
-    else:
-        answer = snapshot.query(query)
-        if not answer.columns:
-            raise UserError("That statement gives no rows. Name a table, or write a select.")
-        if file is None:
-            print_text(_WRITERS[style](answer))
-            return
-        write_output(file, _WRITERS[style](answer))
-        count = len(answer.rows)
-    say(f"Wrote {plural(count, noun)} to {file}.")
-
-
-def _write_parquet(snapshot: Snapshot, query: str, file: Path | None) -> int:
-    if file is None or (file.exists() and not file.is_file()):
+    if style is not FileFormat.parquet:
+        count = _write_text(batches or [_answer(snapshot, query)], style, file)
+    elif file is None or (file.exists() and not file.is_file()):
         raise UserError("Parquet is written only to a file. Name one with --output.")
-    return snapshot.write_parquet(query, file.resolve())
+    elif batches:
+        count = write_batches(snapshot, query, batches, file.resolve())
+    else:
+        count = snapshot.write_parquet(query, file.resolve())
+    if file:
+        say(f"Wrote {plural(count, noun)} to {file}.")
+
+
+def _answer(snapshot: Snapshot, query: str) -> Answer:
+    answer = snapshot.query(query)
+    if not answer.columns:
+        raise UserError("That statement gives no rows. Name a table, or write a select.")
+    return answer
+
+
+def _write_text(batches: Iterable[Answer], style: FileFormat, file: Path | None) -> int:
+    if style is FileFormat.latex:  # Its alignment depends on all rows, and it has an ending.
+        batches = list(batches)
+        batches = [Answer(batches[0].columns, [row for each in batches for row in each.rows])]
+    count, heading = 0, ""
+    with _writing_to(file) as write:
+        for batch in batches:
+            write(_WRITERS[style](batch).removeprefix(heading))
+            heading = _WRITERS[style](Answer(batch.columns, []))
+            count += len(batch.rows)
+    return count
+
+
+@contextmanager
+def _writing_to(file: Path | None) -> Iterator[Callable[[str], object]]:
+    if file is None:
+        yield print_text
+        return
+    is_pipe_or_device = file.exists() and not file.is_file()
+    with (
+        nullcontext(file) if is_pipe_or_device else replacing(file.resolve()) as path,
+        path.open("w", encoding="utf-8", newline="") as opened,
+    ):
+        yield opened.write
