@@ -79,7 +79,7 @@ def test_the_report_keeps_the_order_of_the_config(swept):
     (_, section), _ = figures.sections(snapshot)
     rows = [row[0].text for row in section.parts[0].numbers.rows]
     assert rows == [f"{model} · {method}" for model, method in product(MODELS, METHODS)]
-    cells = dict.fromkeys(item.key[:2] for item in section.items)
+    cells = dict.fromkeys(item.key[:2] for item in section.items(None))
     assert list(cells) == list(product(MODELS, METHODS))
     [costs] = what_it_cost(snapshot, snapshot.manifest).listings
     assert [row[0].text for row in costs.rows] == MODELS

@@ -41,7 +41,7 @@ def studied(tmp_path_factory):
 def section_of(project, experiment):
     found = figures.sections(Snapshot(Store(project.root / "warehouse")))
     [section] = (each for _, each in found if each.experiment == experiment)
-    return {getattr(part, "name", ""): part for part in section.parts}, list(section.items)
+    return {getattr(part, "name", ""): part for part in section.parts}, list(section.items(None))
 
 
 def test_each_value_has_a_point_that_leads_to_its_items(studied):

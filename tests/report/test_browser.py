@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from proofmill.report.page import build_page
 from proofmill.report.parts import link
 from proofmill.warehouse.query import Snapshot
 
@@ -83,6 +84,18 @@ def test_markup_stays_text(page, sample):
     expect(page.locator("h1")).to_have_text("<i>論理")
     assert page.locator("img, i").count() == 0
     assert page.evaluate("window.broken") is None
+
+
+def test_a_samples_counts_say_that_they_are_of_a_sample(browser, sample, tmp_path):
+    file = tmp_path / "report.html"
+    file.write_text(build_page(Snapshot(sample.store), "", most_answers=300).html, encoding="utf-8")
+    with browser.new_page(offline=True) as page:
+        page.goto(file.as_uri())
+        answers = items_of(page, "aac")
+        expect(answers.locator(".notice").first).to_contain_text("The figures count all 852.")
+        expect(answers.get_by_role("status")).to_contain_text("in this sample")
+        answers.get_by_role("searchbox").fill("nowhere-to-be-found")
+        expect(answers.get_by_role("status")).to_have_text("No answer matches in this sample")
 
 
 def test_each_study_opens_its_items_within_a_narrow_window(page):

@@ -1,5 +1,4 @@
 import json
-import re
 from dataclasses import replace
 
 import pytest
@@ -8,9 +7,8 @@ from proofmill.extend.registry import installed_studies
 from proofmill.report import figures
 from proofmill.report.mathematics import prose
 from proofmill.report.overview import what_changed, what_failed
-from proofmill.report.packing import pack
-from proofmill.report.page import build_page
-from proofmill.report.parts import Block, Figure, ListedItem, block
+from proofmill.report.parts import Block, Figure
+from proofmill.report.replies import opened
 from proofmill.studies.logic.report.items import _formulas
 from proofmill.warehouse.manifest import StageId, StageRun
 from proofmill.warehouse.query import Snapshot
@@ -83,32 +81,10 @@ def test_there_is_a_message_before_a_run_and_a_report_without_marts(tmp_path):
     assert "First run" in page and "bound_0" in page
 
 
-@pytest.mark.parametrize(("most", "wrong_lost"), [(75_000, False), (20_000, True)])
-def test_right_answers_are_left_out_first(most, wrong_lost):
-    def item(n):
-        body = block("code", "Reply", f"{n} " + "論" * 300)
-        return ListedItem(
-            ("a", "cot", n), "", {"outcome": "right" if n % 2 else "wrong"}, lambda: body
-        )
-
-    packed = pack({"aac": [item(n) for n in range(100)]}, most)
-    [(_, kept)] = json.loads(packed.json)["lists"]
-    lost = packed.left_out["aac"]
-    assert len(packed.json.encode()) < most + 1_100
-    assert len(kept) + lost.total() == 100
-    assert (lost["right"] == 50, lost["wrong"] > 0) == (wrong_lost, wrong_lost)
-    assert lost["right"] > 0
-
-
-def test_the_page_says_what_it_left_out(sample):
-    page = build_page(Snapshot(sample.store), "small", most_bytes=sample.file.stat().st_size)
-    assert len(page.html.encode()) < sample.file.stat().st_size
-    [count] = re.findall(r"(\d+) right answers of aac", page.left_out)
-    assert f"leaves out {count} right answers." in page.html
-
-
-def texts_in(item):
-    found = blocks_in(item.opened())
+def texts_in(snapshot, section):
+    """Those of the section's first item."""
+    [body] = opened(snapshot, [(section.experiment, next(iter(section.items(None))))])
+    found = blocks_in(body)
     return [part for each in found for part in (each.label, *each.content) if isinstance(part, str)]
 
 
@@ -137,7 +113,7 @@ def test_three_labels_modifiers_and_new_scores_are_shown(tmp_path):
     assert [each.text for each in by_label.numbers.rows[1][1:]] == ["100.0%", "100.0%", "50.0%"]
     [row] = modifiers.rows
     assert [each.text for each in row[:5]] == ["a · fol+vote", "fol", "+0.0", "+50.0", "+2"]
-    assert {"P(a", "f.jsonl:1"} <= set(texts_in(next(iter(section.items))))
+    assert {"P(a", "f.jsonl:1"} <= set(texts_in(snapshot, section))
     assert what_changed(snapshot, snapshot.manifest)[0].headline == "2 new scores"
 
 
@@ -155,8 +131,8 @@ def test_a_proof_leads_to_its_replies_and_the_judges_reasons(tmp_path):
     workspace.put(("lean.ingest", "analysis"), source)
     workspace.put(("lean.generate", "analysis", "a", "stepwise"), tables)
     workspace.publish()
-    [item] = dict(figures.sections(Snapshot(workspace.store)))["lean"].items
-    assert set(asked) <= set(texts_in(item))
+    snapshot = Snapshot(workspace.store)
+    assert set(asked) <= set(texts_in(snapshot, dict(figures.sections(snapshot))["lean"]))
 
 
 def test_the_faulty_part_of_a_formula_is_marked():

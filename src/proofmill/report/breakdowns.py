@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 
 from proofmill.report.charts import dot_plot
-from proofmill.report.parts import Figure, ListedItem, Section, few_words
-from proofmill.report.results import Results, Row, grouped
+from proofmill.report.parts import Chosen, Figure, ListedItem, Section, few_words
+from proofmill.report.results import Results, Row, grouped, of_items
 from proofmill.warehouse.schema import literal
 
 MAX_VALUES = 30
@@ -47,7 +48,7 @@ def with_breakdowns(section: Section, results: Results) -> Section:
         for field, own in by_field.items()
         for figure in _figure(results, field, own, labels[field])
     )
-    items = _with_facets(section.items, results, labels) if labels else section.items
+    items = partial(_with_facets, section, results, labels) if labels else section.items
     return replace(section, parts=[*section.parts, *figures], items=items)
 
 
@@ -79,11 +80,12 @@ def _labels(values: Iterable[str | None]) -> _Labels:
 
 
 def _with_facets(
-    items: Iterable[ListedItem], results: Results, labels: Mapping[str, _Labels]
+    section: Section, results: Results, labels: Mapping[str, _Labels], chosen: Chosen
 ) -> Iterator[ListedItem]:
-    rows = results.rows(f"from item_fields where field in ({', '.join(map(literal, labels))})")
+    fields = f"from item_fields where field in ({', '.join(map(literal, labels))})"
+    rows = results.rows(fields, among=of_items(chosen))
     values = {(row["item_id"], row["field"]): row["value"] for row in rows}
-    for item in items:
+    for item in section.items(chosen):
         more = {
             _facet(field): own.get(values.get((item.item_id, field)))
             for field, own in labels.items()

@@ -22,11 +22,10 @@ _SHARED = {table.name: table for table in (INPUTS, TARGETS, SCORES, ITEM_FIELDS)
 
 
 class Match(NamedTuple):
-    """An item of one experiment, with the text by which a person can tell it."""
+    """An item of one experiment."""
 
     item_id: str
     experiment: str
-    text: str
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,22 @@ class Experiment:
     def starting_with(self, start: str) -> list[Match]:
         """Return the items whose id, or the last part of whose id, begins so."""
         if self.is_evaluation:
-            query = "select item_id, experiment, input from _inputs where starts_with(item_id, ?)"
+            query = "select item_id, experiment from _inputs where starts_with(item_id, ?)"
             return [Match(*row) for row in self._snapshot().query(query, [start]).rows]
         found = (
-            Match(item.item_id, self.name, item.title)
+            Match(item.item_id, self.name)
             for item in self._listed(self._snapshot())
             if item.item_id.startswith(start) or str(item.key[-1]).startswith(start)
         )
         return list(dict.fromkeys(found))
+
+    def texts(self, item_ids: Sequence[str]) -> dict[str, str]:
+        """Return the text by which a person can tell each of these items."""
+        if self.is_evaluation:
+            query = "select item_id, input from _inputs where item_id in (select unnest(?::text[]))"
+            return dict(self._snapshot().query(query, [item_ids]).rows)
+        listed = self._listed(self._snapshot())
+        return {each.item_id: each.title for each in listed if each.item_id in item_ids}
 
     def narrowed_to(self, item_id: str) -> tuple[Snapshot, list[ListedItem]]:
         """Return a snapshot of one item's rows, and its answers as the report lists them."""
@@ -79,7 +86,7 @@ class Experiment:
 
     def _listed(self, snapshot: Snapshot) -> Iterator[ListedItem]:
         for section in declared_sections(snapshot, self.study):
-            yield from section.items
+            yield from section.items(None)
 
 
 def published_experiments(snapshot: Snapshot, only: Sequence[str]) -> list[Experiment]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from proofmill.report.finding import Experiment
 from proofmill.report.parts import Block, ListedItem, block, clipped, few_words
+from proofmill.report.replies import opened
 from proofmill.report.results import cell_name
 from proofmill.warehouse.query import Snapshot
 
@@ -14,7 +15,7 @@ _COLUMNS = "select field, value from item_fields where value != '' order by fiel
 def item_blocks(experiment: Experiment, item_id: str) -> Iterator[Block]:
     """Yield a block for the item itself, and then one for each of its answers."""
     snapshot, answers = experiment.narrowed_to(item_id)
-    bodies = [each.opened() for each in answers]
+    bodies = list(opened(snapshot, [(experiment.name, each) for each in answers]))
     names = _names(answers)
     facts = _stored_facts(snapshot) if experiment.is_evaluation else []
     said = {each.content for each in facts}

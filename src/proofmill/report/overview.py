@@ -18,8 +18,12 @@ _MAX_ROWS = 50
 _VERDICTS: dict[str, Tone] = {"worse": "bad", "better": "good", "unclear": ""}
 
 _FAILED_REQUESTS = """
-    select experiment, model, method, left(mode(error), 300), count(*) from llm_calls
-    where status = 'error' group by all order by all
+    select experiment, model, method, left(first(error order by n desc, error), 300), sum(n)
+    from (
+        select experiment, model, method, error, count(*) as n from llm_calls
+        where status = 'error' group by all
+    )
+    group by all order by all
 """
 _PROBLEMS = "select experiment, file, place, message, warning from input_problems order by 5, 1, 2"
 # The first release stored no costs, and priced the tokens alone.

@@ -7,11 +7,11 @@ values. `lists` has each experiment's items, as places in `pool`.
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from random import Random
 
 from proofmill.report.parts import Block, ListedItem
+from proofmill.report.sampling import Sample
 
 Value = str | tuple["Value", ...]
 
@@ -23,48 +23,37 @@ _BYTES_PER_PLACE = 8
 class Packed:
     """The packed items, and the counts of those that did not fit."""
 
-    json: str
-    """The JSON text, which is safe within a script element."""
+    json: bytes
+    """The JSON text in UTF-8, which is safe within a script element."""
     left_out: dict[str, Counter[str]]
     """The items that did not fit, counted by experiment and then by outcome."""
 
 
-def pack(lists: Mapping[str, Sequence[ListedItem]], most_bytes: int) -> Packed:
+def pack(sample: Sample, bodies: Iterable[Block], most_bytes: int) -> Packed:
+    """`bodies` are those of the sample's queue. No more are taken than there is room for."""
     pool = _Pool()
-    places: dict[str, dict[int, int]] = {name: {} for name in lists}
-    left_out: dict[str, Counter[str]] = {name: Counter() for name in lists}
-    for *_, name, position in sorted(_queue(lists)):
-        item = lists[name][position]
-        if pool.size < most_bytes:
-            places[name][position] = pool.add(_value(item))
-            pool.size += _BYTES_PER_PLACE
-        else:
-            left_out[name][str(item.facets["outcome"])] += 1
+    places: dict[str, dict[int, int]] = {name: {} for name in sample.lists}
+    left_out = {name: counts.copy() for name, counts in sample.totals.items()}
+    for (name, position), body in zip(sample.queue, bodies, strict=True):
+        item = sample.lists[name][position]
+        places[name][position] = pool.add(_value(item, body))
+        most_bytes -= _BYTES_PER_PLACE
+        left_out[name][str(item.facets["outcome"])] -= 1
+        if len(pool.entries) >= most_bytes:
+            break
     index = [[name, [kept[each] for each in sorted(kept)]] for name, kept in places.items()]
-    text = f'{{"lists":{_inert(index)},"pool":[{",".join(pool.entries)}]}}'
-    return Packed(text, left_out)
+    text = b'{"lists":%b,"pool":[%b]}' % (_inert(index).encode(), bytes(pool.entries[:-1]))
+    return Packed(text, {name: +counts for name, counts in left_out.items()})
 
 
-def _queue(lists: Mapping[str, Sequence[ListedItem]]) -> Iterator[tuple[bool, bool, int, str, int]]:
-    """Yield a sort key for each item.
-
-    Right answers come last. Lists take turns, so the longest loses most, evenly from all its cells.
-    """
-    for name, items in lists.items():
-        turns = Random(0).sample(range(len(items)), len(items))
-        for position, item in enumerate(items):
-            right, unchanged = item.facets["outcome"] == "right", "change" not in item.facets
-            yield right, unchanged, turns[position], name, position
-
-
-def _value(item: ListedItem) -> Value:
+def _value(item: ListedItem, body: Block) -> Value:
     cell = ("model", item.key[0]), ("method", item.key[1])
     facets = tuple(
         (name, values) if isinstance(values, str) else (name, *values)
         for name, values in item.facets.items()
         if values
     )
-    return "/".join(map(str, item.key)), item.title, (*cell, *facets), item.opened()
+    return "/".join(map(str, item.key)), item.title, (*cell, *facets), body
 
 
 def _inert(value: object) -> str:
@@ -75,8 +64,8 @@ class _Pool:
     """Gives each distinct value a place, so that it is stored once."""
 
     def __init__(self) -> None:
-        self.entries: list[str] = []
-        self.size = 0
+        self.entries = bytearray()
+        """Each with a comma after it. As text they would take up to four times the memory."""
         self._places: dict[Value, int] = {}
 
     def add(self, value: Value) -> int:
@@ -87,7 +76,6 @@ class _Pool:
             else:
                 parts = (*value[:2], *value.content) if isinstance(value, Block) else value
                 entry = str([self.add(each) for each in parts]).replace(" ", "")
-            place = self._places[value] = len(self.entries)
-            self.entries.append(entry)
-            self.size += len(entry.encode()) + 1
+            place = self._places[value] = len(self._places)
+            self.entries += f"{entry},".encode()
         return place

@@ -5,9 +5,10 @@ import gc
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 from loky import ProcessPoolExecutor
@@ -17,16 +18,19 @@ from proofmill.errors import UserError
 from proofmill.report.figures import sections, spec_of
 from proofmill.report.inline_svg import inline_svg
 from proofmill.report.overview import what_changed, what_failed, what_it_cost
-from proofmill.report.packing import pack
-from proofmill.report.parts import Figure, ListedItem, Section
+from proofmill.report.packing import Packed, pack
+from proofmill.report.parts import Figure, Section
+from proofmill.report.replies import opened
 from proofmill.report.results import tables_of
-from proofmill.stats.differences import Difference
+from proofmill.report.sampling import Sample, sample_of
 from proofmill.warehouse.manifest import Stale
 from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Snapshot
 
 MAX_BYTES = 20_000_000
+MAX_ANSWERS = 25_000
 _USUAL_SHARE_OF_ITEMS = 0.87
+_PLACE_OF_ITEMS = b"THE_PACKED_ITEMS"
 _ASSETS = files("proofmill.report") / "assets"
 # For the notices of what was left out, and for the last item that is let in.
 _SPARE_BYTES = 200_000
@@ -49,24 +53,26 @@ def _without_collection() -> Iterator[None]:
 
 
 @_without_collection()
-def build_page(snapshot: Snapshot, name: str, most_bytes: int = MAX_BYTES) -> Page:
+def build_page(
+    snapshot: Snapshot, name: str, most_bytes: int = MAX_BYTES, most_answers: int = MAX_ANSWERS
+) -> Page:
     run = snapshot.manifest
     if run is None:
         raise UserError("There are no results to report yet. Start with `proofmill run`.")
     found = list(sections(snapshot))
-    # Drawing takes as long as packing, and holds the interpreter's lock.
-    with ProcessPoolExecutor(1) as worker:
-        drawing = {
-            (section.experiment, part.name): worker.submit(inline_svg, spec_of(part.chart))
-            for _, section in found
-            for part in section.parts
-            if isinstance(part, Figure)
-        }
+    specs = {
+        (section.experiment, part.name): spec_of(part.chart)
+        for _, section in found
+        for part in section.parts
+        if isinstance(part, Figure)
+    }
+    with ThreadPoolExecutor(1) as thread:
+        drawing = thread.submit(_drawn, list(specs.values()))
         changed, moved = what_changed(snapshot, run)
         topics = [changed, what_failed(snapshot, run), what_it_cost(snapshot, run)]
-        lists = {section.experiment: list(_with_changes(section, moved)) for _, section in found}
-        packed = pack(lists, int(most_bytes * _USUAL_SHARE_OF_ITEMS))
-        charts = {key: each.result() for key, each in drawing.items()}
+        sample = sample_of(snapshot, [section for _, section in found], moved, most_answers)
+        packed = _packed(snapshot, sample, int(most_bytes * _USUAL_SHARE_OF_ITEMS))
+        charts = dict(zip(specs, drawing.result(), strict=True))
 
     stale = stale_in(snapshot)
     style, script = _asset("page.css"), _asset("page.js")
@@ -79,7 +85,7 @@ def build_page(snapshot: Snapshot, name: str, most_bytes: int = MAX_BYTES) -> Pa
             "topics": topics,
             "sections": found,
             "charts": charts,
-            "lists": lists,
+            "totals": {name: counts.total() for name, counts in sample.totals.items()},
             "partial": {each.id.experiment for each in run.results if each.missing},
             "notices": notices(stale),
             "stale": {each.experiment: _notices_for(study, each, stale) for study, each in found},
@@ -89,15 +95,23 @@ def build_page(snapshot: Snapshot, name: str, most_bytes: int = MAX_BYTES) -> Pa
             "script_hash": _hash(script),
         },
     )
-    frame = template.render(items="", left_out={})
+    frame = template.render(left_out={})
     room = most_bytes - len(frame.encode()) - _SPARE_BYTES
-    if len(packed.json.encode()) > room:
-        packed = pack(lists, room)
+    if len(packed.json) > room:
+        packed = _packed(snapshot, sample, room)
     left_out = {name: _in_words(counts) for name, counts in packed.left_out.items() if counts}
+    # The items go in as bytes, since the template would copy them several times over.
+    head, _, tail = template.render(left_out=left_out).encode().rpartition(_PLACE_OF_ITEMS)
     return Page(
-        template.render(items=Markup(packed.json), left_out=left_out),
+        b"".join((head, packed.json, tail)).decode(),
         "; ".join(f"{words} of {name}" for name, words in left_out.items()),
     )
+
+
+def _drawn(specs: Sequence[dict[str, Any]]) -> list[Markup]:
+    """Drawing holds the interpreter's lock and much memory, so a short-lived process does it."""
+    with ProcessPoolExecutor(1) as worker:
+        return [each.result() for each in [worker.submit(inline_svg, spec) for spec in specs]]
 
 
 def _notices_for(study: str, section: Section, stale: Sequence[Stale]) -> list[str]:
@@ -106,24 +120,14 @@ def _notices_for(study: str, section: Section, stale: Sequence[Stale]) -> list[s
     return [*notices(own), *notices(shared, tables_of(study))]
 
 
-def _with_changes(section: Section, moved: Sequence[Difference]) -> Iterator[ListedItem]:
-    """Items whose score moved since the last run get the facet `change`."""
-    changes: dict[tuple[object, ...], set[str]] = {}
-    for each in moved:
-        for flip in each.flips if each.experiment == section.experiment else ():
-            way = "better" if flip.score_b > flip.score_a else "worse"
-            changes.setdefault((each.model, each.method, flip.item_id), set()).add(way)
-    for item in section.items:
-        cell = item.key[:2]
-        ways = {way for each in item.scored_as for way in changes.get((*cell, each), ())}
-        change = {"change": ("moved", *sorted(ways))}
-        yield item._replace(facets={**item.facets, **change}) if ways else item
+def _packed(snapshot: Snapshot, sample: Sample, most_bytes: int) -> Packed:
+    wanted = [(name, sample.lists[name][place]) for name, place in sample.queue]
+    return pack(sample, opened(snapshot, wanted), most_bytes)
 
 
 def _in_words(outcomes: Counter[str]) -> str:
-    right = outcomes["right"]
-    counts = {"right": right, "other": outcomes.total() - right}
-    words = " and ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+    *most, last = (f"{count:,} {kind}" for kind, count in sorted(outcomes.items()))
+    words = f"{', '.join(most)} and {last}" if most else last
     return f"{words} answer{'' if outcomes.total() == 1 else 's'}"
 
 

@@ -1,6 +1,6 @@
 """What a study declares for the report. Every string is plain text, never markup."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
@@ -57,32 +57,49 @@ class Block(NamedTuple):
     content: tuple["str | Block", ...]
 
 
+AnswerKey = tuple[str, str, int, str]
+"""Model, method, repeat and item id."""
+Exchanges = Callable[[AnswerKey], Iterable[Block]]
+"""Gives the replies and prompts that llm_calls has under a key."""
+Chosen = Collection[AnswerKey] | None
+"""The answers to list. None stands for all."""
+
+
 class ListedItem(NamedTuple):
-    key: tuple[str, str, *tuple[str | int, ...]]
-    """Its model and method, then whatever tells it from the others of that cell."""
+    key: tuple[str, str, int, *tuple[str, ...]]
+    """Its model, method and repeat, then whatever tells it from the others of that cell."""
     title: str
     facets: Mapping[str, str | tuple[str, ...] | None]
     """What it can be filtered by beside its cell, among them outcome."""
-    opened: Callable[[], Block]
+    opened: Callable[[Exchanges], Block]
     """Its body, which is made only if the report has room for it."""
     scored_as: Sequence[str] = ()
     """Its item ids in the study's measures, by which a change of score is found."""
+    asked_as: Sequence[str] = ()
+    """The ids beside its own whose exchanges its body shows."""
 
     @property
     def item_id(self) -> str:
         """The id that llm_calls has for it, which is what follows the repeat in its key."""
         return "::".join(map(str, list(self.key)[3:]))
 
+    @property
+    def answer(self) -> AnswerKey:
+        return self.key[0], self.key[1], self.key[2], self.item_id
+
 
 @dataclass(frozen=True)
 class Section:
-    """One experiment. `parts` and `items` may be generators, since a reader may want only one."""
+    """One experiment. `parts` may be a generator, since a reader may want only the items."""
 
     experiment: str
     summary: str
     parts: Iterable[Figure | Listing]
-    items: Iterable[ListedItem] = ()
+    items: Callable[[Chosen], Iterable[ListedItem]] = lambda _: ()
     noun: str = "answer"
+    answers: str = ""
+    """A query from `Results.answers`, by which a large report chooses. Without it, none is chosen
+    and all items are read."""
 
 
 def block(kind: Kind, label: str, *content: str | Block | None) -> Block:

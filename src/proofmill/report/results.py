@@ -3,13 +3,12 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import cycle
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from proofmill.extend.registry import installed_studies
-from proofmill.report.parts import Block, Listing, block, clipped, link, listing
+from proofmill.report.parts import Chosen, Listing, link, listing
 from proofmill.report.points import PALETTE, Estimate, Point
 from proofmill.warehouse.manifest import Result
 from proofmill.warehouse.order import CellOrder
@@ -18,18 +17,36 @@ from proofmill.warehouse.schema import literal
 
 K = TypeVar("K")
 Row = dict[str, Any]
-AnswerKey = tuple[str, str, int, str]
-"""Model, method, repeat and item id."""
 
-_NO_PROMPT = block("text", "Prompt", "There is none: this reply was recorded elsewhere.")
 _WORD = re.compile(r"\w+")
 _CELL_PART = re.compile(r"\b(?:model|method)\b")
-_CALLS = """
-    select
-        experiment, model, method, repeat, item_id, cache_key, purpose, asked_model, messages,
-        reasoning, reply, error
-    from llm_calls
-"""
+
+
+class Among(NamedTuple):
+    """A filter for the rows that have one of these values in these columns."""
+
+    columns: Sequence[str]
+    values: Collection[Sequence[object]]
+
+    @property
+    def condition(self) -> str:
+        own = ", ".join(f"{each}::text" for each in self.columns)
+        return f"[{own}] in (select unnest(?::json::text[][]))"
+
+    @property
+    def parameters(self) -> list[str]:
+        # DuckDB reads one JSON text far faster than it converts a Python list.
+        return [json.dumps([[str(part) for part in each] for each in self.values])]
+
+
+def of_answers(chosen: Chosen, id_column: str = "item_id") -> Among | None:
+    """Return the filter for the rows of the chosen answers."""
+    return None if chosen is None else Among(("model", "method", "repeat", id_column), chosen)
+
+
+def of_items(chosen: Chosen, id_column: str = "item_id") -> Among | None:
+    """Return the filter for the rows of the items that have a chosen answer."""
+    return None if chosen is None else Among((id_column,), {key[3:] for key in chosen})
 
 
 class Results:
@@ -46,15 +63,21 @@ class Results:
             key=lambda method: self._order.key(experiment, None, method),
         )
         self._colours = dict(zip(methods, cycle(PALETTE)))
-        self._prompt = cache(_prompt)
 
-    def rows(self, source: str, order: str = "all") -> list[Row]:
+    def rows(self, source: str, order: str = "all", among: Among | None = None) -> list[Row]:
         """Return the experiment's rows of a table, or of a query with an `experiment` column.
 
         Models and methods sort as the config lists them. There are no rows if it reads a table
         that no run has published yet.
         """
-        return self._query(source, order).records()
+        return self._query(source, order, among).records()
+
+    def answers(self, source: str, id_column: str = "item_id") -> str:
+        """Return the query for `Section.answers`, from a table or query with a row per answer."""
+        if self._lacks(source):
+            return ""
+        columns = f"model, method, repeat, {id_column} as item_id, status, correct"
+        return f"select {columns} {self._own(source)}"
 
     def means(self, scores: str, order: str = "all") -> list[Row]:
         """Return each group's mean score, with its interval, as `estimate`.
@@ -82,31 +105,21 @@ class Results:
             partial=partial,
         )
 
-    def exchanges(self, key: AnswerKey) -> Iterator[Block]:
-        """Yield the replies behind one answer, with their prompts folded away."""
-        for purpose, asked, messages, reasoning, reply, error in self._calls.get(key, ()):
-            label = "Reply" if purpose == "answer" else f"Reply: {purpose}"
-            label += f", from {asked}" if asked != key[0] else ""
-            yield block("code", label, clipped(reply or error or "(empty)"))
-            if reasoning:
-                yield block("fold", "Reasoning", block("code", "", clipped(reasoning)))
-            yield self._prompt(messages) if messages else _NO_PROMPT
+    def _lacks(self, source: str) -> bool:
+        return not self._absent.isdisjoint(_WORD.findall(source))
 
-    @cached_property
-    def _calls(self) -> dict[AnswerKey, list[tuple[Any, ...]]]:
-        found: dict[AnswerKey, list[tuple[Any, ...]]] = {}
-        for row in self._query(_CALLS, "purpose, length(messages), cache_key").rows:
-            found.setdefault(row[:4], []).append(row[5:])
-        return found
-
-    def _query(self, source: str, order: str) -> Answer:
-        if self._absent.intersection(_WORD.findall(source)):
-            return Answer([], [])
+    def _own(self, source: str) -> str:
         rows = source if source.isidentifier() else f"({source})"
+        return f"from {rows} where experiment = {literal(self.experiment)}"
+
+    def _query(self, source: str, order: str, among: Among | None = None) -> Answer:
+        if self._lacks(source):
+            return Answer([], [])
         answer = self._snapshot.query(
-            f"select * exclude (experiment) from {rows} "
-            f"where experiment = {literal(self.experiment)} "
-            f"order by {_CELL_PART.sub(self._by_place, order)}"
+            f"select * exclude (experiment) {self._own(source)} "
+            f"and {among.condition if among else 'true'} "
+            f"order by {_CELL_PART.sub(self._by_place, order)}",
+            among.parameters if among else (),
         )
         return self._order.arranged(answer, self.experiment) if order == "all" else answer
 
@@ -140,12 +153,3 @@ def tables_of(name: str) -> set[str]:
     study = installed_studies()[name]
     marts = study.marts.glob("*.sql") if study.marts else ()
     return {"llm_calls", *(each.name for each in study.tables), *(each.stem for each in marts)}
-
-
-def _prompt(messages: str) -> Block:
-    # Line by line, so that what prompts have in common is stored once.
-    turns = (
-        block("code", each["role"], *clipped(each["content"]).splitlines(keepends=True))
-        for each in json.loads(messages)
-    )
-    return block("fold", "Prompt", *turns)

@@ -1,6 +1,7 @@
 """The section of a study that declares none, and the accuracy figure that studies share."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,10 @@ from proofmill.extend.study import Study
 from proofmill.extend.tables import SCORES
 from proofmill.report.charts import dot_plot
 from proofmill.report.parts import (
+    AnswerKey,
     Block,
+    Chosen,
+    Exchanges,
     Figure,
     ListedItem,
     Listing,
@@ -18,7 +22,7 @@ from proofmill.report.parts import (
     given,
     outcome,
 )
-from proofmill.report.results import AnswerKey, Results, Row, experiments
+from proofmill.report.results import Results, Row, experiments, of_answers
 from proofmill.warehouse.query import Snapshot
 
 _NOT_FACTS = ("model", "method", "input", "fields", "cluster", "correct", "detail")
@@ -35,8 +39,11 @@ def standard_sections(snapshot: Snapshot, name: str, study: Study[Any]) -> Itera
     if prefix := study.standard_tables:
         answers = f"from {prefix}_answers inner join {prefix}_items using (experiment, item_id)"
     for results in experiments(snapshot, name):
-        items = _items(results, answers) if answers else ()
-        yield Section(results.experiment, "", _parts(results, study), items)
+        section = Section(results.experiment, "", _parts(results, study))
+        if answers:
+            items = partial(_items, results, answers)
+            section = replace(section, items=items, answers=results.answers(answers))
+        yield section
 
 
 def _parts(results: Results, study: Study[Any]) -> Iterator[Figure | Listing]:
@@ -65,15 +72,15 @@ def accuracy_figure(results: Results, rows: list[Row], note: str = "") -> list[F
     return dot_plot("accuracy", "Accuracy by model and method", caption.strip(), points)
 
 
-def _items(results: Results, answers: str) -> Iterator[ListedItem]:
-    for row in results.rows(answers, "item_id, model, method, repeat"):
+def _items(results: Results, answers: str, chosen: Chosen) -> Iterator[ListedItem]:
+    for row in results.rows(answers, "item_id, model, method, repeat", of_answers(chosen)):
         key = row["model"], row["method"], row["repeat"], row["item_id"]
         facets = {"outcome": outcome(row["correct"]), "status": row["status"]}
-        opened = partial(_opened, results, key, row)
+        opened = partial(_opened, key, row)
         yield ListedItem(key, row["input"], facets, opened, [row["item_id"]])
 
 
-def _opened(results: Results, key: AnswerKey, row: Row) -> Block:
+def _opened(key: AnswerKey, row: Row, exchanges: Exchanges) -> Block:
     shown = ["item_id", "target", "answer", "status", "verification", "repeat"]
     shown += (name for name in row if name not in (*shown, *_NOT_FACTS))
     return block(
@@ -83,5 +90,5 @@ def _opened(results: Results, key: AnswerKey, row: Row) -> Block:
         given(block("text", "Input", row["input"])),
         given(block("text", "Fields", None if row["fields"] == "{}" else row["fields"])),
         block("text", "Note", row["detail"]),
-        *results.exchanges(key),
+        *exchanges(key),
     )

@@ -1,12 +1,12 @@
 """`proofmill show`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 import typer
 
 from proofmill.errors import UserError, listed
-from proofmill.report.finding import Match, published_experiments
+from proofmill.report.finding import Experiment, Match, published_experiments
 from proofmill.report.one_item import item_blocks
 from proofmill.report.parts import few_words
 from proofmill.report.plain_text import lines_of
@@ -31,7 +31,7 @@ def show(
             f"No item of {listed(experiments) or 'any experiment'} has an id that begins with "
             f"'{item}'. `proofmill sql \"select distinct item_id from llm_calls\"` lists the ids."
         )
-    for match in _meant(item, matches):
+    for match in _meant(item, matches, experiments):
         experiment = experiments[match.experiment]
         stale = (each for each in stale_in(snapshot) if each.experiment in (experiment.name, None))
         for notice in notices(stale, tables_of(experiment.study)):
@@ -40,18 +40,22 @@ def show(
             print(printable("\n".join(lines_of(block))), end="\n\n")
 
 
-def _meant(start: str, matches: Sequence[Match]) -> Sequence[Match]:
+def _meant(
+    start: str, matches: Sequence[Match], experiments: Mapping[str, Experiment]
+) -> Sequence[Match]:
     """Return one item, in each experiment that has it. A whole id wins over longer ones."""
     whole = [each for each in matches if each.item_id == start]
     named = [each for each in matches if each.item_id.endswith(f"::{start}")]
     meant = whole or named or matches
-    texts: dict[str, str] = {}
-    for each in meant:
-        texts.setdefault(each.item_id, each.text)
-    if len(texts) == 1:
+    names = list(dict.fromkeys(each.item_id for each in meant))
+    if len(names) == 1:
         return meant
-    lines = [f"{name}  {few_words(texts[name])}" for name in list(texts)[:_MAX_CANDIDATES]]
-    if more := len(texts) - len(lines):
+    shown = names[:_MAX_CANDIDATES]
+    texts: dict[str, str] = {}
+    for name in sorted({each.experiment for each in meant}, reverse=True):
+        texts |= experiments[name].texts(shown)
+    lines = [f"{name}  {few_words(texts[name])}" for name in shown]
+    if more := len(names) - len(lines):
         lines.append(f"… and {more:,} more")
-    opening = f"{len(texts):,} items match '{start}'. Give more of the id, or add --only:"
+    opening = f"{len(names):,} items match '{start}'. Give more of the id, or add --only:"
     raise UserError("\n  ".join([opening, *lines]))

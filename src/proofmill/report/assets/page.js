@@ -162,8 +162,10 @@ class ItemList {
     const [from, to, all] = [first + 1, first + shown.length, found.length].map((count) =>
       count.toLocaleString("en"),
     );
-    const none = `No ${this.root.dataset.noun} matches`;
-    this.find("[role=status]").textContent = found.length ? `${from}–${to} of ${all}` : none;
+    const { noun, total } = this.root.dataset;
+    const within = this.items.length < Number(total) ? " in this sample" : "";
+    const status = found.length ? `${from}–${to} of ${all}` : `No ${noun} matches`;
+    this.find("[role=status]").textContent = status + within;
     this.find(".previous").disabled = this.page === 1;
     this.find(".next").disabled = this.page === pages;
     this.find(".clear").hidden = found.length === this.items.length;

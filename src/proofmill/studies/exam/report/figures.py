@@ -1,6 +1,7 @@
 """The exam study's figures."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from proofmill.report.charts import dot_plot
 from proofmill.report.parts import Entry, Figure, Listing, Section
@@ -34,7 +35,8 @@ _VERIFIED = f"""
 def sections(snapshot: Snapshot) -> Iterator[Section]:
     for results in experiments(snapshot, "exam"):
         summary = "The Japanese bar exam's short-answer test, by its official scoring."
-        yield Section(results.experiment, summary, _parts(results), items(results))
+        listed, answers = partial(items, results), results.answers("exam_answers")
+        yield Section(results.experiment, summary, _parts(results), listed, answers=answers)
 
 
 def _parts(results: Results) -> Iterator[Figure | Listing]:

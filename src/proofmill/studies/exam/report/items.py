@@ -4,34 +4,50 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 
-from proofmill.report.parts import Block, ListedItem, block, facts, given, outcome, verdict_kind
-from proofmill.report.results import AnswerKey, Results, Row, cell_name, grouped
+from proofmill.report.parts import (
+    AnswerKey,
+    Block,
+    Chosen,
+    Exchanges,
+    ListedItem,
+    block,
+    facts,
+    given,
+    outcome,
+    verdict_kind,
+)
+from proofmill.report.results import Results, Row, cell_name, grouped, of_answers, of_items
 
 _ANSWERS = """
     select answers.*, text, form, questions.answer as key, questions.points as worth
     from exam_answers as answers
     join exam_questions as questions using (experiment, year, subject, question)
 """
+_BRIEFLY = """
+    select experiment, model, method, repeat, item_id, status, answer, points, correct
+    from exam_answers
+"""
 
 
-def items(results: Results) -> Iterator[ListedItem]:
-    rows = results.rows(_ANSWERS, "year, subject, question, model, method, repeat")
-    for item_id, answers in grouped(rows, itemgetter("item_id")).items():
-        everyone = _every_answer(answers)
-        for row in answers:
-            key = row["model"], row["method"], row["repeat"], item_id
-            facets = {
-                "outcome": outcome(row["correct"]),
-                **{name: row[name] for name in ("status", "subject", "form", "verification")},
-                "year": str(row["year"]),
-                "repeat": str(row["repeat"]),
-            }
-            opened = partial(_details, results, key, row, everyone)
-            title = f"{item_id}  {row['text'][:120]}"
-            yield ListedItem(key, title, facets, opened, [item_id])
+def items(results: Results, chosen: Chosen) -> Iterator[ListedItem]:
+    briefly = results.rows(_BRIEFLY, "model, method, repeat", of_items(chosen))
+    by_item = grouped(briefly, itemgetter("item_id"))
+    everyone = {item_id: _every_answer(answers) for item_id, answers in by_item.items()}
+    order = "year, subject, question, model, method, repeat"
+    for row in results.rows(_ANSWERS, order, of_answers(chosen)):
+        item_id = row["item_id"]
+        key = row["model"], row["method"], row["repeat"], item_id
+        facets = {
+            "outcome": outcome(row["correct"]),
+            **{name: row[name] for name in ("status", "subject", "form", "verification")},
+            "year": str(row["year"]),
+            "repeat": str(row["repeat"]),
+        }
+        opened = partial(_details, key, row, everyone[item_id])
+        yield ListedItem(key, f"{item_id}  {row['text'][:120]}", facets, opened, [item_id])
 
 
-def _details(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Block:
+def _details(key: AnswerKey, row: Row, everyone: Block, exchanges: Exchanges) -> Block:
     return block(
         "group",
         "",
@@ -46,7 +62,7 @@ def _details(results: Results, key: AnswerKey, row: Row, everyone: Block) -> Blo
         ),
         block("columns", "", given(block("text", "Question", row["text"])), given(everyone)),
         block("text", "Note", row["detail"]),
-        *results.exchanges(key),
+        *exchanges(key),
     )
 
 

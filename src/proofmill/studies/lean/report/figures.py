@@ -1,6 +1,7 @@
 """The Lean study's figures."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from proofmill.report.charts import dot_plot
 from proofmill.report.parts import Figure, Section
@@ -43,7 +44,7 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
                 *results.listing("Proofs translated", _TRANSLATED),
                 *results.listing("Theorems that Lean did not accept", _NOT_TRANSLATED),
             ],
-            items(results),
+            partial(items, results),
             noun="proof",
         )
 

@@ -6,7 +6,16 @@ from functools import partial
 from operator import itemgetter
 
 from proofmill.report.mathematics import prose
-from proofmill.report.parts import Block, ListedItem, block, facts, outcome, verdict_kind
+from proofmill.report.parts import (
+    Block,
+    Chosen,
+    Exchanges,
+    ListedItem,
+    block,
+    facts,
+    outcome,
+    verdict_kind,
+)
 from proofmill.report.results import Results, Row, grouped
 from proofmill.studies.lean.evaluate.tables import CORRECT, JUDGE, MECHANICAL
 
@@ -29,7 +38,7 @@ _MAX_DEPTH = 8
 _Key = tuple[str, str, int, str, str]
 
 
-def items(results: Results) -> Iterator[ListedItem]:
+def items(results: Results, _: Chosen) -> Iterator[ListedItem]:
     steps = grouped(results.rows(_STEPS, "step"), _key)
     labels = grouped(results.rows(_LABELS, "labeller, category"), _key)
     marks = grouped(results.rows(_MARKS, "position, labeller"), _key)
@@ -41,30 +50,35 @@ def items(results: Results) -> Iterator[ListedItem]:
             "file": row["file"],
             "step": tuple(dict.fromkeys(map(_named, labels[key]))),
         }
-        opened = partial(_details, results, row, steps[key], labels[key], marks[key])
+        opened = partial(_details, row, steps[key], labels[key], marks[key])
         name = f"{row['file']} {row['theorem']}"
         scored_as = [name, *(f"{name} {each['step']}" for each in steps[key])]
         title = f"{row['theorem']}  ({row['file']})"
-        yield ListedItem(key, title, facets, opened, scored_as)
+        asked_as = [x["label_id"] for x in (*labels[key], *marks[key]) if x["labeller"] == JUDGE]
+        yield ListedItem(key, title, facets, opened, scored_as, asked_as)
 
 
 def _details(
-    results: Results, row: Row, steps: Sequence[Row], labels: Sequence[Row], marks: Sequence[Row]
+    row: Row,
+    steps: Sequence[Row],
+    labels: Sequence[Row],
+    marks: Sequence[Row],
+    exchanges: Exchanges,
 ) -> Block:
     cell = row["model"], row["method"], row["repeat"]
-    requests = results.exchanges((*cell, f"{row['file']}::{row['theorem']}"))
+    requests = exchanges((*cell, f"{row['file']}::{row['theorem']}"))
     return block(
         "group",
         "",
         facts(file=row["file"], status=row["status"], repeat=row["repeat"]),
         prose("Theorem", row["statement"]),
         prose("Proof", row["proof"]),
-        block("table", "Key points", *(_mark(results, each) for each in marks)),
+        block("table", "Key points", *(_mark(exchanges, each) for each in marks)),
         block(
             "columns",
             "",
             block("code", "In Lean", row["source"]),
-            block("group", "Step by step", *_tree(results, steps, labels)),
+            block("group", "Step by step", *_tree(exchanges, steps, labels)),
         ),
         block("fold", "Replies and prompts", *requests),
     )
@@ -87,21 +101,21 @@ def _named(label: Row) -> str:
     return f"{label['labeller']}: {label['category']}"
 
 
-def _reasons(results: Results, label: Row) -> Block | None:
+def _reasons(exchanges: Exchanges, label: Row) -> Block | None:
     if label["labeller"] != JUDGE:
         return None
     key = label["model"], label["method"], label["repeat"], label["label_id"]
-    return block("fold", "The judge's reasons", *results.exchanges(key))
+    return block("fold", "The judge's reasons", *exchanges(key))
 
 
-def _mark(results: Results, row: Row) -> Block:
+def _mark(exchanges: Exchanges, row: Row) -> Block:
     verdict = f"{row['labeller']}: {row['mark'] or row['status']}"
     kind = verdict_kind(row["mark"] == "met" if row["mark"] else None)
-    point = block("group", "", prose("", row["point"]), _reasons(results, row))
+    point = block("group", "", prose("", row["point"]), _reasons(exchanges, row))
     return block("row", "", point, block(kind, "", verdict))
 
 
-def _tree(results: Results, steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
+def _tree(exchanges: Exchanges, steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
     labels_of = grouped(labels, itemgetter("step"))
     under: defaultdict[int | None, list[Row]] = defaultdict(list)
     above: dict[int | None, tuple[int, ...]] = {}
@@ -124,7 +138,7 @@ def _tree(results: Results, steps: Sequence[Row], labels: Sequence[Row]) -> list
             prose("", step["explanation"]),
             block("text", "", *verdicts),
             block("fold", "Goals", *goals),
-            *dict.fromkeys(_reasons(results, each) for each in own),
+            *dict.fromkeys(_reasons(exchanges, each) for each in own),
             block("fold", "Summary", prose("", step["summary"])),
             *map(step_block, under[step["step"]]),
         )

@@ -1,6 +1,7 @@
 """The logic study's figures."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from proofmill.report.charts import dot_plot, heat_map
 from proofmill.report.parts import Entry, Figure, Listing, Section, dollars, link
@@ -48,7 +49,8 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
             results.experiment,
             "Does the conclusion follow? A model says so, or translates the argument for Z3.",
             _parts(results),
-            items(results),
+            partial(items, results),
+            answers=results.answers("logic_answers", "sample_id"),
         )
 
 

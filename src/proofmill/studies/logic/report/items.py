@@ -6,8 +6,18 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from proofmill.report.parts import Block, ListedItem, block, facts, given, outcome
-from proofmill.report.results import AnswerKey, Results, Row, grouped
+from proofmill.report.parts import (
+    AnswerKey,
+    Block,
+    Chosen,
+    Exchanges,
+    ListedItem,
+    block,
+    facts,
+    given,
+    outcome,
+)
+from proofmill.report.results import Results, Row, grouped, of_answers, of_items
 from proofmill.studies.logic.fol.jsonfol import Argument, Formula
 from proofmill.studies.logic.fol.notation.formulas import show
 from proofmill.studies.logic.settings import GOLD
@@ -17,11 +27,13 @@ _HOLE = "\x00"
 _FIDELITY = {True: "faithful", False: "unfaithful", None: "too large to compare"}
 
 
-def items(results: Results) -> Iterator[ListedItem]:
-    samples = {row["sample_id"]: row for row in results.rows("logic_samples", "sample_id")}
-    faults = grouped(results.rows("logic_faults"), _key)
-    fidelity = {_key(row): _FIDELITY[row["faithful"]] for row in results.rows("logic_translations")}
-    for row in results.rows("logic_answers", "sample_id, model, method, repeat"):
+def items(results: Results, chosen: Chosen) -> Iterator[ListedItem]:
+    arguments = results.rows("logic_samples", "sample_id", of_items(chosen, "sample_id"))
+    samples = {row["sample_id"]: row for row in arguments}
+    own = partial(results.rows, among=of_answers(chosen, "sample_id"))
+    faults = grouped(own("logic_faults"), _key)
+    fidelity = {_key(row): _FIDELITY[row["faithful"]] for row in own("logic_translations")}
+    for row in own("logic_answers", "sample_id, model, method, repeat"):
         key, sample = _key(row), samples[row["sample_id"]]
         found = faults.get(key, [])
         facets = {
@@ -36,7 +48,7 @@ def items(results: Results) -> Iterator[ListedItem]:
             "translation": fidelity.get(key),
             "fault": tuple(dict.fromkeys(each["kind"] for each in found)),
         }
-        opened = partial(_details, results, row, sample, found, fidelity.get(key))
+        opened = partial(_details, row, sample, found, fidelity.get(key))
         yield ListedItem(key, sample["text"], facets, opened, [row["sample_id"]])
 
 
@@ -45,7 +57,7 @@ def _key(row: Row) -> AnswerKey:
 
 
 def _details(
-    results: Results, row: Row, sample: Row, faults: Sequence[Row], fidelity: str | None
+    row: Row, sample: Row, faults: Sequence[Row], fidelity: str | None, exchanges: Exchanges
 ) -> Block:
     paths = tuple(each["path"] for each in faults)
     translation = None if row["method"] == GOLD else row["translation"]
@@ -75,7 +87,7 @@ def _details(
         *map(_fault, faults),
         block("text", "Countermodel", row["countermodel"]),
         block("text", "Note", ": ".join(filter(None, (row["fault_path"], row["detail"])))),
-        *results.exchanges(_key(row)),
+        *exchanges(_key(row)),
     )
 
 
