@@ -59,7 +59,11 @@ def replacing(target: Path) -> Iterator[Path]:
         move_into_place(temporary, target)
 
 
-def write_atomically(target: Path, text: str) -> None:
-    """Write `text` as UTF-8, so that a reader sees either the old file or the new one."""
-    with replacing(target) as temporary:
+def write_atomically(target: Path, text: str, *, flush: bool = True) -> None:
+    """Write `text` as UTF-8, so that a reader sees either the old file or the new one.
+
+    Without `flush`, a power cut may leave it empty.
+    """
+    with temporary_file(target.parent) as temporary:
         temporary.write_bytes(text.encode())
+        (move_into_place if flush else Path.replace)(temporary, target)

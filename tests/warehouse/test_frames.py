@@ -12,6 +12,6 @@ ROWS = [{"n": n, "text": None if n < 7 else "long enough to lie apart " * n} for
 def test_equal_rows_give_one_file_however_they_come(tmp_path, monkeypatch):
     monkeypatch.setattr(frames, "_ROWS_A_CHUNK", 5)
     store, stage = Store(tmp_path), StageId(stage="s")
-    forms = [pl.DataFrame(ROWS), ROWS, reversed(ROWS), frames.RowBuffer(TABLE, ROWS)]
+    forms = [pl.DataFrame(ROWS), ROWS, reversed(ROWS)]
     [(content,)] = {frames.store_rows(store, TABLE, stage, rows) for rows in forms}
     assert pl.read_parquet(store.path("t", content)).to_dicts() == ROWS

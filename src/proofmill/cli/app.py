@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 from importlib.metadata import version
@@ -61,6 +62,8 @@ def main() -> None:
     """Run the command line. Bad input and system errors get one message, and exit status 2."""
     protect_child_imports()
     _collect_garbage_rarely()
+    # Frames are the size of a piece, for which more threads only cost CPU time and memory.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

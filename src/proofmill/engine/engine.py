@@ -2,11 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from proofmill.engine.fingerprints.staleness import Step, Work, id_of
 from proofmill.engine.graph import Graph, Stage
@@ -33,6 +34,8 @@ from proofmill.warehouse.sql.builder import SelectBuilder
 from proofmill.warehouse.sql.selects import Select
 from proofmill.workspace import Workspace
 
+T = TypeVar("T")
+
 
 class _NothingCached(UserError):
     """Offline, a cell has no reply at all. That fails the run, but no input is bad."""
@@ -42,13 +45,19 @@ def failure_message(stage: StageId, error: Exception) -> str:
     return str(error) if isinstance(error, UserError) else f"{stage} failed: {error!r}"
 
 
+async def _in_thread(function: Callable[[], T], *, unless: bool) -> T:
+    """Long work must not hold up the requests. For brief work, a thread is too costly."""
+    return function() if unless else await asyncio.to_thread(function)
+
+
 async def ask_part(stage: AskStage, part: Part, asker: Asker) -> Produced:
     """Ask a piece, or a whole stage, and store its rows with those of its requests."""
     job = part.job
     async with asker.for_piece(part.rows) if job.piece else nullcontext(asker) as own:
         tables = await stage.function(job, own)
         job.missing += len(own.errors)
-        return await asyncio.to_thread(job.store, {**tables, LLM_CALLS: own.calls})
+        store = partial(job.store, {**tables, LLM_CALLS: own.calls})
+        return await _in_thread(store, unless=job.piece is not None)
 
 
 class Engine:
@@ -168,7 +177,8 @@ class Engine:
             with self._metered(work):
                 [produced] = await workers.compute(step, [job], work.ingredients)
             return produced
-        parts = await asyncio.to_thread(self._ledger.pieces.split, step, work, job)
+        split = partial(self._ledger.pieces.split, step, work, job)
+        parts = await _in_thread(split, unless=self._is_small(work))
         with self._metered(work) as meter:
             if isinstance(step, AskStage):
                 await self._generate(step, work, parts, meter)

@@ -72,8 +72,10 @@ class Pieces:
     def record(self, stage: AskStage | ComputeStage, part: Part, produced: Produced) -> None:
         """Store a whole piece at once, so that neither a kill nor a lost worker undoes it."""
         part.produced = produced
-        if part.fingerprint and not produced.missing:
-            self._fingerprinter.check_unchanged(stage)
+        if not stage.piecewise:
+            return
+        self._fingerprinter.check_unchanged(stage)
+        if not produced.missing:
             result = Result(id=stage.id, fingerprint=part.fingerprint, files=produced.files)
             self._store.save_stage_record(StageRecord(result=result))
 
@@ -127,7 +129,6 @@ def _pieces_of(
 def _scan(table: Table, path: Path) -> _InputFile:
     from proofmill.warehouse.frames import place_columns, places, read_frame  # It loads Polars.
 
-    found = list(places(table, read_frame(table, [path], place_columns(table))))
-    positions = array("L", sorted({at for at, _ in found}))
-    repeats = frozenset(repeat for _, repeat in found if repeat is not None)
-    return _InputFile(table.name, path, len(found), positions, repeats)
+    positions, repeats = places(table, read_frame(table, [path], place_columns(table)))
+    distinct = array("L", sorted(set(positions)))
+    return _InputFile(table.name, path, len(positions), distinct, frozenset(filter(None, repeats)))

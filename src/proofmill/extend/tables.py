@@ -123,6 +123,7 @@ SCORES = Table(
         Column("correct", BOOLEAN, "Whether it is right; null if the request failed."),
     ),
     key=(*CELL_KEY, "item_id"),
+    split_by="item_id",
     internal=True,
 )
 

@@ -1,8 +1,11 @@
 """Writes a stage's rows as Parquet files of a declared table, and reads them back."""
 
+from array import array
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
@@ -17,6 +20,7 @@ from proofmill.warehouse.store import Store
 Rows = Iterable[Mapping[str, object]] | pl.DataFrame
 
 _ROWS_A_CHUNK = 4096
+_SMALL_FILE_BYTES = 16_000
 _REPEAT = schema.REPEAT.name
 
 _TYPES: dict[str, pl.DataType] = {
@@ -35,31 +39,6 @@ def _schema_of(table: schema.Table) -> pl.Schema:
     return pl.Schema({column.name: _TYPES[column.type] for column in table.columns})
 
 
-class RowBuffer:
-    """Gathers rows into columns as they come, in a third of the memory that dicts would take."""
-
-    def __init__(self, table: schema.Table, rows: Iterable[Mapping[str, object]] = ()) -> None:
-        self._types = _schema_of(table)
-        self._chunks: list[pl.DataFrame] = []
-        self._rows: list[Mapping[str, object]] = []
-        for row in rows:
-            self.append(row)
-
-    def append(self, row: Mapping[str, object]) -> None:
-        self._rows.append(row)
-        if len(self._rows) >= _ROWS_A_CHUNK:
-            self._pack()
-
-    def frame(self) -> pl.DataFrame:
-        if self._rows or not self._chunks:
-            self._pack()
-        return pl.concat(self._chunks)
-
-    def _pack(self) -> None:
-        self._chunks.append(pl.DataFrame(self._rows, schema=self._types))
-        self._rows = []
-
-
 def read_frame(
     table: schema.Table, paths: Sequence[Path], columns: Sequence[str] = ()
 ) -> pl.DataFrame:
@@ -67,13 +46,24 @@ def read_frame(
 
     A column that an earlier release did not write is null.
     """
+    if len(paths) == 1 and paths[0].stat().st_size < _SMALL_FILE_BYTES:
+        frame = _read_small(table, paths[0])
+        return frame[columns] if columns else frame.clone()
+    return _scan(table, paths).select(columns or pl.all()).collect()
+
+
+@lru_cache(maxsize=16)  # A file never changes, and every cell of a sweep reads the same items.
+def _read_small(table: schema.Table, path: Path) -> pl.DataFrame:
+    return _scan(table, [path]).collect()
+
+
+def _scan(table: schema.Table, paths: Sequence[Path]) -> pl.LazyFrame:
     types = _schema_of(table)
-    whole = pl.LazyFrame(schema=types)
-    if paths:
-        whole = pl.scan_parquet(
-            [*paths], schema=types, missing_columns="insert", glob=False, hive_partitioning=False
-        )
-    return whole.select(columns or pl.all()).collect()
+    if not paths:
+        return pl.LazyFrame(schema=types)
+    return pl.scan_parquet(
+        [*paths], schema=types, missing_columns="insert", glob=False, hive_partitioning=False
+    )
 
 
 def read_piece(
@@ -85,7 +75,7 @@ def read_piece(
     frame = read_frame(table, paths, [*{*columns, *place_columns(table)}] if columns else ())
     inside = [
         piece.low <= at <= piece.high and repeat in (None, piece.repeat)
-        for at, repeat in places(table, frame)
+        for at, repeat in zip(*places(table, frame), strict=True)
     ]
     frame = frame if all(inside) else frame.filter(pl.Series(inside))
     return frame[columns] if columns else frame
@@ -96,11 +86,11 @@ def place_columns(table: schema.Table) -> list[str]:
     return [each.name for each in table.columns if each.name in (table.split_by, _REPEAT)]
 
 
-def places(table: schema.Table, frame: pl.DataFrame) -> Iterator[tuple[int, int | None]]:
-    """Each row's position, and its repeat if it has one."""
+def places(table: schema.Table, frame: pl.DataFrame) -> tuple[Sequence[int], Sequence[int | None]]:
+    """The rows' positions, and their repeats if they have any."""
     assert table.split_by, "only a split table has pieces"
     repeats = frame[_REPEAT].to_list() if _REPEAT in frame.columns else [None] * len(frame)
-    return zip(map(position, frame[table.split_by].to_list()), repeats, strict=True)
+    return array("L", map(position, frame[table.split_by])), repeats
 
 
 def store_rows(
@@ -114,30 +104,31 @@ def store_rows(
 ) -> Digests:
     """Store `rows` with the stage's cell filled in, and return the digests of their files.
 
-    Equal rows give the same files, in whatever order they come, if the table has a key.
+    Equal rows give the same files, in whatever order they come, if the table has a key. The
+    files come in the order of their first keys.
     """
-    types = _schema_of(table)
-    frame = _as_frame(table, rows)
+    frame = _as_frame(table, rows, stage)
     if frame.is_empty():
         return ()
-    cell = {"experiment": stage.experiment, "model": stage.model, "method": stage.method}
-    filled = {name: pl.lit(value) for name, value in cell.items() if value and name in types}
-    frame = frame.with_columns(**filled).select(pl.col(name).cast(types[name]) for name in types)
-    if table.key:
-        frame = frame.sort(table.key, maintain_order=True)
-        if unique:
-            _check_key(frame.select(table.key), table.name, stage)
-    parts = _cut(table, frame) if table.split_by and not is_piece else [frame]
-    return tuple(store.add(table.name, partial(_write, part)) for part in parts)
+    stored = []
+    for part in _cut(table, frame) if table.split_by and not is_piece else [frame]:
+        ordered = part.sort(table.key, maintain_order=True) if table.key else part
+        keys = ordered[[*table.key]]
+        if unique and table.key:
+            _check_key(keys, table.name, stage)
+        first = [(value is not None, value) for row in keys.head(1).rows() for value in row]
+        stored.append((first, store.add(table.name, partial(_write, ordered))))
+    return tuple(content for _, content in sorted(stored))
 
 
 def _cut(table: schema.Table, frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """The rows of each piece. Pieces come in the order of their first rows."""
-    highs = [each.high for each in cut((at for at, _ in places(table, frame)), table.piece_size)]
-    rows_of: dict[tuple[int, int | None], list[int]] = {}
-    for row, (at, repeat) in enumerate(places(table, frame)):
-        rows_of.setdefault((bisect_left(highs, at), repeat), []).append(row)
-    return (frame[rows] for rows in rows_of.values())
+    """The rows of each piece, which are copied only as they are needed."""
+    positions, repeats = places(table, frame)
+    highs = [each.high for each in cut(positions, table.piece_size)]
+    rows_of: dict[tuple[int, int | None], array[int]] = defaultdict(partial(array, "L"))
+    for row, (at, repeat) in enumerate(zip(positions, repeats, strict=True)):
+        rows_of[bisect_left(highs, at), repeat].append(row)
+    return (frame[rows.tolist()] for rows in rows_of.values())
 
 
 def _write(frame: pl.DataFrame, path: Path) -> None:
@@ -145,14 +136,22 @@ def _write(frame: pl.DataFrame, path: Path) -> None:
         frame.rechunk().write_parquet(file)
 
 
-def _as_frame(table: schema.Table, rows: Rows) -> pl.DataFrame:
+def _as_frame(table: schema.Table, rows: Rows, stage: StageId) -> pl.DataFrame:
+    types = _schema_of(table)
+    named = {"experiment": stage.experiment, "model": stage.model, "method": stage.method}
+    cell = {name: value for name, value in named.items() if value and name in types}
     if isinstance(rows, pl.DataFrame):
-        return rows
-    return (rows if isinstance(rows, RowBuffer) else RowBuffer(table, rows)).frame()
+        filled = rows.with_columns(**{name: pl.lit(value) for name, value in cell.items()})
+        return filled.select(pl.col(name).cast(types[name]) for name in types)
+    # Chunk by chunk, since columns take a third of the memory that dicts do.
+    whole_rows, chunks = ({**row, **cell} for row in rows), []
+    while chunk := list(islice(whole_rows, _ROWS_A_CHUNK)):
+        chunks.append(pl.DataFrame(chunk, schema=types))
+    return pl.concat(chunks) if chunks else pl.DataFrame()
 
 
 def _check_key(keys: pl.DataFrame, table: str, stage: StageId) -> None:
-    repeated = keys.filter(keys.is_duplicated())
-    if len(repeated):
+    if (is_repeated := keys.is_duplicated()).any():
+        repeated = keys.filter(is_repeated)
         found = listing(len(repeated), repeated.head(ROWS_SHOWN).to_dicts())
         raise UserError(f"{stage}: the key of {table} must be unique, and repeats in {found}")

@@ -35,7 +35,7 @@ class Table:
     retired: bool = False
     """Its file was removed, so it is left only in `history`."""
     split_by: str | None = None
-    """The text column that names a row's item. With it, the table is stored in pieces."""
+    """The text column of the key that names a row's item. With it, the table is in pieces."""
     piece_size: int | None = None
     """The most items in a piece, if not the usual number."""
 

@@ -99,7 +99,8 @@ class Store:
             with _full_disk_as_os_error(temporary.parent):
                 write(temporary)
             content = file_digest(temporary)[:_DIGEST_LENGTH]
-            move_into_place(temporary, self.path(table, content))
+            if not self.is_whole(path := self.path(table, content)):
+                move_into_place(temporary, path)
         return content
 
     def paths(self, table: str, results: Iterable[Result]) -> list[Path]:
@@ -163,7 +164,9 @@ class Store:
             return None  # The stage runs again, which writes the record anew.
 
     def save_stage_record(self, record: StageRecord) -> None:
-        write_atomically(self._record_path(record.result.fingerprint), record.model_dump_json())
+        # There are thousands, and to lose one only costs its work again.
+        path = self._record_path(record.result.fingerprint)
+        write_atomically(path, record.model_dump_json(), flush=False)
 
     def _record_path(self, fingerprint: str) -> Path:
         return self.stages / f"{fingerprint}.json"

@@ -10,7 +10,6 @@ from proofmill.warehouse.store import Store, glob_literal, select_no_rows
 
 RUN_TABLES = {table.name: table for table in (RUNS, STAGE_RUNS, STALE_TABLES)}
 
-_ALL_SHAPES = "union_by_name = true"
 _STAGE_ID = "struct(stage text, experiment text, model text, method text, shard text)"
 _STAGE_FACTS = (
     "reused bool, reason text, seconds double, missing bigint, error text, pieces bigint, "
@@ -28,10 +27,7 @@ def files_of(store: Store, manifest: Manifest | None, table: str) -> list[Path]:
 def select_files(store: Store, table: Table, paths: Iterable[Path]) -> str:
     """Return a query that reads these files as the table."""
     patterns = [glob_literal(path) for path in (store.empty_file(_as_stored(table)), *paths)]
-    files = f"[{', '.join(patterns)}]"
-    if table.own:
-        return f"select {_columns(table)} from {_parquet(files, _ALL_SHAPES)}"
-    return f"from {_parquet(files, _one_shape(table))}"
+    return f"select {_columns(table)} from {_parquet(table, '[' + ', '.join(patterns) + ']')}"
 
 
 def select_published(store: Store, table: Table, *, history: bool) -> str:
@@ -44,7 +40,7 @@ def select_published(store: Store, table: Table, *, history: bool) -> str:
     )
     newest = "" if history else "order by run_id desc limit 1"
     files = _parquet(
-        glob_literal(store.table_folder(table.name), "*.parquet"), _ALL_SHAPES, "filename = '_path'"
+        table, glob_literal(store.table_folder(table.name), "*.parquet"), "filename = '_path'"
     )
     run_id = "_parts._run_id as run_id, " if history and _lacks_run_id(table) else ""
     # Manifests are listed before data files, so a listed manifest's files are all there.
@@ -125,8 +121,13 @@ def _columns(table: Table) -> str:
     return ", ".join(selected)
 
 
-def _one_shape(table: Table) -> str:
-    """Return an option that spares opening every file beforehand. Missing columns are null."""
+def _shape_option(table: Table) -> str:
+    """Return how DuckDB learns the files' columns. Those that a file lacks are null.
+
+    A split table has too many files to open them all beforehand.
+    """
+    if not table.split_by:
+        return "union_by_name = true"
     entries = (
         f"{literal(each.name)}: {{name: {literal(each.name)}, type: {literal(each.type)}, "
         "default_value: null::text}"
@@ -135,8 +136,8 @@ def _one_shape(table: Table) -> str:
     return f"schema = map {{{', '.join(entries)}}}"
 
 
-def _parquet(patterns: str, *options: str) -> str:
-    arguments = [patterns, "hive_partitioning = false", *options]
+def _parquet(table: Table, patterns: str, *options: str) -> str:
+    arguments = [patterns, _shape_option(table), "hive_partitioning = false", *options]
     return f"read_parquet({', '.join(arguments)})"
 
 

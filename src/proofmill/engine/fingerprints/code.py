@@ -1,6 +1,7 @@
 """Finds and hashes the source files behind a function without importing them."""
 
 import importlib.util
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -120,11 +121,11 @@ def has_source(module: str) -> bool:
 
 def _stamp(module: str) -> tuple[int, int] | None:
     """The file's time and size, which tell cheaply that it is untouched."""
-    with suppress(OSError):
-        if path := _locate(module):
-            facts = path.stat()
-            return facts.st_mtime_ns, facts.st_size
-    return None
+    try:
+        facts = os.stat(_locate(module) or "")  # noqa: PTH116  # It is called for every piece.
+    except OSError:
+        return None
+    return facts.st_mtime_ns, facts.st_size
 
 
 @cache

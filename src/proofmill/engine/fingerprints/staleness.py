@@ -97,8 +97,8 @@ class Staleness:
 
     def record(self, work: Work, produced: Produced, seconds: float) -> Settled:
         """Store what `work` gave under its fingerprint."""
-        if isinstance(work.step, AskStage | ComputeStage):
-            self._fingerprinter.check_unchanged(work.step)
+        if isinstance(work.step, AskStage | ComputeStage) and not produced.pieces:
+            self._fingerprinter.check_unchanged(work.step)  # Each piece has been checked.
         last_try = self._store.stage_record(work.fingerprint)
         files, missing, pieces, pieces_reused = produced
         result = Result(id=work.id, fingerprint=work.fingerprint, files=files, missing=missing)

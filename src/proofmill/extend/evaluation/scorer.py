@@ -147,9 +147,7 @@ def answer_tables(
     scored: Iterable[tuple[int, Item, Score]], answers: Table, id_column: str, **cell: str
 ) -> Tables:
     """The rows of a study's table of answers, and of the table that all studies share."""
-    from proofmill.warehouse.frames import RowBuffer  # It loads Polars.
-
-    own, shared = RowBuffer(answers), RowBuffer(SCORES)
+    own, shared = [], []
     for repeat, item, score in scored:
         row = {**cell, "repeat": repeat, id_column: item.id, **score.row()}
         own.append({**item.fields, **row})

@@ -47,6 +47,7 @@ def answers_table(name: str, more: Sequence[Column]) -> Table:
             *more,
         ),
         key=(*CELL_KEY, "item_id"),
+        split_by="item_id",
     )
 
 
