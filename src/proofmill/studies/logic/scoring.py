@@ -11,7 +11,7 @@ from proofmill.studies.logic import readers
 from proofmill.studies.logic.datasets.samples import INVALID, LABELS, UNCERTAIN, VALID
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.solver import Prover, Verdict
-from proofmill.studies.logic.tables import ANSWERS, SAMPLES
+from proofmill.studies.logic.tables import ANSWERS, GOLD_FORMULAS
 
 _THREE_LABELS = {"entailed": VALID, "contradicted": INVALID, "undetermined": UNCERTAIN}
 _NO_FORMULAS = Score(False, status="unparsed", detail="the source gives no formulas")
@@ -53,7 +53,7 @@ def check_gold(job: Job) -> Tables:
 
 
 def _gold_scores(job: Job, scorer: Scorer) -> Iterator[tuple[int, Item, Score]]:
-    samples = job.columns(SAMPLES, "sample_id", "label", "label_count", "gold", "gold_text")
+    samples = job.columns(GOLD_FORMULAS, "sample_id", "label", "label_count", "gold", "gold_text")
     for sample_id, label, count, gold, gold_text in samples:
         item = Item(sample_id, "", label, fields={"label_count": count})
         reader, formulas = (readers.jsonfol, gold) if gold else (readers.fol, gold_text)

@@ -38,7 +38,7 @@ from proofmill.studies.logic.methods import (
 from proofmill.studies.logic.report.headlines import HEADLINES
 from proofmill.studies.logic.scoring import check_gold, score_label, z3_scorer
 from proofmill.studies.logic.settings import GOLD, LogicExperiment
-from proofmill.studies.logic.tables import ANSWERS, CLUSTERED_SAMPLES, SAMPLES
+from proofmill.studies.logic.tables import ANSWERS, CLUSTERED_SAMPLES, GOLD_FORMULAS, SAMPLES
 from proofmill.studies.logic.training import training_set
 from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.query import Snapshot
@@ -111,7 +111,7 @@ EVALUATION = Evaluation(
         "repair": Modifier(_repair),
     },
     settings=LogicExperiment,
-    tables=[SAMPLES],
+    tables=[SAMPLES, GOLD_FORMULAS],
     answers=ANSWERS,
     id_column="sample_id",
 )
@@ -126,12 +126,12 @@ def _stages(blueprint: LogicBlueprint) -> Iterator[BaseStage]:
     with_z3 = partial(ComputeStage, tools=_Z3.tools, memory=_Z3.memory, remote=True, piecewise=True)
     if GOLD in settings.methods:
         gold = blueprint.id("check", method=GOLD)
-        yield with_z3(gold, check_gold, outputs=[ANSWERS, SCORES], inputs=[ingest[SAMPLES]])
+        yield with_z3(gold, check_gold, outputs=[ANSWERS, SCORES], inputs=[ingest[GOLD_FORMULAS]])
     for stage in others:
         yield stage
         if "z3-solver" in stage.tools:  # It checks a cell's translations.
             cell = blueprint.id("locate", stage.id.model, stage.id.method)
-            inputs = [ingest[SAMPLES], stage[ANSWERS]]
+            inputs = [ingest[GOLD_FORMULAS], stage[ANSWERS]]
             yield with_z3(cell, locate, outputs=FAULT_TABLES, inputs=inputs)
 
 
@@ -166,7 +166,7 @@ STUDY = replace(
     EVALUATION.study(),
     methods=(*EVALUATION.methods, GOLD),
     stages=_stages,
-    tables=[SAMPLES, ANSWERS, *FAULT_TABLES],
+    tables=[SAMPLES, GOLD_FORMULAS, ANSWERS, *FAULT_TABLES],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "logic",
     headlines=HEADLINES,

@@ -52,6 +52,17 @@ SAMPLES = Table(
     split_by="sample_id",
 )
 
+_GOLD_COLUMNS = ("experiment", "sample_id", "label", "label_count", "gold", "gold_text")
+
+GOLD_FORMULAS = Table(
+    "_logic_gold",
+    "One row per argument. It holds no line number, so moving an argument changes nothing.",
+    tuple(each for each in SAMPLES.columns if each.name in _GOLD_COLUMNS),
+    key=SAMPLES.key,
+    internal=True,
+    split_by="sample_id",
+)
+
 # The first release has no cluster_id, and its tables can be read before any later run.
 CLUSTERED_SAMPLES = """(
     select *, coalesce(cluster_id, pair_id) as cluster

@@ -23,7 +23,7 @@ from proofmill.studies.logic.datasets.selection import balanced
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.notation.formulas import show
 from proofmill.studies.logic.fol.notation.listing import write_listing
-from proofmill.studies.logic.tables import SAMPLES
+from proofmill.studies.logic.tables import GOLD_FORMULAS, SAMPLES
 
 GENERATED_PER_SCHEME = 20
 _NO_SCHEMES = (
@@ -184,4 +184,6 @@ def _detail(item: SampleItem) -> int:
 def _rows(items: Sequence[SampleItem]) -> Tables:
     columns = {each.name: attrgetter(f"sample.{each.name}") for each in fields(Sample)}
     columns["gold"] = columns["formulas"]
-    return LazyTables({SAMPLES: partial(frame_of, SAMPLES, items, columns)})
+    return LazyTables(
+        {each: partial(frame_of, each, items, columns) for each in (SAMPLES, GOLD_FORMULAS)}
+    )

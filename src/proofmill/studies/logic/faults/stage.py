@@ -4,11 +4,11 @@ from proofmill.extend.job import Job, Tables
 from proofmill.studies.logic.faults.locator import Locator
 from proofmill.studies.logic.faults.tables import FAULTS, TRANSLATIONS
 from proofmill.studies.logic.fol.jsonfol import Argument
-from proofmill.studies.logic.tables import ANSWERS, SAMPLES
+from proofmill.studies.logic.tables import ANSWERS, GOLD_FORMULAS
 
 
 def locate(job: Job) -> Tables:
-    golds = dict(job.columns(SAMPLES, "sample_id", "gold"))
+    golds = dict(job.columns(GOLD_FORMULAS, "sample_id", "gold"))
     answers = job.read(ANSWERS).select(*TRANSLATIONS.key, "translation")
     locator = Locator()
     faults, translations = [], []
