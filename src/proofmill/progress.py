@@ -19,6 +19,8 @@ class Meter:
     sent: int = 0
     cached: int = 0
     failed: int = 0
+    reused: int = 0
+    """Items in pieces that an earlier run stored. They are in no other count."""
     finished: float | None = None
     started: float = field(default_factory=time.monotonic)
 

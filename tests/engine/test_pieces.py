@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import duckdb
 import pytest
@@ -49,7 +50,8 @@ def test_one_more_item_redoes_one_piece_also_after_pruning(project, server):
     write_items(project, 41)
 
     assert json.loads(project.call("plan", "--format=json").out)["requests"] == 1
-    project.run()
+    done, others = re.search(r"(\d+) done, .* (\d+) more unchanged", project.run().err).groups()
+    assert int(done) + int(others) == 41
 
     assert redone(project) == {"logic.generate": (1, 6), "logic.check": (1, 6)}
     assert len(server.requests) == 41
@@ -83,6 +85,62 @@ def test_a_failed_request_or_a_damaged_file_costs_its_own_piece(project, server)
     project.run()
     assert redone(project) == {"logic.check": (1, 6)}
     assert project.value("select count(*) from logic_answers where status = 'ok'") == 40
+
+
+def test_a_refusal_of_everything_is_an_error_however_few_of_it_a_piece_has(project, server):
+    project.config["models.a"]["concurrency"] = 1
+    project.run()
+    healthy, refusal = server.script, {"error": {"code": "content_filter", "message": "Blocked."}}
+    server.script = lambda body: failure(400, refusal)
+    write_items(project, 48)
+    project.run(status=1)
+    assert project.value("select count(*) from logic_answers where status = 'error'") == 8
+    assert len(server.requests) == 48 + 1  # One control, for all pieces
+
+    server.script = healthy
+    project.run()
+    assert project.rows("select distinct status from logic_answers") == [("ok",)]
+
+
+def test_a_budget_is_spread_over_the_cells(project, monkeypatch):
+    monkeypatch.setattr(pieces, "MAX_ITEMS", 512)
+    monkeypatch.setattr(lane, "MAX_ITEMS", 512)
+    write_items(project, 200)
+    project.config["logic.own"]["methods"] = ["cot", "naive"]
+    project.config["models.a"] |= {
+        "price": {"input": 0, "output": 1},
+        "params": {"max_tokens": 730},
+    }
+    project.run("--budget=0.11", status=1)
+    assert project.value("select min(n) from logic_accuracy") >= 40
+
+
+def test_offline_a_lost_cache_replaces_no_table_but_a_new_repeat_is_only_partial(project):
+    project.run()
+    project.config["logic.own"]["repeats"] = 2
+    project.run("--offline", status=1)
+    assert project.rows("select n, errors from logic_accuracy") == [(40, 40)]
+
+    (project.root / "cache").rename(project.root / "aside")
+    write_items(project, 41)
+    assert "keeps its last tables" in project.run("--offline", status=1).err
+    assert project.rows("select n, errors from logic_accuracy") == [(40, 40)]
+
+
+def test_rows_that_only_moved_are_neither_checked_nor_searched_for_faults_again(project, server):
+    def write(numbers):
+        formulas = {"premises-FOL": ["P(a)"], "conclusion-FOL": "P(a)", "label": "True"}
+        rows = ({"premises": [f"Fact {n}."], "conclusion": "So.", **formulas} for n in numbers)
+        project.write("items.jsonl", "\n".join(map(json.dumps, rows)))
+
+    server.script = lambda body: "Premises:\nP(a)\nConclusion:\n¬P(a)"
+    project.config["logic.own"]["methods"] = ["fol", "gold"]
+    write(range(40))
+    project.run()
+    write(range(1, 40))
+    project.run()
+    ran = {stage: count for stage, (count, _) in redone(project).items()}
+    assert ran == {"logic.generate": 1, "logic.check": 2, "logic.locate": 1}
 
 
 def test_a_new_price_checks_no_answer_again(project):

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from proofmill.engine.fingerprints.staleness import Step, Work, id_of
 from proofmill.engine.graph import Graph, Stage
-from proofmill.engine.last_calls import lone_failures, note_reused
+from proofmill.engine.last_calls import lone_failures, lost_replies, note_reused
 from proofmill.engine.ledger import INPUT_FAILED, Ledger
 from proofmill.engine.pieces import Part, joined
 from proofmill.engine.tasks import MAX_LISTED, Execute, Tasks, is_small, kinds
@@ -238,22 +238,25 @@ class Engine:
         note_reused(self._store, parts, asker)
         to_do = [part for part in parts if not part.reused]
         meter.total += sum(part.rows for part in to_do)
+        meter.reused = sum(part.rows for part in parts if part.reused)
 
         async def ask(part: Part) -> None:
             self._ledger.pieces.record(stage, part, await ask_part(stage, part, asker))
 
         await together(map(ask, to_do))
         self.requests_missing += len(asker.errors)
-        if not (meter.cached or meter.sent) and len(to_do) == len(parts):
-            self._spare_last_result(work, len(asker.errors))
+        if not (meter.cached or meter.sent):
+            self._spare_last_result(work, parts, len(asker.errors))
         if asker.errors and not any(name in self._gateway.stopped for name in stage.models):
             self._reporter.warn(f"{stage.id}: {asker.failure_summary()}")
 
-    def _spare_last_result(self, work: Work, missing: int) -> None:
+    def _spare_last_result(self, work: Work, parts: Sequence[Part], missing: int) -> None:
         """An offline cell with no cached replies must not replace the last good result."""
         no_address = any(model.settings.is_offline for model in work.models)
         last = self._ledger.previous.get(work.id)
-        if (no_address or self._gateway.offline) and last and last.missing < missing:
+        if not ((no_address or self._gateway.offline) and last and last.missing < missing):
+            return
+        if not any(part.reused for part in parts) or lost_replies(self._store, last, parts):
             advice = HOW_TO_IMPORT if no_address else "Run without --offline to send them."
             raise _NothingCached(
                 f"{work.id}: the cache has no reply to its {plural(missing, 'request')}, so the "

@@ -5,7 +5,7 @@ import json
 import random
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass, fields, replace
 from functools import partial
@@ -19,6 +19,7 @@ from proofmill.llm.cell import Call, CellMonitor
 from proofmill.llm.gateway import Gateway
 from proofmill.llm.http.stops import FieldRejected
 from proofmill.llm.identity import ResolvedModel
+from proofmill.llm.lane import PieceQueue
 from proofmill.llm.reply import Ask, Message, Reply, RequestFailed, as_messages, together
 from proofmill.llm.request import Request
 from proofmill.llm.responses.failures import SCHEMA_FIELD
@@ -60,24 +61,27 @@ class Asker:
         self._cells = {model.name: CellMonitor(meter, last_failures) for model in models}
         self._default = models[0]
         self._meter = meter
-        self._lane = gateway.lane_of(models)
+        lane = gateway.lane_of(models)
+        self._pieces = PieceQueue(lane)
+        self._place = AsyncExitStack()
+        self._one_control = asyncio.Lock()
         self._turn: AbstractAsyncContextManager[None] = nullcontext()
-        self._workers = self._lane.width
+        self._workers = lane.width
         self.calls: list[_Row] = []
         self.errors: list[str] = []
 
     @asynccontextmanager
     async def for_piece(self, items: int) -> AsyncIterator[Self]:
-        """Wait for room in the lane, and yield an asker whose `calls` are those of one piece.
+        """Wait for the piece's turn, and yield an asker whose `calls` are those of one piece.
 
         Its `errors` are added to this one's. What the responses say of the cell is shared, and so
         is the meter, whose total should already include `items`.
         """
         piece = copy(self)
         piece.calls, piece.errors = [], []
-        # All its items queue at once, so that an earlier piece ends before a later one.
-        piece._turn, piece._workers = self._lane.turn, max(self._workers, items)
-        async with self._lane.holding(items):
+        piece._turn, piece._workers = self._pieces.turn, max(self._workers, items)
+        async with AsyncExitStack() as piece._place:
+            await piece._place.enter_async_context(self._pieces.asking(items))
             self._meter.total -= items  # They were a forecast, and `each` counts the real ones.
             yield piece
         self.errors += piece.errors
@@ -114,11 +118,7 @@ class Asker:
                 self._meter.done += 1
 
         await together(work() for _ in range(min(total, self._workers)))
-        rejected = {row["cache_key"] for row in turned_away}
-        for name, cell in self._cells.items():
-            await cell.wait_for_evidence(rejected)
-            if cell.needs_a_control(rejected):
-                await self._gateway.send_control(self._models[name], cell)
+        await self._settle_doubts({row["cache_key"] for row in turned_away})
         for key, error in self._log_turned_away(turned_away).items():
             outcomes[key] = replace(outcomes[key], value=None, error=error)
         return list(outcomes.values())
@@ -131,6 +131,21 @@ class Asker:
         """Return the reply to one request, or raise `RequestFailed`."""
         cell = self._cells[request.model.name]
         return await self._gateway.fetch(Call(request, cell, item_id, purpose))
+
+    async def _settle_doubts(self, rejected: set[str]) -> None:
+        """A rejection is no answer while the cell's other pieces may still disprove it."""
+
+        def in_doubt() -> bool:
+            return any(cell.is_in_doubt(rejected) for cell in self._cells.values())
+
+        if not in_doubt():
+            return
+        await self._place.aclose()  # The pieces that it waits for may need its room.
+        await self._pieces.wait_while(in_doubt)
+        for name, cell in self._cells.items():
+            async with self._one_control:
+                if cell.is_in_doubt(rejected) and cell.needs_a_control:
+                    await self._gateway.send_control(self._models[name], cell)
 
     async def _attempt(
         self, method: Callable[[Item, Ask], Awaitable[T]], item: Item, ask: Ask

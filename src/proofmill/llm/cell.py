@@ -83,6 +83,7 @@ class CellMonitor:
         self._last_answered = -math.inf
         self._doubts: dict[str, _DoubtedRejection] = {}
         self.traffic = TriesInFlight()
+        self.had_a_control = False
         self._stop_reason: str | None = None
 
     async def wait_for_turn(self) -> None:
@@ -128,21 +129,21 @@ class CellMonitor:
         self._rejections += len(cleared)
         return [entry for key in cleared if (entry := self._doubts.pop(key).entry)]
 
-    def needs_a_control(self, keys: Collection[str]) -> bool:
-        """Whether one answer to a harmless prompt would make these refusals credible."""
+    @property
+    def needs_a_control(self) -> bool:
+        """Whether one answer to a harmless prompt would make the last refusals credible."""
         refusals = [
             key for key in self.untrusted_rejections() if self._doubts[key].status == "refused"
         ]
         can_be_cleared = self._answers > 0 or len(refusals) < _ITEMS_TO_DISTRUST
-        return can_be_cleared and any(key in keys for key in refusals)
+        return bool(refusals) and can_be_cleared and not self.had_a_control
 
     def failed(self, call: Call, message: str) -> None:
         self._doubt(call, "error", message, None)
 
-    async def wait_for_evidence(self, keys: Collection[str]) -> None:
-        """Wait while the tries of other pieces may still clear the doubt about these requests."""
-        while self.traffic.count and not self._evidence().keys().isdisjoint(keys):
-            await self.traffic.wait_for_one()
+    def is_in_doubt(self, keys: Collection[str]) -> bool:
+        """Whether any of these requests met a rejection that may not be its prompt's fault."""
+        return not self._evidence().keys().isdisjoint(keys)
 
     def untrusted_rejections(self) -> dict[str, str]:
         """Return, by cache key, why each rejection that is still in doubt counts as an error."""

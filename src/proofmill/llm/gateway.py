@@ -138,6 +138,7 @@ class Gateway:
 
     async def send_control(self, model: ResolvedModel, cell: CellMonitor) -> None:
         """Ask something harmless. An answer shows that the cell's last refusals were genuine."""
+        cell.had_a_control = True
         if model.settings.batch:
             return  # It would take another day.
         call = Call(Request(model, user(_CONTROL_PROMPT)), CellMonitor(cell.meter), "", "control")

@@ -2,8 +2,8 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from proofmill.config.settings import Model
 from proofmill.warehouse.pieces import MAX_ITEMS
@@ -14,17 +14,13 @@ _OPEN_PIECES = 8
 
 
 class Lane:
-    """The stages that ask the same models pass through here, piece by piece and in order.
-
-    So a server gets one cell's prompts in a row, and can reuse their common prefix.
-    """
+    """The room for open pieces that all stages which ask the same models share."""
 
     def __init__(self, models: Sequence[Model]) -> None:
         self.width = max(_MIN_WIDTH, 2 * sum(model.slots for model in models))
-        """How many items are worked on at a time."""
+        """How many of a stage's items are worked on at a time."""
         if any(model.batch for model in models):
             self.width = sys.maxsize  # A batch holds only the requests that wait together.
-        self.turn = asyncio.Semaphore(self.width)
         self._room = self.width + _OPEN_PIECES * MAX_ITEMS
         self._held = 0
         self._door = asyncio.Lock()
@@ -32,10 +28,8 @@ class Lane:
 
     @asynccontextmanager
     async def holding(self, items: int) -> AsyncIterator[None]:
-        """Wait until a piece of that many items is needed, and its replies may be held."""
+        """Wait until the replies to that many more items may be held. One piece always fits."""
         async with self._door:
-            async with self.turn:
-                pass  # By now the earlier pieces have begun all their items.
             while self._held and self._held + items > self._room:
                 self._freed.clear()
                 await self._freed.wait()
@@ -45,3 +39,39 @@ class Lane:
         finally:
             self._held -= items
             self._freed.set()
+
+
+class PieceQueue:
+    """Opens one stage's pieces in order, as they are needed.
+
+    Only one at a time waits for the lane, so cells take turns, and a budget is spread over them.
+    """
+
+    def __init__(self, lane: Lane) -> None:
+        self.turn = asyncio.Semaphore(lane.width)
+        """Items take it in the order in which they come, so an earlier piece ends first."""
+        self._lane = lane
+        self._door = asyncio.Lock()
+        self._unfinished = 0
+        self._one_finished = asyncio.Event()
+
+    @asynccontextmanager
+    async def asking(self, items: int) -> AsyncIterator[None]:
+        """Wait until no earlier item waits for its turn, and until the lane has room."""
+        self._unfinished += 1
+        try:
+            async with AsyncExitStack() as room:
+                async with self._door:
+                    await self.turn.acquire()
+                    self.turn.release()
+                    await room.enter_async_context(self._lane.holding(items))
+                yield
+        finally:
+            self._unfinished -= 1
+            self._one_finished.set()
+
+    async def wait_while(self, condition: Callable[[], bool]) -> None:
+        """Return once the condition is false, or no piece is left that could make it so."""
+        while self._unfinished and condition():
+            self._one_finished.clear()
+            await self._one_finished.wait()

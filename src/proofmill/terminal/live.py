@@ -118,6 +118,7 @@ def _counts(meters: Sequence[Meter]) -> list[str]:
         total.done += meter.done
         total.cached += meter.cached
         total.failed += meter.failed
+        total.reused += meter.reused
     return [Pace(total).counts()] if total.total else []
 
 

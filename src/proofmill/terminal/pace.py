@@ -30,7 +30,8 @@ class Pace:
         done = f"{meter.done:,}/{meter.total:,}"
         if meter.unit:
             return f"{done} {meter.unit}" + (f", {meter.cached:,} reused" if meter.cached else "")
-        return f"{done} done, {meter.cached:,} cached, {meter.failed:,} failed"
+        reused = f", {meter.reused:,} more unchanged" if meter.reused else ""
+        return f"{done} done, {meter.cached:,} cached, {meter.failed:,} failed{reused}"
 
     def status(self) -> str:
         """Say how an unfinished stage stands."""
