@@ -70,18 +70,18 @@ class Pieces:
         return parts
 
     def record(self, stage: AskStage | ComputeStage, part: Part, produced: Produced) -> None:
-        """Store a whole piece at once, so that neither a kill nor a lost worker undoes it."""
+        """Store a piece at once, so that neither a kill nor a lost worker undoes it."""
         part.produced = produced
         if not stage.piecewise:
             return
         self._fingerprinter.check_unchanged(stage)
-        if not produced.missing:
-            result = Result(id=stage.id, fingerprint=part.fingerprint, files=produced.files)
-            self._store.save_stage_record(StageRecord(result=result))
+        files, missing = produced.files, produced.missing
+        result = Result(id=stage.id, fingerprint=part.fingerprint, files=files, missing=missing)
+        self._store.save_stage_record(StageRecord(result=result))
 
     def _stored(self, fingerprint: str) -> Produced | None:
         record = None if self._force else self._store.stage_record(fingerprint)
-        if record and self._store.is_sound(record.result.files):
+        if record and not record.result.missing and self._store.is_sound(record.result.files):
             return Produced(record.result.files)
         return None
 
