@@ -1,6 +1,7 @@
 """A scripted chat endpoint in a process of its own, which keeps a tally of what it is sent."""
 
 import asyncio
+import os
 import socket
 import subprocess
 import sys
@@ -87,8 +88,8 @@ class Endpoint:
 def scripted_endpoint(latency: float = 0) -> Iterator[Endpoint]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         command = [sys.executable, "-m", __name__, str(listener.fileno()), str(latency)]
-        root = Path(__file__).parents[1]
-        with subprocess.Popen(command, cwd=root, pass_fds=[listener.fileno()]) as process:
+        env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+        with subprocess.Popen(command, env=env, pass_fds=[listener.fileno()]) as process:
             try:
                 endpoint = Endpoint(f"http://127.0.0.1:{listener.getsockname()[1]}/v1")
                 endpoint.take_tally()  # Returns once it is up.

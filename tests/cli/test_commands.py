@@ -100,6 +100,6 @@ def test_progress_is_live_on_a_terminal_and_plain_in_a_log(project, server):
         while b"stages ran" not in shown:
             shown += os.read(screen, 4096)
     os.close(screen)
-    assert b"6 cached, 0 failed, " in shown
+    assert b"0 cached, 0 failed, 6 more unchanged, " in shown
     assert b" left" in shown
     assert b"\x1b[" in shown

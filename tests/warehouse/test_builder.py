@@ -21,7 +21,7 @@ def store(tmp_path):
 def pieces(store, *numbers):
     rows = ([{"n": n, "reply": "x" * 1000 * n}] for n in numbers)
     stored = (store_rows(store, CALLS, StageId(stage="ask"), each) for each in rows)
-    return {CALLS: [store.path("calls", each) for each in stored]}
+    return {CALLS: [store.path("calls", each) for (each,) in stored]}
 
 
 def marts(*queries, own=False):

@@ -73,6 +73,11 @@ def test_a_helper_counts_if_it_is_imported_by_name_or_lies_beside_the_package(
     assert set(CodeIndex().digests("by_name")) == {"by_name", "by_name.helper", "loose_helper"}
 
 
+@pytest.fixture(scope="module")
+def fingerprinter():
+    return Fingerprinter()
+
+
 def closing_over(value):
     return lambda job: value
 
@@ -93,9 +98,9 @@ def closing_over(value):
         ("a".join, "b".join),
     ],
 )
-def test_whatever_a_function_is_bound_to_counts(one, other):
+def test_whatever_a_function_is_bound_to_counts(one, other, fingerprinter):
     def ingredients(function):
-        return Fingerprinter().declare(ComputeStage(StageId(stage="a"), function, outputs=[]))
+        return fingerprinter.declare(ComputeStage(StageId(stage="a"), function, outputs=[]))
 
     for bind in (closing_over, lambda value: partial(closing_over, value=value)):
         assert (

@@ -1,5 +1,6 @@
 """Runs on a real Dask cluster. The reference is the same workspace run on this machine."""
 
+import math
 import shutil
 import signal
 import socket
@@ -121,8 +122,12 @@ def test_two_workers_give_the_local_tables_also_when_one_is_killed(
 
     run_watched()
     assert results_of(remote) == results_of(project)
-    # Two Lean files, the PDFs, and two batches of pieces each of `check` and `locate`.
-    assert all(jobs.values()) and sum(map(len, jobs.values())) == 7
+    # Two Lean files, the PDFs, and the pieces of `check` and `locate`, two to a job.
+    counts = remote.rows(
+        "select pieces from stage_runs where stage in ('logic.check', 'logic.locate')"
+    )
+    expected = 3 + sum(math.ceil(count / 2) for (count,) in counts)
+    assert all(jobs.values()) and sum(map(len, jobs.values())) == expected >= 7
 
     def kill_a_busy_worker():
         eventually(lambda: jobs_of(workers[0]))
@@ -133,7 +138,7 @@ def test_two_workers_give_the_local_tables_also_when_one_is_killed(
     jobs[workers[1]].clear()
     run_watched(meanwhile=kill_a_busy_worker)
     assert results_of(remote) == results_of(project)
-    assert len(jobs[workers[1]]) == 7
+    assert len(jobs[workers[1]]) == expected
 
 
 def test_only_the_pieces_that_were_lost_with_the_scheduler_are_done_again(
