@@ -1,10 +1,8 @@
 """Splits a stale stage into its pieces, finds those that are stored, and joins their results."""
 
-from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +13,7 @@ from proofmill.extend.job import Job, Produced
 from proofmill.extend.stage import AskStage, ComputeStage
 from proofmill.files import digest
 from proofmill.warehouse.manifest import Result, StageRecord
-from proofmill.warehouse.pieces import Piece, cut
+from proofmill.warehouse.pieces import Extent, Piece, cut
 from proofmill.warehouse.schema import Table
 from proofmill.warehouse.store import Store
 
@@ -35,9 +33,7 @@ class Part:
 class _InputFile(NamedTuple):
     table: str
     path: Path
-    rows: int
-    positions: Sequence[int]
-    repeats: frozenset[int]
+    extent: Extent
 
 
 class Pieces:
@@ -63,7 +59,7 @@ class Pieces:
             }
             names = {table: [path.stem for path in paths] for table, paths in inputs.items()}
             fingerprint = digest([shared, piece, watched(stage, names)])[:32]
-            rows = sum(each.rows for each in files if each.table == files[0].table)
+            rows = sum(each.extent.rows for each in files if each.table == files[0].table)
             stored = self._stored(fingerprint)
             own = replace(job, inputs=inputs, piece=piece, problems=[])
             parts.append(Part(own, rows, fingerprint, stored, reused=stored is not None))
@@ -106,29 +102,27 @@ def _pieces_of(
     stage: AskStage | ComputeStage, job: Job
 ) -> Iterator[tuple[Piece, list[_InputFile]]]:
     """Each piece with the files that may hold its rows, in the order of those files."""
+    from proofmill.warehouse.frames import extent_of  # It loads Polars.
+
     split = [table for table in job.inputs if table.split_by]
     if not split:
         raise ValueError("a piecewise stage needs an input whose table has split_by")
-    files = [_scan(table, path) for table in split for path in job.inputs[table]]
-    pieces = cut(chain.from_iterable(each.positions for each in files), split[0].piece_size)
+    files = [
+        _InputFile(table.name, path, extent_of(table, path))
+        for table in split
+        for path in job.inputs[table]
+    ]
+    pieces = cut(chain.from_iterable(each.extent.positions for each in files), split[0].piece_size)
     lows, highs = [each.low for each in pieces], [each.high for each in pieces]
     files_of: dict[Piece, list[_InputFile]] = {}
     for file in files:
-        first, last = bisect_left(highs, file.positions[0]), bisect_right(lows, file.positions[-1])
-        for piece in pieces[first:last]:
+        at = file.extent.positions
+        for piece in pieces[bisect_left(highs, at[0]) : bisect_right(lows, at[-1])]:
             files_of.setdefault(piece, []).append(file)
-    repeats: Sequence[int | None] = sorted({n for each in files for n in each.repeats}) or [None]
+    found = sorted({repeat for each in files for repeat in each.extent.repeats})
+    repeats: Sequence[int | None] = found or [None]
     if isinstance(stage, AskStage) and stage.repeats:
         repeats = range(1, stage.repeats + 1)
     for repeat, (piece, near) in product(repeats, files_of.items()):
-        if own := [each for each in near if not each.repeats or repeat in each.repeats]:
+        if own := [f for f in near if not f.extent.repeats or repeat in f.extent.repeats]:
             yield piece._replace(repeat=repeat), own
-
-
-@lru_cache(maxsize=8192)  # A file never changes, and every cell reads the same items.
-def _scan(table: Table, path: Path) -> _InputFile:
-    from proofmill.warehouse.frames import place_columns, places, read_frame  # It loads Polars.
-
-    positions, repeats = places(table, read_frame(table, [path], place_columns(table)))
-    distinct = array("L", sorted(set(positions)))
-    return _InputFile(table.name, path, len(positions), distinct, frozenset(filter(None, repeats)))

@@ -13,7 +13,7 @@ import polars as pl
 from proofmill.errors import UserError
 from proofmill.warehouse import schema
 from proofmill.warehouse.manifest import Digests, StageId
-from proofmill.warehouse.pieces import Piece, cut, position
+from proofmill.warehouse.pieces import Extent, Piece, cut, position
 from proofmill.warehouse.sql.checks import ROWS_SHOWN, listing
 from proofmill.warehouse.store import Store
 
@@ -32,6 +32,9 @@ _TYPES: dict[str, pl.DataType] = {
     schema.BOOLEAN: pl.Boolean(),
     schema.TIME: pl.Datetime("us"),
 }
+
+_EXTENTS: dict[tuple[str, str], Extent] = {}
+"""By table and digest. A file never changes, so one that this process wrote need not be read."""
 
 
 @cache
@@ -72,21 +75,34 @@ def read_piece(
     """As `read_frame`, but only the rows of the piece. A table that is not split comes whole."""
     if not table.split_by:
         return read_frame(table, paths, columns)
-    frame = read_frame(table, paths, [*{*columns, *place_columns(table)}] if columns else ())
+    frame = read_frame(table, paths, [*{*columns, *_place_columns(table)}] if columns else ())
     inside = [
         piece.low <= at <= piece.high and repeat in (None, piece.repeat)
-        for at, repeat in zip(*places(table, frame), strict=True)
+        for at, repeat in zip(*_places(table, frame), strict=True)
     ]
     frame = frame if all(inside) else frame.filter(pl.Series(inside))
     return frame[columns] if columns else frame
 
 
-def place_columns(table: schema.Table) -> list[str]:
+def extent_of(table: schema.Table, path: Path) -> Extent:
+    """Of a file of a split table."""
+    if (table.name, path.stem) not in _EXTENTS:
+        _note_extent(table, path.stem, read_frame(table, [path], _place_columns(table)))
+    return _EXTENTS[table.name, path.stem]
+
+
+def _note_extent(table: schema.Table, content: str, frame: pl.DataFrame) -> None:
+    positions, repeats = _places(table, frame)
+    distinct = array("L", sorted(set(positions)))
+    _EXTENTS[table.name, content] = Extent(len(frame), distinct, frozenset(filter(None, repeats)))
+
+
+def _place_columns(table: schema.Table) -> list[str]:
     """The columns that decide which piece a row belongs to."""
     return [each.name for each in table.columns if each.name in (table.split_by, _REPEAT)]
 
 
-def places(table: schema.Table, frame: pl.DataFrame) -> tuple[Sequence[int], Sequence[int | None]]:
+def _places(table: schema.Table, frame: pl.DataFrame) -> tuple[Sequence[int], Sequence[int | None]]:
     """The rows' positions, and their repeats if they have any."""
     assert table.split_by, "only a split table has pieces"
     repeats = frame[_REPEAT].to_list() if _REPEAT in frame.columns else [None] * len(frame)
@@ -117,13 +133,15 @@ def store_rows(
         if unique and table.key:
             _check_key(keys, table.name, stage)
         first = [(value is not None, value) for row in keys.head(1).rows() for value in row]
-        stored.append((first, store.add(table.name, partial(_write, ordered))))
+        stored.append((first, content := store.add(table.name, partial(_write, ordered))))
+        if table.split_by and is_piece:
+            _note_extent(table, content, ordered)
     return tuple(content for _, content in sorted(stored))
 
 
 def _cut(table: schema.Table, frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """The rows of each piece, which are copied only as they are needed."""
-    positions, repeats = places(table, frame)
+    positions, repeats = _places(table, frame)
     highs = [each.high for each in cut(positions, table.piece_size)]
     rows_of: dict[tuple[int, int | None], array[int]] = defaultdict(partial(array, "L"))
     for row, (at, repeat) in enumerate(zip(positions, repeats, strict=True)):

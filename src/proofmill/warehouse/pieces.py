@@ -23,6 +23,15 @@ class Piece(NamedTuple):
     repeat: int | None = None
 
 
+class Extent(NamedTuple):
+    """Which items and repeats one file holds."""
+
+    rows: int
+    positions: Sequence[int]
+    """Sorted, and each once."""
+    repeats: frozenset[int]
+
+
 def position(item: str | None) -> int:
     """Return the hash of an id. Polars' own hash may change with its version."""
     return zlib.crc32((item or "").encode())

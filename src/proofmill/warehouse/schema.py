@@ -39,6 +39,9 @@ class Table:
     piece_size: int | None = None
     """The most items in a piece, if not the usual number."""
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # Tables are keys everywhere, and to hash every column is slow.
+
 
 RUN_ID = Column("run_id", TEXT, "The run: its start in UTC, so that later runs sort later.")
 EXPERIMENT = Column("experiment", TEXT, "The experiment's name in the config.")
