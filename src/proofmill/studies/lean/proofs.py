@@ -18,6 +18,8 @@ class Premise(_Frozen):
     statement: str | None = None
     doc: str | None = None
     module: str | None = None
+    own: bool = False
+    """Whether the project declares it, and not Lean or a library that the project requires."""
 
 
 class Step(_Frozen):
@@ -33,14 +35,25 @@ class Step(_Frozen):
     """As Lean prints them, with a blank line between goals."""
     goals_after: str
     premises: tuple[Premise, ...] = ()
+    """What its text names."""
+    found: tuple[Premise, ...] = ()
+    """The lemmas that its proof term uses and its text does not name, as for `simp`."""
+    hypotheses: tuple[str, ...] = ()
+    """The names, as in `goals_before`, of the hypotheses that its proof term uses."""
+    definitions: tuple[Premise, ...] = ()
+    """The project's own definitions in its goals, with those that they are made of."""
     line: int | None = None
     column: int | None = None
 
 
 class Theorem(_Frozen):
+    """A declaration. A definition or an axiom has no steps."""
+
     file: str
     name: str
     """The full name, unique within its file."""
+    kind: Literal["theorem", "definition", "axiom"] = "theorem"
+    """Structures, classes and inductive types count as definitions."""
     status: Literal["ok", "error", "sorry"] = "ok"
     message: str | None = None
     """What Lean said, if the status is not ok."""
@@ -50,6 +63,12 @@ class Theorem(_Frozen):
     doc: str | None = None
     definitions: tuple[Premise, ...] = ()
     steps: tuple[Step, ...] = ()
+    uses: tuple[str, ...] = ()
+    """The project's own declarations that it is made of, in its statement or elsewhere."""
+    rests_on_sorry: bool | None = None
+    """Whether it, or anything that it uses in turn, holds a `sorry`. A trace does not say."""
+    axioms: tuple[str, ...] = ()
+    """The project's own axioms that it rests on."""
     line: int | None = None
 
     @property

@@ -24,11 +24,16 @@ from proofmill.studies.lean.extract.toolchain import prepare, tools_for
 from proofmill.studies.lean.report.headlines import HEADLINES
 from proofmill.studies.lean.settings import LeanExperiment
 from proofmill.studies.lean.tables import (
+    DEFINITIONS,
+    DEPENDENCIES,
     EXPLANATIONS,
     EXTRACTED,
+    INFORMAL_DEFINITIONS,
+    MODULE_DOCS,
     PROOFS,
     STEPS,
     THEOREMS,
+    TO_DEFINE,
     TO_TRANSLATE,
 )
 from proofmill.studies.lean.translate.stages import METHODS, translation_stage
@@ -72,6 +77,7 @@ _KEY_POINTS = """
     from key_point_scores
 """
 
+_INGESTED = (THEOREMS, STEPS, TO_TRANSLATE, DEFINITIONS, TO_DEFINE, DEPENDENCIES, MODULE_DOCS)
 _LAKES_OWN = ("lakefile.lean", "lake-manifest.json")
 _MEMORY_FOR_LEAN = 2_000_000_000
 _MEMORY_PER_TRACE_BYTE = 10
@@ -83,7 +89,7 @@ def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[BaseStage]:
     ingest = ComputeStage(
         blueprint.id("ingest"),
         partial(select_theorems, limit=blueprint.settings.limit, seed=blueprint.settings.seed),
-        outputs=[THEOREMS, STEPS, TO_TRANSLATE],
+        outputs=_INGESTED,
         inputs=[stage[EXTRACTED] for stage in extracts],
     )
     yield ingest
@@ -154,7 +160,7 @@ STUDY = Study(
     methods=tuple(METHODS),
     modifiers=dict.fromkeys(METHODS, ()),
     stages=stages,
-    tables=[EXTRACTED, THEOREMS, STEPS, TO_TRANSLATE, EXPLANATIONS, PROOFS, *LABEL_TABLES],
+    tables=[EXTRACTED, *_INGESTED, EXPLANATIONS, PROOFS, INFORMAL_DEFINITIONS, *LABEL_TABLES],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "lean",
     headlines=HEADLINES,

@@ -3,6 +3,7 @@
 from typing import Any
 
 from proofmill.warehouse.schema import (
+    BOOLEAN,
     CELL,
     CELL_KEY,
     EXPERIMENT,
@@ -10,6 +11,7 @@ from proofmill.warehouse.schema import (
     REPEAT,
     STATUS,
     TEXT,
+    TEXTS,
     Column,
     Table,
 )
@@ -20,6 +22,13 @@ STEP = Column("step", INTEGER, "The step's number within its proof, from 1.")
 BY_FILE: dict[str, Any] = {"split_by": "file", "piece_size": 1}
 """Each Lean file is a piece, since files are what users add and edit."""
 _JSON = Column("json", TEXT, "The whole `Theorem`, as JSON.")
+
+_FOUNDATIONS = (
+    Column(
+        "rests_on_sorry", BOOLEAN, "Whether it or anything beneath it has a sorry; null if unknown."
+    ),
+    Column("axioms", TEXTS, "The project's own axioms that it rests on."),
+)
 
 EXTRACTED = Table(
     "lean_extracted",
@@ -52,8 +61,65 @@ THEOREMS = Table(
         Column("source", TEXT, "The whole declaration as written."),
         Column("doc", TEXT, "Its docstring."),
         Column("definitions", TEXT, "What the statement uses, in JSON, like lean_steps.premises."),
+        *_FOUNDATIONS,
     ),
     key=("experiment", "file", "theorem"),
+    **BY_FILE,
+)
+
+NAME = Column("name", TEXT, "The declaration's full name.")
+
+DEFINITIONS = Table(
+    "lean_definitions",
+    "One row per definition, structure, class, inductive type or axiom of the source.",
+    (
+        EXPERIMENT,
+        FILE,
+        NAME,
+        Column("kind", TEXT, "definition or axiom."),
+        Column("line", INTEGER, "Where it begins in the file, from 1."),
+        Column("status", TEXT, "ok, error or sorry."),
+        Column("source", TEXT, "The whole declaration as written."),
+        Column("doc", TEXT, "Its docstring."),
+        *_FOUNDATIONS,
+    ),
+    key=("experiment", "file", "name"),
+    **BY_FILE,
+)
+
+TO_DEFINE = Table(
+    "lean_to_define",
+    "One row per definition to translate, without its position.",
+    (EXPERIMENT, FILE, NAME, _JSON),
+    key=("experiment", "file", "name"),
+    internal=True,
+)
+
+DEPENDENCIES = Table(
+    "lean_dependencies",
+    "One row per use of one declaration of the source by another.",
+    (
+        EXPERIMENT,
+        FILE,
+        NAME,
+        Column("uses", TEXT, "The full name of the declaration that it uses."),
+        Column("uses_file", TEXT, "That declaration's file."),
+        Column("in_statement", BOOLEAN, "Whether its statement, or a definition's body, has it."),
+    ),
+    key=("experiment", "file", "name", "uses", "uses_file"),
+    **BY_FILE,
+)
+
+MODULE_DOCS = Table(
+    "lean_module_docs",
+    "One row per /-! … -/ comment of the source. These hold its section headings.",
+    (
+        EXPERIMENT,
+        FILE,
+        Column("line", INTEGER, "Where it begins in the file, from 1."),
+        Column("text", TEXT, "Its Markdown."),
+    ),
+    key=("experiment", "file", "line"),
     **BY_FILE,
 )
 
@@ -93,6 +159,13 @@ EXPLANATIONS = Table(
     ),
     key=(*CELL_KEY, "file", "theorem", "step"),
     **BY_FILE,
+)
+
+INFORMAL_DEFINITIONS = Table(
+    "informal_definitions",
+    "One row per translated definition or axiom.",
+    (*CELL, FILE, NAME, STATUS, Column("description", TEXT, "What it means, in plain words.")),
+    key=("experiment", "model", "method", "file", "name"),
 )
 
 PROOFS = Table(

@@ -9,7 +9,16 @@ from proofmill.files import digest
 from proofmill.studies.lean.extract.extraction import ExtractionError, extract_file
 from proofmill.studies.lean.extract.leandojo import read_leandojo
 from proofmill.studies.lean.proofs import Premise, Theorem
-from proofmill.studies.lean.tables import EXTRACTED, STEPS, THEOREMS, TO_TRANSLATE
+from proofmill.studies.lean.tables import (
+    DEFINITIONS,
+    DEPENDENCIES,
+    EXTRACTED,
+    MODULE_DOCS,
+    STEPS,
+    THEOREMS,
+    TO_DEFINE,
+    TO_TRANSLATE,
+)
 from proofmill.studies.lean.translate.goals import gist
 
 _POSITIONS = {"line": None, "column": None}
@@ -44,6 +53,7 @@ def select_theorems(job: Job, limit: int | None, seed: int = 0) -> Tables:
     # Seed 0 keeps the order that users' cached replies were bought in.
     chosen = sorted(sound, key=lambda each: digest([seed, each.id] if seed else each.id))[:limit]
     return {
+        **dict.fromkeys((DEFINITIONS, TO_DEFINE, DEPENDENCIES, MODULE_DOCS), ()),
         THEOREMS: [_theorem_row(theorem) for theorem in (*chosen, *unsound)],
         STEPS: [row for theorem in chosen for row in _step_rows(theorem)],
         TO_TRANSLATE: [_packed(_without_positions(theorem)) for theorem in chosen],

@@ -1,0 +1,1 @@
+"""A Lean experiment as a document."""
