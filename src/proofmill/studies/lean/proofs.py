@@ -39,9 +39,14 @@ class Step(_Frozen):
     found: tuple[Premise, ...] = ()
     """The lemmas that its proof term uses and its text does not name, as for `simp`."""
     hypotheses: tuple[str, ...] = ()
-    """The names, as in `goals_before`, of the hypotheses that its proof term uses."""
+    """The names, as in `goals_before`, of the facts and instances that it uses or names."""
     definitions: tuple[Premise, ...] = ()
     """The project's own definitions in its goals, with those that they are made of."""
+    number_types: tuple[str, ...] = ()
+    """Such as `1 - 2 : Int`, for each comparison in its goals that has only numerals on both sides.
+
+    The goals do not show these types and must stay as they are, so a prompt adds them as a line.
+    """
     line: int | None = None
     column: int | None = None
 
@@ -53,7 +58,7 @@ class Theorem(_Frozen):
     name: str
     """The full name, unique within its file."""
     kind: Literal["theorem", "definition", "axiom"] = "theorem"
-    """Structures, classes and inductive types count as definitions."""
+    """Instances, structures, classes and inductive types count as definitions."""
     status: Literal["ok", "error", "sorry"] = "ok"
     message: str | None = None
     """What Lean said, if the status is not ok."""

@@ -30,6 +30,7 @@ from proofmill.studies.lean.tables import (
     EXTRACTED,
     INFORMAL_DEFINITIONS,
     MODULE_DOCS,
+    OUTLINES,
     PROOFS,
     STEPS,
     THEOREMS,
@@ -90,7 +91,7 @@ def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[BaseStage]:
         blueprint.id("ingest"),
         partial(select_theorems, limit=blueprint.settings.limit, seed=blueprint.settings.seed),
         outputs=_INGESTED,
-        inputs=[stage[EXTRACTED] for stage in extracts],
+        inputs=[stage[table] for stage in extracts for table in stage.outputs],
     )
     yield ingest
     key_points = key_point_stages(blueprint, ingest)
@@ -111,7 +112,7 @@ def _extract_stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[BaseStage]
             yield ComputeStage(
                 stage_id,
                 partial(extract_lean, timeout=float(blueprint.settings.timeout)),
-                outputs=[EXTRACTED],
+                outputs=[EXTRACTED, OUTLINES],
                 files=[file],
                 tools=tools_for(file, project),
                 prepare=prepare,
@@ -160,7 +161,15 @@ STUDY = Study(
     methods=tuple(METHODS),
     modifiers=dict.fromkeys(METHODS, ()),
     stages=stages,
-    tables=[EXTRACTED, *_INGESTED, EXPLANATIONS, PROOFS, INFORMAL_DEFINITIONS, *LABEL_TABLES],
+    tables=[
+        EXTRACTED,
+        OUTLINES,
+        *_INGESTED,
+        EXPLANATIONS,
+        PROOFS,
+        INFORMAL_DEFINITIONS,
+        *LABEL_TABLES,
+    ],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "lean",
     headlines=HEADLINES,

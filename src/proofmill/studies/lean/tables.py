@@ -38,6 +38,14 @@ EXTRACTED = Table(
     internal=True,
 )
 
+OUTLINES = Table(
+    "lean_outlines",
+    "One row per Lean file, with all that was extracted from it besides theorems.",
+    (EXPERIMENT, FILE, Column("json", TEXT, "The whole `Outline`, as JSON.")),
+    key=("experiment", "file"),
+    internal=True,
+)
+
 TO_TRANSLATE = Table(
     "lean_to_translate",
     "One row per theorem to translate. It holds no positions, so moving a theorem changes nothing.",
@@ -71,7 +79,7 @@ NAME = Column("name", TEXT, "The declaration's full name.")
 
 DEFINITIONS = Table(
     "lean_definitions",
-    "One row per definition, structure, class, inductive type or axiom of the source.",
+    "One row per definition, instance, structure, class, inductive type or axiom of the source.",
     (
         EXPERIMENT,
         FILE,
@@ -136,7 +144,11 @@ STEPS = Table(
         Column("kind", TEXT, "Its leading keyword, or term."),
         Column("goals_before", TEXT, "The goals before it, as Lean prints them."),
         Column("goals_after", TEXT, "The goals after it, or no goals."),
-        Column("premises", TEXT, "What it uses, in JSON: name, statement, doc and module of each."),
+        Column(
+            "premises",
+            TEXT,
+            "What it names, in JSON: each one's name, statement, doc, module, own.",
+        ),
         Column("line", INTEGER, "Where it begins in the file, from 1."),
         Column("column", INTEGER, "Where it begins in that line, from 0."),
     ),

@@ -16,12 +16,14 @@ DOUBLE = Premise(
     statement="Shapes.double (n : Nat) : Nat := n + n",
     doc="Twice a number.",
     module="Declarations",
+    own=True,
 )
 
 
 @pytest.fixture(scope="module")
 def theorems(lean):
-    files = [SourceFile(path, path.name) for path in sorted(TRAPS.glob("*.lean"))]
+    names = ("Declarations.lean", "Module.lean", "Tactics.lean")
+    files = [SourceFile(TRAPS / name, name) for name in names]
     return {theorem.name: theorem for file in files for theorem in extract_file(file)}
 
 
@@ -161,6 +163,7 @@ def test_a_premise_belongs_to_the_step_that_names_it(theorems):
             statement="Shapes.double_eq (n : Nat) : Shapes.double n = n + n",
             doc="Doubling adds a number to itself.",
             module="Declarations",
+            own=True,
         ),
     )
     assert [(premise.statement, premise.module) for premise in last.premises] == [
@@ -229,7 +232,7 @@ def test_a_fault_spoils_no_other_theorem(theorems):
 
 def test_a_theorem_that_only_uses_an_admitted_one_is_ok(theorems):
     theorem = theorems["uses_admitted"]
-    assert theorem.status == "ok"
+    assert (theorem.status, theorem.rests_on_sorry) == ("ok", True)
     assert [premise.name for premise in theorem.steps[0].premises] == ["admitted"]
 
 

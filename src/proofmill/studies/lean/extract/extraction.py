@@ -1,5 +1,6 @@
-"""Has Lean check one file, and reads its theorems from what the extractor saw."""
+"""Has Lean check one file, and reads its declarations from what the extractor saw."""
 
+import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,7 @@ from proofmill.errors import BadFile, Problem
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.studies.lean.extract.lake import Setup, project_of
+from proofmill.studies.lean.extract.outline import Outline
 from proofmill.studies.lean.extract.programs import UnfinishedError
 from proofmill.studies.lean.extract.toolchain import toolchain_for, working_folder
 from proofmill.studies.lean.extract.trace import read_trace
@@ -29,7 +31,16 @@ def extract_file(
     timeout: float = TIMEOUT,
     report: Callable[[list[Problem]], object] = lambda _: None,
 ) -> list[Theorem]:
-    """Every theorem of the file, broken ones too. Await `toolchain.prepare` first.
+    """The theorems that `extract_with_outline` gives."""
+    return extract_with_outline(file, timeout, report)[0]
+
+
+def extract_with_outline(
+    file: SourceFile,
+    timeout: float = TIMEOUT,
+    report: Callable[[list[Problem]], object] = lambda _: None,
+) -> tuple[list[Theorem], Outline]:
+    """Every theorem of the file, broken ones too, and the rest. Await `toolchain.prepare` first.
 
     `report` is given the problems that concern no one theorem.
     """
@@ -37,7 +48,7 @@ def extract_file(
     report(warnings)
     if not source.strip():
         report([Problem(file.name, "", "is empty.", warning=True)])
-        return []
+        return [], Outline()
     try:
         trace = _run_extractor(file, source, timeout)
     except TimeoutError:
@@ -45,9 +56,9 @@ def extract_file(
         raise ExtractionError(file.name, reason, retry=True) from None
     except UnfinishedError as error:
         raise ExtractionError(file.name, str(error), retry=True) from None
-    theorems, problems = read_trace(trace, file.name, source)
+    theorems, outline, problems = read_trace(trace, file.name, source)
     report(problems)
-    return theorems
+    return theorems, outline
 
 
 def _run_extractor(file: SourceFile, source: str, timeout: float) -> str:
@@ -66,7 +77,8 @@ def _run_extractor(file: SourceFile, source: str, timeout: float) -> str:
             path.write_bytes(source.encode())
         output = Path(scratch, "trace")
         options = [f"-D{name}={_option_value(value)}" for name, value in setup.options.items()]
-        command = [*toolchain.extractor(), path, setup.module, output, *options]
+        own = os.pathsep.join(map(str, setup.own_libraries))
+        command = [*toolchain.extractor(), path, setup.module, own, output, *options]
         env = {**toolchain.environment, **setup.variables}
         result = run(command, env, working_folder(file.path), timeout)
         if result.status == 0 and output.exists():

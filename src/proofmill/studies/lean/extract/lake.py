@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -28,11 +28,13 @@ _IMPORT = re.compile(rf"\bimport\s+(?:all\s+)?((?:(?:{_PART.pattern})\.?)++)")
 
 @dataclass(frozen=True)
 class Setup:
-    """The module name, Lean options and extra variables that one file is checked with."""
+    """What one file is checked with."""
 
     module: str
     options: Mapping[str, object] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)
+    own_libraries: Sequence[Path] = ()
+    """Where the project's own modules are built, as against those of its packages."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class LakeProject:
             or ".".join(path.relative_to(self.root).with_suffix("").parts),
             options=answer.get("setupOptions", answer).get("options", {}),
             variables={name: value for name, _, value in lines if name and value},
+            own_libraries=_libraries_of(self.root),
         )
 
     @cached_property
@@ -105,13 +108,7 @@ class LakeProject:
 
     @cached_property
     def _libraries(self) -> list[Path]:
-        return [
-            library
-            for package in (self.root, *self._packages)
-            for pattern in (".lake/*/lib", "*/lib")
-            for folder in sorted(package.glob(pattern))
-            for library in (folder / "lean", folder)
-        ]
+        return [each for package in (self.root, *self._packages) for each in _libraries_of(package)]
 
     def _traces(self, module: str) -> Iterator[object]:
         name = "/".join(part.strip("«»") for part in _PART.findall(module))
@@ -134,6 +131,13 @@ def pinned(folder: Path) -> str | None:
     """The toolchain that the nearest `lean-toolchain` names."""
     pins = (_text(each / _PIN).strip() for each in (folder, *folder.parents))
     return next(filter(None, pins), None)
+
+
+def _libraries_of(package: Path) -> list[Path]:
+    folders = (
+        each for pattern in (".lake/*/lib", "*/lib") for each in sorted(package.glob(pattern))
+    )
+    return [library for folder in folders for library in (folder / "lean", folder)]
 
 
 def _text(path: Path) -> str:

@@ -1,26 +1,33 @@
-"""Turns the output of `Extractor.lean` into theorems, with their text and trees of steps."""
+"""Turns the output of `Extractor.lean` into declarations, with their text and trees of steps."""
 
 import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Literal
 
 from pydantic import BaseModel
 
 from proofmill.errors import Problem
+from proofmill.studies.lean.extract.outline import Outline, Use
 from proofmill.studies.lean.extract.source_text import ELLIPSIS, Source, Span
 from proofmill.studies.lean.proofs import NO_GOALS, Premise, Step, Theorem
 from proofmill.studies.lean.translate.goals import gist
 
 _MAX_BODY = 400
+_MAX_DEFINITIONS = 12
 # Lean numbers its unknowns with counters that run through the whole file.
 _COUNTED = re.compile(r"(\?[mu]\.|\?_uniq\.|\b_uniq\.|\b_[fm]var\.)\d+")
+_KINDS: dict[str, Literal["theorem", "axiom"]] = {"theorem": "theorem", "axiom": "axiom"}
 _LEMMA = re.compile(r"lemma\s+([^\s:({\[]+)")
 
 
 class _TracedGoal(BaseModel):
     id: str
     text: str
+    numbers: list[str]
+    constants: list[str]
 
 
 class _TracedStep(BaseModel):
@@ -32,16 +39,24 @@ class _TracedStep(BaseModel):
     before: list[_TracedGoal]
     after: list[_TracedGoal]
     premises: list[str]
+    found: list[str]
+    hypotheses: list[str]
 
 
 class _Declaration(BaseModel):
     name: str | None
+    keyword: str = "theorem"
+    inner: bool = False
     span: Span
     head: Span
     doc: Span | None = None
     signature: str | None = None
     definitions: list[str] = []
     has_sorry: bool = False
+    stated: list[str] = []
+    proved: list[str] = []
+    rests_on_sorry: bool | None = None
+    axioms: list[str] = []
     steps: list[_TracedStep] = []
 
 
@@ -56,7 +71,8 @@ _Assigned = list[tuple[_Declaration, list[_Message]]]
 
 class _Command(BaseModel):
     start: int
-    theorems: list[_Declaration]
+    doc: Span | None
+    declarations: list[_Declaration]
     messages: list[_Message]
 
 
@@ -67,24 +83,46 @@ class _Constant(BaseModel):
     body: str | None
     doc: str | None
     module: str
+    own: bool
+    parts: list[str]
 
     def premise(self) -> Premise:
         statement = f"{self.name} {self.signature.strip()}"
         if self.body and len(self.body) <= _MAX_BODY:
             statement += f" {self.body}"
         doc = self.doc.strip() if self.doc else None
-        return Premise(name=self.name, statement=statement, doc=doc, module=self.module)
+        return Premise(
+            name=self.name, statement=statement, doc=doc, module=self.module, own=self.own
+        )
 
 
 class _Trace(BaseModel):
     """All that the extractor saw in one file. Positions in it are byte offsets."""
 
+    module: str
     commands: list[_Command]
     constants: dict[str, _Constant]
+    origins: dict[str, tuple[str, str]]
+    """For each constant that is used, the module and name of the declaration that made it."""
+    others: dict[str, list[str]]
 
     def premises(self, names: Iterable[str], *, facts: bool) -> tuple[Premise, ...]:
         known = (self.constants[name] for name in dict.fromkeys(names) if name in self.constants)
         return tuple(constant.premise() for constant in known if facts or not constant.is_fact)
+
+    def definitions_under(self, names: Iterable[str]) -> Iterator[Premise]:
+        """The definitions among `names`, then those that they are made of, and so on."""
+        pending = list(dict.fromkeys(names))
+        for name in pending:
+            if (constant := self.constants.get(name)) and not constant.is_fact:
+                yield constant.premise()
+                pending += [part for part in constant.parts if part not in pending]
+
+    def uses(self, stated: Iterable[str], proved: Iterable[str] = ()) -> tuple[Use, ...]:
+        in_statement = {self.origins[name]: True for name in stated}
+        for name in proved:
+            in_statement.setdefault(self.origins[name], False)
+        return tuple(Use(*origin, flag) for origin, flag in in_statement.items())
 
 
 class _Renumbering:
@@ -100,36 +138,69 @@ class _Renumbering:
         return f"{match[1]}{self._numbers.setdefault(match[0], len(self._numbers) + 1)}"
 
 
-def read_trace(output: str, file: str, source: str) -> tuple[list[Theorem], list[Problem]]:
-    """The theorems of `file`, and a warning for each error that belongs to none of them."""
+def read_trace(output: str, file: str, source: str) -> tuple[list[Theorem], Outline, list[Problem]]:
+    """The theorems of `file`, its outline, and a warning for each error that is in no theorem."""
     trace = _Trace.model_validate_json(output)
     text = Source(source)
-    theorems = []
-    seen: Counter[str] = Counter()
     assigned, unassigned = _assign_messages(trace.commands, text)
-    for declaration, messages in assigned:
+    names = _unique_names([declaration for declaration, _ in assigned], text)
+    declared, uses = [], {}
+    for name, (declaration, messages) in zip(names, assigned, strict=True):
+        found = trace.uses(declaration.stated, declaration.proved)
+        uses[name] = tuple(use for use in found if (use.module, use.name) != (trace.module, name))
+        used = tuple(dict.fromkeys(use.name for use in uses[name]))
         theorem = _theorem(declaration, messages, trace, text, file)
-        seen[theorem.name] += 1
-        if (count := seen[theorem.name]) > 1:
-            theorem = theorem.model_copy(update={"name": f"{theorem.name}#{count}"})
-        theorems.append(theorem)
+        declared.append(theorem.model_copy(update={"name": name, "uses": used}))
+    docs = (command.doc for command in trace.commands if command.doc)
+    outline = Outline(
+        module=trace.module,
+        definitions=tuple(each for each in declared if each.kind != "theorem"),
+        docs=tuple((text.line(span[0]), _comment(text, span)) for span in docs),
+        uses=uses,
+        others={name: trace.uses(parts) for name, parts in trace.others.items()},
+    )
     lead = "Lean cannot read or check this, so any theorem in it is left out"
-    return theorems, [
+    problems = [
         Problem(file, f"line {text.line(each.position)}", f"{lead}: {gist(each.text)}", True)
         for each in sorted(unassigned, key=lambda message: message.position)
         if each.is_error
     ]
+    return [each for each in declared if each.kind == "theorem"], outline, problems
+
+
+def _unique_names(declarations: Sequence[_Declaration], text: Source) -> list[str]:
+    """A name's second use gets `#2`. A made-up name gives way to one that Lean knows."""
+    names: dict[int, str] = {}
+    seen: Counter[str] = Counter()
+    for place, declaration in sorted(enumerate(declarations), key=lambda pair: pair[1].inner):
+        source = text.excerpt(_without_doc(declaration, text))
+        stem = "example" if declaration.keyword == "theorem" else declaration.keyword
+        name = declaration.name or f"{stem}_{hashlib.sha256(source.encode()).hexdigest()[:8]}"
+        seen[name] += 1
+        names[place] = name if seen[name] == 1 else f"{name}#{seen[name]}"
+    return [names[place] for place in sorted(names)]
+
+
+def _comment(text: Source, span: Span) -> str:
+    return text.text(span[0] + len("/--"), span[1]).removesuffix("-/").strip()
+
+
+def _without_doc(declaration: _Declaration, text: Source) -> Span:
+    start, stop = declaration.span
+    if declaration.doc:
+        start = stop - len(text.data[declaration.doc[1] : stop].lstrip())
+    return start, stop
 
 
 def _assign_messages(
     commands: Sequence[_Command], text: Source
 ) -> tuple[_Assigned, list[_Message]]:
-    """Each declaration with the messages that are about it, and the messages that are left."""
+    """Each declaration with the messages that are about it, and those about no theorem."""
     assigned: _Assigned = []
     previous: _Assigned = []
     unassigned = []
     for command in commands:
-        current: _Assigned = [(declaration, []) for declaration in command.theorems]
+        current: _Assigned = [(declaration, []) for declaration in command.declarations]
         for message in command.messages:
             at, about = message.position, []
             if at >= command.start:
@@ -142,10 +213,10 @@ def _assign_messages(
                 assigned += about
             for _, messages in about:
                 messages.append(message)
-            if not about:
+            if all(declaration.keyword != "theorem" for declaration, _ in about):
                 unassigned.append(message)
         assigned += current
-        previous = current
+        previous = [pair for pair in current if not pair[0].inner]
     return assigned, unassigned
 
 
@@ -166,15 +237,10 @@ def _unknown_lemma(text: Source, skipped: Span) -> _Declaration | None:
 def _theorem(
     declaration: _Declaration, messages: list[_Message], trace: _Trace, text: Source, file: str
 ) -> Theorem:
-    start, stop = declaration.span
-    doc = None
-    if declaration.doc:
-        doc = text.text(*declaration.doc).removeprefix("/--").removesuffix("-/").strip()
-        start = stop - len(text.data[declaration.doc[1] : stop].lstrip())
-    source = text.excerpt((start, stop))
+    span = _without_doc(declaration, text)
     statement = text.excerpt(declaration.head).rstrip()
     if declaration.signature:
-        opening = f"theorem {declaration.name}" if declaration.name else "example"
+        opening = f"{declaration.keyword} {declaration.name}" if declaration.name else "example"
         statement = f"{opening} {declaration.signature.strip()}"
     renumber = _Renumbering()
     errors = [message for message in messages if message.is_error]
@@ -182,12 +248,13 @@ def _theorem(
     complaint = complaint or ("declaration uses `sorry`" if declaration.has_sorry else "")
     return Theorem(
         file=file,
-        name=declaration.name or f"example_{hashlib.sha256(source.encode()).hexdigest()[:8]}",
+        name=declaration.name or "",
+        kind=_KINDS.get(declaration.keyword, "definition"),
         status="error" if errors else "sorry" if complaint else "ok",
         message=renumber(complaint) or None,
         statement=statement,
-        source=source,
-        doc=doc,
+        source=text.excerpt(span),
+        doc=_comment(text, declaration.doc) if declaration.doc else None,
         definitions=trace.premises(declaration.definitions, facts=False),
         steps=tuple(
             Step(
@@ -198,13 +265,34 @@ def _theorem(
                 goals_before=renumber(_goals(step.before)),
                 goals_after=renumber(_goals(step.after)),
                 premises=trace.premises(step.premises, facts=True),
+                found=_found(step, trace),
+                hypotheses=tuple(dict.fromkeys(step.hypotheses)),
+                definitions=_definitions(step, trace),
+                number_types=tuple(
+                    dict.fromkeys(
+                        each for goal in step.before + step.after for each in goal.numbers
+                    )
+                ),
                 line=text.line(step.span[0]),
                 column=text.column(step.span[0]),
             )
             for number, (step, parent) in enumerate(_with_parents(declaration.steps), start=1)
         ),
-        line=text.line(start),
+        rests_on_sorry=True if complaint else declaration.rests_on_sorry,
+        axioms=tuple(sorted(declaration.axioms)),
+        line=text.line(span[0]),
     )
+
+
+def _found(step: _TracedStep, trace: _Trace) -> tuple[Premise, ...]:
+    found = trace.premises((name for name in step.found if name not in step.premises), facts=True)
+    return tuple(sorted(found, key=lambda premise: not premise.own))
+
+
+def _definitions(step: _TracedStep, trace: _Trace) -> tuple[Premise, ...]:
+    """The nearest few only, since in a large project a goal can rest on hundreds."""
+    names = (name for goal in step.before + step.after for name in goal.constants)
+    return tuple(islice(trace.definitions_under(names), _MAX_DEFINITIONS))
 
 
 def _holes(step: _TracedStep, steps: Sequence[_TracedStep], text: Source) -> list[Span]:
