@@ -3,17 +3,23 @@ BIN := .venv/bin
 LOWEST ?= .venv-lowest
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test chromium test-train test-lowest quick bench lint format docs pins
+.PHONY: run test chromium elan test-train test-lowest quick bench lint format docs pins
 
 run: .venv/installed  ## Run this checkout's own workspace
 	$(BIN)/proofmill run
 
-test: lint chromium  ## Every check and test
+test: lint chromium elan  ## Every check and test
 	$(BIN)/pytest -n 2 --dist loadfile
 
 chromium:  ## The report's browser tests need it, and skip without. Only root in CI installs it
 	@if [ -n "$$CI" ] && [ "$$(id -u)" = 0 ] && ! command -v chromium > /dev/null; then \
 		apt-get update -qq && apt-get install -qq --no-install-recommends chromium; fi
+
+# It is unpacked and not installed, since its /usr/bin/lean would be every other test's Lean.
+elan: | $(BIN)/python  ## The tests with the real elan need it, and skip without. Only root in CI fetches it
+	@if [ -n "$$CI" ] && [ "$$(id -u)" = 0 ] && ! command -v elan > /dev/null && [ ! -d .venv/elan ]; then \
+		apt-get update -qq && apt-get install -qq --no-install-recommends libcurl3-gnutls && \
+		cd .venv && apt-get download -qq elan && dpkg -x elan_*.deb elan && rm elan_*.deb; fi
 
 test-train: .venv/installed-train  ## Really train and serve a model; this installs torch
 	$(BIN)/pytest -m train
