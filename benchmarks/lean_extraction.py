@@ -16,7 +16,7 @@ from proofmill.studies.lean.extract.lake import SAMPLES
 from proofmill.studies.lean.extract.toolchain import prepare, toolchain_for
 
 MODULES = ("Nat/Gcd", "Nat/Dvd", "Nat/Div/Lemmas", "List/Perm", "Int/Gcd")
-MAX_RATIO = 2.0
+MAX_RATIO = 1.5
 
 
 def cpu_seconds() -> float:

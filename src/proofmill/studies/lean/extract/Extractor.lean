@@ -149,7 +149,8 @@ def basicModules := [`Init.Prelude, `Init.Core, `Init.Notation, `Init.Coe, `Init
 /-- What tactics build their proofs with, whatever those are about. -/
 def isMachinery (env : Environment) (name : Name) : Bool :=
   let module := moduleOf env name
-  basicModules.contains module || isAuxRecursor env name ||
+  let builds := isStructure env name.getPrefix && (env.find? name matches some (.ctorInfo _))
+  basicModules.contains module || isAuxRecursor env name || builds ||
     [`Init.SimpLemmas, `Init.WF, `Init.Omega, `Init.Grind].any (·.isPrefixOf module) ||
     [`Lean, `Mathlib, `Int.Linear, `Nat.Linear, `Int.Internal, `Nat.Internal, `Nat.ToInt,
       `Nat.Simproc, `Classical.byContradiction].any (·.isPrefixOf (userName name))
