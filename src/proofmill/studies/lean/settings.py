@@ -1,7 +1,7 @@
 """`[lean.NAME]`."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -15,6 +15,8 @@ class LeanExperiment(Experiment):
     """Any of `stepwise`, `templated`, `flat` and `direct`."""
     examples: OneOrMore[str] | None = None
     """Files of your own example explanations, added to the built-in ones."""
+    language: Literal["en", "ja"] = "en"
+    """The language of the prose."""
     judge: str | None = None
     """The model that labels each step's explanation and marks the key points."""
     key_points: OneOrMore[str] | None = None

@@ -37,7 +37,7 @@ from proofmill.studies.lean.tables import (
     TO_DEFINE,
     TO_TRANSLATE,
 )
-from proofmill.studies.lean.translate.stages import METHODS, translation_stage
+from proofmill.studies.lean.translate.stages import GLOSSARY, METHODS, translation_stages
 from proofmill.warehouse.query import Snapshot
 
 _REPLIES = f"""
@@ -97,8 +97,8 @@ def stages(blueprint: Blueprint[LeanExperiment]) -> Iterator[BaseStage]:
     key_points = key_point_stages(blueprint, ingest)
     yield from key_points
     for model, method in blueprint.cells():
-        translation = translation_stage(blueprint, ingest, model, method)
-        yield translation
+        definitions, translation = translation_stages(blueprint, ingest, model, method)
+        yield from (definitions, translation)
         yield from evaluation_stages(blueprint, ingest, translation, key_points)
 
 
@@ -159,7 +159,7 @@ def _report(snapshot: Snapshot) -> Iterable[object]:
 STUDY = Study(
     settings=LeanExperiment,
     methods=tuple(METHODS),
-    modifiers=dict.fromkeys(METHODS, ()),
+    modifiers=dict.fromkeys(METHODS, (GLOSSARY,)),
     stages=stages,
     tables=[
         EXTRACTED,

@@ -1,7 +1,10 @@
+import re
+import tomllib
+
 import pytest
 
 from proofmill.errors import UserError
-from proofmill.studies.lean.translate.examples import Library
+from proofmill.studies.lean.translate.examples import BUILT_IN, JAPANESE, Library
 from proofmill.studies.lean.translate.stages import library_files
 
 OWN = """\
@@ -66,6 +69,30 @@ def test_two_examples_are_shown_and_the_likest_is_last(load):
 
     assert [shot.explanation for shot in library.shots("rw", closes=True)] == ["1", "Done."]
     assert [shot.explanation for shot in library.shots("rw", closes=False)] == ["2", "1"]
+
+
+def test_japanese_has_its_own_words_for_every_built_in_example_and_template(tmp_path, built_in):
+    japanese = Library(library_files("stepwise", None, tmp_path, language="ja"))
+    files = [tomllib.loads(path.read_text("utf-8")) for path in BUILT_IN.glob("*.toml")]
+    entries = {entry["kinds"][0]: entry for file in files for entry in file["tactic"]}
+    words = tomllib.loads(JAPANESE.read_text("utf-8"))
+
+    assert words.keys() == entries.keys()
+    for kind, entry in entries.items():
+        assert ("closing_template" in words[kind]) == ("closing_template" in entry), kind
+        for closes in (False, True):
+            assert re.fullmatch(r"[^a-z]*\[.+\][^a-z]*。", japanese.template(kind, closes=closes))
+            shots = (each.shots(entry["kinds"][-1], closes=closes) for each in (japanese, built_in))
+            for ours, english in zip(*shots, strict=True):
+                assert ours.step == english.step
+                assert ours.explanation.endswith("。")
+
+
+def test_a_users_entry_keeps_its_words_in_japanese(tmp_path):
+    (tmp_path / "own.toml").write_text(OWN + example("よって B である。"), "utf-8")
+    library = Library(library_files("stepwise", ["own.toml"], tmp_path, language="ja"))
+
+    assert [shot.explanation for shot in library.shots("rw", closes=False)] == ["よって B である。"]
 
 
 def test_direct_reads_no_library(tmp_path):

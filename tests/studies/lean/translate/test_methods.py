@@ -13,9 +13,8 @@ from proofmill.llm.identity import resolve
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.reply import Reply
 from proofmill.progress import Meter, Reporter
-from proofmill.studies.lean.proofs import Premise, Step, Theorem
+from proofmill.studies.lean.proofs import Step, Theorem
 from proofmill.studies.lean.translate.examples import Library
-from proofmill.studies.lean.translate.goals import described, view
 from proofmill.studies.lean.translate.prose import Prose, read_prose, split_proof
 from proofmill.studies.lean.translate.stages import PROMPTS, library_files
 from proofmill.studies.lean.translate.translator import Translator
@@ -214,6 +213,17 @@ def test_deep_and_wide_trees_keep_prompts_linear_even_if_no_reply_helps(
         ("A.\n\nB. This ends the proof.", "A.", "B. This ends the proof."),
         ("Proof. B.\n\nC.", None, "B.\n\nC."),
         ("Only B.", None, "Only B."),
+        ("定理. 甲。\n\n証明. 乙。", "甲。", "乙。"),
+        ("**定理**：甲。証明：乙。", "甲。", "乙。"),
+        ("【定理】甲．\n\n丙．\n【証明】乙．（証明終）", "甲．\n\n丙．", "乙．（証明終）"),
+        ("命題\u3000甲。\n証明\u3000乙。", "甲。", "乙。"),
+        ("日本語：\n## 定理\n甲。\n## 証明\n乙。", "甲。", "乙。"),
+        ("**定理** 甲。\n**証明** 乙。", "甲。", "乙。"),
+        (
+            "定理は甲。\n\n証明は帰納法による。以上で証明。",
+            "定理は甲。",
+            "証明は帰納法による。以上で証明。",
+        ),
     ],
 )
 def test_a_whole_reply_is_split_leniently(translate, text, statement, proof):
@@ -228,59 +238,12 @@ def test_a_statement_without_its_proof_is_not_ok():
 
 def test_a_repeated_cue_is_dropped():
     assert read_prose(Reply("**Proof:** Clear. ")) == ("ok", "Clear.")
+    assert read_prose(Reply("段落：\u3000明らかである。")) == ("ok", "明らかである。")
 
 
-@given(st.lists(st.sampled_from(["Proof", "Theorem", ".", ":", "**", "#", " ", "\n", "7"])))
+@given(st.lists(st.sampled_from(["Proof", "Theorem", "証明", "定理", "**", *".:# \n7。：【】"])))
 def test_splitting_loses_only_headings(pieces):
     text = "".join(pieces)
     parts = split_proof(read_prose(Reply(text)))
 
     assert sum((part.text or "").count("7") for part in parts) == text.count("7")
-
-
-def test_a_step_shows_the_goal_it_touches_and_only_what_changed():
-    waiting = "case right\na : Nat\n⊢ Waiting a"
-    shown = view(
-        "intro b h",
-        f"case left\na : Nat\n⊢ ∀ b,\n    a < b → Q\n\n{waiting}",
-        f"case left\na b : Nat\nh :\n  a < b\n⊢ Q\n\n{waiting}",
-    )
-
-    assert shown.before == "case left\na : Nat\n⊢ ∀ b, a < b → Q"
-    assert shown.after == "b : Nat\nh : a < b\n⊢ Q"
-    assert not shown.closes
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "shown"),
-    [
-        ("⊢ A\n\n⊢ B", "⊢ B", ("⊢ A", "no goals", True)),
-        ("⊢ A\n\n⊢ A", "⊢ A", ("⊢ A", "no goals", True)),
-        ("⊢ A\n\n⊢ B", "⊢ B\n\n⊢ A", ("⊢ A", "⊢ B", False)),
-        ("⊢ A", "h : B\n⊢ A", ("⊢ A", "h : B\n⊢ (the same goal)", False)),
-        ("no goals", "no goals", ("no goals", "no goals", True)),
-    ],
-)
-def test_a_step_closes_its_goal_though_others_wait(before, after, shown):
-    step = view("t", before, after)
-
-    assert (step.before, step.after, step.closes) == shown
-
-
-def test_huge_states_are_cut_visibly_and_keep_what_the_tactic_names():
-    hypotheses = "\n".join(f"h{n} : P {n}" for n in range(500))
-    shown = view("exact h3", f"{hypotheses}\n⊢ {'x + ' * 900}0", "", [f"p{n}" for n in range(9)])
-
-    assert shown.before.startswith("[… 488 more]\nh3 : P 3\nh489")
-    assert shown.before.endswith("x + x […]")
-    assert shown.premises == ["p0", "p1", "p2", "p3", "[… 5 more]"]
-
-
-@pytest.mark.parametrize(
-    ("statement", "line"),
-    [("∀ n, n ≤ n", "le : ∀ n, n ≤ n"), ("le (n) :\n n ≤ n", "le (n) : n ≤ n"), (None, "le")],
-)
-def test_a_premise_is_one_line_without_its_module(statement, line):
-    premise = Premise(name="le", statement=statement, doc="Order.\n\nMore.", module="My.File")
-
-    assert described(premise) == f"{line} -- Order."

@@ -25,7 +25,7 @@ _TACTIC_TALK = regex(
     r"""\b(?: [Tt]actics? | Lean | (?:proof|goal)\sstates? | rw | rwa | simp | simpa | simp_all
     | dsimp | rfl | rcases | rintro | intros | n?linarith | norm_num | norm_cast | push_neg
     | push_cast | by_contra | by_cases | field_simp | ring_nf | gcongr | aesop | exfalso | funext
-    )\b""",
+    )\b | タクティッ?ク""",
     re.VERBOSE,
 )
 _MATH = regex(r"\$\$?([^$]{1,500})\$|\\\((.{1,500}?)\\\)|`([^`]{1,500})`")
@@ -37,6 +37,7 @@ _RELATION = "[=<>≤≥≠∈∣+*^]"
 _BESIDE_A_RELATION = regex(rf"(?<![\w'’])(\w) ?(?={_RELATION})|{_RELATION} ?(\w)(?![\w'’])")
 _EMPHASIS = regex(r"\*\*|(?<!\S)\*(?=\S)|(?<=\S)\*(?![\w(])")
 _NAME = regex(r"[^\W\d_]+")
+_JAPANESE = regex(r"[\u3001-\u30ff\u3400-\u9fff]+")
 _CONSTANTS = frozenset("eπNZQRC")  # Lean may spell these out, as in `Nat` or `Real.pi`.
 
 
@@ -51,6 +52,8 @@ def letters_of(theorem: Theorem) -> frozenset[str]:
 
 
 def faults_in(explanation: str, step: Step, letters: Set[str]) -> list[str]:
+    # Japanese has no spaces, and the checks look for the ends of words.
+    explanation = _JAPANESE.sub(r" \g<0> ", explanation)
     found = {
         "misinformation": not _variables(explanation) <= letters,
         "unnecessary": _TACTIC_TALK.search(explanation) or f"`{step.kind}`" in explanation,

@@ -3,7 +3,8 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, NamedTuple, Self, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
 from pydantic import StringConstraints, ValidationError, model_validator
 
@@ -14,6 +15,8 @@ from proofmill.reading.text import read_source
 from proofmill.reading.validation import InvalidKey, first_invalid_key
 from proofmill.studies.lean.translate.goals import StepView, view
 
+BUILT_IN = Path(__file__).with_name("library")
+JAPANESE = Path(__file__).with_name("japanese.toml")
 FALLBACK = "*"
 SHOTS = 2
 _SIZE_LIMIT = 4_000_000
@@ -58,6 +61,7 @@ class Library:
     """Worked examples and templates from several files.
 
     For each kind of tactic, the first file that has examples gives them, and likewise templates.
+    If `JAPANESE` is among the files, its words replace those of the built-in entries.
     """
 
     def __init__(self, files: Iterable[SourceFile]) -> None:
@@ -65,11 +69,17 @@ class Library:
         self._templates: dict[str, str] = {}
         self._closing_templates: dict[str, str] = {}
         self.warnings: list[Problem] = []
+        entries: list[tuple[Path, _Entry]] = []
+        words = None
         for file in files:
             text, warnings = read_source(file, _SIZE_LIMIT)
             self.warnings += warnings
-            for entry in _entries(file, text):
-                self._add(entry)
+            if file.path == JAPANESE:
+                words = tomllib.loads(text)
+            else:
+                entries += ((file.path.parent, entry) for entry in _entries(file, text))
+        for folder, entry in entries:
+            self._add(_reworded(entry, words) if words and folder == BUILT_IN else entry)
 
     def shots(self, kind: str, *, closes: bool) -> list[Shot]:
         """The examples for a step. Those that close their goal or not, as it does, come last."""
@@ -91,6 +101,17 @@ class Library:
                 self._templates.setdefault(kind, entry.template)
             if closing := entry.closing_template or entry.template:
                 self._closing_templates.setdefault(kind, closing)
+
+
+def _reworded(entry: _Entry, words: Mapping[str, Any]) -> _Entry:
+    own = words[entry.kinds[0]]
+    pairs = zip(entry.example, own["explanations"], strict=True)
+    return _Entry(
+        kinds=entry.kinds,
+        template=own["template"],
+        closing_template=own.get("closing_template"),
+        example=tuple(each.model_copy(update={"explanation": text}) for each, text in pairs),
+    )
 
 
 def _for_kind(table: Mapping[str, T], kind: str) -> T | None:

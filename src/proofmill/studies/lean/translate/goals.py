@@ -1,39 +1,33 @@
-"""What a prompt shows of a step: the goals that it touches, what changed, and what it uses."""
+"""What a prompt shows of a step: as much as one budget allows, the most relevant parts first."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
-from proofmill.studies.lean.proofs import NO_GOALS, Premise
-from proofmill.studies.lean.quoting import capped, clipped, one_line
+from proofmill.studies.lean.proofs import NO_GOALS, Premise, Step
+from proofmill.studies.lean.quoting import abridged, clipped, more, one_line
+from proofmill.studies.lean.translate.relevance import (
+    Rank,
+    definitions_behind,
+    hypothesis_ranks,
+    is_plumbing,
+    names_in,
+)
+from proofmill.studies.lean.translate.states import Change, Goal, change
 
-MAX_GOALS = 4
-MAX_HYPOTHESES = 12
-MAX_PREMISES = 4
+BUDGET = 3000
+"""Characters for a step's goals, lemmas and definitions together."""
 MAX_FORMULA = 300
+MAX_DEFINITION = 600
 MAX_TACTIC = 600
 MAX_DOC = 120
 MAX_GIST = 160
 
-_NAME = re.compile(r"[\w'✝]+")
-
-
-class _Hypothesis(NamedTuple):
-    """One name in a goal's context, with its type."""
-
-    name: str
-    type: str
-
-
-class _PrintedGoal(NamedTuple):
-    """A goal, parsed from the text that Lean prints."""
-
-    case: str
-    hypotheses: tuple[_Hypothesis, ...]
-    target: str
+# A step within these counts is shown whole and in its own order, as users' cached replies had it.
+_FEW_GOALS = 4
+_FEW_HYPOTHESES = 12
+_FEW_PREMISES = 4
 
 
 @dataclass(frozen=True)
@@ -44,35 +38,72 @@ class StepView:
     before: str
     after: str
     premises: list[str]
+    definitions: list[str]
     closes: bool
     """Whether it proves the goals that it touches."""
 
 
+@dataclass
+class _Part:
+    """A formula, lemma or definition that competes for room."""
+
+    rank: Rank
+    whole: str
+    short: str
+    label: str = ""
+    """A hypothesis's name, or a goal's case."""
+    goal: "_Part | None" = None
+    """The target without which a hypothesis is not shown."""
+    shown: str | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.label) + len(self.short) + len(" : \n")
+
+
+_GoalParts = tuple[_Part, list[_Part]]
+
+
 def view(tactic: str, before: str, after: str, premises: Sequence[str] = ()) -> StepView:
-    old, new = _goals(before), _goals(after)
-    touched, left = _without(old, new), _without(new, old)
-    closes = bool(touched and not left) or not new
-    if not touched:
-        touched = old[:1]
-    if not (left or closes):
-        left = new[:1]
-    named = set(_NAME.findall(tactic))
-    return StepView(
-        tactic=clipped(tactic.strip(), MAX_TACTIC),
-        before=_shown(touched, named),
-        after=_shown(_changes(left, touched), named),
-        premises=capped(premises, MAX_PREMISES),
-        closes=closes,
+    """A step of which only the text is known, such as a worked example."""
+    return _view(tactic, change(tactic, before, after), (), premises, (), ())
+
+
+def step_view(step: Step) -> StepView:
+    named = {each.name for each in step.premises}
+    found = [each for each in step.found if each.name not in named and not is_plumbing(each.name)]
+    definitions = [each for each in definitions_of(step) if each.name not in named]
+    return _view(
+        step.tactic,
+        change(step.tactic, step.goals_before, step.goals_after),
+        step.hypotheses,
+        [described(each) for each in step.premises],
+        [described(each) for each in found],
+        [described(each, MAX_DEFINITION) for each in definitions],
     )
 
 
-def described(premise: Premise) -> str:
+def definitions_of(step: Step) -> list[Premise]:
+    """The project's definitions in what the step works on. Idle hypotheses bring none."""
+    if not step.definitions:
+        return []
+    goals = change(step.tactic, step.goals_before, step.goals_after)
+    used = _used(step.tactic, goals, step.hypotheses)
+    formulas = [step.tactic]
+    for goal in (*goals.touched, *goals.left):
+        ranked = zip(goal.hypotheses, hypothesis_ranks(goal, used), strict=True)
+        formulas += [goal.target, *(each.type for each, rank in ranked if rank <= Rank.SETTING)]
+    state = f"{step.goals_before} {step.goals_after}"
+    return definitions_behind(formulas, state, step.definitions)
+
+
+def described(premise: Premise, longest: int = MAX_FORMULA) -> str:
     line = premise.name
     if statement := one_line(premise.statement or ""):
         # A signature as Lean prints it already begins with the name.
         has_name = premise.name in re.split(r"\s|\.\{", statement, maxsplit=2)[:2]
         line = statement if has_name else f"{line} : {statement}"
-    line = clipped(line, MAX_FORMULA)
+    line = clipped(line, longest)
     if doc := one_line((premise.doc or "").strip().partition("\n\n")[0]):
         line += f" -- {clipped(doc, MAX_DOC)}"
     return line
@@ -83,60 +114,106 @@ def gist(message: str) -> str:
     return clipped(one_line(message), MAX_GIST)
 
 
-def _goals(state: str) -> list[_PrintedGoal]:
-    blocks = (block.strip() for block in re.split(r"\n[ \t]*\n", state))
-    return [_goal(block) for block in blocks if block and block != NO_GOALS]
-
-
-def _goal(block: str) -> _PrintedGoal:
-    """Parses one goal. Lean indents the further lines of a formula, and prints the target last."""
-    *lines, target = map(one_line, re.split(r"\n(?=\S)", block))
-    case = lines.pop(0) if lines and lines[0].startswith("case ") else ""
-    hypotheses: list[_Hypothesis] = []
-    for line in lines:
-        names, colon, type_ = line.partition(" : ")
-        hypotheses += (_Hypothesis(name, type_) for name in (names.split() if colon else [line]))
-    return _PrintedGoal(case, tuple(hypotheses), target)
-
-
-def _without(goals: Iterable[_PrintedGoal], others: Iterable[_PrintedGoal]) -> list[_PrintedGoal]:
-    return list((Counter(goals) - Counter(others)).elements())
-
-
-def _changes(goals: Sequence[_PrintedGoal], origins: Sequence[_PrintedGoal]) -> list[_PrintedGoal]:
-    """The goals without the parts that they share with their `origins`."""
-    if not origins:
-        return list(goals)
-    known = set(origins[0].hypotheses).intersection(*(goal.hypotheses for goal in origins))
-    only = origins[0] if len(origins) == 1 else None
-    return [
-        _PrintedGoal(
-            "" if only and goal.case == only.case else goal.case,
-            tuple(each for each in goal.hypotheses if each not in known),
-            "⊢ (the same goal)" if only and goal.target == only.target else goal.target,
-        )
-        for goal in goals
+def _view(
+    tactic: str,
+    goals: Change,
+    hypotheses: Collection[str],
+    premises: Sequence[str],
+    found: Sequence[str],
+    definitions: Sequence[str],
+) -> StepView:
+    used = _used(tactic, goals, hypotheses)
+    before = list(_goal_parts(goals.touched, goals.left, used))
+    after = list(_goal_parts(goals.news, goals.touched, used))
+    named = [
+        _Part(Rank.PLUMBING if is_plumbing(line.partition(" ")[0]) else Rank.LEMMA, line, line)
+        for line in premises
     ]
+    if len(named) > _FEW_PREMISES:
+        named.sort(key=lambda part: part.rank)
+    unnamed = [_Part(Rank.FOUND, line, line) for line in found]
+    defined = [_Part(Rank.DEFINITION, line, line) for line in definitions]
+
+    # Among hypotheses of one rank, the newest come first.
+    own = [part for target, context in (*before, *after) for part in (target, *context[::-1])]
+    room = BUDGET
+    if len(named) <= _FEW_PREMISES and _is_small(before) and _is_small(after):
+        room = max(room, sum(part.size for part in (*own, *named)))
+    _fill([*own, *named, *unnamed, *defined], room)
+    return StepView(
+        tactic=clipped(tactic.strip(), MAX_TACTIC),
+        before=_state(before),
+        after=_state(after),
+        premises=_listed([*named, *unnamed]),
+        definitions=_listed(defined),
+        closes=not goals.left,
+    )
 
 
-def _shown(goals: Sequence[_PrintedGoal], named: set[str]) -> str:
-    blocks = ["\n".join(_lines(goal, named)) for goal in goals]
-    return "\n".join(capped(blocks, MAX_GOALS)) or NO_GOALS
+def _used(tactic: str, goals: Change, hypotheses: Collection[str]) -> set[str]:
+    """The names of the hypotheses that the step names, uses, changes or adds."""
+    added = (each.name for goal in goals.news for each in goal.hypotheses)
+    return {*hypotheses, *names_in(tactic), *added}
 
 
-def _lines(goal: _PrintedGoal, named: set[str]) -> list[str]:
-    """A goal's lines, with at most `MAX_HYPOTHESES` hypotheses.
+def _goal_parts(
+    goals: Sequence[Goal], others: Sequence[Goal], used: Collection[str]
+) -> Iterator[_GoalParts]:
+    """`others` are the goals on the step's other side, which tell what changed in a formula."""
+    for index, goal in enumerate(goals):
+        other = others[min(index, len(others) - 1)] if others else goal
+        first = Rank.TARGET if index < _FEW_GOALS else Rank.FURTHER_GOAL
+        short = abridged(goal.target, other.target, MAX_FORMULA)
+        target = _Part(first, goal.target, short, clipped(goal.case, MAX_FORMULA))
+        types, context = dict(other.hypotheses), []
+        for (name, type_), rank in zip(goal.hypotheses, hypothesis_ranks(goal, used), strict=True):
+            if rank <= Rank.SETTING:
+                whole, short = type_, abridged(type_, types.get(name, type_), MAX_FORMULA)
+            else:
+                whole = short = clipped(type_, MAX_FORMULA)
+            label = clipped(name, MAX_FORMULA)
+            context.append(_Part(max(rank, first), whole, short, label, target))
+        yield target, context
 
-    Those named in the tactic are kept first, then those in the target, then the newest.
-    """
-    in_target = set(_NAME.findall(goal.target))
-    ranked = sorted(goal.hypotheses, key=lambda each: (each.name in named, each.name in in_target))
-    kept = set(ranked[-MAX_HYPOTHESES:])
-    lines = [goal.case] if goal.case else []
-    if (hidden := len(ranked) - MAX_HYPOTHESES) > 0:
-        lines.append(f"[… {hidden} more]")
-    shown = (each for each in goal.hypotheses if each in kept)
-    for type_, group in groupby(shown, key=lambda each: each.type):
-        names = " ".join(each.name for each in group)
-        lines.append(f"{names} : {type_}" if type_ else names)
-    return [clipped(line, MAX_FORMULA) for line in (*lines, goal.target)]
+
+def _is_small(goals: Sequence[_GoalParts]) -> bool:
+    return len(goals) <= _FEW_GOALS and all(
+        len(context) <= _FEW_HYPOTHESES
+        and all(len(part.whole) <= MAX_FORMULA for part in (target, *context))
+        for target, context in goals
+    )
+
+
+def _fill(parts: Sequence[_Part], room: int) -> None:
+    """Gives the parts their `shown` text, by rank, as far as the room goes."""
+    long = [(Rank.UNABRIDGED, part) for part in parts if part.whole != part.short]
+    for rank, part in sorted([*((p.rank, p) for p in parts), *long], key=lambda claim: claim[0]):
+        if rank == Rank.UNABRIDGED:
+            text, size = part.whole, len(part.whole) - len(part.short)
+            possible = part.shown is not None
+        else:
+            text, size = part.short, part.size
+            possible = part.goal is None or part.goal.shown is not None
+        if possible and size <= room:
+            part.shown = text
+            room -= size
+
+
+def _listed(parts: Sequence[_Part]) -> list[str]:
+    lines = [part.shown for part in parts if part.shown is not None]
+    return [*lines, *more(len(parts) - len(lines))]
+
+
+def _state(goals: Sequence[_GoalParts]) -> str:
+    lines, hidden = [], 0
+    for target, context in goals:
+        if target.shown is None:
+            hidden += 1
+            continue
+        kept = [part for part in context if part.shown is not None]
+        lines += [*filter(None, [target.label]), *more(len(context) - len(kept))]
+        for type_, group in groupby(kept, key=lambda part: part.shown):
+            names = " ".join(part.label for part in group)
+            lines.append(f"{names} : {type_}" if type_ else names)
+        lines.append(target.shown)
+    return "\n".join([*lines, *more(hidden)]) or NO_GOALS

@@ -21,7 +21,7 @@ from proofmill.studies.lean.proofs import Theorem
 from proofmill.studies.lean.settings import TIMEOUT, LeanExperiment
 from proofmill.studies.lean.translate.examples import Library
 from proofmill.studies.lean.translate.stages import METHODS, PROMPTS, library_files
-from proofmill.studies.lean.translate.translator import Translation, Translator
+from proofmill.studies.lean.translate.translator import Translation, Translator, in_language
 from proofmill.toolchain.interrupts import run_interruptibly
 
 
@@ -89,12 +89,14 @@ class FileTranslator:
         library = prompt_library(self._root)
         for message in library.strays(self._own_prompts):
             self._reporter.warn(message)
-        prompts = Prompts({name: library.text(name) for name in PROMPTS[method]})
+        language = self._experiment.language if self._experiment else "en"
+        names = [in_language(name, language) for name in PROMPTS[method]]
+        prompts = Prompts({name: library.text(name) for name in names})
         examples = self._experiment.examples if self._experiment else None
-        shots = Library(library_files(method, examples, self._root, self._encoding))
+        shots = Library(library_files(method, examples, self._root, self._encoding, language))
         for warning in shots.warnings:
             self._reporter.warn(str(warning))
-        return Translator(method, prompts, shots)
+        return Translator(method, prompts, shots, language)
 
     def _extract(self, file: SourceFile) -> list[Theorem]:
         asyncio.run(prepare([file], self._reporter))

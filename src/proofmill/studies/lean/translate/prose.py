@@ -6,11 +6,24 @@ from typing import NamedTuple
 from proofmill.llm.reply import Reply
 
 _BEST_FIRST = ("ok", "truncated", "unparsed", "refused", "too_long", "error")
-_MARKUP = r"[#*_ \t]{0,8}"
-_CUE = re.compile(rf"\A{_MARKUP}(?:English|Sentence|Paragraph|Proof)[*_]{{0,2}}:[*_]{{0,2}}", re.I)
-_END_OF_HEADING = r"[*_]{0,2}(?:[:.][*_]{0,2}|[ \t\r]{0,4}$)"
-_STATEMENT = re.compile(rf"\A{_MARKUP}(?:Theorem|Statement){_END_OF_HEADING}", re.I | re.M)
-_PROOF = re.compile(rf"(?:^|(?<=[.$] )){_MARKUP}Proof{_END_OF_HEADING}", re.I | re.M)
+_MARKUP = r"[#*_ \t\u3000]{0,8}"
+_CUE = re.compile(
+    rf"\A{_MARKUP}(?:English|Sentence|Paragraph|Proof|日本語|段落|証明)"
+    r"[*_]{0,2}[:：][*_]{0,2}",
+    re.I,
+)
+_END_OF_HEADING = r"[*_]{0,2}(?:[:.：．。][*_]{0,2}|[ \t\r]{0,4}$)"
+
+
+def _heading(english: str, japanese: str) -> str:
+    """A Japanese heading may also stand in brackets, or be set off by emphasis or a wide space."""
+    bracketed = rf"[【（(［\[〔](?:{japanese})[】）)］\]〕][*_]{{0,2}}[:：]?"
+    set_off = rf"(?:{japanese})(?:\u3000|\*\*\s)"
+    return rf"{_MARKUP}(?:(?:{english}|{japanese}){_END_OF_HEADING}|{bracketed}|{set_off})"
+
+
+_STATEMENT = re.compile(r"\A" + _heading("Theorem|Statement", "定理|命題|主張"), re.I | re.M)
+_PROOF = re.compile(r"(?:^|(?<=[.$] )|(?<=[。．]))" + _heading("Proof", "証明"), re.I | re.M)
 
 
 class Prose(NamedTuple):

@@ -1,25 +1,30 @@
-"""Turns one Lean proof into prose, by any of the study's methods."""
+"""Turns one Lean proof or definition into prose, by any of the study's methods."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from uuid import uuid4
 
 from proofmill.llm.prompts import Prompts
 from proofmill.llm.reply import Ask, Message, RequestFailed, together
-from proofmill.studies.lean.proofs import Step, Theorem
+from proofmill.studies.lean.proofs import Premise, Step, Theorem
 from proofmill.studies.lean.quoting import capped, clipped, one_line
 from proofmill.studies.lean.translate.examples import Library
-from proofmill.studies.lean.translate.goals import MAX_TACTIC, described, view
+from proofmill.studies.lean.translate.glossary import Glossary
+from proofmill.studies.lean.translate.goals import MAX_TACTIC, definitions_of, described, step_view
 from proofmill.studies.lean.translate.prose import FAILED, Prose, read_prose, split_proof, worst
 
 MAX_DEFINITIONS = 6
+MAX_GLOSSARY = 12
+MAX_DESCRIPTION = 600
+MAX_SOURCE = 4000
 MAX_UNSUMMARIZED = 2000
 _TURN = uuid4().hex
 """Separates the turns of a prompt. It is random, so that no proof or reply can contain it."""
 
-# Each prompt's purpose and temperature. Lean is translated at 0.4, and English summarized at 1.
+# Each prompt's purpose and temperature. Lean is translated at 0.4, and prose summarized at 1.
 _REQUESTS = {
+    "lean_definition": ("definition", 0.4),
     "lean_direct": ("proof", 0.4),
     "lean_statement": ("statement", 0.4),
     "lean_step": ("step", 0.4),
@@ -27,6 +32,11 @@ _REQUESTS = {
     "lean_part": ("summary", 1.0),
     "lean_proof": ("proof", 1.0),
 }
+
+
+def in_language(prompt: str, language: str) -> str:
+    """The name of a prompt's version for that language."""
+    return prompt if language == "en" else f"{prompt}_{language}"
 
 
 @dataclass
@@ -50,15 +60,31 @@ class Translator:
     method: str
     prompts: Prompts
     library: Library
+    language: str = "en"
+    glossary: Glossary = field(default_factory=Glossary)
+
+    async def define(self, definition: Theorem, ask: Ask) -> Prose:
+        # A statement is not in the source if it has assumptions from `variable`.
+        signature = "" if definition.statement in definition.source else definition.statement
+        return await self._request(
+            ask,
+            "lean_definition",
+            self.glossary.entries(definition.file, definition.uses),
+            source=clipped(definition.source, MAX_SOURCE),
+            signature=clipped(one_line(signature), MAX_SOURCE),
+            doc=clipped(one_line(definition.doc or ""), MAX_DESCRIPTION),
+            definitions=_listed(definition.definitions),
+        )
 
     async def translate(self, theorem: Theorem, ask: Ask) -> Translation:
         if self.method == "direct":
-            whole = await self._request(ask, "lean_direct", source=theorem.source)
+            names = [*(each.name for each in theorem.definitions if each.own), *theorem.uses]
+            entries = self.glossary.entries(theorem.file, names)
+            whole = await self._request(ask, "lean_direct", entries, source=theorem.source)
             return Translation(*split_proof(whole))
 
-        statement, *explanations = await together(
-            [self._statement(theorem, ask), *(self._explain(step, ask) for step in theorem.steps)]
-        )
+        explaining = (self._explain(step, theorem.file, ask) for step in theorem.steps)
+        statement, *explanations = await together([self._statement(theorem, ask), *explaining])
         numbers = (step.step for step in theorem.steps)
         result = Translation(statement, steps=dict(zip(numbers, explanations, strict=True)))
         # A summary that lacks a step would be paid for now, and again once that step has a reply.
@@ -78,19 +104,25 @@ class Translator:
         return result
 
     async def _statement(self, theorem: Theorem, ask: Ask) -> Prose:
-        definitions = capped([described(each) for each in theorem.definitions], MAX_DEFINITIONS)
         return await self._request(
-            ask, "lean_statement", statement=theorem.statement, definitions=definitions
+            ask,
+            "lean_statement",
+            self._entries(theorem.file, theorem.definitions),
+            statement=theorem.statement,
+            definitions=_listed(theorem.definitions),
         )
 
-    async def _explain(self, step: Step, ask: Ask) -> Prose:
-        premises = [described(each) for each in step.premises]
-        shown = view(step.tactic, step.goals_before, step.goals_after, premises)
+    async def _explain(self, step: Step, file: str, ask: Ask) -> Prose:
+        shown = step_view(step)
+        entries = self._entries(file, [*step.premises, *definitions_of(step)])
         if self.method == "templated":
             template = self.library.template(step.kind, closes=shown.closes)
-            return await self._request(ask, "lean_template", step=shown, template=template)
+            return await self._request(ask, "lean_template", entries, step=shown, template=template)
         examples = self.library.shots(step.kind, closes=shown.closes)
-        return await self._request(ask, "lean_step", step=shown, examples=examples)
+        return await self._request(ask, "lean_step", entries, step=shown, examples=examples)
+
+    def _entries(self, file: str, premises: Iterable[Premise]) -> dict[str, Prose]:
+        return self.glossary.entries(file, (each.name for each in premises if each.own))
 
     async def _summarize(
         self, steps: Sequence[Step], notes: dict[int, str], ask: Ask
@@ -118,14 +150,38 @@ class Translator:
                 break
         return summaries
 
-    async def _request(self, ask: Ask, prompt: str, /, **values: object) -> Prose:
+    async def _request(
+        self, ask: Ask, prompt: str, entries: dict[str, Prose] | None = None, /, **values: object
+    ) -> Prose:
+        glossary = [*(entries or {}).items()][:MAX_GLOSSARY]
+        # A prompt that lacks a description would be paid for now, and again once there is one.
+        if any(description == FAILED for _, description in glossary):
+            return FAILED
         purpose, temperature = _REQUESTS[prompt]
-        messages = _dialogue(self.prompts.render(prompt, turn=_TURN, **values))
+        messages = _dialogue(self._render(prompt, turn=_TURN, **values))
+        if descriptions := {
+            name: clipped(one_line(text), MAX_DESCRIPTION)
+            for name, description in glossary
+            if (text := description.usable)
+        }:
+            # It is a prompt of its own, so that a user's prompts get it too.
+            opening = self._render("lean_glossary", descriptions=descriptions)
+            messages[-1]["content"] = f"{opening}\n\n{messages[-1]['content']}"
         try:
             reply = await ask(messages, purpose=purpose, defaults={"temperature": temperature})
         except RequestFailed:
             return FAILED
         return read_prose(reply)
+
+    def _render(self, prompt: str, /, **values: object) -> str:
+        return self.prompts.render(in_language(prompt, self.language), **values)
+
+
+def _listed(definitions: Sequence[Premise]) -> list[str]:
+    """If not all can be shown, the project's own come first, since no model knows them."""
+    if len(definitions) > MAX_DEFINITIONS:
+        definitions = sorted(definitions, key=lambda each: not each.own)
+    return capped([described(each) for each in definitions], MAX_DEFINITIONS)
 
 
 def _dialogue(prompt: str) -> list[Message]:
