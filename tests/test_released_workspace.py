@@ -1,6 +1,7 @@
 """A workspace that a release wrote opens whole, and none of its replies is bought again."""
 
 import json
+import re
 import signal
 import tarfile
 from collections import Counter
@@ -8,6 +9,7 @@ from collections import Counter
 import pytest
 
 from tests.support.in_process import killed_run
+from tests.support.model_server import prompt_of
 from tests.support.project import Project
 
 
@@ -87,3 +89,36 @@ def test_logic_and_exam_send_nothing_and_give_the_same_figures(
         for row in expected["logic_accuracy"]
     ]
     assert_holds(released, "logic_accuracy", figures)
+
+
+@pytest.mark.slow
+def test_lean_sends_only_the_prompts_that_gained_something(released, expected, server, prefect_api):
+    config = released.root / "proofmill.toml"
+    config.write_text(config.read_text().replace("http://127.0.0.1:9/v1", server.url))
+    server.script = lambda body: f"New text {len(prompt_of(body))}."
+    labelled = "select theorem, step, explanation, label_id from step_labels join step_explanations"
+    labelled += " using (experiment, model, method, repeat, file, theorem, step)"
+    before = released.rows(f"{labelled} where labeller = 'human'")
+
+    planned = released.call("plan", "--only", "lean").out
+    released.run("--only", "lean")
+
+    assert f"stale: {len(server.requests)} requests" in planned
+    old = {row["cache_key"]: row for row in expected["llm_calls"] if row["experiment"] == "samples"}
+    was = {json.loads(row["messages"])[-1]["content"] for row in old.values()}
+    steps = released.sql("from llm_calls where purpose = 'step'")
+    new = [
+        json.loads(row["messages"])[-1]["content"] for row in steps if row["cache_key"] not in old
+    ]
+    assert 0 < len(new) < len(steps)
+    assert was.isdisjoint(new)
+    for prompt in new:
+        gained = re.search("^(Definition|Number type):|^Step: (simp|grind)", prompt, re.M)
+        tactic = re.search("^Step: .*", prompt, re.M)[0]
+        assert gained or any(tactic in each and "more]" in each for each in was), prompt
+
+    assert_holds(released, "human_labels", expected["human_labels"])
+    texts = set(released.rows("select theorem, step, explanation from step_explanations"))
+    kept = {row for row in before if row[:3] in texts}
+    assert set(released.rows(f"{labelled} where labeller = 'human'")) == kept
+    assert 0 < len(kept) < len(before)

@@ -102,7 +102,7 @@ def sent_by_a_run(project, server, status=0):
 def test_each_prompt_gets_what_it_uses_and_an_edit_asks_only_for_what_depends_on_it(
     project, server
 ):
-    project.write("proofs/Only.lean", "def One := 1\ndef Two := One + One\n")
+    project.write("proofs/Only.lean", "def Uno := 1\ndef Dos := Uno + Uno\n")
     project.config["lean.mine"]["repeats"] = 2
     planned = project.call("plan").out
     sent = sent_by_a_run(project, server)
@@ -110,7 +110,7 @@ def test_each_prompt_gets_what_it_uses_and_an_edit_asks_only_for_what_depends_on
     assert len(sent) == 8 + 2 * 3 * 3
     assert re.search(rf"\b{len(sent)} requests", planned)
     assert {(subject(body), *glossary_in(body)) for body in sent if glossary_in(body)} == {
-        ("Two", "One"),
+        ("Dos", "Uno"),
         ("Tiny", "Low"),
         ("oracle", "Big"),
         ("tiny_pos", "Tiny"),
@@ -118,7 +118,7 @@ def test_each_prompt_gets_what_it_uses_and_an_edit_asks_only_for_what_depends_on
         ("big_ten", "Big"),
     }
     rows = project.rows("select name, description from informal_definitions where status = 'ok'")
-    assert sorted(name for name, text in rows if name in text) == sorted([*DEFINED, "One", "Two"])
+    assert sorted(name for name, text in rows if name in text) == sorted([*DEFINED, "Uno", "Dos"])
 
     project.write("proofs/Sizes.lean", SIZES.replace("n < 3", "n < 4"))
     again = sent_by_a_run(project, server)
@@ -126,14 +126,14 @@ def test_each_prompt_gets_what_it_uses_and_an_edit_asks_only_for_what_depends_on
 
     project.config["lean.mine"]["methods"].append("stepwise")
     plain = sent_by_a_run(project, server)
-    assert {subject(body) for body in plain} == {"Two", "Tiny", "oracle", "tiny_pos", "big_ten"}
+    assert {subject(body) for body in plain} == {"Dos", "Tiny", "oracle", "tiny_pos", "big_ten"}
     assert not any(map(glossary_in, plain))
 
 
 @pytest.mark.slow
 def test_what_needs_a_failed_description_waits_for_it(project, server):
     server.script = lambda body: failure(500) if subject(body) == "Low" else reply(body)
-    first = sent_by_a_run(project, server, status=2)
+    first = sent_by_a_run(project, server, status=1)
 
     assert {"Tiny", "tiny_pos"}.isdisjoint(map(subject, first))
     assert project.rows("""

@@ -11,7 +11,7 @@ CROWD = "\n".join(f"h{n} : P{n} y{n}" for n in range(500))
 
 def step(tactic, before, after="no goals", **fields):
     texts = {"tactic": tactic, "goals_before": before, "goals_after": after}
-    return step_view(Step(step=1, parent_step=None, kind="any", **texts, **fields))
+    return step_view(Step(step=1, parent_step=None, kind=tactic.split()[0], **texts, **fields))
 
 
 def named(*names):
@@ -91,6 +91,19 @@ def test_lemmas_come_before_plumbing_and_found_ones_after_the_named():
     shown = step("simp", "⊢ A", premises=premises, found=named("eq_self", "two", "three"))
 
     assert shown.premises == ["one", "two", "And.intro", "Iff.mp", "rfl", "Or.inl", "three"]
+
+
+def test_a_decision_procedure_shows_only_the_projects_own_lemmas():
+    found = [Premise(name="Int.natCast_add"), Premise(name="mine", own=True)]
+
+    assert step("omega", "⊢ A", found=found).premises == ["mine"]
+
+
+def test_numerals_get_their_type_unless_their_goal_only_waits():
+    types = ["3 - 5 : Int", "7 : Nat"]
+    shown = step("decide", "⊢ 3 - 5 < 0\n\n⊢ 7 = 7", "⊢ 7 = 7", number_types=types)
+
+    assert shown.numbers == ["3 - 5 : Int"]
 
 
 def test_plumbing_is_the_first_to_lose_its_room():

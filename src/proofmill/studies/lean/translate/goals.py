@@ -10,6 +10,7 @@ from proofmill.studies.lean.quoting import abridged, clipped, more, one_line
 from proofmill.studies.lean.translate.relevance import (
     Rank,
     definitions_behind,
+    found_lemmas,
     hypothesis_ranks,
     is_plumbing,
     names_in,
@@ -39,6 +40,8 @@ class StepView:
     after: str
     premises: list[str]
     definitions: list[str]
+    numbers: list[str]
+    """Such as `1 - 2 : Int`, where a goal does not show which kind of number is meant."""
     closes: bool
     """Whether it proves the goals that it touches."""
 
@@ -66,35 +69,41 @@ _GoalParts = tuple[_Part, list[_Part]]
 
 def view(tactic: str, before: str, after: str, premises: Sequence[str] = ()) -> StepView:
     """A step of which only the text is known, such as a worked example."""
-    return _view(tactic, change(tactic, before, after), (), premises, (), ())
+    return _view(tactic, change(tactic, before, after), (), premises)
 
 
 def step_view(step: Step) -> StepView:
     named = {each.name for each in step.premises}
-    found = [each for each in step.found if each.name not in named and not is_plumbing(each.name)]
     definitions = [each for each in definitions_of(step) if each.name not in named]
+    formulas = _formulas(step) if step.number_types else ""
     return _view(
         step.tactic,
         change(step.tactic, step.goals_before, step.goals_after),
         step.hypotheses,
         [described(each) for each in step.premises],
-        [described(each) for each in found],
+        [described(each) for each in found_lemmas(step)],
         [described(each, MAX_DEFINITION) for each in definitions],
+        [each for each in map(one_line, step.number_types) if each.partition(" : ")[0] in formulas],
     )
 
 
 def definitions_of(step: Step) -> list[Premise]:
-    """The project's definitions in what the step works on. Idle hypotheses bring none."""
+    """The project's definitions in what the step works on."""
     if not step.definitions:
         return []
+    state = f"{step.goals_before} {step.goals_after}"
+    return definitions_behind(_formulas(step), state, step.definitions)
+
+
+def _formulas(step: Step) -> str:
+    """What the step works on, which leaves out idle hypotheses and waiting goals."""
     goals = change(step.tactic, step.goals_before, step.goals_after)
     used = _used(step.tactic, goals, step.hypotheses)
     formulas = [step.tactic]
     for goal in (*goals.touched, *goals.left):
         ranked = zip(goal.hypotheses, hypothesis_ranks(goal, used), strict=True)
         formulas += [goal.target, *(each.type for each, rank in ranked if rank <= Rank.SETTING)]
-    state = f"{step.goals_before} {step.goals_after}"
-    return definitions_behind(formulas, state, step.definitions)
+    return "\n".join(formulas)
 
 
 def described(premise: Premise, longest: int = MAX_FORMULA) -> str:
@@ -119,8 +128,9 @@ def _view(
     goals: Change,
     hypotheses: Collection[str],
     premises: Sequence[str],
-    found: Sequence[str],
-    definitions: Sequence[str],
+    found: Sequence[str] = (),
+    definitions: Sequence[str] = (),
+    numbers: Sequence[str] = (),
 ) -> StepView:
     used = _used(tactic, goals, hypotheses)
     before = list(_goal_parts(goals.touched, goals.left, used))
@@ -133,19 +143,21 @@ def _view(
         named.sort(key=lambda part: part.rank)
     unnamed = [_Part(Rank.FOUND, line, line) for line in found]
     defined = [_Part(Rank.DEFINITION, line, line) for line in definitions]
+    typed = [_Part(Rank.SETTING, line, line) for line in numbers]
 
     # Among hypotheses of one rank, the newest come first.
     own = [part for target, context in (*before, *after) for part in (target, *context[::-1])]
     room = BUDGET
     if len(named) <= _FEW_PREMISES and _is_small(before) and _is_small(after):
         room = max(room, sum(part.size for part in (*own, *named)))
-    _fill([*own, *named, *unnamed, *defined], room)
+    _fill([*own, *named, *unnamed, *defined, *typed], room)
     return StepView(
         tactic=clipped(tactic.strip(), MAX_TACTIC),
         before=_state(before),
         after=_state(after),
         premises=_listed([*named, *unnamed]),
         definitions=_listed(defined),
+        numbers=_listed(typed),
         closes=not goals.left,
     )
 

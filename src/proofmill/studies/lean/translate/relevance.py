@@ -1,10 +1,10 @@
 """How much each hypothesis, lemma and definition matters to a step."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum, auto
 
-from proofmill.studies.lean.proofs import Premise
+from proofmill.studies.lean.proofs import Premise, Step
 from proofmill.studies.lean.translate.states import Goal, Hypothesis
 
 _NAME = re.compile(r"[\w'✝]+")
@@ -15,6 +15,11 @@ _PLUMBING = re.compile(
     | rfl | id | trivial | absurd | propext | congr(?:Arg|Fun'?)? | \w+_congr(?:_\w+)?
     | (?:of_)?eq_(?:self|true|false)\w*'? | (?:iff|and|or)_(?:self|true|false)
     | (?:true|false)_(?:and|or|iff) | implies_true | not_(?:true|false)_eq_\w+""",
+    re.VERBOSE,
+)
+_SEARCHES = re.compile(
+    r"""\w*simp\w* | grind | aesop\w* | solve_by_elim | apply_rules | (?:exact|apply|rw)\?
+    | gcongr | mono | fun_prop | continuity | measurability""",
     re.VERBOSE,
 )
 
@@ -47,6 +52,13 @@ def is_plumbing(name: str) -> bool:
     return _PLUMBING.fullmatch(name) is not None
 
 
+def found_lemmas(step: Step) -> list[Premise]:
+    """What a search chose. A procedure such as `omega` uses the same lemmas for any goal."""
+    named = {each.name for each in step.premises}
+    found = (each for each in step.found if each.name not in named and not is_plumbing(each.name))
+    return [each for each in found if each.own or _SEARCHES.match(step.kind)]
+
+
 def hypothesis_ranks(goal: Goal, used: Collection[str]) -> list[Rank]:
     mentioned = names_in(goal.target, *(h.type for h in goal.hypotheses if h.name in used))
     variables = mentioned & {each.name for each in goal.hypotheses}
@@ -61,9 +73,7 @@ def hypothesis_ranks(goal: Goal, used: Collection[str]) -> list[Rank]:
     return [rank(each) for each in goal.hypotheses]
 
 
-def definitions_behind(
-    formulas: Iterable[str], state: str, definitions: Sequence[Premise]
-) -> list[Premise]:
+def definitions_behind(formulas: str, state: str, definitions: Sequence[Premise]) -> list[Premise]:
     """The definitions that `formulas` have, and then those that these are made of.
 
     `state` is all that Lean printed. A definition that nothing names is hidden by a notation, so
@@ -71,7 +81,7 @@ def definitions_behind(
     """
     made_of = {each: names_in(each.statement or "") - {_word(each)} for each in definitions}
     visible = names_in(state).union(*made_of.values())
-    wanted = names_in(*formulas) | {_word(each) for each in definitions} - visible
+    wanted = names_in(formulas) | {_word(each) for each in definitions} - visible
     chosen: list[Premise] = []
     while more := [each for each in made_of if _word(each) in wanted]:
         chosen += more

@@ -64,7 +64,7 @@ class Translator:
     glossary: Glossary = field(default_factory=Glossary)
 
     async def define(self, definition: Theorem, ask: Ask) -> Prose:
-        # A statement is not in the source if it has assumptions from `variable`.
+        # The source may leave out its type, and the assumptions that `variable` gives it.
         signature = "" if definition.statement in definition.source else definition.statement
         return await self._request(
             ask,
