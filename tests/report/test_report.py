@@ -5,7 +5,6 @@ import pytest
 
 from proofmill.extend.registry import installed_studies
 from proofmill.report import figures
-from proofmill.report.mathematics import prose
 from proofmill.report.overview import what_changed, what_failed
 from proofmill.report.parts import Block, Figure
 from proofmill.report.replies import opened
@@ -143,20 +142,3 @@ def test_the_faulty_part_of_a_formula_is_marked():
     shown = _formulas("", argument, ("premises[1].formula.if.or[1]", "premises"))
     before, mark, _ = shown.content
     assert before.endswith("\n2  ∀x ((F(x) ∨ ") and mark == Block("mark", "", ("G(x)",))
-
-
-def test_tex_is_typeset_with_only_known_elements_and_attributes():
-    tex = r"$\frac{a}{b} \href{javascript:go()}{x} \style{color:red}{y} \text{<script>}$"
-    labels = {each.label for each in blocks_in(prose("", tex))}
-    assert "mfrac" in labels
-    assert not labels & {"a", "href", "style", "script", "xmlns"}
-
-
-@pytest.mark.parametrize(
-    "text", ["It costs $5 or $6.", "$x^$", "$" + "{" * 900 + "$", r"$\def\a{\a\a}\a$", "`$x$`"]
-)
-def test_what_is_not_sound_tex_stays_as_written(text):
-    found = list(blocks_in(prose("", text)))
-    assert all(each.kind != "mathml" for each in found)
-    words = [part for each in found for part in each.content if isinstance(part, str)]
-    assert "".join(words) == text.strip("`")

@@ -1,13 +1,10 @@
 """The report as one HTML file that needs nothing else, and may load nothing else."""
 
-import base64
 import gc
-import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined
@@ -17,6 +14,7 @@ from markupsafe import Markup
 from proofmill.errors import UserError
 from proofmill.report.figures import sections, spec_of
 from proofmill.report.inline_svg import inline_svg
+from proofmill.report.markup import asset, policy_hash
 from proofmill.report.overview import what_changed, what_failed, what_it_cost
 from proofmill.report.packing import Packed, pack
 from proofmill.report.parts import Figure, Section
@@ -31,7 +29,6 @@ MAX_BYTES = 20_000_000
 MAX_ANSWERS = 25_000
 _USUAL_SHARE_OF_ITEMS = 0.87
 _PLACE_OF_ITEMS = b"THE_PACKED_ITEMS"
-_ASSETS = files("proofmill.report") / "assets"
 # For the notices of what was left out, and for the last item that is let in.
 _SPARE_BYTES = 200_000
 
@@ -75,10 +72,10 @@ def build_page(
         charts = dict(zip(specs, drawing.result(), strict=True))
 
     stale = stale_in(snapshot)
-    style, script = _asset("page.css"), _asset("page.js")
+    style, script = asset("blocks.css") + asset("page.css"), asset("page.js")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     template = environment.from_string(
-        _asset("page.html"),
+        asset("page.html"),
         globals={
             "name": name,
             "run": run,
@@ -91,8 +88,8 @@ def build_page(
             "stale": {each.experiment: _notices_for(study, each, stale) for study, each in found},
             "style": Markup(style),
             "script": Markup(script),
-            "style_hash": _hash(style),
-            "script_hash": _hash(script),
+            "style_hash": policy_hash(style),
+            "script_hash": policy_hash(script),
         },
     )
     frame = template.render(left_out={})
@@ -129,11 +126,3 @@ def _in_words(outcomes: Counter[str]) -> str:
     *most, last = (f"{count:,} {kind}" for kind, count in sorted(outcomes.items()))
     words = f"{', '.join(most)} and {last}" if most else last
     return f"{words} answer{'' if outcomes.total() == 1 else 's'}"
-
-
-def _asset(name: str) -> str:
-    return (_ASSETS / name).read_text(encoding="utf-8")
-
-
-def _hash(text: str) -> str:
-    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -12,9 +12,10 @@ from proofmill.warehouse.query import Answer
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 Tone = Literal["", "good", "bad", "warning"]
 _Labelled = Literal["text", "code", "prose"]
-_WithinText = Literal["mark", "good", "bad", "tag", "literal", "mathml", "attribute"]
-_Layout = Literal["group", "given", "columns", "fold", "step", "facts", "fact", "table", "row"]
-Kind = _Labelled | _WithinText | _Layout
+_WithinText = Literal["mark", "good", "bad", "tag", "literal", "element", "mathml", "attribute"]
+_Layout = Literal["group", "given", "columns", "step", "facts", "fact", "table", "row"]
+_Fold = Literal["fold", "unfolded"]
+Kind = _Labelled | _WithinText | _Layout | _Fold
 
 _MAX_CHARACTERS = 30_000
 _FEW_CHARACTERS = 80

@@ -17,6 +17,8 @@ _MATHML = {
     "mroot": "root({}, {})",
 }
 _SEPARATORS = {"mtable": "; ", "mtr": ", "}
+_ELEMENTS = {"p": "{}\n\n", "pre": "{}\n\n", "li": "{}\n"}
+_APPLY_FUNCTION = "\u2061"
 
 
 def lines_of(block: Block) -> Iterator[str]:
@@ -30,6 +32,10 @@ def lines_of(block: Block) -> Iterator[str]:
 def _body(block: Block) -> Iterator[str]:
     if block.kind in _PASSAGES:
         yield from _split("".join(map(_inline, block.content)))
+    elif block.kind == "step":
+        lines = _body(block._replace(kind="group"))
+        yield f"- {next(lines, '')}"
+        yield from (_INDENT + line if line else "" for line in lines)
     elif block.kind == "row":
         yield from _split("  ".join(map(_inline, block.content)))
     elif block.kind == "facts":
@@ -52,6 +58,12 @@ def _inline(part: str | Block) -> str:
             return f"⟦{text}⟧"
         case "good" | "bad" | "tag":
             return f"[{text}]"
+        case "attribute":
+            return ""
+        case "element" if part.label in ("ul", "ol"):
+            return _listed(part)
+        case "element":
+            return _ELEMENTS.get(part.label, "{}").format(text)
         case "fact":
             return f"{part.label}: {text}"
         case "fold":
@@ -60,10 +72,20 @@ def _inline(part: str | Block) -> str:
             return text
 
 
+def _listed(element: Block) -> str:
+    parts = [each for each in element.content if isinstance(each, Block)]
+    start = next((int(str(x.content[0])) for x in parts if x.kind == "attribute"), 1)
+    items = enumerate((_inline(each) for each in parts if each.kind == "element"), start)
+    marked = (f"{number}. {x}" if element.label == "ol" else f"- {x}" for number, x in items)
+    return "".join(marked) + "\n"
+
+
 def _formula(element: Block) -> str:
     """Write MathML on one line, with brackets where its layout did the grouping."""
     inner = [each for each in element.content if isinstance(each, str) or each.kind == "mathml"]
-    texts = [*map(_inline, inner)]
+    texts = [_inline(each).replace(_APPLY_FUNCTION, " ") for each in inner]
+    if element.label == "mspace":
+        return " " if element.content else ""
     if element.label == "msqrt":
         return f"√({''.join(texts)})"
     is_binomial = Block("attribute", "linethickness", ("0",)) in element.content

@@ -4,6 +4,7 @@
 const { pool, lists } = JSON.parse(document.getElementById("items").textContent);
 const PAGE_SIZE = 15;
 const NOT_FACETS = ["items", "search", "page", "open"];
+const MATHML = "http://www.w3.org/1998/Math/MathML";
 const TONES = { right: "good", wrong: "bad", flawed: "bad", failed: "warning" };
 
 function make(tag, className, ...children) {
@@ -13,19 +14,28 @@ function make(tag, className, ...children) {
   return element;
 }
 
+function filled(element, content) {
+  for (const each of content) {
+    if (typeof each === "string" || each instanceof Node) element.append(each);
+    else element.setAttribute(each.name, each.value);
+  }
+  return element;
+}
+
 const labelled = (label, body) => make("div", "block", label && make("h4", "", label), body);
 const inline = (tag, className) => (_, content) => make(tag, className, ...content);
 
 const BLOCKS = {
   text: (label, content) => labelled(label, make("div", "text", ...content)),
-  prose: (label, content) => labelled(label, make("div", "text prose", ...content)),
+  prose: (label, content) => labelled(label, make("div", "prose", ...content)),
   code: (label, content) => labelled(label, make("pre", "", ...content)),
   group: (label, content) => labelled(label, make("div", "group", ...content)),
   given: (_, [content]) => content,
   table: (label, content) => labelled(label, make("table", "", ...content)),
   row: (_, content) => make("tr", "", ...content.map((each) => make("td", "", each))),
   fold: (label, content) => make("details", "fold", make("summary", "", label), ...content),
-  step: (label, content) => make("div", "step", make("code", "", label), ...content),
+  unfolded: (label, content) => Object.assign(BLOCKS.fold(label, content), { open: true }),
+  step: inline("div", "step"),
   fact: (label, content) => make("div", "", make("dt", "", label), make("dd", "", ...content)),
   facts: inline("dl", "facts"),
   columns: inline("div", "columns"),
@@ -35,14 +45,8 @@ const BLOCKS = {
   good: inline("span", "tag good"),
   bad: inline("span", "tag bad"),
   attribute: (name, [value]) => ({ name, value }),
-  mathml(tag, content) {
-    const element = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
-    for (const each of content) {
-      if (each.name) element.setAttribute(each.name, each.value);
-      else element.append(each);
-    }
-    return element;
-  },
+  element: (tag, content) => filled(document.createElement(tag), content),
+  mathml: (tag, content) => filled(document.createElementNS(MATHML, tag), content),
 };
 
 function draw(place) {
@@ -62,6 +66,14 @@ function readItem(place) {
   return { id: pool[id], title: pool[title], facets: facetsAt.get(facets), body, place };
 }
 
+// A block's kind is not text to search, and neither are the names of elements and attributes.
+function searchable(value) {
+  const kind = pool[value[0]];
+  if (kind === "attribute") return [];
+  if (kind === "element" || kind === "mathml") return value.slice(2);
+  return Object.hasOwn(BLOCKS, kind) ? value.slice(1) : value;
+}
+
 // A test of whether a value holds the word anywhere. Each shared text is read once.
 function holds(word) {
   const known = new Int8Array(pool.length);
@@ -69,9 +81,7 @@ function holds(word) {
     if (!known[place]) {
       const value = pool[place];
       const found =
-        typeof value === "string"
-          ? value.toLowerCase().includes(word)
-          : value.slice(Object.hasOwn(BLOCKS, pool[value[0]]) ? 1 : 0).some(test);
+        typeof value === "string" ? value.toLowerCase().includes(word) : searchable(value).some(test);
       known[place] = found ? 1 : -1;
     }
     return known[place] > 0;

@@ -16,6 +16,8 @@ class ProofPart:
     goals_after: str
     line: int | None
     parts: tuple["ProofPart", ...] = ()
+    step: int | None = None
+    """Its number within the proof."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
-"""Each translated theorem, as the report opens it: the proof beside its explanations."""
+"""Each translated theorem, as the report opens it: the proof with its steps and their verdicts."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 
-from proofmill.report.mathematics import prose
 from proofmill.report.parts import (
     Block,
     Chosen,
@@ -16,7 +15,10 @@ from proofmill.report.parts import (
     outcome,
     verdict_kind,
 )
+from proofmill.report.prose import prose
 from proofmill.report.results import Results, Row, grouped
+from proofmill.studies.lean.book.document import ProofPart
+from proofmill.studies.lean.book.proof_view import ProofView
 from proofmill.studies.lean.evaluate.tables import CORRECT, JUDGE, MECHANICAL
 
 _PROOFS = """
@@ -24,7 +26,7 @@ _PROOFS = """
     from informal_proofs join lean_theorems using (experiment, file, theorem)
 """
 _STEPS = """
-    select step_explanations.*, parent_step, tactic, goals_before, goals_after
+    select step_explanations.*, parent_step, tactic, goals_before, goals_after, line
     from step_explanations join lean_steps using (experiment, file, theorem, step)
 """
 _LABELS = f"""
@@ -32,8 +34,7 @@ _LABELS = f"""
     where not (labeller = '{MECHANICAL}' and categories = ['{CORRECT}'])  -- In the first release.
 """
 _MARKS = "from key_point_marks join key_points using (experiment, file, theorem, position)"
-# Deeper steps are shown at this depth: a long chain of cases would leave them no room.
-_MAX_DEPTH = 8
+_OF_A_PART = ("step", "explanation", "summary", "tactic", "goals_before", "goals_after", "line")
 
 _Key = tuple[str, str, int, str, str]
 
@@ -72,14 +73,9 @@ def _details(
         "",
         facts(file=row["file"], status=row["status"], repeat=row["repeat"]),
         prose("Theorem", row["statement"]),
-        prose("Proof", row["proof"]),
+        _proof(exchanges, row["proof"], steps, labels),
         block("table", "Key points", *(_mark(exchanges, each) for each in marks)),
-        block(
-            "columns",
-            "",
-            block("code", "In Lean", row["source"]),
-            block("group", "Step by step", *_tree(exchanges, steps, labels)),
-        ),
+        block("code", "In Lean", row["source"]),
         block("fold", "Replies and prompts", *requests),
     )
 
@@ -115,32 +111,30 @@ def _mark(exchanges: Exchanges, row: Row) -> Block:
     return block("row", "", point, block(kind, "", verdict))
 
 
-def _tree(exchanges: Exchanges, steps: Sequence[Row], labels: Sequence[Row]) -> list[Block]:
+def _proof(
+    exchanges: Exchanges, proof: str | None, steps: Sequence[Row], labels: Sequence[Row]
+) -> Block:
+    """The book's view of a proof, with the verdicts, and unfolded as far as its faults."""
     labels_of = grouped(labels, itemgetter("step"))
-    under: defaultdict[int | None, list[Row]] = defaultdict(list)
-    above: dict[int | None, tuple[int, ...]] = {}
-    for step in steps:
-        parents = above.get(step["parent_step"], ())
-        under[parents[-1] if parents else None].append(step)
-        above[step["step"]] = (*parents, step["step"])[:_MAX_DEPTH]
+    remarks = {each["step"]: _remarks(exchanges, each, labels_of[each["step"]]) for each in steps}
+    faulty = {each["step"] for each in labels if each["category"] != CORRECT}
+    faulty |= {each["step"] for each in steps if each["status"] != "ok"}
+    return ProofView(remarks=remarks, in_sight=faulty).of(proof, _parts(steps))
 
-    def step_block(step: Row) -> Block:
-        own = labels_of[step["step"]]
-        verdicts = [
-            block(verdict_kind(each["category"] == CORRECT), "", _named(each)) for each in own
-        ]
-        if step["status"] != "ok":
-            verdicts.append(block("bad", "", step["status"]))
-        goals = (block("code", when, step[f"goals_{when}"]) for when in ("before", "after"))
-        return block(
-            "step",
-            step["tactic"],
-            prose("", step["explanation"]),
-            block("text", "", *verdicts),
-            block("fold", "Goals", *goals),
-            *dict.fromkeys(_reasons(exchanges, each) for each in own),
-            block("fold", "Summary", prose("", step["summary"])),
-            *map(step_block, under[step["step"]]),
-        )
 
-    return [step_block(step) for step in under[None]]
+def _remarks(exchanges: Exchanges, step: Row, labels: Sequence[Row]) -> list[Block]:
+    verdicts = [block(verdict_kind(x["category"] == CORRECT), "", _named(x)) for x in labels]
+    if step["status"] != "ok":
+        verdicts.append(block("bad", "", step["status"]))
+    reasons = dict.fromkeys(_reasons(exchanges, each) for each in labels)
+    return [block("text", "", *verdicts), *filter(None, reasons)]
+
+
+def _parts(steps: Sequence[Row]) -> list[ProofPart]:
+    known = {each["step"] for each in steps}
+    under: defaultdict[int | None, list[ProofPart]] = defaultdict(list)
+    for row in reversed(steps):
+        own = {name: row[name] for name in _OF_A_PART}
+        parent = row["parent_step"] if row["parent_step"] in known else None
+        under[parent].insert(0, ProofPart(**own, parts=tuple(under[row["step"]])))
+    return under[None]
