@@ -91,3 +91,42 @@ def filled(root, source=None, cell=None):
     workspace.put(("lean.generate", "demo", "scripted", "stepwise"), cell or cell_tables())
     workspace.publish(marts=False)
     return workspace
+
+
+HOSTILE = [
+    r"\input{secret}",
+    r"\immediate\write18{touch written}",
+    r"\newwrite\f\immediate\openout\f=written",
+    "^^5cinput{secret}",
+    "^^^^005cinput{secret}",
+    r"\csname input\endcsname{secret}",
+    r"\catcode`Z=0 Zinput{secret}",
+    r"\text{\input{secret}}",
+    r"\text{^^5cinput secret}",
+    r"\begin{input}{secret}\end{input}",
+    r"\begin{array}{@{\input{secret}}c}x\end{array}",
+    r"\end{proof}\end{document}",
+    r"\end{verbatim}\input{secret}",
+    r"\def\x{\x}\x",
+    r"\href{javascript:alert(1)}{x}",
+    r"\text{<script>alert(1)</script>}",
+    "} {",
+    "% a comment",
+    "\x00\x1b",
+]
+_PIECES = [
+    *"$$${}{}^_&#%~\\`*[]'<>xy2 \n\r\t\x7f\ue000ℕ₁",
+    *("$$", r"\(", r"\)", r"\[", r"\]", r"\\", "\n\n", "\n- ", "\n1. ", "\n> ", "\n# ", "\n```"),
+    *(r"\frac", r"\sqrt", r"\text{", r"\left(", r"\right)", r"\sum", r"\limits", r"\not", "input"),
+    *(r"\begin{cases}", r"\end{cases}", "&#92;", "&#94;", "&#xE000;7&#xE001;", "](x)", "\n==="),
+]
+
+
+def hostile_text(random):
+    def run():
+        pools = (HOSTILE if random.random() < 0.1 else _PIECES for _ in range(random.randint(1, 5)))
+        return "".join(map(random.choice, pools))
+
+    return " ".join(
+        random.choice(["{}", "${}$"]).format(run()) for _ in range(random.randint(1, 4))
+    )

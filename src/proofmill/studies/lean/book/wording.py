@@ -9,6 +9,7 @@ from proofmill.studies.lean.book.document import Entry
 class Wording:
     kinds: dict[str, str]
     proof: str
+    docstring: str
     uses: str
     contents: str
     graph: str
@@ -37,6 +38,7 @@ WORDING = {
     "en": Wording(
         kinds={"theorem": "Theorem", "definition": "Definition", "axiom": "Axiom"},
         proof="Proof",
+        docstring="From the source:",
         uses="Uses",
         contents="Contents",
         graph="Dependencies",
@@ -62,6 +64,7 @@ WORDING = {
     "ja": Wording(
         kinds={"theorem": "定理", "definition": "定義", "axiom": "公理"},
         proof="証明",
+        docstring="ソースより：",
         uses="依存先",
         contents="目次",
         graph="依存関係",

@@ -9,12 +9,14 @@ import typer
 from proofmill.config.loading import load_config
 from proofmill.errors import UserError, plural, suggest
 from proofmill.extend.registry import installed_studies
+from proofmill.studies.lean.book.blueprint import as_blueprint
 from proofmill.studies.lean.book.document import Book
 from proofmill.studies.lean.book.html import as_html
 from proofmill.studies.lean.book.loading import Cell, load_book
+from proofmill.studies.lean.book.markdown import as_markdown
 from proofmill.studies.lean.book.output import write_files
 from proofmill.studies.lean.settings import LeanExperiment
-from proofmill.terminal.options import open_workspace, say
+from proofmill.terminal.options import open_workspace, printable, say
 from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.query import Snapshot
 
@@ -91,4 +93,8 @@ def _chosen(cells: list[Cell], *wanted: str | None) -> Cell:
 
 def _files(loaded: Book, format_: BookFormat) -> dict[str, str]:
     """The text of each file, the main one first."""
+    if format_ is BookFormat.blueprint:
+        return as_blueprint(loaded)
+    if format_ is BookFormat.markdown:
+        return {"book.md": printable(as_markdown(loaded))}
     return {"index.html": as_html(loaded)}

@@ -17,11 +17,15 @@ _SHORTFALLS = {
 # Spaces, unlike escapes, mean the same in plain text, in TeX and in code.
 _SPACED = (
     (re.compile(r"(?<=[\w)])<(?=[A-Za-z])"), " < "),
-    (re.compile(r"<(?=[A-Za-z/!?])"), "< "),
+    (re.compile(r"<(?=[A-Za-z/!?]|[^\s<>]*@)"), "< "),
+    # GitHub makes links of bare addresses.
+    (re.compile(r"(?<=\w:)(?=//)|(?<=www)(?=\.)|(?<=[\w.+-])(?=@[\w-]+\.)", re.I), " "),
     (re.compile(r"\](?=[(:])"), "] "),
     (re.compile(r"(?<=[\w)])\*(?=[\w(])"), " * "),
+    # A no-break space keeps a line of these from underlining a heading.
+    (re.compile(r"^([ \t>]*(?:=+|-+))[ \t]*$", re.M), "\\1\N{NO-BREAK SPACE}"),
 )
-_BLOCK_OPENER = re.compile(r"^( {0,3})(?=```|~~~|#)", re.M)
+_BLOCK_OPENER = re.compile(r"^([ \t>*+\d.)-]*)(?=```|~~~|#)", re.M)
 
 
 def section(theorem: Theorem, translation: Translation | None) -> str:
@@ -39,6 +43,7 @@ def section(theorem: Theorem, translation: Translation | None) -> str:
 
 def inert(text: str) -> str:
     """Adds spaces and backslashes, so that Markdown shows `text` as it was written."""
+    text = re.sub(r"\r\n?", "\n", text)
     for pattern, spaced in _SPACED:
         text = pattern.sub(spaced, text)
     return _BLOCK_OPENER.sub(r"\1\\", text)

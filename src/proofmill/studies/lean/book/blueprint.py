@@ -1,0 +1,150 @@
+"""A book as the sources of a blueprint, which leanblueprint builds for the web and for print."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from proofmill.studies.lean.book.document import Book, Entry
+from proofmill.studies.lean.book.tex_prose import as_latex, code_block, escaped
+from proofmill.studies.lean.book.wording import WORDING, Wording
+
+_LEAN_NAME = re.compile(r"[\w.'!?]+")
+_EXAMPLE = re.compile(r"(?:^|\.)example_[0-9a-f]+$")
+_SORRY_IN_STATEMENT = re.compile(r"(?:(?!:=).)*\bsorry\b", re.DOTALL)
+
+_WEB = r"""\documentclass{report}
+\usepackage{amsmath, amssymb, amsthm}
+\usepackage{hyperref}
+\usepackage[showmore, dep_graph, thms=theorem+definition+axiom]{blueprint}
+"""
+_PRINT = r"""\documentclass[a4paper]{report}
+\usepackage[margin=25mm]{geometry}
+\usepackage{amsmath, amssymb, amsthm}
+\usepackage{unicode-math}
+\usepackage[hidelinks]{hyperref}
+% Lean's symbols need wide fonts. A character that a font lacks is named in the build's output.
+\tracinglostchars=2
+\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.9]}{}
+\IfFontExistsTF{DejaVu Sans Mono}{\setmonofont{DejaVu Sans Mono}[Scale=0.85]}{}
+\sloppy
+% These mean something only on the web.
+\newcommand{\lean}[1]{\ignorespaces}
+\newcommand{\uses}[1]{\ignorespaces}
+\newcommand{\leanok}{\ignorespaces}
+"""
+_JAPANESE_PRINT = r"""\setmainfont{IPAexMincho}
+\XeTeXlinebreaklocale "ja"
+\XeTeXlinebreakskip=0pt plus 1pt
+"""
+_PLASTEX = """[general]
+renderer = HTML5
+plugins = plastexdepgraph plastexshowmore leanblueprint
+
+[files]
+directory = ../web/
+split-level = 0
+
+[document]
+toc-depth = 2
+toc-non-files = True
+"""
+_LATEXMK = """@default_files = ('print.tex');
+$pdf_mode = 5;
+$xelatex = 'xelatex -no-shell-escape -interaction=nonstopmode %O %S';
+"""
+
+
+def as_blueprint(book: Book) -> dict[str, str]:
+    """The text of each file, by its path within the blueprint's folder."""
+    wording = WORDING[book.language]
+    fonts = _JAPANESE_PRINT if book.language == "ja" else ""
+    document = _document(book, wording)
+    return {
+        "src/content.tex": "\n\n".join(_content(book, wording)),
+        "src/web.tex": _WEB + document,
+        "src/print.tex": _PRINT + fonts + document,
+        "src/plastex.cfg": _PLASTEX,
+        "src/latexmkrc": _LATEXMK,
+    }
+
+
+def _document(book: Book, wording: Wording) -> str:
+    kinds = wording.kinds
+    lines = [
+        r"\theoremstyle{definition}",
+        rf"\newtheorem{{theorem}}{{{kinds['theorem']}}}[chapter]",
+        rf"\newtheorem{{definition}}[theorem]{{{kinds['definition']}}}",
+        rf"\newtheorem{{axiom}}[theorem]{{{kinds['axiom']}}}",
+        rf"\renewcommand{{\proofname}}{{{wording.proof}}}",
+        rf"\title{{{escaped(book.title)}}}",
+        r"\author{}",
+        r"\date{}",
+        r"\begin{document}",
+        r"\maketitle",
+        r"\input{content}",
+        r"\end{document}",
+    ]
+    return "\n".join(lines)
+
+
+def _content(book: Book, wording: Wording) -> Iterator[str]:
+    yield rf"\emph{{{escaped(book.notice)}}}"
+    uses = _uses_without_cycles(book.entries)
+    for chapter in book.chapters:
+        yield rf"\chapter{{{escaped(chapter.file)}}}\label{{{chapter.anchor}}}"
+        for each in chapter.content:
+            if isinstance(each, str):
+                yield as_latex(each, sections=True)
+            else:
+                yield from _entry(each, uses[each.anchor], wording)
+
+
+def _entry(entry: Entry, linked: set[str], wording: Wording) -> Iterator[str]:
+    is_theorem = entry.kind == "theorem"
+    in_statement = entry.statement_uses + (() if is_theorem else entry.proof_uses)
+    # An unknown foundation is not a sound one.
+    is_sound = entry.status == "ok" and entry.rests_on_sorry is False
+    is_stated = is_sound or (
+        is_theorem and entry.status != "error" and not _SORRY_IN_STATEMENT.match(entry.source)
+    )
+    remarks = " ".join(filter(None, [*wording.marks(entry), entry.shortfall]))
+    statement = [
+        as_latex(entry.statement) if entry.statement else code_block(entry.source),
+        rf"\emph{{{wording.docstring}}} {as_latex(entry.doc)}" if entry.doc else "",
+        rf"\emph{{{escaped(remarks)}}}" if remarks else "",
+    ]
+    commands = [rf"\label{{{entry.anchor}}}"]
+    if _LEAN_NAME.fullmatch(entry.name) and not _EXAMPLE.search(entry.name):
+        commands.append(rf"\lean{{{entry.name}}}")
+    commands += _progress(in_statement, linked, is_stated)
+    yield _environment(entry.kind, rf"[\texttt{{{escaped(entry.name)}}}]", commands, statement)
+    if is_theorem:
+        proof = as_latex(entry.proof or "") or rf"\emph{{{escaped(wording.shortfalls['missing'])}}}"
+        yield _environment("proof", "", _progress(entry.proof_uses, linked, is_sound), [proof])
+
+
+def _progress(uses: Sequence[str], linked: set[str], is_done: bool) -> list[str]:
+    labels = ", ".join(each for each in uses if each in linked)
+    return [rf"\uses{{{labels}}}"] * bool(labels) + [r"\leanok"] * is_done
+
+
+def _environment(name: str, title: str, commands: list[str], paragraphs: list[str]) -> str:
+    body = "\n\n".join(filter(None, paragraphs))
+    return "\n".join([rf"\begin{{{name}}}{title}", *commands, body, rf"\end{{{name}}}"])
+
+
+def _uses_without_cycles(entries: Sequence[Entry]) -> dict[str, set[str]]:
+    """What each entry uses. Mutual ones lose a link, since leanblueprint fails on cycles."""
+    kept: dict[str, set[str]] = {}
+    forward = []
+    for entry in entries:
+        used = {*entry.statement_uses, *entry.proof_uses}
+        forward += [(entry.anchor, each) for each in sorted(used) if each not in kept]
+        kept[entry.anchor] = {each for each in used if each in kept}
+    for user, used_later in forward:
+        reached, frontier = set[str](), {used_later}
+        while frontier:
+            reached |= frontier
+            frontier = {each for anchor in frontier for each in kept[anchor]} - reached
+        if user not in reached:
+            kept[user].add(used_later)
+    return kept

@@ -1,0 +1,138 @@
+"""Turns untrusted Markdown into LaTeX. Only checked formulas pass, and all else is escaped."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from proofmill.studies.lean.book.formulas import Formula, replace_formulas
+from proofmill.studies.lean.book.tex_formulas import safe_formula
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False})
+_ESCAPES = {
+    **{each: f"\\{each}" for each in "{}&#%_"},
+    **{each: f"{{{each}}}" for each in "[]"},
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "`": r"\textasciigrave{}",
+    # On the web each of these gets an element of its own, so MathJax finds no formula there.
+    "\\": r"\texttt{\textbackslash{}}",
+    "$": r"\texttt{\$}",
+}
+_LIGATURE = re.compile(r"([-'])(?=\1)")
+# plasTeX puts some text, such as titles, into its pages without escaping it.
+_TAG = re.compile(r"<(?=[A-Za-z/!?])")
+_HELD = re.compile("\ue000([0-9]+)\ue001")
+_SECTIONS = ("section", "subsection", "subsubsection")
+_ENVIRONMENTS = {"bullet_list": "itemize", "ordered_list": "enumerate", "blockquote": "quote"}
+_MAX_NESTING = 3  # LaTeX stops at lists that are nested much deeper.
+
+
+def escaped(text: str) -> str:
+    """LaTeX that prints `text`, on one line."""
+    shown = (_ESCAPES.get(each) or _printable(each) for each in _TAG.sub("< ", text))
+    return _LIGATURE.sub(r"\1{}", "".join(shown))
+
+
+def code_block(text: str) -> str:
+    """Escaped lines, and no `verbatim`, which a text could end."""
+    lines = (escaped(line.expandtabs(4)) for line in text.strip("\n").split("\n"))
+    indented = (re.sub("^ +|^$", lambda run: "~" * max(1, len(run[0])), line) for line in lines)
+    body = "\\\\\n".join(rf"\mbox{{}}\texttt{{{line}}}" for line in indented)
+    return f"\\begin{{flushleft}}\n{body}\n\\end{{flushleft}}"
+
+
+def as_latex(text: str, *, sections: bool = False) -> str:
+    """With `sections`, headings begin sections. Otherwise they are only bold."""
+    converter = _Converter(sections)
+    held = replace_formulas(re.sub("[\ue000\ue001]", "\ufffd", text), converter.hold)
+    return converter.blocks(SyntaxTreeNode(_MARKDOWN.parse(held)).children, 0)
+
+
+def _printable(character: str) -> str:
+    if character.isspace():
+        return " "
+    return "\ufffd" if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Co") else character
+
+
+class _Converter:
+    def __init__(self, sections: bool) -> None:
+        self._sections = sections
+        self._formulas: dict[str, Formula] = {}
+
+    def hold(self, formula: Formula) -> str:
+        """Keeps the formula, and gives a mark that Markdown leaves alone."""
+        number = str(len(self._formulas))
+        self._formulas[number] = formula
+        return f"\ue000{number}\ue001"
+
+    def blocks(self, nodes: Sequence[SyntaxTreeNode], depth: int) -> str:
+        return "\n\n".join(filter(None, (self._block(node, depth) for node in nodes)))
+
+    def _block(self, node: SyntaxTreeNode, depth: int) -> str:
+        if node.type in ("fence", "code_block"):
+            return code_block(self._as_written(node.content))
+        if node.type == "heading":
+            return self._heading(node, depth)
+        if node.type == "paragraph":
+            return self._inline(node)
+        if node.type not in _ENVIRONMENTS or depth >= _MAX_NESTING:
+            return self.blocks(node.children, depth)
+        if node.type == "blockquote":
+            body = self.blocks(node.children, depth + 1)
+        else:
+            # A list that goes on after a formula keeps its numbers.
+            resumed = "start" in node.attrs
+            body = "\n".join(
+                (rf"\item[{int(each.info)}.] " if resumed else r"\item ")
+                + self.blocks(each.children, depth + 1)
+                for each in node.children
+            )
+        name = _ENVIRONMENTS[node.type]
+        return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
+
+    def _heading(self, node: SyntaxTreeNode, depth: int) -> str:
+        title = self._inline(node, displays=False)
+        if not self._sections or depth:
+            return rf"\textbf{{{title}}}"
+        # The contents and the PDF's bookmarks take plain text only.
+        plain = "".join(
+            each.content for each in node.walk() if each.type in ("text", "code_inline")
+        )
+        plain = _HELD.sub(lambda mark: self._formula(mark[1]).tex, plain)
+        command = _SECTIONS[min(int(node.tag[1]), len(_SECTIONS)) - 1]
+        return rf"\{command}[{escaped(plain)}]{{{title}}}"
+
+    def _inline(self, node: SyntaxTreeNode, *, displays: bool = True) -> str:
+        if node.type == "text":
+            pieces = _HELD.split(node.content)
+            return "".join(
+                self._typeset(self._formula(piece), displays) if place % 2 else escaped(piece)
+                for place, piece in enumerate(pieces)
+            )
+        if node.type == "code_inline":
+            return rf"\texttt{{{escaped(self._as_written(node.content))}}}"
+        if node.type in ("softbreak", "hardbreak"):
+            return " "
+        inner = "".join(self._inline(each, displays=displays) for each in node.children)
+        if node.type in ("em", "strong"):
+            return rf"\{'emph' if node.type == 'em' else 'textbf'}{{{inner}}}"
+        if node.type == "link" and node.markup != "autolink":
+            return f"{inner} ({escaped(str(node.attrs['href']))})"
+        return inner
+
+    def _typeset(self, formula: Formula, displays: bool) -> str:
+        if (tex := safe_formula(formula.tex)) is None:
+            return rf"\texttt{{{escaped(formula.written)}}}"
+        return rf"\[ {tex} \]" if formula.display and displays else rf"\( {tex} \)"
+
+    def _formula(self, number: str) -> Formula:
+        # A character reference can spell a mark that was never given out.
+        return self._formulas.get(number, Formula("", False, ""))
+
+    def _as_written(self, text: str) -> str:
+        return _HELD.sub(lambda mark: self._formula(mark[1]).written, text)
