@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from proofmill.report.mathematics import typeset
 from proofmill.report.parts import Block
@@ -28,6 +29,13 @@ _PRICE_OR_WORD = re.compile(r"^\d|\s[A-Za-z]{2,}\s")
 _PLACE = re.compile("\ue000([0-9]+)\ue001([.,;:、。]?)")
 
 
+class Formula(NamedTuple):
+    tex: str
+    is_display: bool
+    written: str
+    """With its delimiters."""
+
+
 class Formulas:
     """The formulas of one text."""
 
@@ -51,6 +59,20 @@ class Formulas:
 
     def as_written(self, text: str) -> str:
         return _PLACE.sub(lambda place: self._spans[int(place[1])][0] + place[2], text)
+
+    def untypeset(self, text: str, *, keep_escapes: bool = False) -> Iterator[str | Formula]:
+        """Yield a piece of `rest` with its formulas as TeX, for another typesetter."""
+        done = 0
+        for place in _PLACE.finditer(text):
+            span = self._spans[int(place[1])]
+            kind = span.lastgroup or ""
+            yield text[done : place.start()]
+            if kind in ("escaped", "plain"):
+                yield span[0 if keep_escapes else kind]
+            else:
+                yield Formula(span[kind].strip(), kind.startswith("display"), span[0])
+            done = place.start(2)
+        yield text[done:]
 
     def typeset(self, text: str) -> Iterator[str | Block]:
         """Yield a piece of `rest`, with its formulas back in their places."""

@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from proofmill.studies.lean.book.loading import Cell, load_book
-from proofmill.studies.lean.proofs import Theorem
 from proofmill.warehouse.query import Snapshot
 from tests.support.lean_book import BASE, USES, filled, source_tables
 
@@ -55,12 +54,7 @@ def test_missing_prose_is_explained_and_a_refusal_is_no_proof(book):
 
 def test_the_notice_counts_the_theorems_that_limit_leaves_out(tmp_path):
     workspace = filled(tmp_path)
-    kinds = {"double": "definition", "double_zero": "theorem", "past_the_limit": "theorem"}
-    extracted = (
-        Theorem(file=BASE, name=name, kind=kind, statement="", source="")
-        for name, kind in kinds.items()
-    )
-    rows = [{"file": BASE, "theorem": x.name, "json": x.model_dump_json()} for x in extracted]
+    rows = [{"file": BASE, "theorem": name} for name in ("double_zero", "past_the_limit")]
     workspace.put(("lean.extract", "demo"), {"lean_extracted": rows})
     workspace.publish(marts=False)
 

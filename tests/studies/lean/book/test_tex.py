@@ -11,7 +11,7 @@ from tests.support.lean_book import HOSTILE, hostile_text
 OWN = """
     begin end item emph textbf texttt mbox section subsection subsubsection left right middle not
     limits nolimits textbackslash textasciicircum textasciitilde textasciigrave textless textgreater
-    ( ) [ ] \\
+    char ( ) [ ] \\
 """
 ALLOWED = {f"\\{name}" for name in OWN.split()} | {
     *known.SYMBOLS,

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from proofmill.studies.lean.book.document import Book, Entry
+from proofmill.studies.lean.book.html_labels import LABELS, Labels
 from proofmill.studies.lean.book.tex_prose import as_latex, code_block, escaped
-from proofmill.studies.lean.book.wording import WORDING, Wording
+from proofmill.studies.lean.book.wording import kinds, marks
 
 _LEAN_NAME = re.compile(r"[\w.'!?]+")
 _EXAMPLE = re.compile(r"(?:^|\.)example_[0-9a-f]+$")
@@ -55,11 +56,11 @@ $xelatex = 'xelatex -no-shell-escape -interaction=nonstopmode %O %S';
 
 def as_blueprint(book: Book) -> dict[str, str]:
     """The text of each file, by its path within the blueprint's folder."""
-    wording = WORDING[book.language]
+    labels = LABELS[book.language]
     fonts = _JAPANESE_PRINT if book.language == "ja" else ""
-    document = _document(book, wording)
+    document = _document(book, labels)
     return {
-        "src/content.tex": "\n\n".join(_content(book, wording)),
+        "src/content.tex": "\n\n".join(_content(book, labels)),
         "src/web.tex": _WEB + document,
         "src/print.tex": _PRINT + fonts + document,
         "src/plastex.cfg": _PLASTEX,
@@ -67,14 +68,14 @@ def as_blueprint(book: Book) -> dict[str, str]:
     }
 
 
-def _document(book: Book, wording: Wording) -> str:
-    kinds = wording.kinds
+def _document(book: Book, labels: Labels) -> str:
+    names = kinds(labels)
     lines = [
         r"\theoremstyle{definition}",
-        rf"\newtheorem{{theorem}}{{{kinds['theorem']}}}[chapter]",
-        rf"\newtheorem{{definition}}[theorem]{{{kinds['definition']}}}",
-        rf"\newtheorem{{axiom}}[theorem]{{{kinds['axiom']}}}",
-        rf"\renewcommand{{\proofname}}{{{wording.proof}}}",
+        rf"\newtheorem{{theorem}}{{{names['theorem']}}}[chapter]",
+        rf"\newtheorem{{definition}}[theorem]{{{names['definition']}}}",
+        rf"\newtheorem{{axiom}}[theorem]{{{names['axiom']}}}",
+        rf"\renewcommand{{\proofname}}{{{labels.proof}}}",
         rf"\title{{{escaped(book.title)}}}",
         r"\author{}",
         r"\date{}",
@@ -86,7 +87,7 @@ def _document(book: Book, wording: Wording) -> str:
     return "\n".join(lines)
 
 
-def _content(book: Book, wording: Wording) -> Iterator[str]:
+def _content(book: Book, labels: Labels) -> Iterator[str]:
     yield rf"\emph{{{escaped(book.notice)}}}"
     uses = _uses_without_cycles(book.entries)
     for chapter in book.chapters:
@@ -95,10 +96,10 @@ def _content(book: Book, wording: Wording) -> Iterator[str]:
             if isinstance(each, str):
                 yield as_latex(each, sections=True)
             else:
-                yield from _entry(each, uses[each.anchor], wording)
+                yield from _entry(each, uses[each.anchor], labels)
 
 
-def _entry(entry: Entry, linked: set[str], wording: Wording) -> Iterator[str]:
+def _entry(entry: Entry, linked: set[str], labels: Labels) -> Iterator[str]:
     is_theorem = entry.kind == "theorem"
     in_statement = entry.statement_uses + (() if is_theorem else entry.proof_uses)
     # An unknown foundation is not a sound one.
@@ -106,10 +107,10 @@ def _entry(entry: Entry, linked: set[str], wording: Wording) -> Iterator[str]:
     is_stated = is_sound or (
         is_theorem and entry.status != "error" and not _SORRY_IN_STATEMENT.match(entry.source)
     )
-    remarks = " ".join(filter(None, [*wording.marks(entry), entry.shortfall]))
+    remarks = ". ".join(filter(None, [marks(entry, labels), entry.shortfall]))
     statement = [
         as_latex(entry.statement) if entry.statement else code_block(entry.source),
-        rf"\emph{{{wording.docstring}}} {as_latex(entry.doc)}" if entry.doc else "",
+        rf"\emph{{{labels.docstring}:}} {as_latex(entry.doc)}" if entry.doc else "",
         rf"\emph{{{escaped(remarks)}}}" if remarks else "",
     ]
     commands = [rf"\label{{{entry.anchor}}}"]
@@ -118,13 +119,13 @@ def _entry(entry: Entry, linked: set[str], wording: Wording) -> Iterator[str]:
     commands += _progress(in_statement, linked, is_stated)
     yield _environment(entry.kind, rf"[\texttt{{{escaped(entry.name)}}}]", commands, statement)
     if is_theorem:
-        proof = as_latex(entry.proof or "") or rf"\emph{{{escaped(wording.shortfalls['missing'])}}}"
+        proof = as_latex(entry.proof or "") or r"\ldots"
         yield _environment("proof", "", _progress(entry.proof_uses, linked, is_sound), [proof])
 
 
 def _progress(uses: Sequence[str], linked: set[str], is_done: bool) -> list[str]:
-    labels = ", ".join(each for each in uses if each in linked)
-    return [rf"\uses{{{labels}}}"] * bool(labels) + [r"\leanok"] * is_done
+    anchors = ", ".join(each for each in uses if each in linked)
+    return [rf"\uses{{{anchors}}}"] * bool(anchors) + [r"\leanok"] * is_done
 
 
 def _environment(name: str, title: str, commands: list[str], paragraphs: list[str]) -> str:

@@ -22,10 +22,7 @@ _READ = (
     *(tables.THEOREMS, tables.DEFINITIONS, tables.DEPENDENCIES, tables.MODULE_DOCS, tables.STEPS),
     *(tables.PROOFS, tables.INFORMAL_DEFINITIONS, tables.EXPLANATIONS),
 )
-_EXTRACTED_THEOREMS = """
-    select distinct file, theorem from lean_extracted
-    where coalesce(json_extract_string("json", 'kind'), 'theorem') = 'theorem'
-"""
+_EXTRACTED_THEOREMS = "select distinct file, theorem from lean_extracted"
 _MAX_SLUG = 60
 
 
@@ -133,6 +130,7 @@ def _parts(steps: Sequence[Row], explanations: Sequence[Row]) -> tuple[ProofPart
             goals_before=step["goals_before"],
             goals_after=step["goals_after"],
             line=step["line"],
+            step=step["step"],
             parts=tuple(reversed(under[step["step"]])),
         )
         under[step["parent_step"]].append(part)

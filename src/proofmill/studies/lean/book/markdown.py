@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from proofmill.report.formulas import Formula, Formulas
 from proofmill.studies.lean.book.document import Book, Entry
-from proofmill.studies.lean.book.formulas import Formula, replace_formulas
-from proofmill.studies.lean.book.wording import WORDING, Wording
+from proofmill.studies.lean.book.html_labels import LABELS, Labels
+from proofmill.studies.lean.book.wording import WORDING, kinds, marks
 from proofmill.studies.lean.quoting import fenced, one_line
 from proofmill.studies.lean.translate.markdown import inert
 
@@ -17,52 +18,53 @@ _MAX_ARROWS = 150  # A graph with more cannot be read, and Mermaid refuses one w
 
 
 def as_markdown(book: Book) -> str:
-    wording = WORDING[book.language]
+    labels = LABELS[book.language]
     links = {each.anchor: _link(each.name, each.anchor) for each in book.entries}
     blocks = [
         f"# {inert(one_line(book.title))}",
         f"> {inert(one_line(book.notice))}",
-        f"## {wording.contents}",
+        f"## {labels.contents}",
         "\n".join(f"1. {_link(each.file, each.anchor)}" for each in book.chapters),
     ]
     if graph := _graph(book):
-        blocks += [f"## {wording.graph}", wording.graph_key, fenced(graph, "mermaid")]
+        blocks += [f"## {labels.graph}", WORDING[book.language].dashed, fenced(graph, "mermaid")]
     for chapter in book.chapters:
         blocks += [_target(chapter.anchor), f"## {_code(chapter.file)}"]
         for each in chapter.content:
-            blocks += (
-                _documentation(each) if isinstance(each, str) else _entry(each, links, wording)
-            )
+            blocks += _documentation(each) if isinstance(each, str) else _entry(each, links, labels)
     return "\n\n".join(blocks)
 
 
-def _entry(entry: Entry, links: Mapping[str, str], wording: Wording) -> Iterator[str]:
+def _entry(entry: Entry, links: Mapping[str, str], labels: Labels) -> Iterator[str]:
     yield _target(entry.anchor)
-    yield f"**{wording.kinds[entry.kind]}** {_code(entry.name)}"
-    if marks := wording.marks(entry):
-        yield f"**⚠ {inert(one_line(' '.join(marks)))}**"
+    yield f"**{kinds(labels)[entry.kind]}** {_code(entry.name)}"
+    if warning := marks(entry, labels):
+        yield f"**⚠ {inert(one_line(warning))}**"
     if entry.doc:
-        quoted = "\n\n".join([f"*{wording.docstring}*", *_documentation(entry.doc)])
+        quoted = "\n\n".join([f"*{labels.docstring}:*", *_documentation(entry.doc)])
         yield re.sub("(?m)^", "> ", quoted)
     if entry.statement:
         yield _reply(entry.statement)
     if entry.proof:
-        yield f"*{wording.proof}.*"
+        yield f"*{labels.proof}.*"
         yield _reply(entry.proof)
     if entry.shortfall:
         yield f"*{entry.shortfall}*"
     if uses := [links[each] for each in (*entry.statement_uses, *entry.proof_uses)]:
-        yield f"{wording.uses}: {', '.join(uses)}"
+        yield f"{labels.uses}: {', '.join(uses)}"
     yield fenced(entry.source, "lean")
 
 
 def _reply(text: str) -> str:
-    return inert(replace_formulas(text.strip(), _between_dollars))
+    """The reply, with each formula on one line and between dollars."""
+    formulas = Formulas(text.strip())
+    pieces = formulas.untypeset(formulas.rest, keep_escapes=True)
+    return inert("".join(x if isinstance(x, str) else _between_dollars(x) for x in pieces)).strip()
 
 
 def _between_dollars(formula: Formula) -> str:
     tex = one_line(formula.tex)
-    return f"\n\n$${tex}$$\n\n" if formula.display else f"${tex}$"
+    return f"\n\n$${tex}$$\n\n" if formula.is_display else f"${tex}$"
 
 
 def _documentation(text: str) -> Iterator[str]:

@@ -97,7 +97,10 @@ class _Parser:
         if token == "{":
             return f"{{{self.sequence('}')[0]}}}"
         if token == r"\sqrt" and self._takes("["):
-            return f"{token}[{{{self.sequence(']')[0]}}}]{self._argument()}"
+            index, _ = self.sequence("]")
+            if "[" in index or "]" in index:
+                raise _Refused
+            return f"{token}[{{{index}}}]{self._argument()}"
         if token in known.ARGUMENTS:
             return token + "".join(self._argument() for _ in range(known.ARGUMENTS[token]))
         if token in known.TEXTS:

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from proofmill.studies.lean.book.formulas import Formula, replace_formulas
+from proofmill.report.formulas import Formula, Formulas
 from proofmill.studies.lean.book.tex_formulas import safe_formula
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False})
+_RULES = ["backticks", "blockquote", "emphasis", "fence", "heading", "hr", "list", "newline"]
+_MARKDOWN = MarkdownIt("zero").enable(_RULES)
 _ESCAPES = {
     **{each: f"\\{each}" for each in "{}&#%_"},
-    **{each: f"{{{each}}}" for each in "[]"},
+    # Within a title, plasTeX counts even the brackets that stand in braces.
+    **{each: rf"\char{ord(each)}{{}}" for each in "[]"},
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
     "<": r"\textless{}",
@@ -26,7 +28,6 @@ _ESCAPES = {
 _LIGATURE = re.compile(r"([-'])(?=\1)")
 # plasTeX puts some text, such as titles, into its pages without escaping it.
 _TAG = re.compile(r"<(?=[A-Za-z/!?])")
-_HELD = re.compile("\ue000([0-9]+)\ue001")
 _SECTIONS = ("section", "subsection", "subsubsection")
 _ENVIRONMENTS = {"bullet_list": "itemize", "ordered_list": "enumerate", "blockquote": "quote"}
 _MAX_NESTING = 3  # LaTeX stops at lists that are nested much deeper.
@@ -48,9 +49,9 @@ def code_block(text: str) -> str:
 
 def as_latex(text: str, *, sections: bool = False) -> str:
     """With `sections`, headings begin sections. Otherwise they are only bold."""
-    converter = _Converter(sections)
-    held = replace_formulas(re.sub("[\ue000\ue001]", "\ufffd", text), converter.hold)
-    return converter.blocks(SyntaxTreeNode(_MARKDOWN.parse(held)).children, 0)
+    formulas = Formulas(text)
+    tree = SyntaxTreeNode(_MARKDOWN.parse(formulas.rest))
+    return _Converter(formulas, sections).blocks(tree.children, 0)
 
 
 def _printable(character: str) -> str:
@@ -60,22 +61,16 @@ def _printable(character: str) -> str:
 
 
 class _Converter:
-    def __init__(self, sections: bool) -> None:
+    def __init__(self, formulas: Formulas, sections: bool) -> None:
+        self._formulas = formulas
         self._sections = sections
-        self._formulas: dict[str, Formula] = {}
-
-    def hold(self, formula: Formula) -> str:
-        """Keeps the formula, and gives a mark that Markdown leaves alone."""
-        number = str(len(self._formulas))
-        self._formulas[number] = formula
-        return f"\ue000{number}\ue001"
 
     def blocks(self, nodes: Sequence[SyntaxTreeNode], depth: int) -> str:
         return "\n\n".join(filter(None, (self._block(node, depth) for node in nodes)))
 
     def _block(self, node: SyntaxTreeNode, depth: int) -> str:
-        if node.type in ("fence", "code_block"):
-            return code_block(self._as_written(node.content))
+        if node.type == "fence":
+            return code_block(self._formulas.as_written(node.content))
         if node.type == "heading":
             return self._heading(node, depth)
         if node.type == "paragraph":
@@ -100,39 +95,27 @@ class _Converter:
         if not self._sections or depth:
             return rf"\textbf{{{title}}}"
         # The contents and the PDF's bookmarks take plain text only.
-        plain = "".join(
-            each.content for each in node.walk() if each.type in ("text", "code_inline")
-        )
-        plain = _HELD.sub(lambda mark: self._formula(mark[1]).tex, plain)
+        plain = self._formulas.as_written(node.children[0].content).replace("`", "")
         command = _SECTIONS[min(int(node.tag[1]), len(_SECTIONS)) - 1]
         return rf"\{command}[{escaped(plain)}]{{{title}}}"
 
     def _inline(self, node: SyntaxTreeNode, *, displays: bool = True) -> str:
         if node.type == "text":
-            pieces = _HELD.split(node.content)
             return "".join(
-                self._typeset(self._formula(piece), displays) if place % 2 else escaped(piece)
-                for place, piece in enumerate(pieces)
+                escaped(each) if isinstance(each, str) else _typeset(each, displays)
+                for each in self._formulas.untypeset(node.content)
             )
         if node.type == "code_inline":
-            return rf"\texttt{{{escaped(self._as_written(node.content))}}}"
+            return rf"\texttt{{{escaped(self._formulas.as_written(node.content))}}}"
         if node.type in ("softbreak", "hardbreak"):
             return " "
         inner = "".join(self._inline(each, displays=displays) for each in node.children)
         if node.type in ("em", "strong"):
             return rf"\{'emph' if node.type == 'em' else 'textbf'}{{{inner}}}"
-        if node.type == "link" and node.markup != "autolink":
-            return f"{inner} ({escaped(str(node.attrs['href']))})"
         return inner
 
-    def _typeset(self, formula: Formula, displays: bool) -> str:
-        if (tex := safe_formula(formula.tex)) is None:
-            return rf"\texttt{{{escaped(formula.written)}}}"
-        return rf"\[ {tex} \]" if formula.display and displays else rf"\( {tex} \)"
 
-    def _formula(self, number: str) -> Formula:
-        # A character reference can spell a mark that was never given out.
-        return self._formulas.get(number, Formula("", False, ""))
-
-    def _as_written(self, text: str) -> str:
-        return _HELD.sub(lambda mark: self._formula(mark[1]).written, text)
+def _typeset(formula: Formula, displays: bool) -> str:
+    if (tex := safe_formula(formula.tex)) is None:
+        return rf"\texttt{{{escaped(formula.written)}}}"
+    return rf"\[ {tex} \]" if formula.is_display and displays else rf"\( {tex} \)"
