@@ -57,9 +57,9 @@ def _entry(entry: Entry, links: Mapping[str, str], labels: Labels) -> Iterator[s
 
 def _reply(text: str) -> str:
     """The reply, with each formula on one line and between dollars."""
-    formulas = Formulas(text.strip())
+    formulas = Formulas(text)
     pieces = formulas.untypeset(formulas.rest, keep_escapes=True)
-    return inert("".join(x if isinstance(x, str) else _between_dollars(x) for x in pieces)).strip()
+    return inert("".join(x if isinstance(x, str) else _between_dollars(x) for x in pieces).strip())
 
 
 def _between_dollars(formula: Formula) -> str:
