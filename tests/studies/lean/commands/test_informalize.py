@@ -51,6 +51,22 @@ def test_a_file_becomes_markdown_and_is_asked_about_once(desk, server):
 
 
 @pytest.mark.slow
+def test_a_folder_is_told_file_by_file_with_its_definitions_past_a_bad_file(desk, server):
+    server.script = lambda body: "Scripted."
+    desk.write("all/Bad.lean", "import Missing\n")
+    desk.write("all/Empty.lean", "-- Nothing yet.\n")
+    desk.write("all/a/Last.lean", "theorem last : True := trivial\n")
+    desk.write("all/First.lean", "def two := 2\ntheorem is_two : two = 2 := rfl\ndef one := 1\n")
+    finished = desk.call("informalize", "all")
+
+    assert finished.status == 2 and "all/Bad.lean: Lean cannot load it" in finished.err
+    assert [line for line in finished.out.splitlines() if line.startswith("#")] == [
+        *("# all/First.lean", "## two", "## is_two", "## one", "# all/a/Last.lean", "## last")
+    ]
+    assert "def two := 2\n```\n\n**Definition.** Scripted." in finished.out
+
+
+@pytest.mark.slow
 def test_options_and_the_workspaces_prompts_are_followed(desk, server):
     desk.write("prompts/lean_direct.txt", "In French: {{ source }}")
     options = ["--model", "first", "--method", "direct", "--theorem", "swap"]

@@ -1,4 +1,4 @@
-"""`proofmill informalize`: one Lean file, straight to the terminal."""
+"""`proofmill informalize`: Lean files, straight to the terminal."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from proofmill.config.starter import STARTER
-from proofmill.studies.lean.translate.markdown import section
+from proofmill.studies.lean.translate.markdown import sections
 from proofmill.studies.lean.translate.one_file import FileTranslator
 from proofmill.terminal.live import showing_progress
 from proofmill.terminal.options import open_workspace, printable
@@ -16,7 +16,10 @@ from proofmill.workspace import CONFIG_NAME
 
 def informalize(
     file: Annotated[
-        str, typer.Argument(metavar="FILE.lean", help="Lean checks it, which runs its code.")
+        str,
+        typer.Argument(
+            metavar="PATH", help="A .lean file or a folder. Checking a file runs its code."
+        ),
     ],
     model: Annotated[
         str | None,
@@ -27,7 +30,7 @@ def informalize(
     ] = "stepwise",
     theorem: Annotated[str | None, typer.Option(metavar="NAME", help="Just this one.")] = None,
 ) -> None:
-    """Print a Lean file's theorems and proofs in English, as Markdown."""
+    """Print the definitions, theorems and proofs of Lean files in words, as Markdown."""
     with showing_progress(all_stages=True) as reporter:
         if Path(CONFIG_NAME).exists():
             workspace = open_workspace(reporter)
@@ -37,6 +40,8 @@ def informalize(
         else:
             translator = FileTranslator(STARTER, home(), home() / "cache", reporter)
         results = translator.informalize(file, model, method, theorem)
-    print(printable("\n\n".join(section(*result) for result in results)))
+    print(printable(sections(results, translator.language)))
     if any(translation and translation.status == "error" for _, translation in results):
         raise typer.Exit(1)
+    if translator.bad_files:
+        raise typer.Exit(2)

@@ -1,19 +1,16 @@
-"""A translated theorem as Markdown, in which no reply can become HTML, a link or a heading."""
+"""Translated declarations as Markdown, in which no reply can become HTML, a link or a heading."""
 
 import re
+from collections.abc import Sequence
+from itertools import groupby
 
+from proofmill.studies.lean.book.html_labels import LABELS
+from proofmill.studies.lean.book.wording import WORDING, kinds
 from proofmill.studies.lean.proofs import Theorem
 from proofmill.studies.lean.quoting import fenced, one_line
 from proofmill.studies.lean.translate.prose import Prose
 from proofmill.studies.lean.translate.translator import Translation
 
-_SHORTFALLS = {
-    "truncated": "Cut off at the model's token limit.",
-    "unparsed": "The model's reply was empty.",
-    "refused": "The model refused.",
-    "too_long": "The prompt exceeds the model's context.",
-    "error": "A request failed. Run the command again; the replies so far are kept.",
-}
 # Spaces, unlike escapes, mean the same in plain text, in TeX and in code.
 _SPACED = (
     (re.compile(r"(?<=[\w)])<(?=[A-Za-z])"), " < "),
@@ -28,16 +25,30 @@ _SPACED = (
 _BLOCK_OPENER = re.compile(r"^([ \t>*+\d.)-]*)(?=```|~~~|#)", re.M)
 
 
-def section(theorem: Theorem, translation: Translation | None) -> str:
-    blocks = [f"## {inert(one_line(theorem.name))}", fenced(theorem.statement.strip(), "lean")]
+def sections(results: Sequence[tuple[Theorem, Translation | Prose | None]], language: str) -> str:
+    """If there are several files, each gets a heading."""
+    has_several = len({declaration.file for declaration, _ in results}) > 1
+    blocks = []
+    for file, own in groupby(results, key=lambda result: result[0].file):
+        blocks += [f"# {inert(one_line(file))}"] if has_several else []
+        blocks += (_section(*result, language) for result in own)
+    return "\n\n".join(blocks)
+
+
+def _section(theorem: Theorem, translation: Translation | Prose | None, language: str) -> str:
+    labels = LABELS[language]
+    formal = theorem.statement if theorem.kind == "theorem" else theorem.source
+    blocks = [f"## {inert(one_line(theorem.name))}", fenced(formal.strip(), "lean")]
     if translation is None:
         cause = "uses `sorry`" if theorem.status == "sorry" else "has an error"
         blocks.append(f"*Not translated: it {cause}.*")
         if theorem.message:
             blocks.append(fenced(theorem.message.strip(), "text"))
+    elif isinstance(translation, Prose):
+        blocks += _labelled(kinds(labels)[theorem.kind], translation, language)
     else:
-        blocks += _labelled("Theorem", translation.statement)
-        blocks += _labelled("Proof", translation.proof)
+        blocks += _labelled(labels.theorem, translation.statement, language)
+        blocks += _labelled(labels.proof, translation.proof, language)
     return "\n\n".join(blocks)
 
 
@@ -49,8 +60,8 @@ def inert(text: str) -> str:
     return _BLOCK_OPENER.sub(r"\1\\", text)
 
 
-def _labelled(label: str, prose: Prose) -> list[str]:
+def _labelled(label: str, prose: Prose, language: str) -> list[str]:
     parts = [inert(prose.usable)] if prose.usable else []
     if prose.status != "ok":
-        parts.append(f"*{_SHORTFALLS[prose.status]}*")
+        parts.append(f"*{WORDING[language].shortfalls[prose.status]}*")
     return [f"**{label}.** {' '.join(parts)}"] if parts else []
