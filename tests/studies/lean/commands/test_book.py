@@ -4,7 +4,7 @@ import pytest
 
 from proofmill.warehouse.manifest import Stale
 from tests.support.lean_book import cell_tables, filled
-from tests.support.project import Project
+from tests.support.project import Project, endpoint
 
 MODEL = {"base_url": "http://127.0.0.1:9/v1", "model": "scripted"}
 
@@ -118,3 +118,28 @@ def test_bad_usage_writes_nothing(project, arguments, message):
 
 def test_with_no_result_it_says_what_to_run(tmp_path):
     assert "Run a [lean.NAME] experiment first" in Project(tmp_path).call("book").err
+
+
+@pytest.mark.slow
+def test_a_real_run_becomes_a_blueprint(tmp_path, server):
+    server.script = lambda body: r"Scripted: $n + n = 2 \cdot n$."
+    config = {"models.m": endpoint(server), "lean.own": {"source": "A.lean", "models": "m"}}
+    project = Project(tmp_path, config)
+    project.write(
+        "A.lean",
+        "/-! # Doubling -/\n"
+        "def double (n : Nat) := n + n\n"
+        "theorem todo : double 1 = 2 := sorry\n"
+        "theorem on_todo : 2 = double 1 := by rw [todo]\n"
+        "theorem sound : double 0 = 0 := rfl\n",
+    )
+    project.run()
+    finished = project.call("book", "--format", "blueprint")
+    text = text_of(project, "blueprint/src/content.tex")
+
+    assert finished.status == 0, finished.err
+    assert re.findall(r"\\lean\{(.*)\}", text) == ["double", "todo", "on_todo", "sound"]
+    assert re.findall(r"\\begin\{proof\}\n(\\\w+.*)", text) == [
+        *(r"\ldots", r"\uses{theorem-todo}", r"\leanok")
+    ]
+    assert r"\section[Doubling]" in text and text.count(r"\( n + n = 2 \cdot n \)") == 5
