@@ -1,39 +1,29 @@
-import shutil
+import json
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from proofmill.report.markup import markup
 from proofmill.report.page import build_page
 from proofmill.report.parts import link
+from proofmill.studies.lean.book.proof_view import ProofView
 from proofmill.warehouse.query import Snapshot
+from tests.support.browser import IN_A_BROWSER, chromium, opened
+from tests.support.made_up_book import made_up_book
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH to open the report in"),
-]
-expect.set_options(timeout=60_000)
+pytestmark = IN_A_BROWSER
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def page(browser, sample):
-    """The open report. No test may cause a request, a console message or an error."""
-    page, requests, complaints = browser.new_page(offline=True), [], []
-    page.set_default_timeout(120_000)
-    page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.goto(sample.file.as_uri())
-    yield page
-    page.close()
-    assert set(requests) == {sample.file.as_uri()}
-    assert not complaints
+    with opened(browser, sample.file) as page:
+        yield page
 
 
 def items_of(page, experiment):
@@ -101,7 +91,32 @@ def test_a_samples_counts_say_that_they_are_of_a_sample(browser, sample, tmp_pat
 def test_each_study_opens_its_items_within_a_narrow_window(page):
     page.set_viewport_size({"width": 360, "height": 700})
     items_of(page, "aac").locator("select[name=fault]").select_option("negation")
-    for experiment, part in {"aac": "mark", "analysis": ".step .step math", "bar": "td"}.items():
+    for experiment, part in {"aac": "mark", "analysis": ".prose math", "bar": "td"}.items():
         items_of(page, experiment).locator(".item > summary").first.click()
         expect(items_of(page, experiment).locator(part).first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_proof_is_unfolded_as_far_as_its_faults(page):
+    proofs = items_of(page, "analysis")
+    proofs.locator("select[name=outcome]").select_option("flawed")
+    proofs.locator(".item > summary").first.click()
+    faults = proofs.locator(".step .tag.bad").all()
+    assert faults and all(each.is_visible() for each in faults)
+    assert not proofs.locator(".step pre").first.is_visible()
+    proofs.locator(".step summary", has_text="In Lean").first.click()
+    expect(proofs.locator(".step pre").first).to_have_text("have h1 : a 1 ≤ 1 := by")
+
+
+def test_the_script_draws_a_proof_as_the_book_writes_it(page):
+    theorem = next(each for each in made_up_book().entries if each.parts)
+    view = ProofView().of(theorem.proof, theorem.parts)
+    drawn = page.evaluate(
+        """(view) => {
+            const drawn = (part) =>
+                typeof part === "string" ? part : BLOCKS[part[0]](part[1], part[2].map(drawn));
+            return drawn(view).outerHTML;
+        }""",
+        json.loads(json.dumps(view)),
+    )
+    assert drawn.replace("&nbsp;", "\xa0") == markup(view)

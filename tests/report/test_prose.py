@@ -33,7 +33,7 @@ def words(element):
         ("$∀ ε > 0$", "∀ε>0"),
         (r"$\text{偶数}$", "偶数"),
         (r"$\text{if $x_{1}$}$", "if\xa0x1"),
-        (r"$\texttt{add_comm}$", "𝚊𝚍𝚍_𝚌𝚘𝚖𝚖"),
+        (r"$\texttt{add_comm}$", "add_comm"),
         (r"$\mbox{a}$", "a"),
         (r"$50% x$", "50%x"),
         (r"$\sum_{\substack{i \\ j}} \qed$", "∑ij□"),
@@ -89,6 +89,11 @@ def test_markdown_is_read_around_the_formulas_but_not_in_code():
     assert found.find(".//ol").get("start") == "3" and "at $5" in words(found)
 
 
+def test_japanese_needs_no_spaces_around_emphasis():
+    found = shown("**証明。**まず**「場合1」**では$x$をとる。")
+    assert [words(each) for each in found.iter("strong")] == ["証明。", "「場合1」"]
+
+
 def test_a_price_does_not_take_the_dollar_of_a_formula():
     assert [words(each) for each in shown("Pay $5 for $x$.").iter("math")] == ["x."]
 
@@ -100,6 +105,7 @@ def test_a_long_formula_can_break_after_its_relations():
 
 def test_only_a_reply_keeps_its_line_breaks_and_only_a_module_doc_its_headings():
     assert (words(shown("a\nb")), words(shown("a\nb", is_wrapped=True))) == ("a\nb", "a b")
+    assert words(shown("$$a$$\nb")) == "ab"
     assert next(with_headings("## Limits\nText.")) == Heading(2, ("Limits",))
 
 

@@ -2,13 +2,13 @@
 
 from proofmill.studies.lean.book.document import Book, Chapter, Entry, ProofPart
 
-PROOF = r"""Let $ \varepsilon > 0 $ be in $\mathbb Q$. There are **two** thresholds, $N_1$ and $N_2$.
+PROOF = r"""Let $ \varepsilon > 0 $ be in $\mathbb Q$. Take **two** thresholds, $N_1$ and $N_2$.
 For $n \ge \max(N_1, N_2)$,
 \begin{align*}
 |a_n + b_n - (L + M)| &\le |a_n - L| + |b_n - M| && \text{by the triangle inequality} \\
   &< \frac{\varepsilon}{2} + \frac{\varepsilon}{2} = \varepsilon. \tag{1}
 \end{align*}
-So $|a_n + b_n - (L + M)| \le |a_n - L| + |b_n - M| < \frac{\varepsilon}{2} + \frac{\varepsilon}{2}$.
+So $|a_n + b_n - (L + M)| \le |a_n - L| + |b_n - M| < \frac{\varepsilon}{2} + \frac\varepsilon2$.
 
 1. *First*, $|x| = \begin{cases} x & \text{if $x \ge 0$} \\ -x & \text{otherwise} \end{cases}$.
 2. Then $\det \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \equiv 0 \pmod 2$, by `decide`.

@@ -15,13 +15,15 @@ _ENVIRONMENTS = (
 _SPAN = re.compile(
     r"(?P<code>```(?:(?!```).)*+```|`[^`]{1,1000}+`)"
     # Neither an escaped sign nor the stars of 2*k*m are markup.
-    r"|\\(?P<escaped>[$*_#`])|(?P<plain>\\\\|\ue000|(?<=[A-Za-z0-9)])\*++(?=[A-Za-z0-9(]))"
+    r"|\\(?P<escaped>[$*_#`])|(?P<plain>\\\\|\ue000|(?<=[A-Za-z0-9)])\*++(?=[A-Za-z0-9(])"
+    # Japanese has no spaces, without which Markdown sees no emphasis next to punctuation.
+    r"|[。、：）」』](?=\*)|(?<=\*)[（「『])"
     r"|\$\$(?P<display>(?:(?!\$\$).)++)\$\$"
     r"|\\\[(?P<display_>(?:[^\\]|\\[^][])++)\\\]"
     rf"|(?P<display__>\\begin\{{(?P<name>{_ENVIRONMENTS})\}}"
     r"(?:(?!\\(?:begin|end)\{(?P=name)\}).)*+\\end\{(?P=name)\})"
     r"|\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)"
-    r"|\$(?P<dollars>(?:\\text\{[^{}]{0,200}\}|\\.|[^$`\n\\]|\n(?!\n)){1,1000}+)\$(?!\d)",
+    r"|\$(?P<dollars>(?:\\text\{(?:[^{}]|\{[^{}]*+\}){0,200}+\}|\\.|[^$`\n\\]|\n(?!\n)){1,1000}+)\$(?!\d)",
     re.DOTALL,
 )
 _SIGN_OF_TEX = re.compile(r"[\\^_=<>{]")

@@ -9,6 +9,9 @@ from math_core import LatexError, LatexToMathML
 
 from proofmill.report.parts import Block
 
+DISPLAYED = Block("attribute", "display", ("block",))
+"""What marks a formula that has lines of its own."""
+
 _MAX_CHARACTERS = 4000
 _MAX_DEPTH = 40
 _FITS_A_LINE = 30

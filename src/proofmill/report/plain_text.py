@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from proofmill.report.mathematics import DISPLAYED
 from proofmill.report.parts import Block
 
 _INDENT = "  "
@@ -92,4 +93,5 @@ def _formula(element: Block) -> str:
     layout = "{} choose {}" if is_binomial else _MATHML.get(element.label)
     if layout and layout.count("{}") == len(texts):
         return layout.format(*(each if len(each) == 1 else f"({each})" for each in texts))
-    return _SEPARATORS.get(element.label, "").join(texts)
+    line = _SEPARATORS.get(element.label, "").join(texts)
+    return f"{line}\n" if DISPLAYED in element.content else line

@@ -7,10 +7,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from proofmill.report.formulas import Formulas
+from proofmill.report.mathematics import DISPLAYED
 from proofmill.report.parts import Block, block, clipped
 
 _RULES = ["backticks", "blockquote", "emphasis", "fence", "heading", "hr", "list", "newline"]
-_PARSER = MarkdownIt("zero", {"maxNesting": 100}).enable(_RULES)
+_MAX_NESTING = 30
+_PARSER = MarkdownIt("zero", {"maxNesting": _MAX_NESTING}).enable(_RULES)
+_PARAGRAPHS_ONLY = MarkdownIt("zero")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAX_DEPTH = 12
 
@@ -44,8 +47,12 @@ def _without_headings(part: str | Block) -> str | Block:
 
 def _read(text: str, is_wrapped: bool) -> list[str | Block]:
     formulas = Formulas(text)
+    tokens = _PARSER.parse(formulas.rest)
+    if any(each.level >= _MAX_NESTING - 1 for each in tokens):
+        # Past its limit, the parser drops the rest of the text.
+        tokens = _PARAGRAPHS_ONLY.parse(formulas.rest)
     open_elements: list[list[str | Block]] = [[]]
-    for token in _flat(_PARSER.parse(formulas.rest)):
+    for token in _flat(tokens):
         if token.nesting > 0:
             start = token.attrGet("start")
             open_elements.append([Block("attribute", "start", (str(start),))] if start else [])
@@ -54,8 +61,15 @@ def _read(text: str, is_wrapped: bool) -> list[str | Block]:
             is_kept = not token.hidden and len(open_elements) <= _MAX_DEPTH
             open_elements[-1] += [block("element", token.tag, *content)] if is_kept else content
         else:
-            open_elements[-1] += _leaf(token, formulas, is_wrapped)
+            for each in filter(None, _leaf(token, formulas, is_wrapped)):
+                # A displayed formula ends its line by itself.
+                if each != "\n" or not any(map(_is_displayed, open_elements[-1][-1:])):
+                    open_elements[-1].append(each)
     return open_elements[0]
+
+
+def _is_displayed(part: str | Block) -> bool:
+    return isinstance(part, Block) and DISPLAYED in part.content
 
 
 def _flat(tokens: Iterable[Token]) -> Iterator[Token]:

@@ -15,6 +15,8 @@ class Labels(NamedTuple):
     summarized_from: str
     in_lean: str
     lean_line: str
+    source: str
+    source_line: str
     goals_before: str
     goals_after: str
     uses: str
@@ -44,6 +46,8 @@ ENGLISH = Labels(
     summarized_from="Summarized from {} steps",
     in_lean="In Lean",
     lean_line="In Lean, line {}",
+    source="Lean source",
+    source_line="Lean source, from line {}",
     goals_before="Goals before",
     goals_after="Goals after",
     uses="Uses",
@@ -71,8 +75,10 @@ JAPANESE = Labels(
     docstring="ドキュメントコメント",
     step_by_step="ステップごとに読む",
     summarized_from="要約元の {} ステップ",
-    in_lean="Lean のコード",
-    lean_line="Lean のコード（{} 行目）",
+    in_lean="Lean では",
+    lean_line="Lean では（{} 行目）",
+    source="Lean のソース",
+    source_line="Lean のソース（{} 行目から）",
     goals_before="直前のゴール",
     goals_after="直後のゴール",
     uses="使うもの",
@@ -83,7 +89,7 @@ JAPANESE = Labels(
     rests_on_sorry="sorry に依存",
     rests_on_axiom="公理に依存",
     graph="依存関係グラフ",
-    graph_caption="矢印は、使われる側から使う側へ向かいます。他の矢印から導けるものは省いています。",
+    graph_caption="矢印は、それを使う側へ向かう。他の矢印から導けるものは省いた。",
     files="ファイル間",
     unproved="sorry に依存、またはエラーあり",
     assumed="公理、または公理に依存",
