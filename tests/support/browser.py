@@ -9,6 +9,10 @@ IN_A_BROWSER = [
     pytest.mark.slow,
     pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH to open the page in"),
 ]
+PHONE = {"width": 360, "height": 700}
+UNFOLD = "document.querySelectorAll('details').forEach((each) => { each.open = true; })"
+DEAD_LINKS = """[...document.querySelectorAll("a")].map((a) => a.getAttribute("href"))
+    .filter((href) => href[0] !== "#" || !document.getElementById(href.slice(1)))"""
 expect.set_options(timeout=60_000)
 
 
@@ -31,3 +35,8 @@ def opened(browser, file, **options):
     page.close()
     assert set(requests) == {file.as_uri()}
     assert not complaints
+
+
+def width_when_unfolded(page):
+    page.evaluate(UNFOLD)
+    return page.evaluate("document.documentElement.scrollWidth")

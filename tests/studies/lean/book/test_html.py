@@ -5,14 +5,17 @@ from playwright.sync_api import expect
 
 from proofmill.studies.lean.book.document import Book, Chapter, Entry, ProofPart
 from proofmill.studies.lean.book.html import as_html
-from tests.support.browser import IN_A_BROWSER, chromium, opened
+from tests.support.browser import (
+    DEAD_LINKS,
+    IN_A_BROWSER,
+    PHONE,
+    chromium,
+    opened,
+    width_when_unfolded,
+)
 from tests.support.made_up_book import entry, made_up_book, step
 
 pytestmark = IN_A_BROWSER
-PHONE = {"width": 360, "height": 700}
-UNFOLD = "document.querySelectorAll('details').forEach((each) => { each.open = true; })"
-DEAD_LINKS = """[...document.querySelectorAll("a")].map((a) => a.getAttribute("href"))
-    .filter((href) => href[0] !== "#" || !document.getElementById(href.slice(1)))"""
 
 
 @pytest.fixture(scope="module")
@@ -31,11 +34,6 @@ def read(browser, tmp_path):
             return stack.enter_context(opened(browser, file, **options))
 
         yield read
-
-
-def width_when_unfolded(page):
-    page.evaluate(UNFOLD)
-    return page.evaluate("document.documentElement.scrollWidth")
 
 
 def test_a_proof_unfolds_one_level_at_a_time_without_a_script(read):
