@@ -6,6 +6,8 @@
 -- n: Steps or key points that both labelled.
 -- agreement: The share of them on which the two agree.
 -- kappa: Cohen's kappa. Null where it is undefined, since both gave one same answer throughout.
+-- ci_low: Lower end of kappa's 95% interval. Null without a kappa, or with only one theorem.
+-- ci_high: Upper end of kappa's 95% interval.
 -- unique (experiment, model, method, labeller_a, labeller_b, category)
 -- check (agreement between 0 and 1)
 -- check (kappa between -1 and 1)
@@ -48,54 +50,21 @@ answers as (
 
 paired as (
     select
-        a.experiment,
-        a.model,
-        a.method,
-        a.labeller as labeller_a,
-        b.labeller as labeller_b,
-        a.category,
-        count(*) as n,
-        count(*) filter (a.answer = b.answer) as agreed,
-        histogram(a.answer) as counts_a,
-        histogram(b.answer) as counts_b
+        struct_pack(
+            a.experiment,
+            a.model,
+            a.method,
+            labeller_a := a.labeller,
+            labeller_b := b.labeller,
+            a.category
+        ) as grouping_key,
+        (a.file, a.theorem) as cluster,
+        a.answer as answer_a,
+        b.answer as answer_b
     from answers as a
     inner join answers as b using (experiment, model, method, repeat, file, theorem, item, category)
     where a.labeller < b.labeller
-    group by all
-),
-
-given as (
-    select
-        *,
-        unnest(map_keys(counts_a)) as answer
-    from paired
-),
-
-counted as (
-    select
-        experiment,
-        model,
-        method,
-        labeller_a,
-        labeller_b,
-        category,
-        n,
-        agreed,
-        -- n squared times the agreement to be expected by chance: a whole number, so 0 is exact.
-        sum(counts_a[answer] * coalesce(counts_b[answer], 0))::bigint as by_chance
-    from given
-    group by all
 )
 
-select
-    experiment,
-    model,
-    method,
-    labeller_a,
-    labeller_b,
-    category,
-    n,
-    agreed / n as agreement,
-    (n * agreed - by_chance) / nullif(n * n - by_chance, 0) as kappa
-from counted
+select * from clustered_kappa(paired)
 order by all
