@@ -193,3 +193,24 @@ def test_a_judge_and_two_people_are_kept_apart(project, server):
         (["insufficient"],),
         (["untranslated"],),
     ]
+
+
+def test_a_sample_is_seeded_grows_and_keeps_a_proofs_points_together(project, server):
+    server.script = lambda body: "So n ≤ n."
+    names = [f"t{n}" for n in range(8)]
+    points = [{"theorem": name, "points": ["One.", "Two.", "Three."]} for name in names]
+    set_up(project, [traced(name, ["simp"] * 5) for name in names], points)
+    project.run()
+
+    whole = exported(project, "whole.csv")
+    few = exported(project, "few.csv", "--sample", 6)
+    more = exported(project, "more.csv", "--sample", 15)
+    assert (len(few), len(more)) == (6, 15)
+    assert few == [row for row in more if row in few] != whole[:6]
+    assert more == [row for row in whole if row in more]
+    assert exported(project, "ann.csv", "--sample", 6, "--labeller", "ann") == few
+    assert exported(project, "other.csv", "--sample", 6, "--seed", 1) != few
+    assert exported(project, "all.csv", "--sample", 99) == whole
+    rows = exported(project, "points.csv", "--kind", "points", "--sample", 2)
+    assert (len(rows), len({row["theorem"] for row in rows})) == (6, 2)
+    assert project.call("label", "export", "none.csv", "--sample", 0).status == 2

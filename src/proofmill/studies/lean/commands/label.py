@@ -49,6 +49,13 @@ def export(
         typer.Option(metavar="EXPERIMENT", help="Just this experiment. It may be repeated."),
     ] = None,
     name: LabellerName = "human",
+    sample: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Just N steps, or N proofs' points, taken at random."
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Decides what --sample takes.")] = 0,
 ) -> None:
     """Write a sheet to fill in, with the labels that are already imported."""
     store = open_workspace().store
@@ -62,7 +69,8 @@ def export(
     for experiment in only or ():
         if ran and experiment not in ran:
             raise UserError(f"--only: no experiment '{experiment}' ran. {suggest(experiment, ran)}")
-    rows = list(SHEETS[kind].rows(store, only or (), Labeller(store.folder, name).labels()))
+    labels = Labeller(store.folder, name).labels()
+    rows = list(SHEETS[kind].rows(store, only or (), labels, sample, seed))
     if len(rows) == 1:
         needs = "a method that explains steps" if kind is SheetKind.steps else "key_points"
         raise UserError(f"There are no {kind} to label. Run a Lean experiment that has {needs}.")

@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from proofmill.errors import Problem
+from proofmill.files import digest
 from proofmill.reading.bad_records import BadRecord, skip_if_bad
 from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile
@@ -42,12 +43,21 @@ class Sheet:
     """The layout of one kind of sheet. `filled` turns a stored label into the cells `to_fill`."""
 
     table: Table
+    sampled_by: tuple[str, ...]
+    """The columns of what a sample takes or leaves as a whole."""
     order: tuple[str, ...]
     shown: tuple[str, ...]
     to_fill: tuple[str, ...]
     filled: Callable[[list[str]], list[str]]
 
-    def rows(self, store: Store, only: Collection[str], labels: Labels) -> Iterator[list[object]]:
+    def rows(
+        self,
+        store: Store,
+        only: Collection[str],
+        labels: Labels,
+        sample: int | None = None,
+        seed: int = 0,
+    ) -> Iterator[list[object]]:
         """The header, then each text once. No row names its model, so that labelling is blind."""
         items = _current(store, self.table)
         if only:
@@ -55,6 +65,10 @@ class Sheet:
         items = items.sort(*self.order, "label_id").unique(
             "label_id", keep="first", maintain_order=True
         )
+        if sample is not None:
+            units = items.select(self.sampled_by).rows()
+            chosen = set(sorted(set(units), key=lambda unit: digest([seed, *unit]))[:sample])
+            items = items.filter(pl.Series([unit in chosen for unit in units], dtype=pl.Boolean))
         yield ["id", *self.shown, *self.to_fill]
         for label_id, *shown in items.select("label_id", *self.shown).iter_rows():
             yield [label_id, *shown, *self.filled(labels.get(label_id, []))]
@@ -63,6 +77,7 @@ class Sheet:
 SHEETS = {
     "steps": Sheet(
         STEP_ITEMS,
+        sampled_by=("label_id",),
         order=("file", "theorem", "step"),
         shown=(
             *("file", "theorem", "step"),
@@ -73,6 +88,8 @@ SHEETS = {
     ),
     "points": Sheet(
         POINT_ITEMS,
+        # A proof has a score only once all its points are marked.
+        sampled_by=("theorem", "statement", "proof"),
         order=("file", "theorem", "proof", "statement", "position"),
         shown=("file", "theorem", "statement", "proof", "point"),
         to_fill=("mark",),
