@@ -7,11 +7,15 @@ from pathlib import Path
 from proofmill.extend.stage import AskStage, BaseStage, ComputeStage
 from proofmill.extend.study import RECORD_SUFFIXES, Blueprint
 from proofmill.reading.sources import SourceFile, find_sources
+from proofmill.studies.lean.evaluate.audit import plant
 from proofmill.studies.lean.evaluate.check import check
-from proofmill.studies.lean.evaluate.judge import draw_points, judge
+from proofmill.studies.lean.evaluate.judge import draw_points, judge, judge_audited
 from proofmill.studies.lean.evaluate.key_points import read_given
 from proofmill.studies.lean.evaluate.labels import publish
 from proofmill.studies.lean.evaluate.tables import (
+    AUDIT_ITEMS,
+    AUDIT_LABELS,
+    AUDIT_REPLIES,
     DRAWN,
     HUMAN_LABELS,
     JUDGE_REPLIES,
@@ -22,7 +26,11 @@ from proofmill.studies.lean.evaluate.tables import (
     REFERENCES,
     STEP_ITEMS,
 )
-from proofmill.studies.lean.evaluate.verdicts import read_drawn_points, read_verdicts
+from proofmill.studies.lean.evaluate.verdicts import (
+    read_audit_verdicts,
+    read_drawn_points,
+    read_verdicts,
+)
 from proofmill.studies.lean.settings import LeanExperiment
 from proofmill.studies.lean.tables import EXPLANATIONS, EXTRACTED, PROOFS, THEOREMS, TO_TRANSLATE
 from proofmill.warehouse.manifest import StageId
@@ -106,6 +114,38 @@ def evaluation_stages(
         outputs=[MACHINE_LABELS],
         inputs=[judging[JUDGE_REPLIES]],
         piecewise=True,
+    )
+    if size := blueprint.settings.audit:
+        yield from _audit_stages(blueprint, checking, judging, size)
+
+
+def _audit_stages(
+    blueprint: Blueprint[LeanExperiment], checking: BaseStage, judging: AskStage, size: int
+) -> Iterator[BaseStage]:
+    """These have tables of their own, so that no planted text can reach a real figure."""
+    cell = checking.id.model, checking.id.method
+    planting = ComputeStage(
+        blueprint.id("plant", *cell),
+        partial(plant, size=size, seed=blueprint.settings.seed),
+        outputs=[AUDIT_ITEMS],
+        inputs=[checking[STEP_ITEMS]],
+    )
+    yield planting
+    auditing = AskStage(
+        blueprint.id("audit", *cell),
+        judge_audited,
+        outputs=[AUDIT_REPLIES],
+        inputs=[planting[AUDIT_ITEMS]],
+        prompts=blueprint.prompts("lean_judge_step"),
+        models=judging.models,
+        piecewise=True,
+    )
+    yield auditing
+    yield ComputeStage(
+        blueprint.id("audit_verdicts", *cell),
+        read_audit_verdicts,
+        outputs=[AUDIT_LABELS],
+        inputs=[auditing[AUDIT_REPLIES]],
     )
 
 

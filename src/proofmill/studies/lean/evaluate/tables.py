@@ -21,6 +21,7 @@ CATEGORIES = (CORRECT, *FAULTS)
 MARKS = ("met", "partly", "missed")
 JUDGE = "judge"
 MECHANICAL = "mechanical"
+UNTOUCHED = "untouched"
 LABELS_FOLDER = "labels"
 
 _LABEL_ID = Column("label_id", TEXT, "A hash of the exact text that is judged.")
@@ -29,6 +30,13 @@ _LABELS = Column("labels", TEXTS, "A step's categories, or a key point's one mar
 _POSITION = Column("position", INTEGER, "The key point's number within its theorem, from 1.")
 _POINT = Column("point", TEXT, "Something that a good proof in words must say.")
 _REPLY = Column("reply", TEXT, "The judge's reply.")
+_SHOWN_OF_A_STEP = (
+    Column("tactic", TEXT, "As written."),
+    Column("goals_before", TEXT, "The goals before it."),
+    Column("goals_after", TEXT, "The goals after it."),
+    Column("premises", TEXT, "What it uses, with statements."),
+    Column("explanation", TEXT, "The step in plain words."),
+)
 
 KEY_POINTS = Table(
     "key_points",
@@ -71,11 +79,7 @@ STEP_ITEMS = Table(
         THEOREM,
         STEP,
         _LABEL_ID,
-        Column("tactic", TEXT, "As written."),
-        Column("goals_before", TEXT, "The goals before it."),
-        Column("goals_after", TEXT, "The goals after it."),
-        Column("premises", TEXT, "What it uses, with statements."),
-        Column("explanation", TEXT, "The step in plain words."),
+        *_SHOWN_OF_A_STEP,
     ),
     key=(*CELL_KEY, "file", "theorem", "step"),
     **BY_FILE,
@@ -118,6 +122,49 @@ MACHINE_LABELS = Table(
     internal=True,
 )
 
+_AUDITED = (
+    *CELL,
+    REPEAT,
+    FILE,
+    THEOREM,
+    STEP,
+    Column(
+        "kind", TEXT, "The fault that was planted, or untouched for a text that is asked again."
+    ),
+)
+_AUDIT_KEY = (*CELL_KEY, "file", "theorem", "step", "kind")
+
+AUDIT_ITEMS = Table(
+    "lean_audit_items",
+    "One row per text of the judge's audit, with all that the judge is shown.",
+    (
+        *_AUDITED,
+        Column("audit_id", TEXT, "Its item_id in llm_calls."),
+        Column("expected", TEXTS, "The categories that describe the planted fault."),
+        *_SHOWN_OF_A_STEP,
+    ),
+    key=_AUDIT_KEY,
+    **BY_FILE,
+    internal=True,
+)
+
+AUDIT_REPLIES = Table(
+    "lean_audit_replies",
+    "One row per text of the judge's audit, with the reply.",
+    (*_AUDITED, STATUS, _REPLY),
+    key=_AUDIT_KEY,
+    **BY_FILE,
+    internal=True,
+)
+
+AUDIT_LABELS = Table(
+    "lean_audit_labels",
+    "One row per text of the judge's audit, with the verdict.",
+    (*_AUDITED, STATUS, _LABELS),
+    key=_AUDIT_KEY,
+    internal=True,
+)
+
 HUMAN_LABELS = Table(
     "human_labels",
     "One row per person and text: the label imported last, even if the text has since changed.",
@@ -139,5 +186,8 @@ LABEL_TABLES = (
     POINT_ITEMS,
     JUDGE_REPLIES,
     MACHINE_LABELS,
+    AUDIT_ITEMS,
+    AUDIT_REPLIES,
+    AUDIT_LABELS,
     HUMAN_LABELS,
 )

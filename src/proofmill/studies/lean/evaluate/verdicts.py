@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from proofmill.errors import Problem
 from proofmill.extend.job import Job, Tables
 from proofmill.reading.values import folded
 from proofmill.studies.lean.evaluate.label_ids import STEP_PREFIX
 from proofmill.studies.lean.evaluate.tables import (
+    AUDIT_LABELS,
+    AUDIT_REPLIES,
     CATEGORIES,
     CORRECT,
     DRAWN,
@@ -77,17 +80,27 @@ def _words(text: str) -> set[str]:
 
 def read_verdicts(job: Job) -> Tables:
     """The stage that reads a label from each of the judge's replies."""
-    rows = []
-    for row in job.rows(JUDGE_REPLIES):
-        status, labels = row["status"], None
-        if status == "ok":
-            if row["label_id"].startswith(STEP_PREFIX):
-                labels = categories_in(row["reply"])
-            elif mark := mark_in(row["reply"]):
-                labels = [mark]
-            status = "ok" if labels else "unparsed"
-        rows.append({**row, "labeller": JUDGE, "status": status, "labels": labels})
+    rows = [
+        _labelled(row, is_step=row["label_id"].startswith(STEP_PREFIX)) | {"labeller": JUDGE}
+        for row in job.rows(JUDGE_REPLIES)
+    ]
     return {MACHINE_LABELS: rows}
+
+
+def read_audit_verdicts(job: Job) -> Tables:
+    """The stage that reads the replies to the audit's texts, as it would read real ones."""
+    return {AUDIT_LABELS: [_labelled(row, is_step=True) for row in job.rows(AUDIT_REPLIES)]}
+
+
+def _labelled(row: dict[str, Any], *, is_step: bool) -> dict[str, Any]:
+    status, labels = row["status"], None
+    if status == "ok":
+        if is_step:
+            labels = categories_in(row["reply"])
+        elif mark := mark_in(row["reply"]):
+            labels = [mark]
+        status = "ok" if labels else "unparsed"
+    return {**row, "status": status, "labels": labels}
 
 
 def read_drawn_points(job: Job) -> Tables:

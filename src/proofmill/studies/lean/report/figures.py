@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from proofmill.report.charts import dot_plot
-from proofmill.report.parts import Figure, Section
+from proofmill.report.parts import Figure, Listing, Section
 from proofmill.report.results import Results, experiments
-from proofmill.studies.lean.evaluate.tables import CATEGORIES, MECHANICAL
+from proofmill.studies.lean.evaluate.tables import CATEGORIES, MECHANICAL, UNTOUCHED
 from proofmill.studies.lean.report.items import items
 from proofmill.warehouse.query import Snapshot
 
@@ -31,6 +31,32 @@ _NOT_TRANSLATED = """
     select experiment, file, theorem, status, left(message, 200) as message
     from lean_theorems where status != 'ok'
 """
+_AUDITED = """
+    select
+        experiment, model, method, replace(kind, '_', ' ') as kind, count(*) as texts,
+        count(*) filter (status = 'ok') as readable,
+        count(*) filter (status not in ('ok', 'error')) as unreadable,
+        count(*) filter (status = 'error') as failed
+    from judge_audit_texts group by all
+"""
+_AUDIT_FIGURES = {
+    "planted": (
+        "Planted faults that the judge finds",
+        "Shares of readable verdicts, with 95% intervals. A judge that flags everything finds "
+        "every fault, so the last panel counts only texts whose original it called correct.",
+        {
+            "flagged": "Flagged",
+            "named": "Rightly named",
+            "flagged_if_passed": "Flagged, if it had passed",
+        },
+    ),
+    UNTOUCHED: (
+        "The judge on the untouched texts",
+        "How many of the audit's real texts it flags, and how many get other categories when it is "
+        "asked again, with 95% intervals.",
+        {"flagged": "Flagged", "changed": "Verdict changed"},
+    ),
+}
 
 
 def sections(snapshot: Snapshot) -> Iterator[Section]:
@@ -40,6 +66,7 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
             "Lean proofs told in plain English, step by step.",
             [
                 *_categories(results),
+                *_audit(results),
                 *_key_points(results),
                 *results.listing("Proofs translated", _TRANSLATED),
                 *results.listing("Theorems that Lean did not accept", _NOT_TRANSLATED),
@@ -68,6 +95,21 @@ def _categories(results: Results) -> Iterator[Figure]:
             caption += " These checks find only some faults, and cannot tell that a step is right."
         title = f"Step errors, labelled by {labeller}"
         yield from dot_plot(f"step_errors_{labeller}", title, caption, points, zoom=True)
+
+
+def _audit(results: Results) -> Iterator[Figure | Listing]:
+    rows = results.rows("judge_audit", "model, method, kind")
+    for name, (title, caption, panels) in _AUDIT_FIGURES.items():
+        points = []
+        for figure, panel in panels.items():
+            for row in rows:
+                if row["figure"] == figure and (row["kind"] == UNTOUCHED) == (name == UNTOUCHED):
+                    point = results.point(row, panel, (row["share"], row["ci_low"], row["ci_high"]))
+                    kind = row["kind"].replace("_", " ")
+                    # The cell's items are the real texts, which these figures are not about.
+                    points.append(point._replace(row=f"{point.row} · {kind}", link=""))
+        yield from dot_plot(f"judge_audit_{name}", title, caption, points)
+    yield from results.listing("The judge's audit: texts and verdicts", _AUDITED)
 
 
 def _key_points(results: Results) -> list[Figure]:

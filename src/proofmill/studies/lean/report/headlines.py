@@ -38,6 +38,27 @@ _SCORES = """
     from key_point_summary
 """
 
+_PLANTED = """
+    select
+        experiment, model, method, kind,
+        max(n) filter (figure = 'flagged') as n,
+        max(share) filter (figure = 'flagged') as flagged,
+        max(share) filter (figure = 'named') as named,
+        max(n) filter (figure = 'flagged_if_passed') as passed,
+        max(share) filter (figure = 'flagged_if_passed') as caught,
+        nullif(max(unreadable + errors) filter (figure = 'flagged'), 0) as no_verdict
+    from judge_audit
+    where kind != 'untouched'
+    group by all
+    order by all
+"""
+
+_UNTOUCHED = """
+    select experiment, model, method, figure, n, share, ci_low, ci_high, unreadable, errors
+    from judge_audit
+    where kind = 'untouched'
+"""
+
 HEADLINES = (
     Headline(
         "step_error_categories: shares of n steps (mechanical checks see only some faults)",
@@ -45,5 +66,12 @@ HEADLINES = (
     ),
     Headline("step_error_categories: verdicts that are in no share", _UNLABELLED),
     Headline("step_explanations: steps with no whole explanation, in no share", _UNEXPLAINED),
+    Headline(
+        "judge_audit: planted faults (caught: flagged, of those whose untouched text passed)",
+        _PLANTED,
+    ),
+    Headline(
+        "judge_audit: untouched texts flagged, and verdicts changed when asked again", _UNTOUCHED
+    ),
     Headline("key_point_summary: how much of its key points a proof makes", _SCORES),
 )
