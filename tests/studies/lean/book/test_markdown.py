@@ -33,7 +33,12 @@ def test_no_reply_becomes_html_a_link_or_a_heading_or_swallows_what_follows():
 def test_formulas_get_dollars_and_escapes_stay():
     text = written(replace(ENTRY, proof="For \\$5, \\(x_1\\) is \\[a\n= b\\] at www.a.org."))
 
-    assert "For \\$5, $x_1$ is \n\n$$a = b$$\n\n at www .a.org." in text
+    assert "For \\$5, $x_1$ is \n\n$$a = b$$\n\nat www .a.org." in text
+
+
+def test_prose_after_a_displayed_formula_is_no_code():
+    entry = Entry("a", "a", "theorem", 1, "", statement="- x\n  $$a$$\n    so **y** holds")
+    assert "<strong>y</strong>" in MarkdownIt().render(written(entry))
 
 
 def test_module_docs_keep_their_markdown_below_the_chapter_and_leave_nothing_open():

@@ -143,3 +143,29 @@ def test_a_real_run_becomes_a_blueprint(tmp_path, server):
         *(r"\ldots", r"\uses{theorem-todo}", r"\leanok")
     ]
     assert r"\section[Doubling]" in text and text.count(r"\( n + n = 2 \cdot n \)") == 5
+
+
+@pytest.mark.slow
+def test_a_book_hides_no_assumption_or_sorry_and_names_only_what_lean_can(tmp_path, server):
+    config = {"models.m": endpoint(server), "lean.own": {"source": "A.lean", "models": "m"}}
+    project = Project(tmp_path, config)
+    project.write(
+        "A.lean",
+        "theorem open_ (n : Nat := 1) : n = sorry := sorry\n"
+        "private theorem todo : 1 = 2 := sorry\n"
+        "theorem on_open : 2 = 1 := todo.symm\n"
+        "private theorem hidden : 2 = 2 := rfl\n"
+        "def one : Fin 2 := ⟨1, by decide⟩\n"
+        "variable (a b : Nat) (less : a < b)\n"
+        "include less\n"
+        "theorem weaker : a ≤ b := by omega\n",
+    )
+    project.run()
+    project.call("book", "--format", "blueprint")
+    project.call("book", "--format", "markdown")
+    text = text_of(project, "blueprint/src/content.tex")
+
+    assert re.findall(r"\\lean\{(.*)\}", text) == ["open_", "on_open", "one", "weaker"]
+    assert r"\leanok" not in text.partition(r"\end{proof}")[0]
+    assert "(less : a < b)" in text_of(project, "book/book.md")
+    assert "Rests on sorry" in project.call("informalize", "A.lean", "--theorem", "on_open").out

@@ -10,7 +10,6 @@ from proofmill.studies.lean.book.wording import kinds, marks
 
 _LEAN_NAME = re.compile(r"[\w.'!?]+")
 _EXAMPLE = re.compile(r"(?:^|\.)example_[0-9a-f]+$")
-_SORRY_IN_STATEMENT = re.compile(r"(?:(?!:=).)*\bsorry\b", re.DOTALL)
 
 _WEB = r"""\documentclass{report}
 \usepackage{amsmath, amssymb, amsthm}
@@ -105,7 +104,7 @@ def _entry(entry: Entry, linked: set[str], labels: Labels) -> Iterator[str]:
     # An unknown foundation is not a sound one.
     is_sound = entry.status == "ok" and entry.rests_on_sorry is False
     is_stated = is_sound or (
-        is_theorem and entry.status != "error" and not _SORRY_IN_STATEMENT.match(entry.source)
+        is_theorem and entry.status != "error" and not entry.has_sorry_in_statement
     )
     remarks = ". ".join(filter(None, [marks(entry, labels), entry.shortfall]))
     statement = [
@@ -114,7 +113,7 @@ def _entry(entry: Entry, linked: set[str], labels: Labels) -> Iterator[str]:
         rf"\emph{{{escaped(remarks)}}}" if remarks else "",
     ]
     commands = [rf"\label{{{entry.anchor}}}"]
-    if _LEAN_NAME.fullmatch(entry.name) and not _EXAMPLE.search(entry.name):
+    if entry.is_public and _LEAN_NAME.fullmatch(entry.name) and not _EXAMPLE.search(entry.name):
         commands.append(rf"\lean{{{entry.name}}}")
     commands += _progress(in_statement, linked, is_stated)
     yield _environment(entry.kind, rf"[\texttt{{{escaped(entry.name)}}}]", commands, statement)

@@ -43,6 +43,9 @@ class Entry:
     status: Literal["ok", "error", "sorry"] = "ok"
     rests_on_sorry: bool | None = None
     axioms: tuple[str, ...] = ()
+    has_sorry_in_statement: bool = False
+    is_public: bool = True
+    """Whether other files can name it. It is then neither private nor inside a definition."""
 
 
 @dataclass(frozen=True)

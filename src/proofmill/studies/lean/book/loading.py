@@ -11,6 +11,7 @@ from proofmill.report.results import Row, grouped
 from proofmill.studies.lean import tables
 from proofmill.studies.lean.book.document import Book, Chapter, Entry, ProofPart
 from proofmill.studies.lean.book.wording import WORDING, Wording
+from proofmill.studies.lean.quoting import one_line
 from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Snapshot, query_results
 from proofmill.warehouse.schema import Table
@@ -24,6 +25,10 @@ _READ = (
 )
 _EXTRACTED_THEOREMS = "select distinct file, theorem from lean_extracted"
 _MAX_SLUG = 60
+_SORRY = re.compile(r"\bsorry\b")
+_KEYWORD = re.compile(
+    r"\b(?:theorem|lemma|def|abbrev|instance|structure|class|inductive|axiom|opaque)\s"
+)
 
 
 class Cell(NamedTuple):
@@ -91,6 +96,13 @@ def _entries(rows: Mapping[str, list[Row]], wording: Wording) -> dict[_Key, Entr
         used = {(row["uses_file"], row["uses"]) for row in own} - {key}
         return tuple(anchors[each] for each in sorted(used) if each in anchors)
 
+    def is_public(key: _Key, source: str) -> bool:
+        """A proof inside a definition has no keyword, and is named after that definition."""
+        keyword = _KEYWORD.search(source)
+        if keyword is None:
+            return (key[0], key[1].rpartition(".")[0]) not in declared
+        return "private" not in source[: keyword.start()].split()
+
     def entry(key: _Key, row: Row) -> Entry:
         prose = told.get(key, {"status": "missing"})
         usable = prose["status"] in ("ok", "truncated")
@@ -99,7 +111,7 @@ def _entries(rows: Mapping[str, list[Row]], wording: Wording) -> dict[_Key, Entr
             name=key[1],
             kind=row["kind"],
             line=row["line"],
-            source=row["source"] or row.get("formal_statement") or "",
+            source=_lean_text(row),
             doc=row["doc"],
             statement=prose.get("statement") if usable else None,
             proof=prose.get("proof") if usable else None,
@@ -110,9 +122,19 @@ def _entries(rows: Mapping[str, list[Row]], wording: Wording) -> dict[_Key, Entr
             status=row["status"],
             rests_on_sorry=row["rests_on_sorry"],
             axioms=tuple(row["axioms"] or ()),
+            has_sorry_in_statement=bool(_SORRY.search(row.get("formal_statement") or "")),
+            is_public=is_public(key, row["source"] or ""),
         )
 
     return {key: entry(key, row) for key, row in declared.items()}
+
+
+def _lean_text(row: Row) -> str:
+    """The source, and the whole statement if section variables or a definition add to it."""
+    source, statement = row["source"] or "", row.get("formal_statement") or ""
+    if one_line(statement) in one_line(source):
+        return source
+    return f"{source}\n\n/- In full:\n{statement} -/" if source else statement
 
 
 def _parts(steps: Sequence[Row], explanations: Sequence[Row]) -> tuple[ProofPart, ...]:

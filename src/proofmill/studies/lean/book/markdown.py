@@ -14,6 +14,8 @@ from proofmill.studies.lean.quoting import fenced, one_line
 from proofmill.studies.lean.translate.markdown import inert
 
 _MARKDOWN = MarkdownIt("commonmark")
+# It would make a code block of what follows.
+_INDENT_AFTER_DISPLAY = re.compile(r"(?<=\$\$\n\n)\s+")
 _MAX_ARROWS = 150  # A graph with more cannot be read, and Mermaid refuses one with over 500.
 
 
@@ -59,7 +61,8 @@ def _reply(text: str) -> str:
     """The reply, with each formula on one line and between dollars."""
     formulas = Formulas(text)
     pieces = formulas.untypeset(formulas.rest, keep_escapes=True)
-    return inert("".join(x if isinstance(x, str) else _between_dollars(x) for x in pieces).strip())
+    joined = "".join(x if isinstance(x, str) else _between_dollars(x) for x in pieces)
+    return inert(_INDENT_AFTER_DISPLAY.sub("", joined).strip())
 
 
 def _between_dollars(formula: Formula) -> str:

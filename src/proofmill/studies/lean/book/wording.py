@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from proofmill.studies.lean.book.document import Entry
 from proofmill.studies.lean.book.html_labels import Labels
+from proofmill.studies.lean.proofs import Theorem
 
 
 class Wording(NamedTuple):
@@ -54,7 +55,7 @@ WORDING = {
 }
 
 
-def marks(entry: Entry, labels: Labels) -> str:
+def marks(entry: Entry | Theorem, labels: Labels) -> str:
     """What keeps an entry from being proved outright, if anything does."""
     unsound = {"sorry": labels.has_sorry, "error": labels.has_error}.get(entry.status)
     found = [unsound or labels.rests_on_sorry] if unsound or entry.rests_on_sorry else []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from proofmill.studies.lean.book.html_labels import LABELS
-from proofmill.studies.lean.book.wording import WORDING, kinds
+from proofmill.studies.lean.book.wording import WORDING, kinds, marks
 from proofmill.studies.lean.proofs import Theorem
 from proofmill.studies.lean.quoting import fenced, one_line
 from proofmill.studies.lean.translate.prose import Prose
@@ -39,6 +39,8 @@ def _section(theorem: Theorem, translation: Translation | Prose | None, language
     labels = LABELS[language]
     formal = theorem.statement if theorem.kind == "theorem" else theorem.source
     blocks = [f"## {inert(one_line(theorem.name))}", fenced(formal.strip(), "lean")]
+    if theorem.status == "ok" and (warning := marks(theorem, labels)):
+        blocks.append(f"**⚠ {inert(one_line(warning))}**")
     if translation is None:
         cause = "uses `sorry`" if theorem.status == "sorry" else "has an error"
         blocks.append(f"*Not translated: it {cause}.*")

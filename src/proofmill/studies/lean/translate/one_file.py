@@ -100,6 +100,8 @@ class FileTranslator:
         return resolve(name, settings, self._root, self._cache_dir, period)
 
     def _translator(self, method: str) -> Translator:
+        if method.endswith("+glossary"):
+            raise UserError("--method: +glossary needs an experiment. Use `run`, and then `book`.")
         if method not in METHODS:
             raise UserError(f"--method: unknown method '{method}'. {suggest(method, METHODS)}")
         library = prompt_library(self._root)
