@@ -23,8 +23,9 @@ _PRINT = r"""\documentclass[a4paper]{report}
 \usepackage[hidelinks]{hyperref}
 % Lean's symbols need wide fonts. A character that a font lacks is named in the build's output.
 \tracinglostchars=2
-\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.9]}{}
+\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.9, BoldFont=DejaVu Sans Bold]}{}
 \IfFontExistsTF{DejaVu Sans Mono}{\setmonofont{DejaVu Sans Mono}[Scale=0.85]}{}
+\AtBeginDocument{\renewcommand{\setminus}{\mathbin{\backslash}}}
 \sloppy
 % These mean something only on the web.
 \newcommand{\lean}[1]{\ignorespaces}
