@@ -90,6 +90,8 @@ def test_mathematics_is_kept(tex, written):
         ("$$\na\n- b\n$$", r"\[ a - b \]"),
         ("- a\n- b", "\\begin{itemize}\n\\item a\n\\item b\n\\end{itemize}"),
         ("3. a", "\\begin{enumerate}\n\\item[3.] a\n\\end{enumerate}"),
+        ("n ≥ 1", r"n \texttt{≥} 1"),
+        (r"$$a \tag{1}$$", r"\[ a \qquad \text{(1)} \]"),
         ("# Proof", r"\textbf{Proof}"),
         ("$5 or $6, 7%", r"\texttt{\$}5 or \texttt{\$}6, 7\%"),
         ("`f $ g $ x`", r"\texttt{f \texttt{\$} g \texttt{\$} x}"),

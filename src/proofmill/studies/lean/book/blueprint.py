@@ -23,7 +23,7 @@ _PRINT = r"""\documentclass[a4paper]{report}
 \usepackage[hidelinks]{hyperref}
 % Lean's symbols need wide fonts. A character that a font lacks is named in the build's output.
 \tracinglostchars=2
-\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.9, BoldFont=DejaVu Sans Bold]}{}
+\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.9]}{}
 \IfFontExistsTF{DejaVu Sans Mono}{\setmonofont{DejaVu Sans Mono}[Scale=0.85]}{}
 \AtBeginDocument{\renewcommand{\setminus}{\mathbin{\backslash}}}
 \sloppy

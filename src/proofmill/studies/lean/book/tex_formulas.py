@@ -105,6 +105,8 @@ class _Parser:
             return token + "".join(self._argument() for _ in range(known.ARGUMENTS[token]))
         if token in known.TEXTS:
             return f"{token}{{{self._text()}}}"
+        if token == r"\tag":
+            return rf"\qquad \text{{({self._text()})}}"
         if token in known.SIZES:
             return f"{token} {self._delimiter()}"
         if token == r"\not" and (negated := self._next()) in known.NEGATABLE:

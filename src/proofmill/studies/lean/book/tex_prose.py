@@ -28,6 +28,7 @@ _ESCAPES = {
 _LIGATURE = re.compile(r"([-'])(?=\1)")
 # plasTeX puts some text, such as titles, into its pages without escaping it.
 _TAG = re.compile(r"<(?=[A-Za-z/!?])")
+_SYMBOLS = re.compile("[\u2070-\u2bff]+")
 _SECTIONS = ("section", "subsection", "subsubsection")
 _ENVIRONMENTS = {"bullet_list": "itemize", "ordered_list": "enumerate", "blockquote": "quote"}
 _MAX_NESTING = 3  # LaTeX stops at lists that are nested much deeper.
@@ -102,7 +103,7 @@ class _Converter:
     def _inline(self, node: SyntaxTreeNode, *, displays: bool = True) -> str:
         if node.type == "text":
             return "".join(
-                escaped(each) if isinstance(each, str) else _typeset(each, displays)
+                _words(each) if isinstance(each, str) else _typeset(each, displays)
                 for each in self._formulas.untypeset(node.content)
             )
         if node.type == "code_inline":
@@ -113,6 +114,11 @@ class _Converter:
         if node.type in ("em", "strong"):
             return rf"\{'emph' if node.type == 'em' else 'textbf'}{{{inner}}}"
         return inner
+
+
+def _words(text: str) -> str:
+    """Symbols are set in the font for code, since one for text lacks many and TeX drops those."""
+    return _SYMBOLS.sub(lambda run: rf"\texttt{{{run[0]}}}", escaped(text))
 
 
 def _typeset(formula: Formula, displays: bool) -> str:
