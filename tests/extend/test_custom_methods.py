@@ -142,8 +142,9 @@ def test_a_lean_method_has_its_own_prompt_and_system(project, server):
         "lean.samples": {"models": ["a"], "methods": ["french"], "limit": 1},
     }
     project.run()
-    [body] = server.requests
-    assert [each["content"][:9] for each in body["messages"]] == ["Be brief.", "In French"]
+    openings = [[each["content"][:9] for each in body["messages"]] for body in server.requests]
+    assert openings.count(["Be brief.", "In French"]) == 1  # The others describe definitions.
+    assert {each[0] for each in openings} == {"Be brief."}
     assert project.rows("select method from informal_proofs") == [("french",)]
 
 
