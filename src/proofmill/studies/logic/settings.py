@@ -31,8 +31,9 @@ class LogicExperiment(EvaluationSettings):
     """Generator configs for fine-tuning. Left out: the built-in generator, under another seed."""
     train_per_scheme: Count = 20
     """Training arguments of each scheme."""
-    train_vocabulary: Literal["source", "built-in"] = "source"
-    """`built-in` keeps only the schemes and wordings of `train_source`, with other names."""
+    train_vocabulary: Literal["source", "built-in", "wide"] = "source"
+    """`built-in` keeps only the schemes and wordings of `train_source`, with other names. `wide`
+    does so with the words of `generate`, from which it makes thousands of relations."""
 
     @field_validator("per_scheme")
     @classmethod

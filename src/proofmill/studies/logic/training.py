@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from random import Random
 
 from proofmill.errors import Problem, UserError, plural
 from proofmill.extend.job import Job, Tables
@@ -10,19 +9,13 @@ from proofmill.extend.training_set import TrainingExample, training_tables
 from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
-from proofmill.studies.logic.datasets.aac.config import (
-    ConfigDomain,
-    CorpusConfig,
-    looks_like_config,
-    read_config,
-)
+from proofmill.studies.logic.datasets.aac.config import looks_like_config, read_config
 from proofmill.studies.logic.datasets.aac.generator import config_makers
 from proofmill.studies.logic.datasets.built_in.generator import Maker, built_in_makers, draw_twins
-from proofmill.studies.logic.datasets.built_in.vocabulary import DOMAINS, draw_individual, draw_name
 from proofmill.studies.logic.datasets.samples import Sample
 from proofmill.studies.logic.datasets.sources import read_samples
+from proofmill.studies.logic.datasets.training_domains import VOCABULARIES
 
-_NAMES_PER_DOMAIN = 500
 _OTHER_SEED = 1_000_003
 
 
@@ -70,36 +63,12 @@ def _makers(file: SourceFile, vocabulary: str, job: Job) -> dict[str, Maker]:
             "arguments of the test set. Leave the key out for the built-in generator."
         )
     config = read_config(text, file.name)
-    if vocabulary == "built-in":
-        config = _with_built_in_vocabulary(config)
+    if vocabulary in VOCABULARIES:
+        kinds = sorted({domain.type for domain in config.domains})
+        config = config.model_copy(update={"domains": VOCABULARIES[vocabulary](kinds)})
     makers, problems = config_makers(config, file.name)
     job.report(Problem(each.file, each.place, each.message, warning=True) for each in problems)
     return makers
-
-
-def _with_built_in_vocabulary(config: CorpusConfig) -> CorpusConfig:
-    """Relations and names are mixed over all domains: a narrow set teaches no copying."""
-    rng = Random(0)
-    relations = [f"{each} ${{name}}" for domain in DOMAINS for each in domain.relations.split(", ")]
-    domains = [
-        ConfigDomain(
-            id=f"built-in {kind}",
-            type=kind,
-            subjects=[
-                draw_individual(domain, rng)
-                for domain in DOMAINS
-                if domain.of_people == (kind == "persons")
-                for _ in range(_NAMES_PER_DOMAIN)
-            ],
-            objects=[
-                draw_name(domain, rng) for domain in DOMAINS for _ in range(_NAMES_PER_DOMAIN)
-            ],
-            relations=relations,
-            intros=["", *(opening for domain in DOMAINS for opening in domain.openings)],
-        )
-        for kind in sorted({domain.type for domain in config.domains})
-    ]
-    return config.model_copy(update={"domains": domains})
 
 
 def _draw(makers: Mapping[str, Maker], count: int, seed: int) -> list[Sample]:

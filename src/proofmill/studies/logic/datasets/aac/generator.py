@@ -89,12 +89,17 @@ def _maker(config: CorpusConfig, scheme: ConfigScheme) -> Maker:
     if not follows(premises, conclusion):
         raise _UnusableScheme("its conclusion does not follow. List valid schemes only")
     flippable = {x for x in conclusion.letters if not follows(premises, conclusion.flipped(x))}
+    # Templates differ by a domain's type alone, and a config may have hundreds of domains.
+    wordings = {
+        kind: _wordings(config, scheme, statements, domain, flippable)
+        for kind, domain in {each.type: each for each in config.domains}.items()
+    }
     choices = [
-        found
+        found._replace(domain=domain)
         for domain in config.domains
         if len(set(domain.subjects)) >= len(individuals)
         and len(set(domain.objects)) >= len(predicates) + len(individuals)
-        and (found := _wordings(config, scheme, statements, domain, flippable))
+        and (found := wordings[domain.type])
     ]
     if not choices:
         raise _UnusableScheme(

@@ -1,0 +1,1 @@
+"""The generator of `generate`: problems of any depth, in English and Japanese."""
