@@ -77,7 +77,7 @@ def repair(method: Method, blueprint: Blueprint[Any], prompt: Prompt | None = No
 
 def verify(method: Method, blueprint: Blueprint[Any], review: Review | None = None) -> Method:
     """Have the model review its answer. The review's answer counts if it can be read."""
-    review = review or partial(_look_again, prompt=blueprint.prompt("modifier_verify"))
+    review = review or partial(look_again, prompt=blueprint.prompt("modifier_verify"))
     answer = partial(_reviewing, answer=method.answer, review=review)
     return replace(method, answer=answer, choosers=(Chooser(_after_review), *method.choosers))
 
@@ -119,7 +119,7 @@ async def _reviewing(item: Item, ask: Ask, *, answer: Answering, review: Review)
     return {"first": first.reply, "review": await review(item, ask, first)}
 
 
-async def _look_again(item: Item, ask: Ask, first: Exchange, *, prompt: Prompt) -> Reply:
+async def look_again(item: Item, ask: Ask, first: Exchange, *, prompt: Prompt) -> Reply:
     return (await first.follow_up(prompt.render(), "verify")).reply
 
 

@@ -1,15 +1,32 @@
 """`[logic.NAME]`."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from proofmill.config.settings import Count, OneOrMore
+from proofmill.config.settings import Count, OneOrMore, Settings
 from proofmill.extend.evaluation.settings import EvaluationSettings
 from proofmill.studies.logic.datasets.samples import LABELS
 
 GOLD = "gold"
 """The method that asks no model: Z3 judges the data set's own formulas."""
+
+MAX_DEPTH = 50
+
+
+class Generate(Settings):
+    """`generate = { … }` in `[logic.NAME]`: problems that are made at any depth."""
+
+    depths: OneOrMore[Annotated[Count, Field(le=MAX_DEPTH)]] = Field(default=[1, 2, 4, 8])
+    """The depths to make problems of, up to 50. Each step of a proof takes one more premise."""
+    per_depth: Annotated[Count, Field(le=10_000)] = 60
+    """Problems of each depth. They come in threes, one for each label. Raising it only adds."""
+    distractors: Annotated[int, Field(ge=0, le=50)] = 4
+    """Premises that lead nowhere, beside the two closed branches that every problem has."""
+    language: Literal["en", "ja"] = "en"
+    """The language of the problems, and of the built-in prompts."""
+    names: Literal["invented", "ordinary"] = "invented"
+    """With `ordinary` words, half of the conclusions clash with common belief."""
 
 
 class LogicExperiment(EvaluationSettings):
@@ -23,6 +40,8 @@ class LogicExperiment(EvaluationSettings):
     methods: OneOrMore[str] = Field(default=["naive", "cot", "jsonfol"])
     """`naive`, `cot`, `jsonfol`, `fol` or `gold`, with any of `+schema`, `+repair`, `+verify` and
     `+vote`."""
+    generate: Generate | None = None
+    """Make problems of any depth, in place of a `source`."""
     per_scheme: Count | None = None
     """Arguments of each scheme, half of them valid. Left out: all, or 20 from a generator."""
     seed: int = 0
@@ -51,6 +70,13 @@ class LogicExperiment(EvaluationSettings):
         if wrong := [label for label in labels.values() if label.capitalize() not in LABELS]:
             raise ValueError(f"'{wrong[0]}' is not True, False or Uncertain; write theirs = ours")
         return ours
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        for_files = ("source", "per_scheme", "columns", "labels", "records")
+        if self.generate and (others := [key for key in for_files if getattr(self, key)]):
+            raise ValueError(f"'generate' makes its own problems, so remove it or '{others[0]}'")
+        return self
 
     @model_validator(mode="after")
     def _has_models(self) -> Self:

@@ -16,16 +16,17 @@ from proofmill.extend import (
     Modifier,
     Scorer,
 )
-from proofmill.extend.evaluation.modifiers import repair
+from proofmill.extend.evaluation.modifiers import look_again, repair, verify
 from proofmill.extend.evaluation.scorer import Reader
 from proofmill.extend.stage import BaseStage
 from proofmill.extend.study import RECORD_SUFFIXES, SQL
 from proofmill.extend.tables import SCORES
 from proofmill.extend.training_set import TRAINING_OUTPUTS
+from proofmill.llm.prompts import Prompt
 from proofmill.reading.sources import find_sources
 from proofmill.studies.logic import readers
 from proofmill.studies.logic.datasets import downloads
-from proofmill.studies.logic.datasets.sources import load, load_examples
+from proofmill.studies.logic.datasets.sources import load, load_examples, load_generated
 from proofmill.studies.logic.faults.stage import locate
 from proofmill.studies.logic.faults.tables import TABLES as FAULT_TABLES
 from proofmill.studies.logic.methods import (
@@ -58,14 +59,25 @@ _CORRECT = f"""
 def _dataset(blueprint: LogicBlueprint) -> Dataset:
     settings = blueprint.settings
     mapping, seed = settings.mapping, settings.seed
+    examples = partial(load_examples, mapping=mapping, seed=seed)
+    if settings.generate:
+        generated = partial(load_generated, settings=settings.generate, seed=str(seed))
+        return Dataset(generated, [], load_examples=examples)
     return Dataset(
         partial(load, mapping=mapping, per_scheme=settings.per_scheme, seed=seed),
-        load_examples=partial(load_examples, mapping=mapping, seed=seed),
+        load_examples=examples,
     )
 
 
+def _prompt(blueprint: LogicBlueprint, name: str, japanese: str | None = None) -> Prompt:
+    """The prompt in the language of the problems. Its Japanese twin's name ends in `_ja`."""
+    generate = blueprint.settings.generate
+    in_japanese = generate and generate.language == "ja"
+    return blueprint.prompt(f"{japanese or name}_ja" if in_japanese else name)
+
+
 def _labelling(name: str, blueprint: LogicBlueprint, model: str) -> Method:
-    two, three = blueprint.prompt(name), blueprint.prompt(f"{name}_three_labels")
+    two, three = blueprint.prompt(name), _prompt(blueprint, f"{name}_three_labels", name)
     labels = blueprint.settings.labels
     return Method(
         partial(ask_once, two_labels=two, three_labels=three),
@@ -79,7 +91,7 @@ def _labelling(name: str, blueprint: LogicBlueprint, model: str) -> Method:
 def _translating(name: str, reader: Reader, blueprint: LogicBlueprint, model: str) -> Method:
     tuned = name == "jsonfol" and model in blueprint.tuned
     return Method(
-        with_prompt(blueprint.prompt(_TUNED_PROMPT if tuned else name)),
+        with_prompt(blueprint.prompt(_TUNED_PROMPT) if tuned else _prompt(blueprint, name)),
         reader,
         scorer=_Z3,
         prompted=with_prompt,
@@ -88,7 +100,12 @@ def _translating(name: str, reader: Reader, blueprint: LogicBlueprint, model: st
 
 
 def _repair(method: Method, blueprint: LogicBlueprint) -> Method:
-    return repair(method, blueprint, blueprint.prompt("logic_repair"))
+    return repair(method, blueprint, _prompt(blueprint, "logic_repair"))
+
+
+def _verify(method: Method, blueprint: LogicBlueprint) -> Method:
+    prompt = _prompt(blueprint, "modifier_verify", "logic_verify")
+    return verify(method, blueprint, partial(look_again, prompt=prompt))
 
 
 def _schema(method: Method, blueprint: LogicBlueprint) -> Method:
@@ -109,6 +126,7 @@ EVALUATION = Evaluation(
         "schema": Modifier(_schema, only_for=["jsonfol"]),
         **MODIFIERS,
         "repair": Modifier(_repair),
+        "verify": Modifier(_verify),
     },
     settings=LogicExperiment,
     tables=[SAMPLES, GOLD_FORMULAS],

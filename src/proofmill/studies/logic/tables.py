@@ -7,6 +7,7 @@ from proofmill.warehouse.schema import (
     CELL_KEY,
     EXPERIMENT,
     INTEGER,
+    INTEGERS,
     REPEAT,
     STATUS,
     TEXT,
@@ -24,7 +25,9 @@ SAMPLES = Table(
     (
         EXPERIMENT,
         _SAMPLE_ID,
-        Column("pair_id", TEXT, "Shared by a valid argument and its invalid twin."),
+        Column(
+            "pair_id", TEXT, "Shared by a valid argument and its invalid twin, or by a triplet."
+        ),
         Column("scheme_id", TEXT, "Which of AAC's 71 schemes it follows, if known."),
         Column("schema", TEXT, "The scheme's family, one of eight, such as Modus barbara."),
         Column("variant", TEXT, "base_scheme, negation_variant, complex_predicates or de_morgan."),
@@ -47,6 +50,28 @@ SAMPLES = Table(
             "Shared by related arguments: twins, those from the same premises, or a source's "
             "cluster. Null in rows of the first release, where pair_id stands in.",
         ),
+        Column(
+            "depth",
+            INTEGER,
+            "The steps in its chain, each of which takes one more premise. This column and those "
+            "below are filled by `generate` alone.",
+        ),
+        Column("language", TEXT, "en or ja."),
+        Column(
+            "chain", INTEGERS, "The numbers of its chain's premises, in the order of their use."
+        ),
+        Column(
+            "edit_kind",
+            TEXT,
+            "How its triplet's problems differ: in a term, negation, connective, quantifier, "
+            "relation, individual or direction.",
+        ),
+        Column("edit_distance", INTEGER, "The steps from the edited premise to the conclusion."),
+        Column("edit", TEXT, "Its version of that premise."),
+        Column(
+            "belief", TEXT, "With ordinary names, the conclusion agrees or clashes with belief."
+        ),
+        Column("seed", TEXT, "What it was drawn from: `seed`, and with `fresh` the period."),
     ),
     key=("experiment", "sample_id"),
     split_by="sample_id",

@@ -10,19 +10,20 @@ VALID = "True"
 INVALID = "False"
 UNCERTAIN = "Uncertain"
 LABELS = (VALID, INVALID, UNCERTAIN)
+LABELS_OF_VERDICTS = {"entailed": VALID, "contradicted": INVALID, "undetermined": UNCERTAIN}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Sample:
     sample_id: str
     pair_id: str
     cluster_id: str
-    scheme_id: str | None
-    schema: str | None
-    variant: str | None
-    domain: str | None
-    opening: str | None
-    term_group: str | None
+    scheme_id: str | None = None
+    schema: str | None = None
+    variant: str | None = None
+    domain: str | None = None
+    opening: str | None = None
+    term_group: str | None = None
     text: str
     label: str
     formulas: str | None
@@ -30,6 +31,14 @@ class Sample:
     """It has one of the first so many `LABELS`. With three, False means that it is contradicted."""
     gold_text: str | None = None
     origin: str | None = None
+    depth: int | None = None
+    language: str | None = None
+    chain: list[int] | None = None
+    edit_kind: str | None = None
+    edit_distance: int | None = None
+    edit: str | None = None
+    belief: str | None = None
+    seed: str | None = None
 
 
 Twins = tuple[Sample, Sample]

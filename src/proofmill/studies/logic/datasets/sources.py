@@ -16,6 +16,7 @@ from proofmill.reading.text import read_source
 from proofmill.studies.logic.datasets.aac.config import looks_like_config, read_config
 from proofmill.studies.logic.datasets.aac.generator import config_makers
 from proofmill.studies.logic.datasets.built_in.generator import Maker, built_in_makers, draw_twins
+from proofmill.studies.logic.datasets.chains.generator import generate
 from proofmill.studies.logic.datasets.folio import looks_like_folio, read_folio
 from proofmill.studies.logic.datasets.rows import read_rows
 from proofmill.studies.logic.datasets.samples import LABELS, VALID, Sample
@@ -23,6 +24,7 @@ from proofmill.studies.logic.datasets.selection import balanced
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.notation.formulas import show
 from proofmill.studies.logic.fol.notation.listing import write_listing
+from proofmill.studies.logic.settings import Generate
 from proofmill.studies.logic.tables import GOLD_FORMULAS, SAMPLES
 
 GENERATED_PER_SCHEME = 20
@@ -34,6 +36,7 @@ _TARGETS = ("label", "premises-FOL", "conclusion-FOL")
 # Columns that give the answer away even where they are not the ones that are scored.
 _TELLING = {loosely(name) for name in (*_TARGETS, "split_extended", "split_inversed")}
 _DESCRIBED = ("scheme_id", "schema", "variant", "domain", "label")
+_DESCRIBED_CHAINS = ("depth", "language", "edit_kind", "edit_distance", "belief", "label")
 _FIELDS = {count: {"label_count": count} for count in (2, 3)}
 
 
@@ -49,6 +52,14 @@ def load(
 ) -> Contents[SampleItem]:
     items, problems = read_samples(job.files, mapping, per_scheme=per_scheme, seed=seed)
     job.report(problems)
+    return Contents(items, rows=_rows)
+
+
+def load_generated(job: Job, *, settings: Generate, seed: str) -> Contents[SampleItem]:
+    items = [
+        _item(sample, "generate", _as_record(sample, sample.sample_id, _DESCRIBED_CHAINS))
+        for sample in generate(settings, seed)
+    ]
     return Contents(items, rows=_rows)
 
 
@@ -140,17 +151,17 @@ def _text_of(file: SourceFile) -> tuple[str | None, list[Problem]]:
 
 def _generated(makers: Mapping[str, Maker], name: str, pairs: int, seed: int) -> list[SampleItem]:
     return [
-        _item(sample, name, _as_record(sample, f"scheme {scheme_id}"), turn)
+        _item(sample, name, _as_record(sample, f"scheme {scheme_id}", _DESCRIBED), turn)
         for scheme_id, make in makers.items()
         for turn, twins in enumerate(draw_twins(make, scheme_id, pairs, seed))
         for sample in twins
     ]
 
 
-def _as_record(sample: Sample, place: str) -> Record:
+def _as_record(sample: Sample, place: str, columns: Sequence[str]) -> Record:
     """A generated sample has the columns that describe it."""
     return Record(
-        place, {}, {name: getattr(sample, name) for name in _DESCRIBED}, {"label": ["label"]}
+        place, {}, {name: getattr(sample, name) for name in columns}, {"label": ["label"]}
     )
 
 

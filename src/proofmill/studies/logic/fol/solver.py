@@ -57,6 +57,11 @@ class Prover:
             notes=encoding.notes + ((_INCONSISTENT,) if verdict == "inconsistent" else ()),
         )
 
+    def verdict(self, argument: Argument) -> Verdict:
+        """The verdict alone, without the search for a countermodel."""
+        problem = encode(argument).problem
+        return _decide(problem, self.resource_limit, Context(self.resource_limit))
+
 
 class _PerThread(threading.local):
     def __init__(self) -> None:
@@ -75,6 +80,11 @@ def forget() -> None:
 @lru_cache(_REMEMBERED_PROBLEMS)
 def _solve(problem: Problem, limit: int) -> tuple[Verdict, World | None]:
     own = Context(limit)
+    verdict = _decide(problem, limit, own)
+    return verdict, find_world(problem, own.check_twice) if verdict in _REFUTED else None
+
+
+def _decide(problem: Problem, limit: int, own: Context) -> Verdict:
     verdict: Verdict = "unknown"
     if problem.is_flat and (shared_limit := limit // _SHARED_LIMIT_DIVISOR):  # 0 is no limit.
         verdict = _verdict(problem, _shared.context(shared_limit).check)
@@ -82,7 +92,7 @@ def _solve(problem: Problem, limit: int) -> tuple[Verdict, World | None]:
         # Whether a flat argument gets here depends on the past, so that must leave no trace in
         # the context that finds its countermodel.
         verdict = _verdict(problem, (Context(limit) if problem.is_flat else own).check_twice)
-    return verdict, find_world(problem, own.check_twice) if verdict in _REFUTED else None
+    return verdict
 
 
 def _verdict(problem: Problem, check: Callable[[str], Outcome]) -> Verdict:

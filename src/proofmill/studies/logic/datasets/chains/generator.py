@@ -1,0 +1,102 @@
+"""Draws triplets, gives them words, and has Z3 certify each label."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from proofmill.files import digest
+from proofmill.studies.logic.datasets.aac.statements import Term
+from proofmill.studies.logic.datasets.chains import vocabulary
+from proofmill.studies.logic.datasets.chains.chance import Chance
+from proofmill.studies.logic.datasets.chains.english import English
+from proofmill.studies.logic.datasets.chains.forks import CONCLUDED, EDITS, Triplet, draw_triplet
+from proofmill.studies.logic.datasets.chains.japanese import Japanese
+from proofmill.studies.logic.datasets.chains.links import SUBJECT
+from proofmill.studies.logic.datasets.chains.sentences import Sentence, formula
+from proofmill.studies.logic.datasets.chains.vocabulary import Word
+from proofmill.studies.logic.datasets.samples import LABELS, LABELS_OF_VERDICTS, Sample
+from proofmill.studies.logic.fol.jsonfol import Argument
+from proofmill.studies.logic.fol.solver import Prover
+from proofmill.studies.logic.settings import Generate
+
+_LANGUAGES: dict[str, type[English | Japanese]] = {"en": English, "ja": Japanese}
+
+
+def generate(settings: Generate, seed: str) -> Iterator[Sample]:
+    """Each triplet has a seed of its own, so more of them change none of the others."""
+    for depth in settings.depths:
+        numbers = range(settings.per_depth)
+        samples = (each for number in numbers for each in _samples(settings, seed, depth, number))
+        yield from islice(samples, settings.per_depth)
+
+
+def _samples(settings: Generate, seed: str, depth: int, number: int) -> Iterator[Sample]:
+    # Neither the language nor the names count, so that their results can be compared by id.
+    key = digest([seed, depth, settings.distractors, number])[:12]
+    edit = [*EDITS][(depth + number) % len(EDITS)]
+    triplet = draw_triplet(depth, edit, settings.distractors, Chance(key, "form"))
+    words, belief = _words(triplet, settings.names == "ordinary", Chance(key, "words"))
+    names = {letter: word.en + "s" * letter.startswith("v") for letter, word in words.items()}
+    language = _LANGUAGES[settings.language](words)
+
+    first, fork, chance = triplet.problems[0], triplet.fork, Chance(key, "wording")
+    sentences: list[Sentence] = [*first.premises[:fork], *first.premises[fork + 1 :]]
+    lines = [language.sentence(each, chance) for each in sentences]
+    formulas = [formula(each, names) for each in sentences]
+    conclusion = language.sentence(triplet.conclusion, chance)
+    triplet_id = f"d{depth}-{key}"
+    for letter, problem in zip("abc", triplet.problems, strict=True):
+        # Each version of the fork makes the same draws, so that they differ in the edit alone.
+        line = language.sentence(problem.premises[fork], Chance(key, "fork"))
+        argument = Argument(
+            premises=(*formulas[:fork], formula(problem.premises[fork], names), *formulas[fork:]),
+            conclusion=formula(triplet.conclusion, names),
+        )
+        _certify(f"{triplet_id}-{letter}", argument, problem.label)
+        yield Sample(
+            sample_id=f"{triplet_id}-{letter}",
+            pair_id=triplet_id,
+            cluster_id=triplet_id,
+            text=language.text([*lines[:fork], line, *lines[fork:]], conclusion),
+            label=problem.label,
+            label_count=len(LABELS),
+            formulas=argument.to_json(),
+            depth=depth,
+            language=settings.language,
+            chain=[position + 1 for position in problem.chain],
+            edit_kind=edit,
+            edit_distance=triplet.distance,
+            edit=line,
+            belief=belief,
+            seed=seed,
+        )
+
+
+def _words(
+    triplet: Triplet, ordinary: bool, chance: Chance
+) -> tuple[Mapping[str, Word], str | None]:
+    """A word for each letter, and with ordinary words how the conclusion stands to belief."""
+    invented = vocabulary.invented_words(chance)
+    pools = {
+        "n": vocabulary.ordinary_words(vocabulary.NOUNS if ordinary else (), invented, chance),
+        "v": vocabulary.ordinary_words(vocabulary.VERBS, invented, chance),
+        "p": (Word(word.en.title(), f"{word.ja}氏") for word in invented),
+    }
+    words = {
+        f"{kind}{number}": next(pool)
+        for kind, pool in pools.items()
+        for number in range(triplet.letters[kind])
+    }
+    if not ordinary:
+        return words, None
+    words[SUBJECT], known_as = chance.choice(vocabulary.FAMOUS)
+    agrees, claim = chance.coin(), triplet.conclusion.claim
+    assert isinstance(claim, Term)
+    words[CONCLUDED] = known_as if agrees != claim.negated else chance.choice(vocabulary.UNLIKELY)
+    return words, "agrees" if agrees else "clashes"
+
+
+def _certify(sample_id: str, argument: Argument, label: str) -> None:
+    """Drawing another instead would make the problems depend on Z3's version."""
+    verdict = Prover().verdict(argument)
+    if LABELS_OF_VERDICTS.get(verdict) != label:
+        raise RuntimeError(f"{sample_id} was made to be {label}, but Z3 finds it {verdict}")
