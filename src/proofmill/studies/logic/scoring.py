@@ -8,11 +8,12 @@ from proofmill.extend.evaluation.dataset import Item
 from proofmill.extend.evaluation.scorer import Score, Scorer, answer_tables, judge
 from proofmill.extend.job import Job, Tables
 from proofmill.studies.logic import readers
-from proofmill.studies.logic.datasets.samples import INVALID, LABELS, LABELS_OF_VERDICTS, VALID
+from proofmill.studies.logic.datasets.samples import INVALID, LABELS, UNCERTAIN, VALID
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.solver import Prover, Verdict
 from proofmill.studies.logic.tables import ANSWERS, GOLD_FORMULAS
 
+_THREE_LABELS = {"entailed": VALID, "contradicted": INVALID, "undetermined": UNCERTAIN}
 _NO_FORMULAS = Score(False, status="unparsed", detail="the source gives no formulas")
 
 
@@ -62,5 +63,5 @@ def _gold_scores(job: Job, scorer: Scorer) -> Iterator[tuple[int, Item, Score]]:
 
 def _label_of(verdict: Verdict, label_count: int) -> str | None:
     if label_count == len(LABELS) or verdict == "unknown":
-        return LABELS_OF_VERDICTS.get(verdict)
+        return _THREE_LABELS.get(verdict)
     return VALID if verdict == "entailed" else INVALID

@@ -11,14 +11,14 @@ from proofmill.studies.logic.datasets.samples import LABELS
 GOLD = "gold"
 """The method that asks no model: Z3 judges the data set's own formulas."""
 
-MAX_DEPTH = 50
+MAX_DEPTH = 30
 
 
 class Generate(Settings):
     """`generate = { … }` in `[logic.NAME]`: problems that are made at any depth."""
 
     depths: OneOrMore[Annotated[Count, Field(le=MAX_DEPTH)]] = Field(default=[1, 2, 4, 8])
-    """The depths to make problems of, up to 50. Each step of a proof takes one more premise."""
+    """The depths to make problems of, up to 30. Each step of a proof takes one more premise."""
     per_depth: Annotated[Count, Field(le=10_000)] = 60
     """Problems of each depth. They come in threes, one for each label. Raising it only adds."""
     distractors: Annotated[int, Field(ge=0, le=50)] = 4
@@ -52,7 +52,7 @@ class LogicExperiment(EvaluationSettings):
     """Training arguments of each scheme."""
     train_vocabulary: Literal["source", "built-in", "wide"] = "source"
     """`built-in` keeps only the schemes and wordings of `train_source`, with other names. `wide`
-    does so with the words of `generate`, from which it makes thousands of relations."""
+    makes thousands of relations from the words of `generate`, with or without `train_source`."""
 
     @field_validator("per_scheme")
     @classmethod

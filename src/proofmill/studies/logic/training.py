@@ -14,7 +14,7 @@ from proofmill.studies.logic.datasets.aac.generator import config_makers
 from proofmill.studies.logic.datasets.built_in.generator import Maker, built_in_makers, draw_twins
 from proofmill.studies.logic.datasets.samples import Sample
 from proofmill.studies.logic.datasets.sources import read_samples
-from proofmill.studies.logic.datasets.training_domains import VOCABULARIES
+from proofmill.studies.logic.datasets.training_domains import VOCABULARIES, wide_built_in_domains
 
 _OTHER_SEED = 1_000_003
 
@@ -32,9 +32,12 @@ def training_set(
 ) -> Tables:
     files = {file.name: file for file in job.files}
     sources = [_makers(files[name], train_vocabulary, job) for name in train_files]
+    if not sources:
+        is_wide = train_vocabulary == "wide"
+        sources = [built_in_makers(wide_built_in_domains()) if is_wide else built_in_makers()]
     drawn = {
         sample.sample_id: sample
-        for makers in sources or [built_in_makers()]
+        for makers in sources
         for sample in _draw(makers, train_per_scheme, seed + _OTHER_SEED)
     }
     tested = [files[name] for name in test_files]

@@ -10,7 +10,6 @@ VALID = "True"
 INVALID = "False"
 UNCERTAIN = "Uncertain"
 LABELS = (VALID, INVALID, UNCERTAIN)
-LABELS_OF_VERDICTS = {"entailed": VALID, "contradicted": INVALID, "undetermined": UNCERTAIN}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

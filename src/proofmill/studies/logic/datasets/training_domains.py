@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from random import Random
 
 from proofmill.studies.logic.datasets.aac.config import ConfigDomain
-from proofmill.studies.logic.datasets.built_in.vocabulary import DOMAINS, draw_individual, draw_name
+from proofmill.studies.logic.datasets.built_in.vocabulary import (
+    DOMAINS,
+    Domain,
+    draw_individual,
+    draw_name,
+)
 from proofmill.studies.logic.datasets.chains.chance import Chance
 from proofmill.studies.logic.datasets.chains.vocabulary import (
     NOUNS,
@@ -81,6 +86,22 @@ def _small_domain(kind: str, chance: Chance) -> ConfigDomain:
         relations=[f"{each} ${{name}}" for each in (*heads, *qualified)],
         intros=_OPENINGS,
     )
+
+
+def wide_built_in_domains() -> list[Domain]:
+    """The wide vocabulary, for the built-in wordings."""
+    return [
+        Domain(
+            each.id,
+            each.type == "persons",
+            tuple(filter(None, _OPENINGS)),
+            relations=", ".join(relation.removesuffix(" ${name}") for relation in each.relations),
+            name_forms=", ".join(each.objects),
+            kinds=", ".join(noun.en for noun in NOUNS),
+            individual_forms=", ".join(each.subjects),
+        )
+        for each in _wide(["persons", "things"])
+    ]
 
 
 VOCABULARIES = {"built-in": _built_in, "wide": _wide}

@@ -8,6 +8,10 @@ import z3
 
 Outcome = tuple[str, str]  # `sat`, `unsat` or `unknown`, and if sat the answer to the query
 
+_PLAIN = "(check-sat)"
+DEEP = "(check-sat-using (using-params smt :qi.eager_threshold 100))"
+"""A search that follows a long chain of rules. The plain one puts that off after ten."""
+
 
 class Context:
     """Checks one script after another, each within the limit. Threads must not share it."""
@@ -16,10 +20,10 @@ class Context:
         self._resource_limit = resource_limit
         self._context: z3.Context | None = None
 
-    def check(self, script: str, query: str = "") -> Outcome:
+    def check(self, script: str, query: str = "", search: str = _PLAIN) -> Outcome:
         # A context that runs out of resources, or is interrupted, is not used again.
         context, self._context = self._context or self._new_context(), None
-        outcome = _run(context, f"(push){script}", query)
+        outcome = _run(context, f"(push){script}{search}", query)
         if outcome[0] != "unknown":
             _evaluate(context, "(pop)")
             self._context = context
@@ -28,7 +32,11 @@ class Context:
     def check_twice(self, script: str, query: str = "") -> Outcome:
         """Tries again without push, since Z3 then simplifies first and decides more."""
         outcome = self.check(script, query)
-        return _run(self._new_context(), script, query) if outcome[0] == "unknown" else outcome
+        return (
+            _run(self._new_context(), script + _PLAIN, query)
+            if outcome[0] == "unknown"
+            else outcome
+        )
 
     def _new_context(self) -> z3.Context:
         context = z3.Context()
@@ -39,7 +47,7 @@ class Context:
 
 def _run(context: z3.Context, script: str, query: str) -> Outcome:
     try:
-        result = _evaluate(context, f"{script}(check-sat)")
+        result = _evaluate(context, script)
         return result, _evaluate(context, query) if query and result == "sat" else ""
     except z3.Z3Exception as error:
         # Outside `check-sat`, running out of resources is reported as an error.

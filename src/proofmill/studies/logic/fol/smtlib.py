@@ -11,6 +11,10 @@ from proofmill.studies.logic.fol.notation.formulas import show_name
 
 _CONNECTIVES = {fol.And: "and", fol.Or: "or", fol.Implies: "=>", fol.Iff: "=", fol.Xor: "xor"}
 
+ANY_WORLD = "(declare-sort U 0)\n"
+SMALL_WORLD = "(define-sort U () (_ BitVec 2))\n"
+"""Two ways to declare `U`. With the second there are four individuals, so a search always ends."""
+
 Identifiers = dict[fol.Symbol, str]
 
 

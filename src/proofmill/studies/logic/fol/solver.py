@@ -8,13 +8,13 @@ limit. All else comes from contexts that have seen no other argument.
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Literal
 
-from proofmill.studies.logic.fol.contexts import Context, Outcome
+from proofmill.studies.logic.fol.contexts import DEEP, Context, Outcome
 from proofmill.studies.logic.fol.countermodel import World, describe, find_world
 from proofmill.studies.logic.fol.jsonfol import Argument
-from proofmill.studies.logic.fol.smtlib import Problem, encode
+from proofmill.studies.logic.fol.smtlib import ANY_WORLD, SMALL_WORLD, Problem, encode
 
 RESOURCE_LIMIT = 1_000_000  # Z3's `rlimit`, for each check
 _SHARED_LIMIT_DIVISOR = 20  # A context's past changes the cost of a check by far less than this.
@@ -57,11 +57,6 @@ class Prover:
             notes=encoding.notes + ((_INCONSISTENT,) if verdict == "inconsistent" else ()),
         )
 
-    def verdict(self, argument: Argument) -> Verdict:
-        """The verdict alone, without the search for a countermodel."""
-        problem = encode(argument).problem
-        return _decide(problem, self.resource_limit, Context(self.resource_limit))
-
 
 class _PerThread(threading.local):
     def __init__(self) -> None:
@@ -80,25 +75,34 @@ def forget() -> None:
 @lru_cache(_REMEMBERED_PROBLEMS)
 def _solve(problem: Problem, limit: int) -> tuple[Verdict, World | None]:
     own = Context(limit)
-    verdict = _decide(problem, limit, own)
-    return verdict, find_world(problem, own.check_twice) if verdict in _REFUTED else None
-
-
-def _decide(problem: Problem, limit: int, own: Context) -> Verdict:
     verdict: Verdict = "unknown"
     if problem.is_flat and (shared_limit := limit // _SHARED_LIMIT_DIVISOR):  # 0 is no limit.
-        verdict = _verdict(problem, _shared.context(shared_limit).check)
+        verdict = _verdict(problem, partial(_in_any_world, _shared.context(shared_limit).check))
     if verdict == "unknown":
         # Whether a flat argument gets here depends on the past, so that must leave no trace in
         # the context that finds its countermodel.
-        verdict = _verdict(problem, (Context(limit) if problem.is_flat else own).check_twice)
-    return verdict
+        context = Context(limit) if problem.is_flat else own
+        verdict = _verdict(problem, partial(_by_all_means, context))
+    return verdict, find_world(problem, own.check_twice) if verdict in _REFUTED else None
 
 
-def _verdict(problem: Problem, check: Callable[[str], Outcome]) -> Verdict:
-    premises = f"(declare-sort U 0)\n{problem.premises}"
-    can_hold, _ = check(f"{premises}(assert {problem.conclusion})")
+def _verdict(problem: Problem, check: Callable[[str], str]) -> Verdict:
+    can_hold = check(f"{problem.premises}(assert {problem.conclusion})")
     if can_hold == "unknown":
         return "unknown"
-    can_fail, _ = check(f"{premises}(assert (not {problem.conclusion}))")
+    can_fail = check(f"{problem.premises}(assert (not {problem.conclusion}))")
     return _VERDICTS.get((can_hold, can_fail), "unknown")
+
+
+def _in_any_world(check: Callable[[str], Outcome], script: str) -> str:
+    return check(ANY_WORLD + script)[0]
+
+
+def _by_all_means(context: Context, script: str) -> str:
+    """Among dozens of premises Z3 can lose its way, and miss a small model or a long proof."""
+    result = _in_any_world(context.check_twice, script)
+    if result != "unknown":
+        return result
+    if context.check(SMALL_WORLD + script)[0] == "sat":
+        return "sat"
+    return context.check(ANY_WORLD + script, search=DEEP)[0]

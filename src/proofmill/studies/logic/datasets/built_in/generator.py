@@ -1,6 +1,6 @@
 """Generates arguments of every scheme, in Proofmill's own wordings and vocabulary."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from random import Random
 
@@ -9,6 +9,7 @@ from proofmill.studies.logic.datasets.aac.schemes import SCHEMES, Scheme
 from proofmill.studies.logic.datasets.aac.statements import Statement, gold_formulas
 from proofmill.studies.logic.datasets.built_in.vocabulary import (
     DOMAINS,
+    Domain,
     draw_individual,
     draw_predicates,
 )
@@ -33,8 +34,8 @@ _CONCLUSION_LEADS = (
 )
 
 
-def built_in_makers() -> dict[str, Maker]:
-    return {scheme.id: partial(_make_twins, scheme) for scheme in SCHEMES.values()}
+def built_in_makers(domains: Sequence[Domain] = DOMAINS) -> dict[str, Maker]:
+    return {scheme.id: partial(_make_twins, scheme, domains) for scheme in SCHEMES.values()}
 
 
 def draw_twins(make: Maker, scheme_id: str, count: int, seed: int) -> list[Twins]:
@@ -49,8 +50,8 @@ def draw_twins(make: Maker, scheme_id: str, count: int, seed: int) -> list[Twins
     return list(drawn.values())
 
 
-def _make_twins(scheme: Scheme, rng: Random) -> Twins:
-    domain = rng.choice(DOMAINS)
+def _make_twins(scheme: Scheme, domains: Sequence[Domain], rng: Random) -> Twins:
+    domain = rng.choice(domains)
     premises = rng.sample(scheme.premises, len(scheme.premises))
     letters = sorted({letter for premise in premises for letter in premise.letters})
     names = dict(zip(letters, draw_predicates(domain, len(letters), rng), strict=True))

@@ -15,7 +15,7 @@ from proofmill.studies.logic.datasets.chains.sentences import (
     Towards,
     opposite,
 )
-from proofmill.studies.logic.datasets.chains.vocabulary import Word, participle
+from proofmill.studies.logic.datasets.chains.vocabulary import Word, participle, third_person
 
 _CONDITIONAL = ("If someone {0}, then that person {1}.", "Whenever a person {0}, that person {1}.")
 _RELATIVE = ("Anyone who {0} {1}.", "Whoever {0} {1}.")
@@ -32,7 +32,7 @@ class English:
     words: Mapping[str, Word]
 
     def text(self, premises: Sequence[str], conclusion: str) -> str:
-        return "\n".join(["Premises:", *premises, f"Conclusion: {conclusion}"])
+        return "\n".join([*premises, f"Conclusion: {conclusion}"])
 
     def sentence(self, sentence: Sentence, chance: Chance) -> str:
         if isinstance(sentence, Fact):
@@ -65,11 +65,12 @@ class English:
                 return f"is {chance.choice(('', 'either '))}{either} but not both"
             case Towards():
                 frame = chance.choice(_TOWARDS[claim.quantity])
-                return frame.format(f"{self.words[claim.verb].en}s", self._kind(claim.kind))
+                return frame.format(third_person(self.words[claim.verb].en), self._kind(claim.kind))
             case Tie():
                 verb = self.words[claim.verb].en
                 other = self.words[claim.other].en if claim.other else "themselves"
-                return f"is {participle(verb)} by {other}" if claim.passive else f"{verb}s {other}"
+                says = f"is {participle(verb)} by" if claim.passive else third_person(verb)
+                return f"{says} {other}"
 
     def _group(self, group: Group, chance: Chance) -> tuple[str, str]:
         terms = [part for part in group.parts if isinstance(part, Term)]
@@ -78,7 +79,7 @@ class English:
         if group.negated and group.connective == "and":
             return f"is not both {nouns} and {last}", f"is not at once {nouns} and {last}"
         if group.negated:
-            return f"is neither {nouns} nor {last}", f"is not {nouns} and not {last} either"
+            return f"is neither {nouns} nor {last}", f"is not {nouns} and is not {last} either"
         # With the verb repeated, a "not" cannot be read as reaching over the next term.
         clauses = [self._says(term, chance) for term in terms]
         has_denial = any(term.negated for term in terms)

@@ -6,6 +6,7 @@ from itertools import islice
 from proofmill.files import digest
 from proofmill.studies.logic.datasets.aac.statements import Term
 from proofmill.studies.logic.datasets.chains import vocabulary
+from proofmill.studies.logic.datasets.chains.certificate import RESOURCE_LIMIT, is_certain
 from proofmill.studies.logic.datasets.chains.chance import Chance
 from proofmill.studies.logic.datasets.chains.english import English
 from proofmill.studies.logic.datasets.chains.forks import CONCLUDED, EDITS, Triplet, draw_triplet
@@ -13,9 +14,9 @@ from proofmill.studies.logic.datasets.chains.japanese import Japanese
 from proofmill.studies.logic.datasets.chains.links import SUBJECT
 from proofmill.studies.logic.datasets.chains.sentences import Sentence, formula
 from proofmill.studies.logic.datasets.chains.vocabulary import Word
-from proofmill.studies.logic.datasets.samples import LABELS, LABELS_OF_VERDICTS, Sample
+from proofmill.studies.logic.datasets.samples import LABELS, Sample
+from proofmill.studies.logic.fol.contexts import Context
 from proofmill.studies.logic.fol.jsonfol import Argument
-from proofmill.studies.logic.fol.solver import Prover
 from proofmill.studies.logic.settings import Generate
 
 _LANGUAGES: dict[str, type[English | Japanese]] = {"en": English, "ja": Japanese}
@@ -35,9 +36,13 @@ def _samples(settings: Generate, seed: str, depth: int, number: int) -> Iterator
     edit = [*EDITS][(depth + number) % len(EDITS)]
     triplet = draw_triplet(depth, edit, settings.distractors, Chance(key, "form"))
     words, belief = _words(triplet, settings.names == "ordinary", Chance(key, "words"))
-    names = {letter: word.en + "s" * letter.startswith("v") for letter, word in words.items()}
+    names = {
+        letter: vocabulary.third_person(word.en) if letter.startswith("v") else word.en
+        for letter, word in words.items()
+    }
     language = _LANGUAGES[settings.language](words)
 
+    context = Context(RESOURCE_LIMIT)
     first, fork, chance = triplet.problems[0], triplet.fork, Chance(key, "wording")
     sentences: list[Sentence] = [*first.premises[:fork], *first.premises[fork + 1 :]]
     lines = [language.sentence(each, chance) for each in sentences]
@@ -51,7 +56,9 @@ def _samples(settings: Generate, seed: str, depth: int, number: int) -> Iterator
             premises=(*formulas[:fork], formula(problem.premises[fork], names), *formulas[fork:]),
             conclusion=formula(triplet.conclusion, names),
         )
-        _certify(f"{triplet_id}-{letter}", argument, problem.label)
+        if not is_certain(argument, problem.label, problem.chain, context):
+            # Drawing another instead would make the problems depend on Z3's version.
+            raise RuntimeError(f"Z3 does not confirm the label of {triplet_id}-{letter}")
         yield Sample(
             sample_id=f"{triplet_id}-{letter}",
             pair_id=triplet_id,
@@ -93,10 +100,3 @@ def _words(
     assert isinstance(claim, Term)
     words[CONCLUDED] = known_as if agrees != claim.negated else chance.choice(vocabulary.UNLIKELY)
     return words, "agrees" if agrees else "clashes"
-
-
-def _certify(sample_id: str, argument: Argument, label: str) -> None:
-    """Drawing another instead would make the problems depend on Z3's version."""
-    verdict = Prover().verdict(argument)
-    if LABELS_OF_VERDICTS.get(verdict) != label:
-        raise RuntimeError(f"{sample_id} was made to be {label}, but Z3 finds it {verdict}")

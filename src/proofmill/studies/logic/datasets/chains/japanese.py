@@ -16,7 +16,7 @@ from proofmill.studies.logic.datasets.chains.sentences import (
 from proofmill.studies.logic.datasets.chains.vocabulary import Word
 
 _CONDITIONAL = ("誰であれ、{0}ならば、その人は{1}。", "どの人についても、{0}場合、その人は{1}。")
-_RELATIVE = ("{0}人は、例外なく{1}。", "{0}人であれば、必ず{1}。")
+_RELATIVE = ("{0}人は、例外なく{1}。", "{0}人は、誰であっても{1}。")
 _TOWARDS = {
     "some": ("{1}のうち少なくとも一人を{0}している", "{1}を一人以上{0}している"),
     "every": ("すべての{1}を{0}している", "{1}の全員を{0}している"),
@@ -30,7 +30,7 @@ class Japanese:
     words: Mapping[str, Word]
 
     def text(self, premises: Sequence[str], conclusion: str) -> str:
-        return "\n".join(["前提：", *premises, f"結論：{conclusion}"])
+        return "\n".join([*premises, f"結論：{conclusion}"])
 
     def sentence(self, sentence: Sentence, chance: Chance) -> str:
         if isinstance(sentence, Fact):
@@ -68,7 +68,9 @@ class Japanese:
                 verb = self.words[claim.verb].ja
                 other = self.words[claim.other].ja if claim.other else "自分自身"
                 return (
-                    f"{other}から{verb}されている" if claim.passive else f"{other}を{verb}している"
+                    f"{other}によって{verb}されている"
+                    if claim.passive
+                    else f"{other}を{verb}している"
                 )
 
     def _group(self, group: Group, chance: Chance) -> tuple[str, str]:
@@ -80,10 +82,12 @@ class Japanese:
         if group.negated:
             return f"{also}でもない", f"{listed}のどちらでもない"
         clauses = [self._says(term, chance) for term in terms]
-        quoted = "".join(f"「{clause}」" for clause in clauses)
+        quoted = "と".join(f"「{clause}」" for clause in clauses)
         if group.connective == "and":
             first = nouns[0] + ("ではなく" if terms[0].negated else "であり")
-            return f"{first}、かつ{clauses[1]}", f"{quoted}の両方に当てはまる"
+            has_denial = any(term.negated for term in terms)
+            both = f"{quoted}の両方に当てはまる" if has_denial else f"{also}でもある"
+            return f"{first}、かつ{clauses[1]}", both
         one = "一方" if len(terms) == 2 else "一つ"
         return (
             f"{'か'.join(clauses)}かの少なくとも{one}に当てはまる",

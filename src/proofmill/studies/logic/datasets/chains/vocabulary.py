@@ -118,5 +118,9 @@ def ordinary_words(words: Sequence[Word], spare: Iterator[Word], chance: Chance)
     yield from spare
 
 
+def third_person(verb: str) -> str:
+    return verb + ("es" if verb.endswith(("s", "ch")) else "s")
+
+
 def participle(verb: str) -> str:
     return f"{verb.removesuffix('e')}ed"
