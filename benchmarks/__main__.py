@@ -12,7 +12,16 @@ from collections.abc import Iterator
 from importlib.metadata import distributions, version
 from pathlib import Path
 
-from benchmarks import increments, memory, nights, request_costs, solver_speed, start_up, sweeps
+from benchmarks import (
+    generator_speed,
+    increments,
+    memory,
+    nights,
+    request_costs,
+    solver_speed,
+    start_up,
+    sweeps,
+)
 from benchmarks.arena import SMALLEST, Arena
 from benchmarks.measuring import InvalidRunError, Usage, median_usage
 from benchmarks.scripted_endpoint import scripted_endpoint
@@ -26,6 +35,7 @@ BENCHMARKS = {
     "rerun": request_costs.rerun,
     "latency": request_costs.latency,
     "solver": solver_speed.solver,
+    "generate": generator_speed.speed,
     "commands": start_up.commands,
     "scale": request_costs.scale,
     "long": request_costs.long,

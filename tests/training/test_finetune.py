@@ -1,6 +1,7 @@
 """Everything about fine-tuning that needs no training library."""
 
 import json
+import re
 import shutil
 import sys
 import tomllib
@@ -76,6 +77,16 @@ def test_built_in_vocabulary_shares_no_name_or_relation_with_the_test(tuning, re
         relations = [each.removesuffix("${name}") for each in domain["relations"]]
         for words in (*domain["subjects"], *domain["objects"], *relations, *domain["intros"]):
             assert f" {words}" not in text
+
+
+@pytest.mark.parametrize("with_config", [False, True])
+def test_the_wide_vocabulary_seldom_repeats_a_relation(tuning, request, with_config):
+    tuning.config["logic.aac"] |= {"train_vocabulary": "wide", "train_per_scheme": 4}
+    if with_config:
+        aac = request.getfixturevalue("reference_data") / "aac"
+        tuning.config["logic.aac"]["train_source"] = aac / "conf_syllogistic_corpus-02.json"
+    answers = " ".join(answer for _, answer in exported(tuning))
+    assert len(set(re.findall(r'"predicate":"([a-z -]+) [A-Z]', answers))) > 400
 
 
 def test_a_training_argument_in_the_test_set_is_an_error(tuning):
