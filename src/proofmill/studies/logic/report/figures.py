@@ -9,6 +9,7 @@ from proofmill.report.points import Estimate
 from proofmill.report.results import Results, Row, cell_name, experiments
 from proofmill.report.standard import accuracy_figure
 from proofmill.studies.logic.datasets.aac.schemes import VARIANTS
+from proofmill.studies.logic.report.depths import depth_parts
 from proofmill.studies.logic.report.items import items
 from proofmill.studies.logic.settings import GOLD
 from proofmill.studies.logic.tables import CLUSTERED_SAMPLES
@@ -55,7 +56,9 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
 
 
 def _parts(results: Results) -> Iterator[Figure | Listing]:
-    for draw in (_accuracy, _by_label, _by_schema, _contraposition, _term_count, _fault_kinds):
+    yield from _accuracy(results)
+    yield from depth_parts(results)
+    for draw in (_by_label, _by_schema, _contraposition, _term_count, _fault_kinds):
         yield from draw(results)
     yield from _modifiers(results)
 

@@ -18,6 +18,11 @@ _BY_SCHEMA = """
     order by all
 """
 
+_BREAKS = """
+    select experiment, model, method, errors, status, breaking_depth, ci_low, ci_high, deepest
+    from breaking_depths
+"""
+
 _VERDICTS = """
     select
         experiment, model, method,
@@ -62,6 +67,7 @@ _BY_MODIFIER = """
 
 HEADLINES = (
     Headline("logic_accuracy: overall accuracy with its 95% interval", accuracy_query("logic")),
+    Headline("breaking_depths: the last depth above halfway to chance, with its interval", _BREAKS),
     Headline("schema_variant_accuracy: overall accuracy, a column a variant", _BY_SCHEMA),
     Headline("logic_answers: Z3's verdicts on the translations", _VERDICTS),
     Headline("logic_faults: where translations differ from the gold formulas", _FAULTS),

@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any
 
+from proofmill.errors import plural
 from proofmill.report.parts import (
     AnswerKey,
     Block,
@@ -17,7 +19,7 @@ from proofmill.report.parts import (
     given,
     outcome,
 )
-from proofmill.report.results import Results, Row, grouped, of_answers, of_items
+from proofmill.report.results import Among, Results, Row, grouped, of_answers, of_items
 from proofmill.studies.logic.fol.jsonfol import Argument, Formula
 from proofmill.studies.logic.fol.notation.formulas import show
 from proofmill.studies.logic.settings import GOLD
@@ -25,11 +27,14 @@ from proofmill.studies.logic.settings import GOLD
 _STEP = re.compile(r"\w+")
 _HOLE = "\x00"
 _FIDELITY = {True: "faithful", False: "unfaithful", None: "too large to compare"}
+# `show` hides other items' rows behind a view, so twins are read by the table's full name.
+_TRIPLETS = "select experiment, pair_id, sample_id, label, edit from memory.main.logic_samples"
 
 
 def items(results: Results, chosen: Chosen) -> Iterator[ListedItem]:
     arguments = results.rows("logic_samples", "sample_id", of_items(chosen, "sample_id"))
     samples = {row["sample_id"]: row for row in arguments}
+    triplets = _triplets(results, arguments)
     own = partial(results.rows, among=of_answers(chosen, "sample_id"))
     faults = grouped(own("logic_faults"), _key)
     fidelity = {_key(row): _FIDELITY[row["faithful"]] for row in own("logic_translations")}
@@ -45,11 +50,27 @@ def items(results: Results, chosen: Chosen) -> Iterator[ListedItem]:
             "variant": sample["variant"],
             "scheme": sample["scheme_id"],
             "terms": sample["term_group"],
+            "depth": _written(sample.get("depth")),
+            "edit": sample.get("edit_kind"),
+            "distance": _written(sample.get("edit_distance")),
             "translation": fidelity.get(key),
             "fault": tuple(dict.fromkeys(each["kind"] for each in found)),
         }
-        opened = partial(_details, row, sample, found, fidelity.get(key))
+        triplet = triplets.get(sample["pair_id"], [])
+        opened = partial(_details, row, sample, triplet, found, fidelity.get(key))
         yield ListedItem(key, sample["text"], facets, opened, [row["sample_id"]])
+
+
+def _triplets(results: Results, samples: Sequence[Row]) -> dict[str, list[Row]]:
+    """Only generated problems have an edit. An earlier release's rows lack the column."""
+    if not (ids := {(each["pair_id"],) for each in samples if each.get("edit")}):
+        return {}
+    rows = results.rows(_TRIPLETS, "sample_id", Among(["pair_id"], ids))
+    return grouped(rows, itemgetter("pair_id"))
+
+
+def _written(number: int | None) -> str | None:
+    return None if number is None else str(number)
 
 
 def _key(row: Row) -> AnswerKey:
@@ -57,7 +78,12 @@ def _key(row: Row) -> AnswerKey:
 
 
 def _details(
-    row: Row, sample: Row, faults: Sequence[Row], fidelity: str | None, exchanges: Exchanges
+    row: Row,
+    sample: Row,
+    triplet: Sequence[Row],
+    faults: Sequence[Row],
+    fidelity: str | None,
+    exchanges: Exchanges,
 ) -> Block:
     paths = tuple(each["path"] for each in faults)
     translation = None if row["method"] == GOLD else row["translation"]
@@ -75,6 +101,7 @@ def _details(
             origin=sample["origin"],
         ),
         given(block("text", "Argument", sample["text"])),
+        *map(given, _making(sample, triplet) if triplet else ()),
         block(
             "columns",
             "",
@@ -89,6 +116,19 @@ def _details(
         block("text", "Note", ": ".join(filter(None, (row["fault_path"], row["detail"])))),
         *exchanges(_key(row)),
     )
+
+
+def _making(sample: Row, triplet: Sequence[Row]) -> Iterator[Block]:
+    """How a generated problem was made."""
+    chain = " → ".join(map(str, sample["chain"]))
+    yield block("text", f"Chain of depth {sample['depth']}", f"Premises {chain}")
+    distance = plural(sample["edit_distance"], "step")
+    yield block(
+        "text", f"Edit: {sample['edit_kind']}, {distance} from the conclusion", sample["edit"]
+    )
+    for twin in triplet:
+        if twin["sample_id"] != sample["sample_id"]:
+            yield block("text", f"Twin {twin['sample_id']}: {twin['label']}", twin["edit"])
 
 
 def _fault(fault: Row) -> Block:
