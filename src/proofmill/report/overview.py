@@ -64,7 +64,7 @@ def what_changed(snapshot: Snapshot, run: Manifest) -> tuple[Topic, list[Differe
         differences = history.changes(run)
     except UserError as error:
         return Topic(title, "Not compared", str(error), tone="warning"), []
-    moved = [each for each in differences if each.flips]
+    moved = [each for each in differences if each.moved]
     moved.sort(key=lambda each: (list(_VERDICTS).index(each.verdict), each.p_holm or 0))
     verdicts = [each.verdict for each in differences]
     counts = [f"{verdicts.count(each)} {each}" for each in ("worse", "better") if each in verdicts]
@@ -72,12 +72,15 @@ def what_changed(snapshot: Snapshot, run: Manifest) -> tuple[Topic, list[Differe
     summary = f"Of {plural(len(differences), 'score')}, {len(moved)} moved"
     summary += f" and {new} had nothing to compare with" if new else ""
     summary += f", against the run of {previous.started_at:%d %b %Y, %H:%M}."
+    if unpaired := sum(each.test == "unpaired" for each in moved):
+        summary += f" {plural(unpaired, 'score')} had fresh items, and so an unpaired test."
     if not history.is_news(run):
         summary += " The latest run itself changed nothing."
     columns = ["cell", "measure", "verdict", "before", "now", "change, in points", "items moved"]
     caption = (
-        "Paired on the same items, with 95% intervals. Better and worse are significant after "
-        "Holm's correction. A cell that was partial then is set against its last whole run."
+        "Paired on the same items unless marked, with 95% intervals. Better and worse are "
+        "significant after Holm's correction. A cell that was partial then is set against its last "
+        "whole run."
     )
     table = Listing(title, columns, [_change(each) for each in moved], caption, labels=3)
     headline = ", ".join(counts) or ("No clear change" if moved else "No change")
@@ -98,7 +101,9 @@ def _change(each: Difference) -> list[Entry]:
         Entry(f"{each.mean_a:.1%}"),
         Entry(f"{each.mean_b:.1%}"),
         Entry(f"{points[0]:+.1f}", interval),
-        Entry(f"{len(each.flips):,}", f"of {each.n:,}", flipped),
+        Entry(f"{len(each.flips):,}", f"of {each.n:,}", flipped)
+        if each.test == "paired"
+        else Entry("unpaired", f"{each.n:,} a side"),
     ]
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from math import fsum
 from statistics import fmean
 from typing import Literal, NamedTuple
 
 from proofmill.stats.scores import Scores, Subject
 from proofmill.stats.significance import LEVEL, holm, paired_test
+from proofmill.stats.unpaired import shared_strata, unpaired_test
 
 Verdict = Literal["better", "worse", "unclear", "same", "no shared items"]
 
@@ -16,12 +18,18 @@ class Side(NamedTuple):
 
     name: str
     scores: Scores
+    draw: str | None = None
+    """Which fresh items it has, if it is a run."""
 
     def on(self, item_ids: Iterable[str]) -> "Side":
         """Return this side with only these items."""
-        return Side(
-            self.name, {each: self.scores[each] for each in item_ids if each in self.scores}
-        )
+        kept = {each: self.scores[each] for each in item_ids if each in self.scores}
+        return self._replace(scores=kept)
+
+
+def are_unpaired(sides: Iterable[Side]) -> bool:
+    """Return whether the sides are different draws of fresh items."""
+    return len({side.draw for side in sides if side.draw}) > 1
 
 
 class Contest(NamedTuple):
@@ -50,7 +58,7 @@ class Flip:
 
 @dataclass(frozen=True)
 class Difference:
-    """How side `b` differs from side `a`, on the `n` items that both have a score for."""
+    """How side `b` differs from side `a`, on `n` items of each: the same ones, if paired."""
 
     experiment: str | None
     model: str | None
@@ -70,6 +78,12 @@ class Difference:
     p_holm: float | None = None
     verdict: Verdict = "no shared items"
     flips: tuple[Flip, ...] = ()
+    test: Literal["paired", "unpaired"] = "paired"
+
+    @property
+    def moved(self) -> bool:
+        """Whether there is anything to test: an item that flipped, or other items."""
+        return bool(self.flips if self.test == "paired" else self.n)
 
     @property
     def cell(self) -> str:
@@ -78,10 +92,10 @@ class Difference:
 
 def compare(pairings: Iterable[Pairing]) -> list[Difference]:
     """Test each pairing, and give verdicts after Holm's correction over all of them."""
-    differences = [_measured(pairing) for pairing in pairings]
+    differences = [(_unpaired if are_unpaired(each[1:]) else _paired)(each) for each in pairings]
     # Where no item moved, no false alarm is possible, so it does not count against the others.
     tested = {
-        index: each.p for index, each in enumerate(differences) if each.flips and each.p is not None
+        index: each.p for index, each in enumerate(differences) if each.moved and each.p is not None
     }
     for index, p_holm in zip(tested, holm(list(tested.values())), strict=True):
         each = differences[index]
@@ -95,11 +109,32 @@ def regressions(differences: Iterable[Difference]) -> list[Difference]:
     return [each for each in differences if each.verdict == "worse"]
 
 
-def _measured(pairing: Pairing) -> Difference:
+def _unpaired(pairing: Pairing) -> Difference:
+    subject, a, b = pairing
+    strata = list(shared_strata(a.scores, b.scores))
+    n = sum(each.size * len(each.a) for each in strata)
+    left_out = len(a.scores) + len(b.scores) - 2 * n
+    counted = Difference(*subject, a.name, b.name, n, left_out, test="unpaired")
+    if not n:
+        return counted
+
+    mean_a = fsum(total for each in strata for total in each.a) / n
+    mean_b = fsum(total for each in strata for total in each.b) / n
+    return replace(
+        counted,
+        clusters=sum(len(each.a) for each in strata),
+        mean_a=mean_a,
+        mean_b=mean_b,
+        difference=round(mean_b - mean_a, 12) + 0,
+        **unpaired_test(strata)._asdict(),
+    )
+
+
+def _paired(pairing: Pairing) -> Difference:
     subject, a, b = pairing
     shared: list[tuple[str, float, float]] = []
     clusters: dict[str, list[float]] = {}
-    for item_id, (cluster, score_b) in b.scores.items():
+    for item_id, (cluster, score_b, _, _) in b.scores.items():
         score_a = a.scores[item_id].value if item_id in a.scores else None
         if score_a is not None and score_b is not None:
             shared.append((item_id, score_a, score_b))

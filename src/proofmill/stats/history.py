@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from proofmill.errors import UserError
 from proofmill.stats.differences import Contest, Difference, Pairing, Side, compare
-from proofmill.stats.scores import Measure, Scores, Subject, read_scores
+from proofmill.stats.scores import Measure, Scores, Subject, draw_of, read_scores
 from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.manifest import Manifest, Result, StageId
 from proofmill.warehouse.order import CellOrder
@@ -109,8 +109,8 @@ class History:
         return self._experiments is None or experiment in self._experiments
 
     def _across(self, subject: Subject, *runs: Manifest) -> Contest:
-        sides = [Side(run.run_id, self._scores_of(run).get(subject, {})) for run in runs]
-        return Contest(subject, sides)
+        found = ((run.run_id, self._scores_of(run).get(subject, {})) for run in runs)
+        return Contest(subject, [Side(name, scores, draw_of(scores)) for name, scores in found])
 
     def _in_order(self, run: Manifest, subjects: Iterable[Subject]) -> list[Subject]:
         order = CellOrder(self._store, run)

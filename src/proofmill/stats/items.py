@@ -1,10 +1,11 @@
 """What a comparison says of items beside their scores: their text, and the groups of `by`."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from proofmill.stats.differences import Contest
+from proofmill.stats.differences import Contest, Side, are_unpaired
+from proofmill.warehouse.damage import CheckedSnapshot
 from proofmill.warehouse.query import Snapshot
 
 _MAX_CHARACTERS = 60
@@ -21,6 +22,9 @@ _GROUPS = """
     group by experiment, field, value, position
     order by position, try_cast(value as double), value
 """
+_IDS_BY_VALUE = """
+    select value, list(item_id) from item_fields where experiment = ? and field = ? group by value
+"""
 
 
 class Group(NamedTuple):
@@ -36,6 +40,7 @@ class Items:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self._ids_by_value = cache(self._read_ids_by_value)
 
     def words(self, experiment: str, item_id: str) -> str | None:
         """Return the start of an item's text, on one line, if its study has stored any."""
@@ -52,8 +57,22 @@ class Items:
             by_field |= self._groups.get(experiment, {})
         for groups in by_field.values():
             for group in groups:
-                sides = [side.on(group.item_ids) for side in contest.sides]
+                sides = [side.on(self._ids(group, contest, side)) for side in contest.sides]
                 yield group, Contest(contest.subject, sides)
+
+    def _ids(self, group: Group, contest: Contest, side: Side) -> list[str]:
+        """Unpaired sides are runs, and each alone knows the columns of its items."""
+        if not are_unpaired(contest.sides):
+            return group.item_ids
+        found = self._ids_by_value(side.name, contest.subject.experiment, group.field)
+        return found.get(group.value, [])
+
+    def _read_ids_by_value(
+        self, run_id: str, experiment: str | None, field: str
+    ) -> dict[str | None, list[str]]:
+        store = self._snapshot.store
+        snapshot = CheckedSnapshot(store, next(store.manifests(run_id)))
+        return dict(snapshot.query(_IDS_BY_VALUE, [experiment, field]).rows)
 
     @cached_property
     def _openings(self) -> dict[tuple[str, str], str]:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from proofmill.errors import UserError, plural, suggest
 from proofmill.stats.differences import Contest
 from proofmill.stats.history import History, Part
-from proofmill.stats.scores import Measure
+from proofmill.stats.scores import Measure, draw_of
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.store import Store
@@ -132,6 +132,12 @@ def _check_that_all_meet(
 
 def _check_shared_ids(names: Sequence[str], contests: Sequence[Contest]) -> None:
     if not any(map(_shares_an_id, contests)):
+        draws = {side.name: draw_of(side.scores) for each in contests for side in each.sides}
+        if len(set(draws.values())) > 1:
+            raise UserError(
+                f"{_quoted(names)} do not have the same fresh items. Give them the same `seed` and "
+                "`fresh`, and run them together."
+            )
         examples = {side.name: min(side.scores) for each in contests for side in each.sides}
         ids = " and ".join(f"'{item_id}' in {name}" for name, item_id in examples.items())
         raise UserError(

@@ -19,6 +19,11 @@ class Measure(NamedTuple):
     sql: str
     per: str | None = None
     """A further column, whose values are never mixed: each makes a measure of its own."""
+    draws: str | None = None
+    """A query for items that are drawn anew each period: experiment, item_id, draw and stratum.
+
+    Runs with different draws get an unpaired test, of items that have the same stratum.
+    """
 
 
 class Subject(NamedTuple):
@@ -39,10 +44,23 @@ class ItemScore(NamedTuple):
 
     cluster: str
     value: float | None
+    draw: str | None = None
+    stratum: str | None = None
+    """These two are for fresh items, as in `Measure.draws`."""
 
 
 Scores = dict[str, ItemScore]
 """The scores of one cell and measure, by item id."""
+
+_NO_DRAWS = """
+    select null::text as experiment, null::text as item_id, null as draw, null as stratum
+    where false
+"""
+
+
+def draw_of(scores: Scores) -> str | None:
+    """Return the draw that the items are from, if they are fresh."""
+    return next((each.draw for each in scores.values()), None)
 
 
 def read_scores(snapshot: Snapshot, measures: Iterable[Measure]) -> dict[Subject, Scores]:
@@ -56,7 +74,8 @@ def read_scores(snapshot: Snapshot, measures: Iterable[Measure]) -> dict[Subject
         answer = snapshot.query(f"""
             select
                 experiment, model, method, measure, list(item_id order by item_id),
-                list(cluster order by item_id), list(value order by item_id)
+                list(cluster order by item_id), list(value order by item_id),
+                list(draw order by item_id), list(stratum order by item_id)
             from (
                 select
                     experiment, model, method, {name} as measure, item_id,
@@ -65,10 +84,11 @@ def read_scores(snapshot: Snapshot, measures: Iterable[Measure]) -> dict[Subject
                 from ({measure.sql})
                 group by experiment, model, method, {name}, item_id
             )
+            left join ({measure.draws or _NO_DRAWS}) using (experiment, item_id)
             group by all
             order by experiment, model, method, measure
         """)
-        for *subject, item_ids, clusters, values in answer.rows:
-            scores = zip(item_ids, map(score, clusters, values), strict=True)
+        for *subject, item_ids, clusters, values, draws, strata in answer.rows:
+            scores = zip(item_ids, map(score, clusters, values, draws, strata), strict=True)
             found.setdefault(Subject(*subject), {}).update(scores)
     return found

@@ -10,7 +10,7 @@ LEVEL = 0.05
 _ROUNDING_NOISE = 1e-9
 
 
-class PairedTest(NamedTuple):
+class Estimate(NamedTuple):
     """The 95% interval of a mean difference, and the p-value for its being 0."""
 
     ci_low: float
@@ -23,7 +23,7 @@ class _ClusterSum(NamedTuple):
     size: int
 
 
-def paired_test(differences: Sequence[Sequence[float]]) -> PairedTest:
+def paired_test(differences: Sequence[Sequence[float]]) -> Estimate:
     """Test whether the mean of the items' differences, given by cluster, is 0."""
     clusters = [_ClusterSum(math.fsum(each), len(each)) for each in differences]
     moved = sum(abs(each.total) > _ROUNDING_NOISE for each in clusters)
@@ -31,12 +31,12 @@ def paired_test(differences: Sequence[Sequence[float]]) -> PairedTest:
     least_p = min(2 * 0.5**moved, 1.0)
     if least_p >= LEVEL:
         p = _t_test(clusters).p if moved > 1 else 1.0
-        return PairedTest(*_exact_bounds(clusters), max(p, least_p))
+        return Estimate(*_exact_bounds(clusters), max(p, least_p))
     low, high, p = _t_test(clusters)
-    return PairedTest(max(low, -1.0), min(high, 1.0), max(p, least_p))
+    return Estimate(max(low, -1.0), min(high, 1.0), max(p, least_p))
 
 
-def _t_test(clusters: Sequence[_ClusterSum]) -> PairedTest:
+def _t_test(clusters: Sequence[_ClusterSum]) -> Estimate:
     """Apply Student's t-test to jackknife pseudo-values, which is valid for uneven clusters too."""
     from scipy import stats  # It is slow to import, and most runs compare nothing.
 
@@ -50,7 +50,7 @@ def _t_test(clusters: Sequence[_ClusterSum]) -> PairedTest:
     # Equal moves are no certainty: allow for as much as one cluster that did not move would give.
     error = max(error, abs(mean) / len(clusters))
     reach = float(stats.t.ppf(1 - LEVEL / 2, result.df) * error)
-    return PairedTest(mean - reach, mean + reach, float(result.pvalue))
+    return Estimate(mean - reach, mean + reach, float(result.pvalue))
 
 
 def _exact_bounds(clusters: Sequence[_ClusterSum]) -> tuple[float, float]:

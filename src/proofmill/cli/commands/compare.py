@@ -28,6 +28,11 @@ _MAX_GROUPS_SHOWN = 200
 _FIGURES = ("n", "mean_a", "mean_b", "difference", "ci_low", "ci_high", "p", "p_holm", "verdict")
 _PLACES = ("rank", "name", "n", "mean", "tied_with")
 _BY_GROUP = "By the columns that `by` names"
+_UNPAIRED = "An unpaired test is of different fresh items, n on each side, so none can flip."
+_WHY_LEFT_OUT = {
+    "paired": "with no score on one side or both",
+    "unpaired": "with no score, or so that both sides have the same mix of items",
+}
 
 _DIFFERENCE_COLUMNS = [each.name for each in fields(Difference)]
 _RANKING_COLUMNS = [*Subject._fields, *(each.name for each in fields(Standing))]
@@ -80,10 +85,10 @@ def compare(
 def say_regressions(worse: list[Difference]) -> None:
     """Print a line on standard error for each significant regression."""
     for each in worse:
+        items = plural(each.n, "item") + (" a side, unpaired" if each.test == "unpaired" else "")
         say(
             f"regression: {each.cell}: {each.measure} is {each.mean_b:.3f}, against "
-            f"{each.mean_a:.3f} for {each.a} "
-            f"({plural(each.n, 'item')}, adjusted p {each.p_holm:.2g})."
+            f"{each.mean_a:.3f} for {each.a} ({items}, adjusted p {each.p_holm:.2g})."
         )
 
 
@@ -111,17 +116,20 @@ def _print_differences(rows: list[Row], style: PrintFormat) -> None:
         own = [row for row in rows if (row["a"], row["b"]) == (a, b)]
         print_answer(Answer(["a", "b"], [(a, b)]), style)
         print()
-        print_answer(_answer(own, ["cell", "measure", *_FIGURES]), style)
-        print()
+        unpaired = any(row["test"] == "unpaired" for row in own)
+        figures = [*_FIGURES, "test"] if unpaired else _FIGURES
+        print_answer(_answer(own, ["cell", "measure", *figures]), style)
+        print(f"\n{_UNPAIRED}\n" if unpaired else "")
         if groups := [row | group for row in own for group in row["breakdown"]]:
-            columns = ["cell", "measure", "field", "value", *_FIGURES]
+            columns = ["cell", "measure", "field", "value", *figures]
             _print_some(_BY_GROUP, _answer(groups, columns), _MAX_GROUPS_SHOWN, style)
             print()
     worst_first = sorted(rows, key=lambda row: (row["verdict"] != "worse", row["p_holm"] or 0))
     if flips := [row | flip for row in worst_first for flip in row["flips"]]:
         answer = _answer(flips, ["cell", "measure", "item_id", "score_a", "score_b", "item"])
         _print_some(f"Items that flipped: {len(flips):,}", answer, _MAX_FLIPS_SHOWN, style)
-    _say_left_out(rows, "on one side or both")
+    for test, why in _WHY_LEFT_OUT.items():
+        _say_left_out((row for row in rows if row["test"] == test), why)
 
 
 def _print_ranking(rows: list[Row], style: PrintFormat) -> None:
@@ -139,7 +147,7 @@ def _print_ranking(rows: list[Row], style: PrintFormat) -> None:
         parts = (part for each in groups.values() for part in sorted(each, key=_best_first))
         print()
         _print_some(_BY_GROUP, _answer(parts, [*columns, *_PLACES]), _MAX_GROUPS_SHOWN, style)
-    _say_left_out(rows, "on some side")
+    _say_left_out(rows, "with no score on some side")
 
 
 def _best_first(row: Row) -> tuple[bool, float]:
@@ -162,11 +170,11 @@ def _print_some(title: str, answer: Answer, most: int, style: PrintFormat) -> No
         print(f"\n… and {len(answer.rows) - most:,} more; --format json has them all.")
 
 
-def _say_left_out(rows: Iterable[Row], where: str) -> None:
+def _say_left_out(rows: Iterable[Row], why: str) -> None:
     sys.stdout.flush()
     counts: dict[tuple[str, str], int] = {}
     for row in rows:
         counts.setdefault((row["cell"], row["measure"]), row["left_out"])
     for (cell, measure), count in counts.items():
         if count:
-            say(f"{cell}, {measure}: {plural(count, 'item')} left out, with no score {where}.")
+            say(f"{cell}, {measure}: {plural(count, 'item')} left out, {why}.")

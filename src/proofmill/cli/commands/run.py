@@ -74,7 +74,8 @@ def print_summary(summary: Summary, *, all_stages: bool = False) -> None:
     say(_closing_line(summary))
     if summary.regressions:
         say_regressions(summary.regressions)
-        say("`proofmill compare` lists the items that flipped.")
+        if any(each.flips for each in summary.regressions):
+            say("`proofmill compare` lists the items that flipped.")
 
 
 def _closing_line(summary: Summary) -> str:
