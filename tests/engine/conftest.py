@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from proofmill.engine.fingerprints import periods
+from proofmill.engine.fingerprints import item_periods, periods
 
 
 @pytest.fixture
@@ -16,5 +16,6 @@ def clock(monkeypatch):
         def now(cls, zone):
             return cls.today
 
-    monkeypatch.setattr(periods, "datetime", Clock)
+    for module in (periods, item_periods):
+        monkeypatch.setattr(module, "datetime", Clock)
     return Clock

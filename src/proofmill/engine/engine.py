@@ -233,6 +233,7 @@ class Engine:
     ) -> None:
         if not self._gateway.offline:
             self._ledger.periods.hold(stage.id, work.models)
+            self._graph.item_periods.hold([stage.id.experiment])
         last_failures = lone_failures(self._store, self._ledger.previous.get(stage.id))
         asker = Asker(self._gateway, work.models, meter, last_failures)
         note_reused(self._store, parts, asker)

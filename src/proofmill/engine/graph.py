@@ -5,6 +5,7 @@ from typing import Any
 
 from proofmill.config.loading import load_config
 from proofmill.engine.fingerprints.fingerprint import Fingerprinter
+from proofmill.engine.fingerprints.item_periods import ItemPeriods
 from proofmill.engine.model_list import model_list
 from proofmill.engine.sql_files import SqlFiles
 from proofmill.errors import UserError, suggest
@@ -37,13 +38,19 @@ class Graph:
 
         A tuned model's stages are included if a stage asks it, or if `train` names it.
         If every experiment is at fault, that is an error, unless `keep_going` is set.
-        With `offline`, no source is downloaded.
+        With `offline`, no source is downloaded, and fresh items are the last that were asked.
         """
         self._root, self._offline = workspace.root, offline
         installed = installed_studies()
         self.config = load_config(workspace.config_file, installed)
         self.studies = {name: installed[name] for name in self.config.study_of.values()}
         self.selected = [] if only is None else self._select(only)
+        fresh = {
+            name: how_often(self.config.experiments[name])
+            for name in self.selected
+            if (how_often := self.studies[self.config.study_of[name]].fresh)
+        }
+        self.item_periods = ItemPeriods(workspace.cache_dir, fresh, offline=offline)
         declared = [table for study in self.studies.values() for table in study.tables]
         declared += (*TRAINING_OUTPUTS, TRAINING_LOSS) if self.config.finetunes else ()
         models = model_list(self.config)
@@ -153,6 +160,7 @@ class Graph:
             config.models,
             config.methods,
             offline=self._offline,
+            period=self.item_periods.periods.get(name),
         )
 
     def _select(self, only: Sequence[str]) -> list[str]:

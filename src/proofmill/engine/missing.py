@@ -19,6 +19,8 @@ class Missing:
     """By cache key. Those to local models, and those in running batches, are left to the run."""
     errors: list[str] = field(default_factory=list)
     """Why the requests of some stages are not known."""
+    keys: dict[str | None, set[str]] = field(default_factory=dict)
+    """The keys that each experiment lacks."""
 
 
 def find_missing(workspace: Workspace, graph: Graph) -> Missing:
@@ -29,6 +31,7 @@ def find_missing(workspace: Workspace, graph: Graph) -> Missing:
 async def _collect(run: ScratchRun) -> Missing:
     ledger, errors = run.ledger, []
     found: dict[str, Request] = {}
+    keys: dict[str | None, set[str]] = {}
     stages = [stage for stage in run.graph.stages if stage.id in run.leading_to_models]
     await run.read_sources(stages)
     for stage in stages:
@@ -42,6 +45,7 @@ async def _collect(run: ScratchRun) -> Missing:
                 asker = CollectingAsker(run.gateway, work.models)
                 await run.ask(stage, work, asker)
                 found |= asker.missing
+                keys.setdefault(stage.id.experiment, set()).update(asker.missing)
         except Exception as error:
             errors.append(failure_message(stage.id, error))
     requests = {
@@ -50,4 +54,4 @@ async def _collect(run: ScratchRun) -> Missing:
         if not (request.model.settings.local or key in run.in_batches)
     }
     failures = (each.error for each in ledger.runs.values() if each.error)
-    return Missing(requests, list(dict.fromkeys([*failures, *errors])))
+    return Missing(requests, list(dict.fromkeys([*failures, *errors])), keys)

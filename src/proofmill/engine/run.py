@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from proofmill.config.sweeps import section_of
 from proofmill.engine.graph import Graph
 from proofmill.engine.ledger import Ledger
+from proofmill.engine.publishing.fresh_items import say_passed_periods, settle_periods
 from proofmill.engine.publishing.input_gaps import lacks_a_file, problems_in
 from proofmill.engine.publishing.stale_tables import stale_if_unpublished, stale_when_published
 from proofmill.engine.publishing.unreadable import unreadable_cells
@@ -140,7 +141,10 @@ class Run:
         fresh = (each for each in self.ledger.fresh() if each.id.experiment)
         partial = any(run.missing for run in runs) or lacks_a_file(self.workspace.store, fresh)
         whole: RunStatus = "partial" if partial else "complete"
+        store = self.workspace.store
+        say_passed_periods(store, self.graph, self.ledger, offline=self.options.offline)
         self._finish("failed" if summary.errors else whole, catalog)
+        settle_periods(store, self.graph, self.ledger)
         self._summarize()
         if self.graph.config.nightly.gate if self.options.gate is None else self.options.gate:
             self._look_for_regressions()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from proofmill.config.methods import CustomMethod
-from proofmill.config.settings import Experiment, Model
+from proofmill.config.settings import Experiment, Model, Refresh
 from proofmill.errors import suggest
 from proofmill.extend.downloads import Release
 from proofmill.extend.finding import Finding
@@ -56,6 +56,8 @@ class Blueprint(Generic[E]):
     """The config's `[models]` and `[methods]`."""
     offline: bool = False
     """Whether a file that is not on this computer yet must not be downloaded."""
+    period: str | None = None
+    """If `Study.fresh` asks for new items: the day or week to draw them for, such as 2027-W01."""
 
     def id(
         self,
@@ -127,6 +129,8 @@ class Study(Generic[E]):
     """Marts that are in no file, by name."""
     standard_tables: str | None = None
     """If it has an evaluation's standard tables, the start of their names."""
+    fresh: Callable[[E], Refresh] | None = None
+    """Says how often an experiment draws new items."""
 
     @property
     def mart_names(self) -> list[str]:

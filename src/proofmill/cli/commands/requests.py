@@ -45,8 +45,12 @@ def export(
         plan = plan_of(workspace, graph)
         missing = find_missing(workspace, graph)
     ready = missing.requests.values()
-    chosen = [each for each in ready if served in (None, each.model.settings.model)]
+    keys = {
+        key for key, each in missing.requests.items() if served in (None, each.model.settings.model)
+    }
+    chosen = [each for key, each in missing.requests.items() if key in keys]
     write_requests(chosen, file)
+    graph.item_periods.hold(name for name, own in missing.keys.items() if own & keys)
     print(printable(f"Wrote {plural(len(chosen), 'request')} to {file}."))
 
     say_problems(plan.problems)
@@ -80,9 +84,14 @@ def import_(
         with closing(ReplyCache(workspace.cache_dir, reporter)) as cache:
             output = BatchOutput(files, cache)
             # The replies of one round bring to light the requests of the next.
-            missing = find_missing(workspace, graph)
+            missing = before = find_missing(workspace, graph)
             while output.store(missing.requests.values()):
                 missing = find_missing(workspace, graph)
+        answered = [
+            name for name, own in before.keys.items() if own - missing.keys.get(name, set())
+        ]
+        graph.item_periods.hold(answered)
+        graph.item_periods.note_replies(answered)
 
     counts = _say_what_became_of(output)
     errors, command = _say_errors(missing.errors), as_typed(context)

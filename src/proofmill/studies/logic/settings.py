@@ -1,10 +1,11 @@
 """`[logic.NAME]`."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from proofmill.config.settings import Count, OneOrMore, Settings
+from proofmill.config.settings import Count, OneOrMore, Refresh, Settings
 from proofmill.extend.evaluation.settings import EvaluationSettings
 from proofmill.studies.logic.datasets.samples import LABELS
 
@@ -12,6 +13,11 @@ GOLD = "gold"
 """The method that asks no model: Z3 judges the data set's own formulas."""
 
 MAX_DEPTH = 30
+
+_HOW_OFTEN: dict[str, Refresh] = {"never": "never", "daily": "daily", "weekly": "weekly"}
+_PERIOD = re.compile(
+    r"\d{4}-(W(0[1-9]|[1-4]\d|5[0-3])|(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))", re.ASCII
+)
 
 
 class Generate(Settings):
@@ -42,6 +48,9 @@ class LogicExperiment(EvaluationSettings):
     `+vote`."""
     generate: Generate | None = None
     """Make problems of any depth, in place of a `source`."""
+    fresh: str = "never"
+    """`daily` or `weekly` draws new problems from `generate` each UTC day or ISO week. A period,
+    such as `"2027-01-04"` or `"2027-W01"`, gives that period's problems again."""
     per_scheme: Count | None = None
     """Arguments of each scheme, half of them valid. Left out: all, or 20 from a generator."""
     seed: int = 0
@@ -53,6 +62,20 @@ class LogicExperiment(EvaluationSettings):
     train_vocabulary: Literal["source", "built-in", "wide"] = "source"
     """`built-in` keeps only the schemes and wordings of `train_source`, with other names. `wide`
     makes thousands of relations from the words of `generate`, with or without `train_source`."""
+
+    @property
+    def how_often(self) -> Refresh:
+        """A named period is never left."""
+        return _HOW_OFTEN.get(self.fresh, "never")
+
+    @field_validator("fresh", mode="before")
+    @classmethod
+    def _how_often_or_when(cls, fresh: object) -> object:
+        if not (isinstance(fresh, str) and (fresh in _HOW_OFTEN or _PERIOD.fullmatch(fresh))):
+            raise ValueError(
+                'write "never", "daily", "weekly", or a period such as "2027-01-04" or "2027-W01"'
+            )
+        return fresh
 
     @field_validator("per_scheme")
     @classmethod
@@ -76,6 +99,10 @@ class LogicExperiment(EvaluationSettings):
         for_files = ("source", "per_scheme", "columns", "labels", "records")
         if self.generate and (others := [key for key in for_files if getattr(self, key)]):
             raise ValueError(f"'generate' makes its own problems, so remove it or '{others[0]}'")
+        if self.fresh != "never" and not self.generate:
+            raise ValueError(
+                "'fresh' draws new problems from 'generate'; add that, or remove 'fresh'"
+            )
         return self
 
     @model_validator(mode="after")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from proofmill.extend import (
@@ -54,6 +55,20 @@ _CORRECT = f"""
     from logic_answers
     inner join {CLUSTERED_SAMPLES} using (experiment, sample_id)
 """
+# A stratum holds all that `generate` lets a user change. Earlier releases lack these columns.
+_DRAWS = """
+    select
+        experiment, sample_id as item_id, seed as draw,
+        concat_ws(' ', depth, edit_kind, distractors, language, belief is null) as stratum
+    from (
+        from logic_samples union all by name
+        select
+            null::text as seed, null as depth, null as edit_kind, null as distractors,
+            null as language, null as belief
+        where false
+    )
+    where contains(seed, '/')
+"""
 
 
 def _dataset(blueprint: LogicBlueprint) -> Dataset:
@@ -61,7 +76,9 @@ def _dataset(blueprint: LogicBlueprint) -> Dataset:
     mapping, seed = settings.mapping, settings.seed
     examples = partial(load_examples, mapping=mapping, seed=seed)
     if settings.generate:
-        generated = partial(load_generated, settings=settings.generate, seed=str(seed))
+        period = blueprint.period or settings.fresh
+        draw = str(seed) if period == "never" else f"{seed}/{period}"
+        generated = partial(load_generated, settings=settings.generate, seed=draw)
         return Dataset(generated, [], load_examples=examples)
     return Dataset(
         partial(load, mapping=mapping, per_scheme=settings.per_scheme, seed=seed),
@@ -188,7 +205,8 @@ STUDY = replace(
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "logic",
     headlines=HEADLINES,
-    measures=[Measure("correct", _CORRECT)],
+    measures=[Measure("correct", _CORRECT, draws=_DRAWS)],
+    fresh=attrgetter("how_often"),
     training_formats=["original"],
     training_set=_training_stage,
     report=_report,

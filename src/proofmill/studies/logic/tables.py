@@ -71,7 +71,10 @@ SAMPLES = Table(
         Column(
             "belief", TEXT, "With ordinary names, the conclusion agrees or clashes with belief."
         ),
-        Column("seed", TEXT, "What it was drawn from: `seed`, and with `fresh` the period."),
+        Column(
+            "seed", TEXT, "What it was drawn from: `seed`, and with `fresh` a slash and the period."
+        ),
+        Column("distractors", INTEGER, "The setting of `generate` that it was made with."),
     ),
     key=("experiment", "sample_id"),
     split_by="sample_id",

@@ -38,6 +38,7 @@ class Sample:
     edit: str | None = None
     belief: str | None = None
     seed: str | None = None
+    distractors: int | None = None
 
 
 Twins = tuple[Sample, Sample]

@@ -56,9 +56,10 @@ def load(
 
 
 def load_generated(job: Job, *, settings: Generate, seed: str) -> Contents[SampleItem]:
+    samples = (replace(each, distractors=settings.distractors) for each in generate(settings, seed))
     items = [
         _item(sample, "generate", _as_record(sample, sample.sample_id, _DESCRIBED_CHAINS))
-        for sample in generate(settings, seed)
+        for sample in samples
     ]
     return Contents(items, rows=_rows)
 
