@@ -106,9 +106,7 @@ class FreshSimulation:
 def fresh_nights(nights: int = 400) -> bool:
     """Print a line for each size and accuracy, and say whether the target was missed."""
     missed = False
-    for per_depth, accuracy in product(
-        [(6, 6), (60, 60), (60, 6), (180, 180)], (1 / 3, 0.7, 0.98)
-    ):
+    for per_depth, accuracy in product([(6, 6), (60, 60), (60, 6), (180, 180)], (1 / 3, 0.7, 0.98)):
         designs = [
             FreshSimulation(accuracy, shared, per_depth, repeats, cells)
             for shared, repeats, cells in ((0, 1, 1), (0.95, 1, 1), (0.5, 3, 1), (0.5, 1, CELLS))
