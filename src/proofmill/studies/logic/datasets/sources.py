@@ -56,10 +56,9 @@ def load(
 
 
 def load_generated(job: Job, *, settings: Generate, seed: str) -> Contents[SampleItem]:
-    samples = (replace(each, distractors=settings.distractors) for each in generate(settings, seed))
     items = [
         _item(sample, "generate", _as_record(sample, sample.sample_id, _DESCRIBED_CHAINS))
-        for sample in samples
+        for sample in generate(settings, seed)
     ]
     return Contents(items, rows=_rows)
 

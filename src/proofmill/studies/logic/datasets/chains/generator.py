@@ -75,6 +75,7 @@ def _samples(settings: Generate, seed: str, depth: int, number: int) -> Iterator
             edit=line,
             belief=belief,
             seed=seed,
+            distractors=settings.distractors,
         )
 
 
