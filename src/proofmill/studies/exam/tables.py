@@ -16,7 +16,7 @@ from proofmill.warehouse.schema import (
 )
 
 _YEAR = Column("year", INTEGER, "The year of the exam.")
-_QUESTION = (
+QUESTION = (
     _YEAR,
     Column("subject", TEXT, "constitution, civil or criminal."),
     Column("question", INTEGER, "The question's number within its year and subject."),
@@ -28,7 +28,7 @@ QUESTIONS = Table(
     "One row per whole question, of the training and the test years.",
     (
         EXPERIMENT,
-        *_QUESTION,
+        *QUESTION,
         Column("split", TEXT, "train or test."),
         Column("text", TEXT, "The whole question, as the model sees it."),
         Column("points", INTEGER, "What a right answer earns."),
@@ -63,7 +63,7 @@ ANSWERS = Table(
     (
         *CELL,
         REPEAT,
-        *_QUESTION,
+        *QUESTION,
         Column("item_id", TEXT, "The question's name in llm_calls, such as 2024-civil-3."),
         STATUS,
         Column("answer", TEXT, "The digits that were answered; null unless the status is ok."),

@@ -1,0 +1,39 @@
+"""The tables of the open-book exam."""
+
+from proofmill.studies.exam.tables import QUESTION
+from proofmill.warehouse.schema import BOOLEAN, EXPERIMENT, INTEGER, TEXT, Column, Table
+
+LAW = Column("law", TEXT, "The law's title, such as 民法 or 日本国憲法.")
+ARTICLE = Column("article", TEXT, "The article's number: 709, or 3-2 for 第三条の二.")
+
+STATUTES = Table(
+    "exam_statutes",
+    "One row per article of the experiment's statutes.",
+    (
+        EXPERIMENT,
+        LAW,
+        ARTICLE,
+        Column("position", INTEGER, "Its place in its law, from 1."),
+        Column("caption", TEXT, "Its caption without the brackets, if it has one."),
+        Column("text", TEXT, "Its paragraphs and their items, a line each."),
+    ),
+    key=("experiment", "law", "position"),
+)
+
+RETRIEVALS = Table(
+    "exam_retrievals",
+    "One row per article that was retrieved for a statement of a test question.",
+    (
+        EXPERIMENT,
+        *QUESTION,
+        Column("item_id", TEXT, "The question's name in llm_calls, such as 2024-civil-3."),
+        Column("statement", TEXT, "Its label, such as ア or 1; empty for the question as a whole."),
+        Column("rank", INTEGER, "The article's place in the statement's list, from 1."),
+        LAW,
+        ARTICLE,
+        Column("found_by", TEXT, "named (by the question), search, or reference (of an article)."),
+        Column("shown", BOOLEAN, "Whether `+statutes` shows the article with this question."),
+    ),
+    key=("experiment", "item_id", "statement", "rank"),
+    split_by="item_id",
+)
