@@ -1,18 +1,21 @@
-"""CPU time of locating faults in 1,420 answers, against Z3 checking the same answers.
+"""CPU time of locating faults in AAC, and time and accuracy in generated problems of any depth.
 
-Run it with `python -m benchmarks.fault_location`. It exits with 1 if the target is missed.
+Run it with `python -m benchmarks.fault_location`. It exits with 1 if a target is missed.
 """
 
 import sys
+from collections import Counter
 from random import Random
 from time import process_time
 
 from proofmill.studies.logic.faults.locator import Locator
 from proofmill.studies.logic.fol.jsonfol import Argument, parse_argument
 from proofmill.studies.logic.fol.solver import Prover
-from tests.support import planting
+from tests.support import long_translations, planting
 
 MAX_SECONDS = 20
+DEPTHS = (range(1, 6), range(6, 11), range(11, 16), range(16, 21), range(30, 31))
+PER_DEPTH = 3
 
 
 def answers() -> list[tuple[Argument, Argument]]:
@@ -29,7 +32,7 @@ def answers() -> list[tuple[Argument, Argument]]:
     return pairs
 
 
-def main() -> int:
+def aac() -> bool:
     pairs, prover, locator = answers(), Prover(), Locator()
     started = process_time()
     for answer, _ in pairs:
@@ -41,7 +44,45 @@ def main() -> int:
     print(f"{len(pairs)} answers, {faulty} with faults")
     print(f"CPU time: locating {locating:.1f} s (target: under {MAX_SECONDS})")
     print(f"Ratio to checking, which took {checking:.1f} s: {locating / checking:.2f}")
-    return int(locating >= MAX_SECONDS)
+    return locating < MAX_SECONDS
+
+
+def measured(golds: list[dict[str, object]], spelling: str) -> tuple[Counter[str], float]:
+    """Each problem is translated faithfully, and with one to three faults."""
+    rng, counts, seconds = Random(0), Counter[str](), 0.0
+    for number, gold in enumerate(golds):
+        for faults in (0, 1 + number % 3):
+            answer, planted = long_translations.translation(gold, spelling, rng, faults)
+            pair = parse_argument(answer), parse_argument(gold)
+            started = process_time()
+            found = Locator().faults(*pair)
+            seconds += process_time() - started
+            counts["wrongly faithful" if faults else "faithful"] += found == []
+            counts["not judged"] += found is None
+            counts["planted"] += faults
+            counts["named"] += len(found or ())
+            for each in planted:
+                counts["at premise"] += long_translations.is_at_premise(each, found or [])
+                counts["at term"] += long_translations.is_at_term(each, found or [])
+    return counts, seconds / (2 * len(golds))
+
+
+def generated() -> bool:
+    """Both languages have the same gold formulas, so they differ in an answer's names alone."""
+    is_met = True
+    for depths in DEPTHS:
+        golds = long_translations.golds([*depths], PER_DEPTH)
+        for spelling in long_translations.SPELLINGS:
+            counts, seconds = measured(golds, spelling)
+            figures = ", ".join(f"{count} {name}" for name, count in counts.items())
+            place = f"Depths {depths[0]} to {depths[-1]}, {len(golds)} problems, {spelling}"
+            print(f"{place}: {figures}; {1000 * seconds:.0f} ms of CPU time an answer")
+            is_met &= counts["faithful"] == len(golds) and not counts["wrongly faithful"]
+    return is_met
+
+
+def main() -> int:
+    return int(not all([aac(), generated()]))
 
 
 if __name__ == "__main__":

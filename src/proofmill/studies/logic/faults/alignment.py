@@ -6,15 +6,13 @@ may stand for any gold name that is left, one each, and never for its negation.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import permutations, product
-from math import perm, prod
+from itertools import permutations
 from operator import itemgetter
 
 from proofmill.studies.logic.fol.jsonfol import Symbol
-
-MAX_ALIGNMENTS = 5_040
 
 Alignment = dict[int, int]
 _Symbols = Mapping[int, Symbol]
@@ -25,31 +23,35 @@ _STOP_WORDS = frozenset(("the", "and", "for", "has"))
 _NEGATIONS = frozenset(("not", "non"))
 
 
-def alignments(answer: _Symbols, gold: _Symbols) -> list[Alignment]:
-    """Every alignment that the names allow, or none if there are too many to try."""
+def types_of(answer: _Symbols, gold: _Symbols) -> dict[int, int]:
+    """A number for each symbol. Only one with the same number can stand for it."""
+    numbers = {kind: n for n, kind in enumerate(dict.fromkeys(map(_type, gold.values())))}
     negations = _NEGATIONS.difference(*(_words(symbol.name) for symbol in gold.values()))
-    # `notTall` hides its negation from the solver, so it stands for nothing.
-    answer = {n: each for n, each in answer.items() if negations.isdisjoint(_words(each.name))}
-    pinned = _pinned(answer, gold)
-    taken = set(pinned.values())
-    groups = [
-        (
-            [n for n, symbol in answer.items() if _type(symbol) == kind and n not in pinned],
-            [n for n, symbol in gold.items() if _type(symbol) == kind and n not in taken],
-        )
-        for kind in dict.fromkeys(map(_type, gold.values()))
-    ]
-    sizes = (sorted(map(len, group), reverse=True) for group in groups)
-    if prod(perm(more, fewer) for more, fewer in sizes) > MAX_ALIGNMENTS:
-        return []
-    return [
-        pinned | {ours: theirs for pairs in choice for ours, theirs in pairs.items()}
-        for choice in product(*(_pairings(*group) for group in groups))
-    ]
+
+    def number(symbol: Symbol) -> int:
+        # `notTall` hides its negation from the solver, so it stands for nothing.
+        is_negated = symbol.name.lower() not in negations and negations & {*_words(symbol.name)}
+        return -1 if is_negated else numbers.get(_type(symbol), -1)
+
+    return {n: number(symbol) for n, symbol in {**answer, **gold}.items()}
+
+
+def pairings(
+    ours: Sequence[int], theirs: Sequence[int], types: Mapping[int, int]
+) -> Iterator[Alignment]:
+    """Every way to pair as many of these names as their types allow."""
+    if not theirs:
+        yield {}
+        return
+    kind = types[theirs[0]]
+    alike = ([n for n in side if types[n] == kind] for side in (ours, theirs))
+    others = [n for n in theirs if types[n] != kind]
+    for pairs in _pairings(*alike):
+        for rest in pairings(ours, others, types):
+            yield pairs | rest
 
 
 def _type(symbol: Symbol) -> tuple[str, int]:
-    """Only a symbol of the same type can stand for this one."""
     return symbol.kind, symbol.arity
 
 
@@ -59,36 +61,52 @@ def _pairings(ours: list[int], theirs: list[int]) -> Iterator[Alignment]:
     return (dict(zip(each, theirs, strict=True)) for each in permutations(ours, len(theirs)))
 
 
-def _pinned(answer: _Symbols, gold: _Symbols) -> Alignment:
+def pinned_names(answer: _Symbols, gold: _Symbols) -> Alignment:
     """Pairs of names that are more like each other than like any other that is left."""
+    types = types_of(answer, gold)
     similarity = {
         (ours, theirs): score
-        for ours, mine in answer.items()
-        for theirs, other in gold.items()
-        if _type(mine) == _type(other) and any(score := _similarity(mine.name, other.name))
+        for ours, theirs in _candidates(answer, gold)
+        if types[ours] == types[theirs]
+        and any(score := _similarity(answer[ours].name, gold[theirs].name))
     }
+    pairs_of = defaultdict(list)
+    for pair in similarity:
+        for name in pair:
+            pairs_of[name].append(pair)
     pinned: Alignment = {}
-    for (ours, theirs), score in sorted(similarity.items(), key=itemgetter(1), reverse=True):
-        rivals = (
-            other
-            for (a, g), other in similarity.items()
-            if (a == ours) != (g == theirs) and a not in pinned and g not in pinned.values()
-        )
-        is_free = ours not in pinned and theirs not in pinned.values()
-        if is_free and all(other < score for other in rivals):
-            pinned[ours] = theirs
+    used: set[int] = set()
+    for pair, score in sorted(similarity.items(), key=itemgetter(1), reverse=True):
+        rivals = (each for name in pair for each in pairs_of[name] if used.isdisjoint(each))
+        if used.isdisjoint(pair) and all(each == pair or similarity[each] < score for each in rivals):
+            pinned[pair[0]] = pair[1]
+            used.update(pair)
     return pinned
 
 
-def _similarity(name: str, gold: str) -> tuple[bool, int, bool]:
-    """Whether the names are equal, how many of the gold's words occur, and whether all do."""
+def _candidates(answer: _Symbols, gold: _Symbols) -> Iterator[tuple[int, int]]:
+    """Names can only be alike if they are equal, or one has the start of a word of the other."""
+    index = defaultdict(list)
+    for theirs, symbol in gold.items():
+        for key in (symbol.name, *(word[:3] for word in _words(symbol.name))):
+            index[key].append(theirs)
+    for ours, symbol in answer.items():
+        keys = {word[at : at + 3] for word in _words(symbol.name) for at in range(len(word) - 2)}
+        for theirs in sorted({n for key in (symbol.name, *keys) for n in index.get(key, ())}):
+            yield ours, theirs
+
+
+def _similarity(name: str, gold: str) -> tuple[bool, int, bool, bool]:
+    """Whether the names are equal, how many gold words occur, whether all do, and no others."""
     words, wanted = _words(name), _words(gold)
     stems = [word[: max(4, len(word) - 2)] for word in wanted]
     found = sum(
         any(stem in word if len(stem) > 4 else word.startswith(stem) for word in words)
         for stem in stems
     )
-    return name == gold, found, 0 < found == len(wanted)
+    if len(words) == len(wanted) == 1 and wanted[0].startswith(words[0]):
+        found = 1  # An abbreviation: `archi` is no more "archer" than "architect".
+    return name == gold, found, 0 < found == len(wanted), found > 0 and words == wanted
 
 
 @lru_cache(4096)

@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable
 
-MAX_STEPS = 1_000_000
+BASE_STEPS = 1_000_000
+STEPS_PER_PREMISE = 30_000  # of the gold
 
 
 class StepBudgetExceeded(Exception):
@@ -15,7 +16,8 @@ class StepBudget:
     A task costs the same when a cache answers it, so earlier answers change nothing.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, premises: int) -> None:
+        self._limit = BASE_STEPS + STEPS_PER_PREMISE * premises
         self._spent = 0
         self._paid: set[Hashable] = set()
 
@@ -24,5 +26,5 @@ class StepBudget:
         if task not in self._paid:
             self._paid.add(task)
             self._spent += steps
-        if self._spent > MAX_STEPS:
+        if self._spent > self._limit:
             raise StepBudgetExceeded

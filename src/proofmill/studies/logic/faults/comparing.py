@@ -1,5 +1,6 @@
 """Finds where two arguments with the same names differ. Z3 decides what is equivalent."""
 
+from collections import defaultdict
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -12,7 +13,9 @@ from proofmill.studies.logic.faults.trees import (
     canonical,
     joined,
     names_in,
+    names_in_order,
     negation,
+    renumbered,
     signature,
     steps,
 )
@@ -23,6 +26,7 @@ MAX_EDITS = 1_000  # tried on one sentence
 PROOF_LIMIT = 50_000  # Z3's resource limit for one equivalence
 _PROOF_STEPS = 20_000  # what one proof takes from the budget
 _MAX_PARTNERS = 3  # gold premises that one faulty premise is compared with
+_MAX_MERGED = 10  # unmatched premises in which one fault is looked for, across their borders
 
 _Premises = dict[int, Tree]  # by position
 
@@ -46,8 +50,17 @@ class Comparer:
     Its methods raise `StepBudgetExceeded` once the budget is spent.
     """
 
+    FAR = 3
+
     def __init__(self, budget: StepBudget) -> None:
         self._budget = budget
+
+    def distance(self, found: Tree, gold: Tree) -> int:
+        """An estimate, without Z3: the same, one edit from its wording or its meaning, or `FAR`."""
+        if signature(found) == signature(gold):
+            return 0
+        likely = self._likely(found, gold, ())
+        return 1 + (canonical(likely[0].result) != canonical(gold)) if likely else self.FAR
 
     def conclusion(self, found: Tree, gold: Tree) -> list[Mismatch]:
         if self._same(found, gold):
@@ -56,8 +69,12 @@ class Comparer:
 
     def premises(self, found: tuple[Tree, ...], gold: tuple[Tree, ...]) -> list[Mismatch]:
         ours, theirs = dict(enumerate(found)), dict(enumerate(gold))
+        alike = defaultdict(list)
+        for n, each in theirs.items():
+            alike[signature(each)].append(n)
         for at, each in enumerate(found):
-            match = next((n for n, other in theirs.items() if self._same(each, other)), None)
+            left = (n for n in alike[signature(each)] if n in theirs)
+            match = next((n for n in left if self._same(each, theirs[n])), None)
             if match is not None:
                 del ours[at], theirs[match]
         return [
@@ -76,7 +93,7 @@ class Comparer:
         self._drop_splits(theirs, ours)
         if ours and theirs and self._same(_all(ours), _all(theirs)):
             return []
-        if ours and theirs and len(ours) != len(theirs):
+        if theirs and len(ours) != len(theirs) and max(len(ours), len(theirs)) <= _MAX_MERGED:
             for at, each in ours.items():  # one fault in a premise that was also split or merged
                 rest = tuple(other for position, other in ours.items() if position != at)
                 edit = self._repairing_edit(each, _all(theirs), rest)
@@ -117,10 +134,14 @@ class Comparer:
         self, found: Tree, gold: Tree, beside: tuple[Tree, ...] = ()
     ) -> Edit | None:
         """The edit after which `found`, with the sentences `beside` it, means `gold`."""
-        tried, likely = _likely_edits(found, gold, beside)
-        self._budget.spend((found, gold, beside), tried * (steps(found) + steps(gold)))
+        likely = self._likely(found, gold, beside)
         proved = (e for e in likely if self._same(joined("and", (e.result, *beside)), gold))
         return next(proved, None)
+
+    def _likely(self, found: Tree, gold: Tree, beside: tuple[Tree, ...]) -> list[Edit]:
+        tried, likely = _likely_edits(found, gold, beside)
+        self._budget.spend((found, gold, beside), tried * (steps(found) + steps(gold)))
+        return likely
 
     def _same(self, one: Tree, other: Tree) -> bool:
         if signature(one) != signature(other):
@@ -128,6 +149,7 @@ class Comparer:
         claim = Tree("iff", (canonical(one), canonical(other)))
         if claim.parts[0] == claim.parts[1]:
             return True
+        claim = renumbered(claim, names_in_order(claim))
         self._budget.spend(claim, _PROOF_STEPS)
         return _is_valid(claim)
 
@@ -136,9 +158,8 @@ class Comparer:
 def _is_valid(claim: Tree) -> bool:
     """Claims are numbered, so arguments that differ only in names share their proofs."""
     denial = to_formula(negation(claim), {number: str(number) for number in names_in(claim)})
-    # Nothing refutes an argument from a premise to itself, so no countermodel is searched for.
     argument = Argument(premises=(denial,), conclusion=denial)
-    return Prover(PROOF_LIMIT).decide(argument).verdict == "inconsistent"
+    return Prover(PROOF_LIMIT).verdict(argument) == "inconsistent"
 
 
 @lru_cache(1 << 15)

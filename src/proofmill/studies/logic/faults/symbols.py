@@ -6,7 +6,7 @@ from typing import NamedTuple
 from proofmill.studies.logic.faults.trees import QUANTIFIERS, Tree, folded_terms
 from proofmill.studies.logic.fol import jsonfol as fol
 
-MAX_PREMISES = 30
+MAX_PREMISES = 400
 MAX_PARTS = 60  # subformulas of one sentence
 MAX_TERMS = 4  # arguments of one symbol, and quantifiers inside one another
 MAX_TERM_SYMBOLS = 20  # in the terms of one atom or equation

@@ -1,6 +1,6 @@
 """Formulas as plain tuples over numbered symbols, which are cheap to edit, compare and cache."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple, TypeVar
@@ -54,6 +54,26 @@ def renamed(tree: Tree, new: Callable[[int], int]) -> Tree:
     if tree.symbols:
         return Tree(tree.op, (), tuple(map(new, tree.symbols)), tree.arities)
     return Tree(tree.op, tuple(renamed(part, new) for part in tree.parts))
+
+
+def aligned(tree: Tree, alignment: Mapping[int, int]) -> Tree:
+    """The tree with each name that the alignment has replaced by its counterpart."""
+    return _with_names(tree, tuple((n, alignment.get(n, n)) for n in names_in(tree)))
+
+
+@lru_cache(_CACHE_SIZE)
+def _with_names(tree: Tree, pairs: tuple[tuple[int, int], ...]) -> Tree:
+    new = dict(pairs)
+    return renamed(tree, lambda symbol: new.get(symbol, symbol))
+
+
+def renumbered(tree: Tree, names: Sequence[int]) -> Tree:
+    """The tree with these names numbered from 0."""
+    return aligned(tree, {name: number for number, name in enumerate(names)})
+
+
+def names_in_order(tree: Tree) -> list[int]:
+    return [*dict.fromkeys(n for each in subtrees(tree) for n in each.symbols if n >= 0)]
 
 
 @lru_cache(_CACHE_SIZE)

@@ -66,13 +66,14 @@ _GAP = rf"(?:{MARKUP}|[ \t]){{0,12}}+"
 _ENDING = caseless(
     rf"{_GAP}(?:\n|$|[.,;!。、–—✅❌✓✔✗]|- "
     r"|(?:because|since|as|given|based|and|so|but|here|according|due|from|by|rather)\b"
-    r"|(?:です|である|だ|と(?:なる|なります|(?:判断|結論)|[い言]え[るま](?!せ)))(?![かとな]|場合))"
+    r"|(?:です|である|だ|と(?:なる|なります|(?:判[断定]|結論)|[い言]え[るま](?!せ)))(?![かとな]|場合))"
+    r"|\((?=[^()\n]{0,40}[ぁ-ん])| ?が(?:答え|正解)(?:です|である|だ|[とに]な[るり])(?!か)"
     r"|(?: |(?<![a-z]))\(|\*\*|\}|: (?!true|false|yes|no\b)"
     r"|(?<=uncertain) whether [^.?\n]{1,200}+\.?\Z"
 )
 _CONDITION = caseless(
     rf"{_GAP}(?:\?|,? ?(?:only )?(?:if|when|unless)\b|(?:premise|conclusion|statement)s?\b"
-    r"|[でと]は|なら|であれば|の場合|か)"
+    r"|[でと]は|なら|であれば|の場合|か|ですか|でしょうか|だろうか|でも)"
 )
 _PROVISO = caseless(rf"{_GAP},? ?(?:provided|assuming|as long as)\b(?![\w ]{{0,20}}premises)")
 _LINE_END = caseless(rf"{_GAP}[.!。]?{_GAP}(?:\n|$)")
@@ -180,11 +181,17 @@ class ClaimFinder:
         self._alternatives = caseless(
             rf"{word}(?:{_GAP},{another}){{0,4}}(?:{_GAP}{joint}|, {word}${aside}){{1,4}}"
         )
+        self._denied = caseless(rf"(?:{word}{_GAP}でも{_GAP})?{word}{_GAP}で[はも]なく、?")
         self._joint = caseless(rf"{joint}|, {word}${aside}")
         self._separators = (*_SEPARATORS, "(") if aside else _SEPARATORS
 
     def without_alternatives(self, reply: CuedText) -> CuedText:
-        """Blanks each list such as "True or False", since it chooses no label."""
+        """Blanks each list such as "True or False", since it chooses no label.
+
+        In "True ではなく False", the label that is set aside goes too.
+        """
+        if "なく" in reply.text:
+            reply = CuedText(self._denied.sub("", reply.text))
         text = reply.text
         places = [found.start() for each in _CONJUNCTIONS for found in each.finditer(reply.lowered)]
         places += reply.find(self._separators)
