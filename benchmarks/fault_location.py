@@ -15,7 +15,7 @@ from tests.support import long_translations, planting
 
 MAX_SECONDS = 20
 DEPTHS = (range(1, 6), range(6, 11), range(11, 16), range(16, 21), range(30, 31))
-PER_DEPTH = 3
+PER_DEPTH = 6
 
 
 def answers() -> list[tuple[Argument, Argument]]:
@@ -60,7 +60,7 @@ def measured(golds: list[dict[str, object]], spelling: str) -> tuple[Counter[str
             counts["wrongly faithful" if faults else "faithful"] += found == []
             counts["not judged"] += found is None
             counts["planted"] += faults
-            counts["named"] += len(found or ())
+            counts["answers with more than planted"] += len(found or ()) > faults
             for each in planted:
                 counts["at premise"] += long_translations.is_at_premise(each, found or [])
                 counts["at term"] += long_translations.is_at_term(each, found or [])

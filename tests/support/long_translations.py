@@ -2,16 +2,18 @@
 
 import copy
 import json
+import re
 from random import Random
 from typing import NamedTuple
 
+from proofmill.studies.logic.datasets.chains import vocabulary
 from proofmill.studies.logic.datasets.chains.generator import generate
 from proofmill.studies.logic.fol.jsonfol import parse_argument
 from proofmill.studies.logic.fol.solver import Prover
 from proofmill.studies.logic.settings import Generate
 from tests.support import planting
 
-SPELLINGS = ("capitalised", "abbreviated", "japanese")
+SPELLINGS = ("capitalised", "abbreviated", "japanese", "opaque")
 FAULTS = (
     "negation", "swapped term", "miscopied term", "and/or", "quantifier", "swapped arguments",
     "converse", "missing premise", "extra premise",
@@ -136,8 +138,17 @@ def _differs(one, other):
     return Prover().verdict(parse_argument(claim)) != "entailed"
 
 
+def _japanese(name):
+    """A miscopied letter becomes a miscopied kana."""
+    known = dict(vocabulary.NOUNS) | {f"{en}s": ja for en, ja in vocabulary.VERBS}
+    sounds = dict(vocabulary._ENDINGS) | dict(vocabulary._SYLLABLES)
+    pieces = re.findall("[^aeiou][aeiou]|[^aeiou]+$|.", name.lower())
+    spelt = "".join(sounds.get(piece, "ヂ") for piece in pieces)
+    return known.get(name, spelt + "氏" * name.istitle())
+
+
 def respelt(answer, spelling, rng):
-    """The Japanese names are drawn by lot, since only their being unlike the gold's matters."""
+    """Japanese names are those of the Japanese text. Opaque ones are katakana drawn by lot."""
     answer, names = json.loads(json.dumps(answer)), {}
 
     def spelt(name, ending):
@@ -146,7 +157,8 @@ def respelt(answer, spelling, rng):
             new = {
                 "capitalised": name.swapcase() if name.istitle() else name.title(),
                 "abbreviated": name[:size].title() + "_" * max(0, size - len(name)),
-                "japanese": "".join(rng.choices("カキクサシタトナミラルン", k=size)) + ending,
+                "japanese": _japanese(name) + "々" * (size - 3),
+                "opaque": "".join(rng.choices("カキクサシタトナミラルン", k=size)) + ending,
             }[spelling]
             if new not in names.values() or spelling == "capitalised":
                 names[name] = new
@@ -155,7 +167,9 @@ def respelt(answer, spelling, rng):
 
     for atom in planting.atoms(planting.sentences_of(answer)):
         atom["predicate"] = spelt(atom["predicate"], rng.choice(["ー", "職人", "・マン"]))
-        atom["args"] = [{"const": spelt(t["const"], "氏")} if "const" in t else t for t in atom["args"]]
+        atom["args"] = [
+            {"const": spelt(t["const"], "氏")} if "const" in t else t for t in atom["args"]
+        ]
     return answer
 
 

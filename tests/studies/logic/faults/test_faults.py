@@ -126,8 +126,7 @@ def test_no_name_stands_for_a_negation():
 
 def test_what_is_past_the_bounds_is_not_judged():
     assert faults(" ∧ ".join(["Cat(rex)"] * 61), PETS) is None
-    many = [" ∧ ".join(f"{letter}{n}(a)" for n in range(8)) for letter in "PQ"]
-    assert faults(*many) is None
+    assert faults("; ".join(["Cat(rex)"] * 402), PETS) is None
 
 
 def test_an_answer_that_needs_too_many_proofs_is_not_judged_whatever_came_before():
@@ -139,11 +138,11 @@ def test_an_answer_that_needs_too_many_proofs_is_not_judged_whatever_came_before
 
 def test_too_many_alignments_of_a_long_answer_are_not_ranked():
     def sentences(letter, copies):
-        body = " ∨ ".join(f"{letter}{n}(x, y)" for n in range(6))
+        body = " ∨ ".join(f"{letter}{n}(x, y)" for n in range(7))
         return "; ".join([f"∀x ∀y ∀z ∀u ({body})"] * copies)
 
-    assert faults(sentences("P", 2), sentences("Q", 2)) == []
-    assert faults(sentences("P", 20), sentences("Q", 20)) is None
+    assert faults(sentences("P", 20), sentences("Q", 20)) == []
+    assert faults(sentences("P", 4), sentences("Q", 4)) is None
 
 
 def test_too_many_edits_are_not_tried():

@@ -17,6 +17,14 @@ def shown(text):
     return [*map(show, argument.premises), show(argument.conclusion)]
 
 
+def test_japanese_names_and_punctuation():
+    text = "翻訳：\n∀x（ゴール・キーパー（x） → 褒める（x，ボー氏））。\n結論：\n褒める（アン・リー氏、ボー氏）"
+    assert shown(text) == [
+        "∀x (ゴール・キーパー(x) → 褒める(x, ボー氏))",
+        "褒める(アン・リー氏, ボー氏)",
+    ]
+
+
 @pytest.mark.parametrize(
     "text",
     [

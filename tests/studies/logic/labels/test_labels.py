@@ -188,6 +188,30 @@ def test_a_rejection_in_other_words(reply):
     assert read_label(reply) == "False"
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "答え: @",
+        "答え：@",
+        "**答え:** @",
+        "「答え: @」",
+        "答え: @（否定は導けない）",
+        "したがって、答えは @ です。",
+        "したがって、@が答えです。",
+        "したがって、この結論は @ と判定されます。",
+        "答えは ~ ではなく @ です。",
+        "答えは ~ でも ~ でもなく、@ です。",
+        "答えは ~ でしょうか。いいえ、答えは @ です。",
+    ],
+)
+def test_japanese_replies(shape):
+    three = ("True", "False", "Uncertain")
+    for label, other in zip(three, (*three[1:], three[0]), strict=True):
+        for reasoning in ("", "前提3より、これは ~ です。もし逆なら ~ になります。\n\n"):
+            reply = (reasoning + shape).replace("@", label).replace("~", other)
+            assert read_label(reply, three) == label, reply
+
+
 def test_with_three_labels_valid_reasoning_does_not_overrule_the_label():
     three = ("True", "False", "Uncertain")
     assert read_label("False\n\nThis inference is valid.", three) == "False"

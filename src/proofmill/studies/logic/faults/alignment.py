@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import permutations
 from operator import itemgetter
 
+from proofmill.studies.logic.faults.katakana import romanised
 from proofmill.studies.logic.fol.jsonfol import Symbol
 
 Alignment = dict[int, int]
@@ -78,7 +79,9 @@ def pinned_names(answer: _Symbols, gold: _Symbols) -> Alignment:
     used: set[int] = set()
     for pair, score in sorted(similarity.items(), key=itemgetter(1), reverse=True):
         rivals = (each for name in pair for each in pairs_of[name] if used.isdisjoint(each))
-        if used.isdisjoint(pair) and all(each == pair or similarity[each] < score for each in rivals):
+        if used.isdisjoint(pair) and all(
+            each == pair or similarity[each] < score for each in rivals
+        ):
             pinned[pair[0]] = pair[1]
             used.update(pair)
     return pinned
@@ -112,7 +115,7 @@ def _similarity(name: str, gold: str) -> tuple[bool, int, bool, bool]:
 @lru_cache(4096)
 def _words(name: str) -> tuple[str, ...]:
     # A character at a time, since sorting a long run of combining marks takes quadratic time.
-    decomposed = "".join(unicodedata.normalize("NFKD", c) for c in name)
+    decomposed = "".join(unicodedata.normalize("NFKD", c) for c in romanised(name))
     plain = "".join(c for c in decomposed if not unicodedata.combining(c))
     words = _WORD.findall(_WORD_START.sub(" ", plain).casefold())
     return tuple(word for word in words if word not in _STOP_WORDS)

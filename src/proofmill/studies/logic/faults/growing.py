@@ -113,7 +113,10 @@ class Grower:
 
     def _unmatched(self, alignment: Alignment) -> tuple[list[int], list[int]]:
         found, gold = (
-            [(each is side.sentences[-1], signature(aligned(each.tree, names))) for each in side.sentences]
+            [
+                (each is side.sentences[-1], signature(aligned(each.tree, names)))
+                for each in side.sentences
+            ]
             for side, names in ((self._ours, alignment), (self._theirs, {}))
         )
         shared = set(found).intersection(gold)
@@ -157,10 +160,14 @@ class Grower:
     def _loosened(self, alignment: Alignment, reach: int) -> Alignment:
         """Without the names within `reach` sentences of an unmatched one."""
         near = set[int]()
-        for side, unmatched in zip((self._ours, self._theirs), self._unmatched(alignment), strict=True):
+        for side, unmatched in zip(
+            (self._ours, self._theirs), self._unmatched(alignment), strict=True
+        ):
             names = {name for at in unmatched for name in side.names(at)}
             for _ in range(reach):
-                names = {each for name in names for at in side.mentions[name] for each in side.names(at)}
+                names = {
+                    each for name in names for at in side.mentions[name] for each in side.names(at)
+                }
             near |= names
         return {ours: theirs for ours, theirs in alignment.items() if not {ours, theirs} & near}
 

@@ -17,7 +17,7 @@ from proofmill.studies.logic.fol.notation.names import OPERATOR_LIKE, VARIABLE_L
 
 MAX_CHARACTERS = 20_000
 
-_BARE_NAME = regex(r"\w(?:[\w\u0300-\u036f’'-]|\.\w)*+")
+_BARE_NAME = regex(r"\w(?:[\w\u0300-\u036f’'-]|[.・]\w)*+")
 _BARE_VARIABLE = regex(r"\w++[’']*+")
 _RESERVED = regex("not|true|false", re.I)
 _SYMBOLS = {fol.And: "∧", fol.Or: "∨", fol.Xor: "⊕", fol.Implies: "→", fol.Iff: "↔"}

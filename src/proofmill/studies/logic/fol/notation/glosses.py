@@ -17,7 +17,7 @@ from proofmill.studies.logic.fol.notation.layout import (
 )
 from proofmill.studies.logic.fol.notation.markup import QUOTED
 
-_SUBHEADING = regex(r"[#\s]*+(?:facts|rules|formulas?|translation|FOL):?", re.I)
+_SUBHEADING = regex(r"[#\s]*+(?:facts|rules|formulas?|translation|FOL|翻訳):?", re.I)
 _DECLARATIONS = regex(r"predicates|constants|symbols|definitions", re.I)
 _GLOSS_AFTER = regex(r"\s(?:[-–—]{1,2}\s(.++)|[(\[]([^()\[\]]++)[)\]]\.?)$|\): (.++)")
 _GLOSS_BEFORE = regex(r"([^:→]++)(?::|(?<=[.\"] )→)\s|([^.]++)\.\s")
