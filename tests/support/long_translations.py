@@ -148,7 +148,7 @@ def _japanese(name):
 
 
 def respelt(answer, spelling, rng):
-    """Japanese names are those of the Japanese text. Opaque ones are katakana drawn by lot."""
+    """Japanese names are those of the Japanese text. Opaque ones are kanji drawn by lot."""
     answer, names = json.loads(json.dumps(answer)), {}
 
     def spelt(name, ending):
@@ -158,7 +158,7 @@ def respelt(answer, spelling, rng):
                 "capitalised": name.swapcase() if name.istitle() else name.title(),
                 "abbreviated": name[:size].title() + "_" * max(0, size - len(name)),
                 "japanese": _japanese(name) + "々" * (size - 3),
-                "opaque": "".join(rng.choices("カキクサシタトナミラルン", k=size)) + ending,
+                "opaque": "".join(rng.choices("山川木花石金火水土竹糸米", k=size)) + ending,
             }[spelling]
             if new not in names.values() or spelling == "capitalised":
                 names[name] = new

@@ -18,7 +18,8 @@ def shown(text):
 
 
 def test_japanese_names_and_punctuation():
-    text = "翻訳：\n∀x（ゴール・キーパー（x） → 褒める（x，ボー氏））。\n結論：\n褒める（アン・リー氏、ボー氏）"
+    rule = "∀x（ゴール・キーパー（x） → 褒める（x，ボー氏））。"
+    text = f"翻訳：\n{rule}\n結論：\n褒める（アン・リー氏、ボー氏）"
     assert shown(text) == [
         "∀x (ゴール・キーパー(x) → 褒める(x, ボー氏))",
         "褒める(アン・リー氏, ボー氏)",
