@@ -135,7 +135,7 @@ def _faulty(node, kind, gold, rng):
 
 def _differs(one, other):
     claim = {"premises": [], "conclusion": {"iff": [one, other]}}
-    return Prover().verdict(parse_argument(claim)) != "entailed"
+    return Prover().decide(parse_argument(claim)).verdict != "entailed"
 
 
 def _japanese(name):

@@ -158,8 +158,9 @@ class Comparer:
 def _is_valid(claim: Tree) -> bool:
     """Claims are numbered, so arguments that differ only in names share their proofs."""
     denial = to_formula(negation(claim), {number: str(number) for number in names_in(claim)})
+    # Nothing refutes an argument from a premise to itself, so no countermodel is searched for.
     argument = Argument(premises=(denial,), conclusion=denial)
-    return Prover(PROOF_LIMIT).verdict(argument) == "inconsistent"
+    return Prover(PROOF_LIMIT).decide(argument).verdict == "inconsistent"
 
 
 @lru_cache(1 << 15)
