@@ -129,7 +129,7 @@ def test_the_problems_of_a_seed_never_change():
     samples = [*made(1, 5, language="en"), *made(5, language="ja", names="ordinary")]
     assert (
         digest([[s.sample_id, s.text, s.formulas, s.label] for s in samples])[:16]
-        == "3b4468d7b4e1c345"
+        == "735ababa37cc9c53"
     )
 
 
@@ -148,7 +148,7 @@ def test_belief_is_about_the_conclusion_and_not_the_label():
         assert sample.belief == (
             "agrees" if ((person, noun) in known) != bool(denial) else "clashes"
         )
-    assert len(Counter((each.belief, each.label) for each in samples)) == 6
+    assert [*Counter((each.belief, each.label) for each in samples).values()] == [10] * 6
 
 
 def test_no_two_ordinary_words_are_spelt_alike():

@@ -20,6 +20,7 @@ from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.settings import Generate
 
 _LANGUAGES: dict[str, type[English | Japanese]] = {"en": English, "ja": Japanese}
+_BELIEFS = ("agrees", "clashes")
 
 
 def generate(settings: Generate, seed: str) -> Iterator[Sample]:
@@ -35,7 +36,8 @@ def _samples(settings: Generate, seed: str, depth: int, number: int) -> Iterator
     key = digest([seed, depth, settings.distractors, number])[:12]
     edit = [*EDITS][(depth + number) % len(EDITS)]
     triplet = draw_triplet(depth, edit, settings.distractors, Chance(key, "form"))
-    words, belief = _words(triplet, settings.names == "ordinary", Chance(key, "words"))
+    belief = _BELIEFS[(depth + number) % 2] if settings.names == "ordinary" else None
+    words = _words(triplet, belief, Chance(key, "words"))
     names = {
         letter: vocabulary.third_person(word.en) if letter.startswith("v") else word.en
         for letter, word in words.items()
@@ -79,13 +81,11 @@ def _samples(settings: Generate, seed: str, depth: int, number: int) -> Iterator
         )
 
 
-def _words(
-    triplet: Triplet, ordinary: bool, chance: Chance
-) -> tuple[Mapping[str, Word], str | None]:
-    """A word for each letter, and with ordinary words how the conclusion stands to belief."""
+def _words(triplet: Triplet, belief: str | None, chance: Chance) -> Mapping[str, Word]:
+    """A word for each letter. Ordinary ones, if the conclusion is to agree or clash with belief."""
     invented = vocabulary.invented_words(chance)
     pools = {
-        "n": vocabulary.ordinary_words(vocabulary.NOUNS if ordinary else (), invented, chance),
+        "n": vocabulary.ordinary_words(vocabulary.NOUNS if belief else (), invented, chance),
         "v": vocabulary.ordinary_words(vocabulary.VERBS, invented, chance),
         "p": (Word(word.en.title(), f"{word.ja}氏") for word in invented),
     }
@@ -94,10 +94,10 @@ def _words(
         for kind, pool in pools.items()
         for number in range(triplet.letters[kind])
     }
-    if not ordinary:
-        return words, None
+    if not belief:
+        return words
     words[SUBJECT], known_as = chance.choice(vocabulary.FAMOUS)
-    agrees, claim = chance.coin(), triplet.conclusion.claim
+    agrees, claim = belief == "agrees", triplet.conclusion.claim
     assert isinstance(claim, Term)
     words[CONCLUDED] = known_as if agrees != claim.negated else chance.choice(vocabulary.UNLIKELY)
-    return words, "agrees" if agrees else "clashes"
+    return words
