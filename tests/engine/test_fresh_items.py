@@ -30,6 +30,15 @@ def compared(project, *names):
     return json.loads(project.call("compare", *names, "--format", "json").out)
 
 
+def test_the_plan_blames_the_period_or_generate_and_not_the_seed(project, clock):
+    project.run()
+    clock.today += WEEK
+    project.config["logic.en"]["generate"]["per_depth"] = 6
+    planned = project.call("plan").out
+    assert "setting generate changed, setting period changed" in planned
+    assert "seed" not in planned
+
+
 def test_the_gate_sets_a_new_period_against_the_last_like_with_like(project, server, clock):
     settings = project.config["logic.en"]
     settings["by"] = "depth"

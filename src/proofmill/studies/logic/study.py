@@ -77,8 +77,7 @@ def _dataset(blueprint: LogicBlueprint) -> Dataset:
     examples = partial(load_examples, mapping=mapping, seed=seed)
     if settings.generate:
         period = blueprint.period or settings.fresh
-        draw = str(seed) if period == "never" else f"{seed}/{period}"
-        generated = partial(load_generated, settings=settings.generate, seed=draw)
+        generated = partial(load_generated, generate=settings.generate, seed=seed, period=period)
         return Dataset(generated, [], load_examples=examples)
     return Dataset(
         partial(load, mapping=mapping, per_scheme=settings.per_scheme, seed=seed),

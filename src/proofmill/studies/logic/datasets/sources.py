@@ -16,7 +16,7 @@ from proofmill.reading.text import read_source
 from proofmill.studies.logic.datasets.aac.config import looks_like_config, read_config
 from proofmill.studies.logic.datasets.aac.generator import config_makers
 from proofmill.studies.logic.datasets.built_in.generator import Maker, built_in_makers, draw_twins
-from proofmill.studies.logic.datasets.chains.generator import generate
+from proofmill.studies.logic.datasets.chains import generator
 from proofmill.studies.logic.datasets.folio import looks_like_folio, read_folio
 from proofmill.studies.logic.datasets.rows import read_rows
 from proofmill.studies.logic.datasets.samples import LABELS, VALID, Sample
@@ -55,10 +55,12 @@ def load(
     return Contents(items, rows=_rows)
 
 
-def load_generated(job: Job, *, settings: Generate, seed: str) -> Contents[SampleItem]:
+def load_generated(job: Job, *, generate: Generate, seed: int, period: str) -> Contents[SampleItem]:
+    """`plan` names the parameter that changed, so each is called as the user knows it."""
+    draw = str(seed) if period == "never" else f"{seed}/{period}"
     items = [
         _item(sample, "generate", _as_record(sample, sample.sample_id, _DESCRIBED_CHAINS))
-        for sample in generate(settings, seed)
+        for sample in generator.generate(generate, draw)
     ]
     return Contents(items, rows=_rows)
 
