@@ -57,6 +57,8 @@ class ExamExperiment(EvaluationSettings):
     """Decides the few-shot examples, and the questions that `limit` keeps."""
     pass_marks: dict[Year, Count] = Field(default_factory=dict)
     """Pass marks by year, as `{ 2027 = 95 }`. They add to the built-in ones, and win over them."""
+    statutes: OneOrMore[str] | None = None
+    """The laws' text, as tables or e-Gov's XML: a file, a folder, a glob, or a list of them."""
     roles: Roles = Roles()
     """A model for any role of `multi_agent`. Left out, a role is played by the cell's model."""
 

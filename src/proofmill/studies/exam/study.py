@@ -1,6 +1,6 @@
 """The bar exam study: Japan's short-answer test, by its official scoring."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -20,6 +20,7 @@ from proofmill.extend import (
 )
 from proofmill.extend.evaluation.method import Answering
 from proofmill.extend.evaluation.modifiers import repair, verify
+from proofmill.extend.stage import BaseStage
 from proofmill.extend.study import RECORD_SUFFIXES, SQL
 from proofmill.extend.training_set import TRAINING_OUTPUTS
 from proofmill.llm.prompts import Prompt
@@ -30,6 +31,8 @@ from proofmill.studies.exam.methods import SHORTLIST, SHOTS, ask_once, multi_age
 from proofmill.studies.exam.papers import downloads
 from proofmill.studies.exam.scoring import describe_reply, read_digits, score_digits
 from proofmill.studies.exam.settings import TRAINING_PROMPTS, ExamExperiment, Roles
+from proofmill.studies.exam.statutes.source import statutes_stage
+from proofmill.studies.exam.statutes.tables import STATUTES
 from proofmill.studies.exam.tables import ANSWERS, QUESTIONS, YEARS
 from proofmill.studies.exam.training.sets import training_set
 from proofmill.warehouse.manifest import StageId
@@ -148,6 +151,12 @@ def _scorer(blueprint: ExamBlueprint) -> Scorer:
     return Scorer(score, unanswered=score, describe=describe_reply)
 
 
+def _stages(blueprint: ExamBlueprint) -> Iterator[BaseStage]:
+    if statutes := statutes_stage(blueprint):
+        yield statutes
+    yield from EVALUATION.stages(blueprint)
+
+
 def _training_stage(blueprint: ExamBlueprint, stage_id: StageId, format: str) -> ComputeStage:
     years, mock = blueprint.settings.test_years, blueprint.settings.source is None
     return ComputeStage(
@@ -193,6 +202,8 @@ EVALUATION = Evaluation(
 
 STUDY = replace(
     EVALUATION.study(),
+    stages=_stages,
+    tables=[*EVALUATION.study().tables, STATUTES],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "exam",
     headlines=[
