@@ -77,6 +77,31 @@ def test_a_second_try_asks_only_for_what_is_missing(tmp_path, mirror, fetch, moc
     assert files_in(tmp_path / keys_in(second)["source"]) == files_in(MOCK)
 
 
+def test_a_refused_moved_or_replaced_pdf_gets_advice(mirror, fetch, mock_exam):
+    mirror.pages |= {pdf(1): (403, b""), pdf(2): (404, b""), pdf(3): b"<p>"}
+    said = fetch("exam", "2001").err
+
+    assert (said.count("refuses this client"), said.count("pages for the 2001 exam")) == (1, 2)
+
+
+def test_statutes_are_fetched_as_of_a_date_and_checked(tmp_path, mirror, fetch):
+    def serve(law_id, name):
+        address = f"/laws.e-gov.go.jp/api/2/law_data/{law_id}?asof=2024-01-01&response_format=xml"
+        law = (MOCK.parent / f"statutes/{name}.xml").read_text("utf-8").partition("\n")[2]
+        reply = f"<law_data_response><law_full_text>{law}</law_full_text></law_data_response>"
+        mirror.pages[address] = reply.encode()
+
+    serve("321CONSTITUTION", "constitution")
+    serve("129AC0000000089", "civil")
+    serve("140AC0000000045", "civil")
+    assert "is 民法, and not 刑法" in fetch("statutes", "2024/1/1").err
+
+    serve("140AC0000000045", "criminal")
+    folder = keys_in(fetch("statutes", "2024-01-01"))["statutes"]
+    assert folder == "data/statutes/2024-01-01"
+    assert files_in(tmp_path / folder) == files_in(MOCK.parent / "statutes")
+
+
 def test_a_pdf_must_be_the_paper_that_was_meant(tmp_path, mirror, fetch, mock_exam):
     pages = mirror.pages
     pages |= {pdf(1): pages[pdf(2)], pdf(2): pages[pdf(5)], pdf(4): pages[pdf(5)], pdf(6): b"<p>"}
@@ -120,6 +145,9 @@ def test_an_edited_file_is_never_overwritten(tmp_path, mirror, fetch):
         (["aac", "2024"], "has no years"),
         (["exam"], "2020, 2024, 2025"),
         (["exam", "2022"], "save its six PDFs"),
+        (["statutes", "2024"], "is not a date"),
+        (["statutes", "2024-02-30"], "is not a date"),
+        (["statutes", "2016-01-01"], "only from 2017-04-01"),
     ],
 )
 def test_bad_usage_sends_nothing(mirror, fetch, words, message):

@@ -17,6 +17,8 @@ class Download:
     name: str
     """Its path below the data folder."""
     check: Verify
+    found_on: str = ""
+    """Where a person finds it, if its publisher is known to move or replace files."""
 
 
 @dataclass(frozen=True)

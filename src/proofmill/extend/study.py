@@ -113,7 +113,7 @@ class Study(Generic[E]):
     starter: str = ""
     """The study's part of the config that `init` writes."""
     downloads: Mapping[str, Callable[[str | None], Release]] = field(default_factory=dict)
-    """What `fetch` offers, by name. Each is given the year, if the user named one."""
+    """What `fetch` offers, by name. Each is given the year or date, if one was named."""
     checkup: Callable[[Sequence[SourceFile]], Iterable[Finding]] | None = None
     """How `doctor` checks the tools that an experiment's files need."""
     takes_added_methods: bool = False

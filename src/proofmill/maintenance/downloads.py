@@ -43,32 +43,45 @@ def fetch_file(
             raise UserError(f"{error} It was left as it is; move it away to fetch anew.") from None
         return False
     url = f"{mirror.rstrip('/')}/{download.url.partition('://')[2]}" if mirror else download.url
+    retry = f"Try again, or save it from a browser as {target}."
+    refused = (
+        "The server refuses this client. Open the address in a browser, "
+        f"save the file as {target}, and run this command again to check it."
+    )
+    moved = download.found_on and (
+        "It may have been moved, or replaced under a new address. "
+        f"Find it on {download.found_on}, and save it as {target}."
+    )
     with replacing(target) as temporary:
         try:
-            _receive(url, temporary, show)
+            status = _receive(url, temporary, show)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise UserError(
-                f"{url}: cannot be fetched ({str(error) or type(error).__name__}). Try again, or "
-                f"save it from a browser as {target}."
-            ) from None
+            reason = str(error) or type(error).__name__
+            raise UserError(f"{url}: cannot be fetched ({reason}). {retry}") from None
+        if status != httpx2.codes.OK:
+            advice = {403: refused, 404: moved, 410: moved}.get(status) or retry
+            raise UserError(f"{url}: cannot be fetched (HTTP {status}). {advice}")
         try:
             download.check(SourceFile(temporary.absolute(), url))
         except UserError as error:
-            raise UserError(f"{error} It was not kept; see what a browser gets there.") from None
+            advice = moved or "See what a browser gets there."
+            raise UserError(f"{error} It was not kept. {advice}") from None
     return True
 
 
-def _receive(url: str, path: Path, show: Callable[[int, int | None], None]) -> None:
+def _receive(url: str, path: Path, show: Callable[[int, int | None], None]) -> int:
+    """Return the HTTP status. Only with 200 is the body saved."""
     with (
         httpx2.Client(timeout=_TIMEOUT, headers=_HEADERS, trust_env=not is_loopback(url)) as client,
         client.stream("GET", url, follow_redirects=True) as response,
         path.open("wb") as file,
     ):
         if response.status_code != httpx2.codes.OK:
-            raise httpx2.HTTPError(f"HTTP {response.status_code}")
+            return response.status_code
         announced = int(response.headers.get("content-length", 0))
         for chunk in response.iter_bytes():
             file.write(chunk)
             if max(announced, file.tell()) > SIZE_LIMIT:
                 raise UserError(f"{url}: is over the limit of {SIZE_LIMIT / 1e6:g} MB a file.")
             show(file.tell(), announced or None)
+        return response.status_code

@@ -37,6 +37,7 @@ def test_the_shipped_files_are_what_their_source_writes(tmp_path):
         return {
             path.relative_to(folder): pages(path) if path.suffix == ".pdf" else path.read_bytes()
             for path in folder.rglob("*.*")
+            if path.parent.name != "statutes"  # These are their own source.
         }
 
     write_samples(tmp_path)

@@ -17,8 +17,11 @@ from proofmill.terminal.options import printable, say
 
 
 def fetch(
-    name: Annotated[str, typer.Argument(help="The dataset, such as aac, folio or exam.")],
-    year: Annotated[str | None, typer.Argument(help="The exam's year, such as 2024.")] = None,
+    name: Annotated[str, typer.Argument(help="The dataset, such as aac, exam or statutes.")],
+    year: Annotated[
+        str | None,
+        typer.Argument(help="The exam's year, such as 2024, or the statutes' date, as 2024-01-01."),
+    ] = None,
     output: Annotated[
         Path, typer.Option(metavar="DIR", help="The dataset gets a folder in this one.")
     ] = Path("data"),

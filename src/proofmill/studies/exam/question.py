@@ -38,3 +38,5 @@ class Question:
     columns: Mapping[str, object] = field(default_factory=dict, compare=False)
     """Its row, if it comes from a table."""
     target_columns: Collection[str] = field(default=(), compare=False)
+    pictured: bool = False
+    """Whether the booklet prints a picture in it, which `text` lacks."""

@@ -31,6 +31,7 @@ from proofmill.studies.exam.methods import SHORTLIST, SHOTS, ask_once, multi_age
 from proofmill.studies.exam.papers import downloads
 from proofmill.studies.exam.scoring import describe_reply, read_digits, score_digits
 from proofmill.studies.exam.settings import TRAINING_PROMPTS, ExamExperiment, Roles
+from proofmill.studies.exam.statutes.downloads import statutes as download_statutes
 from proofmill.studies.exam.statutes.source import statutes_stage
 from proofmill.studies.exam.statutes.tables import STATUTES
 from proofmill.studies.exam.tables import ANSWERS, QUESTIONS, YEARS
@@ -215,5 +216,5 @@ STUDY = replace(
     training_set=_training_stage,
     report=_report,
     starter=Path(__file__).with_name("starter.toml").read_text("utf-8"),
-    downloads={"exam": downloads.exam},
+    downloads={"exam": downloads.exam, "statutes": download_statutes},
 )

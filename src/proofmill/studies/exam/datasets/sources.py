@@ -1,6 +1,7 @@
 """Gathers the questions of PDFs and tables, each question once."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from proofmill.errors import Problem, UserError
 from proofmill.reading.mapping import ColumnMap
@@ -8,6 +9,7 @@ from proofmill.reading.sources import SourceFile
 from proofmill.studies.exam.datasets.question_table import read_dataset
 from proofmill.studies.exam.papers.pairing import read_papers
 from proofmill.studies.exam.question import Question
+from proofmill.studies.exam.tables import item_id
 
 _MAX_PROBLEMS_QUOTED = 8
 
@@ -36,7 +38,25 @@ def load_questions(
                 found[key] = each
     if not found:
         raise refusal("The source holds no question.", problems)
-    return [found[key] for key in sorted(found)], list(dict.fromkeys(problems))
+    questions = [found[key] for key in sorted(found)]
+    return questions, [*dict.fromkeys(problems), *_incomplete(questions)]
+
+
+def _incomplete(questions: Sequence[Question]) -> Iterator[Problem]:
+    """One warning for each file and each kind of loss."""
+    affected: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for each in questions:
+        name = item_id(each.year, each.subject, each.question)
+        if each.pictured:
+            affected[each.file, "A picture is not read"].append(name)
+        if "下線部" in "".join(each.text.split()) and "<u>" not in each.text:
+            affected[each.file, "The underlining of 下線部 is not in the text"].append(name)
+    for (file, loss), names in affected.items():
+        message = (
+            f"{loss}, so the model gets an incomplete question: {', '.join(names)}. To mend it, "
+            "give the subject as a table, with pictures described and underlines as <u>…</u>."
+        )
+        yield Problem(file, "", message, warning=True)
 
 
 def refusal(message: str, problems: Sequence[Problem]) -> UserError:

@@ -1,6 +1,7 @@
 """Reads a question booklet into whole questions."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
@@ -48,6 +49,8 @@ class Booklet:
     subject: Subject
     questions: tuple[BookletQuestion, ...]
     mock: bool
+    pictured: frozenset[int] = frozenset()
+    """The numbers of the questions that hold a picture."""
 
 
 def booklet_subject(document: Document) -> Subject | None:
@@ -70,7 +73,23 @@ def parse_booklet(document: Document) -> Booklet:
         if number in questions:
             raise damaged(document.file, f"question {number}", "is printed twice.")
         questions[number] = _question(document.file, number, lines)
-    return Booklet(document.file, subject, tuple(questions.values()), "模擬" in _cover(document))
+    mock = "模擬" in _cover(document)
+    return Booklet(document.file, subject, tuple(questions.values()), mock, _pictured(document))
+
+
+def _pictured(document: Document) -> frozenset[int]:
+    """A picture belongs to the heading before it, unless it is on every page, as a logo is."""
+    pages = document.pages
+    logos = frozenset.intersection(*(page.pictures for page in pages)) if pages[1:] else ()
+    headings = {
+        (page.number, line[0].y): _number(heading[1])
+        for page in pages
+        for line in page.lines
+        if (heading := _heading(_spaced(line)))
+    }
+    places = [*headings]
+    pictures = ((page.number, y) for page in pages for y in page.pictures if y not in logos)
+    return frozenset(headings[places[at - 1]] for each in pictures if (at := bisect(places, each)))
 
 
 def _spaced(line: Line) -> str:

@@ -25,13 +25,15 @@ def exam(spelling: str | None) -> Release:
         )
     folder = f"exam/{year}"
     first_booklet, first_key = _FIRST_IDS[year]
+    found_on = f"the Ministry's pages for the {year} exam (司法試験, 短答式) at www.moj.go.jp"
     files = []
     for offset, subject in enumerate(SUBJECTS):
         booklet, key = _ADDRESS.format(first_booklet + offset), _ADDRESS.format(first_key + offset)
-        files += [
-            Download(booklet, f"{folder}/{subject}-booklet.pdf", partial(_check_booklet, subject)),
-            Download(key, f"{folder}/{subject}-key.pdf", partial(_check_key, subject, year)),
-        ]
+        for kind, url, check in (
+            ("booklet", booklet, partial(_check_booklet, subject)),
+            ("key", key, partial(_check_key, subject, year)),
+        ):
+            files.append(Download(url, f"{folder}/{subject}-{kind}.pdf", check, found_on))
     credit = (
         f"The {year} short-answer test, by the Ministry of Justice, Japan. "
         "Licence: the terms of use of www.moj.go.jp."

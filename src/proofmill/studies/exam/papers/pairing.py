@@ -131,6 +131,7 @@ def _questions(booklet: Booklet, key: Key, year: int) -> list[Question]:
             note=entry.note,
             file=booklet.file,
             mock=booklet.mock,
+            pictured=entry.number in booklet.pictured,
         )
         for entry in sorted(key.entries, key=lambda entry: entry.number)
     ]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pdfplumber
 from pdfminer.ascii85 import ascii85decode
-from pdfminer.layout import LTChar, LTContainer, LTImage, LTItem
+from pdfminer.layout import LTChar, LTComponent, LTContainer, LTImage, LTItem
 from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdftypes import LITERALS_ASCII85_DECODE, LITERALS_FLATE_DECODE, stream_value
@@ -18,6 +18,7 @@ from pdfminer.pdftypes import LITERALS_ASCII85_DECODE, LITERALS_FLATE_DECODE, st
 from proofmill.errors import BadFile
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
+from proofmill.studies.exam.papers.pictures import is_picture
 
 SIZE_LIMIT = 20_000_000
 PAGE_LIMIT = 100
@@ -65,6 +66,8 @@ class PdfPage:
     lines: list[Line]
     """They run from the top of the page, and leave out the footer."""
     printed_number: int | None
+    pictures: frozenset[int] = frozenset()
+    """How far down the page the middle of each picture is, measured like `Word.y`."""
 
 
 @dataclass(frozen=True)
@@ -187,7 +190,9 @@ def _page(file: SourceFile, number: int, items: Sequence[LTItem]) -> PdfPage:
         lines.pop()
     if not lines and any(isinstance(item, LTImage) for item in items):
         raise damaged(file.name, f"page {number}", "is a scanned image without text.")
-    return PdfPage(number, lines, int(footer[1]) if footer else None)
+    drawn = (item for item in items if isinstance(item, LTComponent) and is_picture(item))
+    pictures = frozenset(round(-(item.y0 + item.y1) / 2) for item in drawn)
+    return PdfPage(number, lines, int(footer[1]) if footer else None, pictures)
 
 
 def _words(glyphs: Line) -> Line:

@@ -56,7 +56,7 @@ def _parsed(file: SourceFile, text: str) -> Element:
 
 
 def _articles_in(division: Element | None) -> Iterator[Element]:
-    """Those that an article quotes or amends are part of its text, so only divisions are entered."""
+    """Only divisions are entered: an article that another one quotes is part of its text."""
     for child in () if division is None else division:
         if child.tag == "Article":
             yield child

@@ -63,7 +63,7 @@ def _load(job: Job) -> Tables:
 
 
 def read_statutes(files: Sequence[SourceFile]) -> tuple[list[dict[str, object]], list[Problem]]:
-    """The rows of `exam_statutes`. A file that cannot be read is an error: a law would be missing."""
+    """The rows of `exam_statutes`. An unreadable file is an error: a law would be missing."""
     found: dict[tuple[str, str], tuple[SourceFile, Article]] = {}
     problems: list[Problem] = []
     for file in files:
