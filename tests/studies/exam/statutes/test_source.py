@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofmill.errors import UserError
+from proofmill.extend import Blueprint
 from proofmill.reading.sources import find_sources
+from proofmill.studies.exam.settings import ExamExperiment
 from proofmill.studies.exam.statutes import law_xml
 from proofmill.studies.exam.statutes.numbers import article_number, law_title
-from proofmill.studies.exam.statutes.source import mock_statutes, read_statutes
+from proofmill.studies.exam.statutes.source import mock_statutes, read_statutes, statutes_stage
 from proofmill.studies.exam.study import mock_exam
 
 
@@ -161,3 +163,26 @@ def test_the_mock_statutes_are_no_questions():
 
     assert ({row["law"] for row in rows}, problems) == ({"日本国憲法", "民法", "刑法"}, [])
     assert not {file.path for file in mock_statutes()} & {file.path for file in mock_exam()}
+
+
+@pytest.mark.slow
+def test_a_run_fills_the_table_from_a_folder(project):
+    del project.config["logic.aac"]
+    project.config["exam.open"] = {"models": "a", "limit": 1, "statutes": "law"}
+    project.write("law/LICENSE", "Free to use.")
+    project.write("law/a.xml", LAW)
+    project.write("law/b.csv", "法令名,条,本文\n憲法,第九条,平和\n".encode("cp932"))
+    project.run()
+
+    assert project.value("select count(*) from exam_statutes where law = '架空法'") == 8
+    assert project.value("select article from exam_statutes where law = '日本国憲法'") == "9"
+
+
+def test_a_real_exam_never_gets_the_mock_statutes(tmp_path):
+    def stage(**keys):
+        settings = ExamExperiment(models=["a"], methods=["zero_shot+statutes"], **keys)
+        return statutes_stage(Blueprint("exam", "open", settings, tmp_path, library=None))
+
+    assert stage().files == mock_statutes()
+    with pytest.raises(UserError, match="fetch statutes"):
+        stage(source="papers")
