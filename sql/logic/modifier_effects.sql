@@ -26,32 +26,25 @@ cells as (
         accuracy.*,
         spent.requests,
         spent.tokens,
-        spent.cost_usd,
-        string_split(accuracy.method, '+') as parts
+        spent.cost_usd
     from logic_accuracy as accuracy
     inner join spent using (experiment, model, method)
-),
-
-modified as (
-    select
-        *,
-        unnest(list_slice(parts, 2, -1)) as modifier
-    from cells
 )
 
 select
     modified.experiment,
     modified.model,
     modified.method,
-    modified.modifier,
-    base.method as baseline,
+    pairs.modifier,
+    pairs.baseline,
     modified.success_rate - base.success_rate as success_gain,
     modified.overall_accuracy - base.overall_accuracy as accuracy_gain,
     (modified.requests - base.requests)::bigint as extra_requests,
     (modified.tokens - base.tokens)::bigint as extra_tokens,
     modified.cost_usd - base.cost_usd as extra_cost_usd,
     modified.errors + base.errors as errors
-from modified
+from modifier_baselines(cells) as pairs
+inner join cells as modified using (experiment, model, method)
 inner join cells as base using (experiment, model)
-where list_sort(list_append(base.parts, modified.modifier)) = list_sort(modified.parts)
+where base.method = pairs.baseline
 order by all

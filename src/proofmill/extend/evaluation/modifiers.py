@@ -9,7 +9,7 @@ from typing import Any
 from proofmill.errors import Unparsed
 from proofmill.extend.evaluation.dataset import Item
 from proofmill.extend.evaluation.method import Answering, Method, Replies, as_reply
-from proofmill.extend.evaluation.scorer import Chooser, Reader, Score, read
+from proofmill.extend.evaluation.scorer import Chooser, Election, Reader, Score, read
 from proofmill.extend.evaluation.settings import MAX_VOTES
 from proofmill.extend.study import Blueprint
 from proofmill.llm.prompts import Prompt
@@ -79,13 +79,13 @@ def verify(method: Method, blueprint: Blueprint[Any], review: Review | None = No
     """Have the model review its answer. The review's answer counts if it can be read."""
     review = review or partial(look_again, prompt=blueprint.prompt("modifier_verify"))
     answer = partial(_reviewing, answer=method.answer, review=review)
-    return replace(method, answer=answer, choosers=(Chooser(_after_review), *method.choosers))
+    return replace(method, answer=answer, choosers=(Chooser(after_review), *method.choosers))
 
 
 def vote(method: Method, blueprint: Blueprint[Any]) -> Method:
     """Draw several answers, and take the commonest."""
     answer = partial(_drawing, answer=method.answer, votes=blueprint.settings.votes)
-    return replace(method, answer=answer, choosers=(Chooser(_elect), *method.choosers))
+    return replace(method, answer=answer, choosers=(Election(_elect), *method.choosers))
 
 
 MODIFIERS = {"repair": Modifier(repair), "verify": Modifier(verify), "vote": Modifier(vote)}
@@ -123,7 +123,7 @@ async def look_again(item: Item, ask: Ask, first: Exchange, *, prompt: Prompt) -
     return (await first.follow_up(prompt.render(), "verify")).reply
 
 
-def _after_review(scores: Mapping[str, Score]) -> Score:
+def after_review(scores: Mapping[str, Score]) -> Score:
     first, review = scores["first"], scores.get("review")
     if review is None or review.answer is None:
         final, effect = first, "unreadable" if review else "skipped"
@@ -149,13 +149,19 @@ async def _drawing(item: Item, ask: Ask, *, answer: Answering, votes: int) -> Re
 
 
 def _elect(scores: Mapping[str, Score]) -> Score:
+    return commonest([*scores.values()])
+
+
+def commonest(draws: Sequence[Score]) -> Score:
     """The earliest draw among those whose answer has the most votes. Draws without one abstain."""
-    draws = list(scores.values())
     votes = Counter(each.answer for each in draws if each.answer is not None)
     if not votes:
         return draws[0]
     [(elected, _)] = votes.most_common(1)
     winner = next(each for each in draws if each.answer == elected)
-    tally = ", ".join(f"{answer} {count}" for answer, count in votes.most_common())
-    note = f"Votes of {len(draws)} draws: {tally}. {winner.detail or ''}"
+    note = f"Votes of {len(draws)} draws: {tally(votes)}. {winner.detail or ''}"
     return replace(winner, detail=note.strip())
+
+
+def tally(votes: Counter[str]) -> str:
+    return ", ".join(f"{answer} {count}" for answer, count in votes.most_common())

@@ -55,6 +55,8 @@ class Scorer:
     memory: int = 0
     slow: bool = False
     """Whether it is worth sending to the cluster, if there is one."""
+    elect: Callable[[Item, Sequence[Score]], Score] | None = None
+    """Makes one score of the draws of `+vote`. Left out: the commonest answer wins."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,11 @@ class Chooser:
     choose: Callable[[Mapping[str, Score]], Score]
     view: Callable[[Item, str], Item] | None = None
     """The item as the reply of that name was asked, if the modifier changed it."""
+
+
+@dataclass(frozen=True)
+class Election(Chooser):
+    """The chooser of `+vote`, which gives way to the scorer's `elect`."""
 
 
 class _Draw(NamedTuple):
@@ -125,6 +132,9 @@ def check(
         for name, branch in groupby(draws, lambda draw: draw.path[depth]):
             seen = chooser.view(item, name) if chooser.view else item
             scores[name] = decide(seen, [*branch], depth + 1)
+        if scorer.elect and isinstance(chooser, Election):
+            failed = [each for each in scores.values() if each.status == "error"]
+            return failed[0] if failed else scorer.elect(item, [*scores.values()])
         return chooser.choose(scores)
 
     def scored() -> Iterator[tuple[int, Item, Score]]:

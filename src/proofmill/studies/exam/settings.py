@@ -48,11 +48,13 @@ class ExamExperiment(EvaluationSettings):
     column_names = ("question", "answer", "points", "subject", "year", "number")
 
     methods: OneOrMore[str] = Field(default=["zero_shot"])
-    """`zero_shot`, `few_shot` or `multi_agent`, with any of `+repair`, `+verify` and `+vote`."""
+    """`zero_shot`, `few_shot`, `cot` or `multi_agent`, with any of `+repair`, `+verify` and `+vote`."""
     test_years: OneOrMore[Year] | None = None
     """The years to sit. Years before the earliest are the training set. Left out: the latest."""
     scoring: Literal["official", "paper"] = "official"
     """Each question's official rule, or the paper's simpler one."""
+    vote_by: Literal["answer", "slot"] = "answer"
+    """Whether `+vote` takes the commonest whole answer, or the commonest digit of each slot."""
     seed: int = 0
     """Decides the few-shot examples, and the questions that `limit` keeps."""
     pass_marks: dict[Year, Count] = Field(default_factory=dict)

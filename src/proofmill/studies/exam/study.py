@@ -36,6 +36,7 @@ from proofmill.studies.exam.statutes.source import statutes_stage
 from proofmill.studies.exam.statutes.tables import STATUTES
 from proofmill.studies.exam.tables import ANSWERS, QUESTIONS, YEARS
 from proofmill.studies.exam.training.sets import training_set
+from proofmill.studies.exam.voting import elect
 from proofmill.warehouse.manifest import StageId
 from proofmill.warehouse.query import Snapshot
 
@@ -117,6 +118,10 @@ def _zero_shot(blueprint: ExamBlueprint, model: str) -> Method:
     return _in_one_turn(blueprint, "zero_shot")
 
 
+def _cot(blueprint: ExamBlueprint, model: str) -> Method:
+    return _in_one_turn(blueprint, "cot")
+
+
 def _few_shot(blueprint: ExamBlueprint, model: str) -> Method:
     shots = partial(drawn, count=SHOTS, seed=blueprint.settings.seed)
     return replace(_in_one_turn(blueprint, "few_shot"), examples=shots)
@@ -149,7 +154,8 @@ def _verify(method: Method, blueprint: ExamBlueprint) -> Method:
 
 def _scorer(blueprint: ExamBlueprint) -> Scorer:
     score = partial(score_digits, official=blueprint.settings.scoring == "official")
-    return Scorer(score, unanswered=score, describe=describe_reply)
+    vote = partial(elect, score=score, by_slot=blueprint.settings.vote_by == "slot")
+    return Scorer(score, unanswered=score, describe=describe_reply, elect=vote)
 
 
 def _stages(blueprint: ExamBlueprint) -> Iterator[BaseStage]:
@@ -193,7 +199,7 @@ def mock_exam() -> list[SourceFile]:
 EVALUATION = Evaluation(
     "exam",
     _dataset,
-    {"zero_shot": _zero_shot, "few_shot": _few_shot, "multi_agent": _multi_agent},
+    {"zero_shot": _zero_shot, "few_shot": _few_shot, "cot": _cot, "multi_agent": _multi_agent},
     _scorer,
     modifiers=MODIFIERS | {"repair": Modifier(_repair), "verify": Modifier(_verify)},
     settings=ExamExperiment,

@@ -211,3 +211,31 @@ def test_a_reply_that_runs_on_is_read_to_its_end(piece):
 def test_strict_means_digits_alone():
     replies = ["212\n", "２", "2,1,2", "2。", ""]
     assert [is_strict(reply) for reply in replies] == [True, True, False, False, False]
+
+
+REASONINGS = [
+    "### 検討\n**ア** 民法第94条第2項による。仮に悪意であれば無効である。→ 正しい（1）\n"
+    "**イ** 96条3項、最判昭和49年9月26日。→ 誤り（2）\n\n"
+    "| 記述 | 根拠 | 判定 |\n|---|---|---|\n| ア | 94条2項 | 1 |\n| イ | 3条の2 | 2 |\n\n",
+    "**ア**\n結論：1（正しい）\n**イ**\n問題文：強迫は取り消せる。\n結論：1（正しい）\n\n",
+    "ア．94条による。\n**1**\n\nイ．96条による。\n**1**\n\n",
+    "記述1 刑法39条による。\n解答：2\n\n記述2 刑法41条による。\n解答：2\n\n",
+]
+
+
+@pytest.mark.parametrize("reasoning", REASONINGS)
+@pytest.mark.parametrize(
+    ("ending", "slots", "answer"),
+    [
+        ("**最終解答：121**", 3, "121"),
+        ("## 最終解答\n| ア | イ | ウ |\n|:-:|:-:|:-:|\n| 1 | 2 | 1 |", 3, "121"),
+        ("最終解答：ア・ウ → 2", 1, "2"),
+        ("最終解答：2個（選択肢3）", 1, "3"),
+        ("よって、正しいものはアとウであり、正解は4である。", 1, "4"),
+        ("最終解答：1と3", 2, "13"),
+        ("最終解答：ア・ウ", 1, None),
+        ("", 1, None),
+    ],
+)
+def test_a_statements_mark_is_not_the_answer(reasoning, ending, slots, answer):
+    assert read_answer(reasoning + ending, slots) == answer

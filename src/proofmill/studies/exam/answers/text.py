@@ -1,6 +1,7 @@
 """Removes from a reply the numbers that cannot be its answer."""
 
 import re
+from operator import ne
 
 from proofmill.reading.patterns import regex
 from proofmill.reading.values import folded
@@ -44,6 +45,21 @@ _SUPPOSED = regex(
     r"|\. |\b(?:but|so)\b)[^。;\n)])*+"
     r"|(?<![0-9])[0-9]{1,9}[*」]{0,3}(?:と(?:思い|考え)がち|に見え|になりそう|と(?:なる|なりそう)はず)"
 )
+_STATEMENT = regex(
+    rf"^(?=[-#*【( ]{{0,8}}+(?:(?:記述|選択肢|肢) ?(?:{LABEL}|[1-9])|{LABEL}|[1-9][.)]))",
+    re.MULTILINE,
+)
+_WORDED_MARK = r"(?<!最終)(?<!最終的な)(?:結論|[解回]答|答え|正解)[*:】は ]{1,6}+[12](?![0-9])"
+_BARE_MARK = r"^[-*→ ]{0,6}+[12][* ]{0,4}+$"
+
+
+def _without_marks(text: str, mark: str) -> str:
+    """Drops the 1 or 2 that closes the discussion of each statement, since it is not the answer."""
+    opening, *statements = _STATEMENT.split(text)
+    unmarked = [re.sub(mark, "…", each, count=1, flags=re.MULTILINE) for each in statements]
+    # A single mark may be the answer, so both of the first two statements must have one.
+    is_marked = len(statements) > 1 and all(map(ne, statements[:2], unmarked))
+    return "".join([opening, *unmarked]) if is_marked else text
 
 
 def without_other_numbers(text: str) -> str:
@@ -53,10 +69,14 @@ def without_other_numbers(text: str) -> str:
 
 
 def plain(reply: str, slots: int) -> str:
-    """The folded reply, with each slot's number or heading as a label such as ア."""
+    """The folded reply, with each slot's number or heading as a label such as ア.
+
+    Marks for single statements are left out, unless they may be the digits of the slots.
+    """
     if slots == 1:
-        return folded(reply)
-    return _GLOSS.sub(r"\1 ", folded(_SLOT_NUMBER.sub(_as_label, reply)))
+        return _without_marks(folded(reply), f"{_WORDED_MARK}|{_BARE_MARK}")
+    labelled = _GLOSS.sub(r"\1 ", folded(_SLOT_NUMBER.sub(_as_label, reply)))
+    return _without_marks(labelled, _WORDED_MARK)
 
 
 def _as_label(slot_number: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ from proofmill.report.parts import Entry, Figure, Listing, Section
 from proofmill.report.points import Point
 from proofmill.report.results import Results, Row, experiments
 from proofmill.studies.exam.question import SUBJECTS
+from proofmill.studies.exam.report.gains import what_helped
 from proofmill.studies.exam.report.items import items
 from proofmill.warehouse.query import Snapshot
 
@@ -43,6 +44,7 @@ def _parts(results: Results) -> Iterator[Figure | Listing]:
     for year in results.rows("exam_years"):
         yield from _points(results, year)
         yield from _results(results, year["year"])
+        yield from what_helped(results, year["year"])
         yield from _verification(results, year["year"])
 
 
