@@ -47,6 +47,8 @@ means as (
     group by all
 ),
 
+pairs as (select * from modifier_baselines(means)),
+
 differences as (
     select
         pairs.*,
@@ -59,7 +61,7 @@ differences as (
         own.requests - base.requests as requests,
         own.tokens - base.tokens as tokens,
         own.cost_usd - base.cost_usd as cost_usd
-    from modifier_baselines(means) as pairs
+    from pairs
     inner join means as own using (experiment, model, method)
     inner join means as base using (experiment, model, item_id)
     where base.method = pairs.baseline
@@ -103,6 +105,8 @@ scores as (
     inner join totals using (experiment, model, method, modifier, baseline, year, subject)
 ),
 
+scaled as (select * from clustered_mean(scores)),
+
 bounds as (
     select
         totals.*,
@@ -112,8 +116,7 @@ bounds as (
         -- in changes that the questions happened not to show.
         totals.max_points * (1 - pow(0.025, 1 / nullif(totals.questions, 0))) as unseen
     from totals
-    inner join clustered_mean(scores) as scaled
-        using (experiment, model, method, modifier, baseline, year, subject)
+    inner join scaled using (experiment, model, method, modifier, baseline, year, subject)
 )
 
 select

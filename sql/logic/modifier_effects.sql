@@ -29,7 +29,9 @@ cells as (
         spent.cost_usd
     from logic_accuracy as accuracy
     inner join spent using (experiment, model, method)
-)
+),
+
+pairs as (select * from modifier_baselines(cells))
 
 select
     modified.experiment,
@@ -43,7 +45,7 @@ select
     (modified.tokens - base.tokens)::bigint as extra_tokens,
     modified.cost_usd - base.cost_usd as extra_cost_usd,
     modified.errors + base.errors as errors
-from modifier_baselines(cells) as pairs
+from pairs
 inner join cells as modified using (experiment, model, method)
 inner join cells as base using (experiment, model)
 where base.method = pairs.baseline

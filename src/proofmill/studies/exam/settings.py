@@ -48,7 +48,7 @@ class ExamExperiment(EvaluationSettings):
     column_names = ("question", "answer", "points", "subject", "year", "number")
 
     methods: OneOrMore[str] = Field(default=["zero_shot"])
-    """`zero_shot`, `few_shot`, `cot` or `multi_agent`, with any of `+repair`, `+verify` and `+vote`."""
+    """`zero_shot`, `few_shot`, `cot` or `multi_agent`, with any modifiers, such as `+vote`."""
     test_years: OneOrMore[Year] | None = None
     """The years to sit. Years before the earliest are the training set. Left out: the latest."""
     scoring: Literal["official", "paper"] = "official"
