@@ -94,7 +94,7 @@ def shortcut_scores(samples: Sequence[Sample]) -> dict[str, float]:
 def _on_text(text: Callable[[Sample], str]) -> Pipeline:
     """Runs of characters stand for words, which Japanese does not set apart."""
     grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), max_features=20_000)
-    return make_pipeline(_each(text), grams, LogisticRegression(C=100, max_iter=200))
+    return make_pipeline(_each(text), grams, LogisticRegression(C=100, max_iter=1_000))
 
 
 def _each(feature: Callable[[Sample], object]) -> FunctionTransformer:

@@ -1,6 +1,7 @@
 """`[logic.NAME]`."""
 
 import re
+from datetime import date
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -15,9 +16,14 @@ GOLD = "gold"
 MAX_DEPTH = 30
 
 _HOW_OFTEN: dict[str, Refresh] = {"never": "never", "daily": "daily", "weekly": "weekly"}
-_PERIOD = re.compile(
-    r"\d{4}-(W(0[1-9]|[1-4]\d|5[0-3])|(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))", re.ASCII
-)
+_PERIOD = re.compile(r"\d{4}-(W\d\d|\d\d-\d\d)", re.ASCII)
+
+
+def _is_period(text: str) -> bool:
+    try:
+        return bool(_PERIOD.fullmatch(text) and date.fromisoformat(text))
+    except ValueError:
+        return False
 
 
 class Generate(Settings):
@@ -71,7 +77,7 @@ class LogicExperiment(EvaluationSettings):
     @field_validator("fresh", mode="before")
     @classmethod
     def _how_often_or_when(cls, fresh: object) -> object:
-        if not (isinstance(fresh, str) and (fresh in _HOW_OFTEN or _PERIOD.fullmatch(fresh))):
+        if not (isinstance(fresh, str) and (fresh in _HOW_OFTEN or _is_period(fresh))):
             raise ValueError(
                 'write "never", "daily", "weekly", or a period such as "2027-01-04" or "2027-W01"'
             )

@@ -188,6 +188,7 @@ def test_japanese_problems_are_asked_in_japanese(tmp_path, server):
         ({"generate": {"depths": [31]}}, "generate.depths"),
         ({"generate": {"depths": []}}, "generate.depths"),
         ({"generate": {"depth": [1]}}, "Did you mean 'depths'"),
+        ({"generate": {}, "fresh": "2027-02-31"}, "or a period such as"),
         ({"generate": {}, "source": "mine.csv"}, "remove it or 'source'"),
     ],
 )
