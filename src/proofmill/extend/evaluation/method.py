@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,11 @@ from proofmill.errors import UserError
 from proofmill.extend.evaluation.dataset import Item, stored_examples, stored_items
 from proofmill.extend.evaluation.long_replies import stored_once
 from proofmill.extend.job import Job, Tables
+from proofmill.extend.stage import Output
 from proofmill.extend.tables import REPLIES
 from proofmill.llm.prompts import Prompt
 from proofmill.llm.reply import Ask, Reply
+from proofmill.warehouse.schema import Table
 
 if TYPE_CHECKING:
     from proofmill.extend.evaluation.scorer import Chooser, Reader, Scorer
@@ -55,12 +58,22 @@ class Method:
     """Reads replies to prompts that are not the method's own. Left out: `reader`."""
     uses_columns: bool = False
     """Whether `answer` reads `item.columns`, which are otherwise not loaded."""
+    inputs: Sequence[Output] = ()
+    """Tables of earlier stages, with a row for each `item_id`. `answer` has it in `item.fields`."""
 
 
 async def generate(
-    job: Job, asker: "Asker", *, answer: Answering, examples: ChooseExamples | None
+    job: Job,
+    asker: "Asker",
+    *,
+    answer: Answering,
+    examples: ChooseExamples | None,
+    tables: Sequence[Table],
 ) -> Tables:
     items = stored_items(job)
+    for row in chain.from_iterable(map(job.rows, tables)):
+        item = items[row.pop("item_id")]
+        items[item.id] = replace(item, fields={**item.fields, **row})
     if examples:
         items = await asyncio.to_thread(_with_examples, job, [*items.values()], examples)
 

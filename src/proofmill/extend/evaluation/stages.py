@@ -57,12 +57,13 @@ def generate_stage(
     name: str,
     method: Method,
 ) -> AskStage:
-    inputs = [items[INPUTS]]
+    inputs = [items[INPUTS], *method.inputs]
     inputs += [solved[EXAMPLES]] if method.examples else []
     inputs += [items[ITEM_FIELDS]] if method.uses_columns else []
+    tables = [each.table for each in method.inputs]
     return AskStage(
         blueprint.id("generate", model, name),
-        partial(generate, answer=method.answer, examples=method.examples),
+        partial(generate, answer=method.answer, examples=method.examples, tables=tables),
         outputs=[REPLIES, LLM_CALLS],
         inputs=inputs,
         files=files_of(method),

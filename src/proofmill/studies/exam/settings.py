@@ -61,6 +61,8 @@ class ExamExperiment(EvaluationSettings):
     """Pass marks by year, as `{ 2027 = 95 }`. They add to the built-in ones, and win over them."""
     statutes: OneOrMore[str] | None = None
     """The laws' text, as tables or e-Gov's XML: a file, a folder, a glob, or a list of them."""
+    statute_characters: Count = 4000
+    """How many characters of statutes `+statutes` may show with a question."""
     roles: Roles = Roles()
     """A model for any role of `multi_agent`. Left out, a role is played by the cell's model."""
 

@@ -32,8 +32,9 @@ from proofmill.studies.exam.papers import downloads
 from proofmill.studies.exam.scoring import describe_reply, read_digits, score_digits
 from proofmill.studies.exam.settings import TRAINING_PROMPTS, ExamExperiment, Roles
 from proofmill.studies.exam.statutes.downloads import statutes as download_statutes
+from proofmill.studies.exam.statutes.modifier import retrieval_stage, with_statutes
 from proofmill.studies.exam.statutes.source import statutes_stage
-from proofmill.studies.exam.statutes.tables import STATUTES
+from proofmill.studies.exam.statutes.tables import PASSAGES, RETRIEVALS, STATUTES
 from proofmill.studies.exam.tables import ANSWERS, QUESTIONS, YEARS
 from proofmill.studies.exam.training.sets import training_set
 from proofmill.studies.exam.voting import elect
@@ -159,9 +160,13 @@ def _scorer(blueprint: ExamBlueprint) -> Scorer:
 
 
 def _stages(blueprint: ExamBlueprint) -> Iterator[BaseStage]:
+    stages = EVALUATION.stages(blueprint)
+    items = next(stages)
+    yield items
     if statutes := statutes_stage(blueprint):
         yield statutes
-    yield from EVALUATION.stages(blueprint)
+        yield retrieval_stage(blueprint, items, statutes)
+    yield from stages
 
 
 def _training_stage(blueprint: ExamBlueprint, stage_id: StageId, format: str) -> ComputeStage:
@@ -201,7 +206,12 @@ EVALUATION = Evaluation(
     _dataset,
     {"zero_shot": _zero_shot, "few_shot": _few_shot, "cot": _cot, "multi_agent": _multi_agent},
     _scorer,
-    modifiers=MODIFIERS | {"repair": Modifier(_repair), "verify": Modifier(_verify)},
+    modifiers={
+        **MODIFIERS,
+        "repair": Modifier(_repair),
+        "verify": Modifier(_verify),
+        "statutes": Modifier(with_statutes),  # The last, so that it reaches the others' requests.
+    },
     settings=ExamExperiment,
     tables=[QUESTIONS, YEARS],
     answers=ANSWERS,
@@ -210,7 +220,7 @@ EVALUATION = Evaluation(
 STUDY = replace(
     EVALUATION.study(),
     stages=_stages,
-    tables=[*EVALUATION.study().tables, STATUTES],
+    tables=[*EVALUATION.study().tables, STATUTES, RETRIEVALS, PASSAGES],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "exam",
     headlines=[

@@ -1,7 +1,8 @@
 """The tables of the open-book exam."""
 
+from proofmill.extend.tables import ITEM_ID
 from proofmill.studies.exam.tables import QUESTION
-from proofmill.warehouse.schema import BOOLEAN, EXPERIMENT, INTEGER, TEXT, Column, Table
+from proofmill.warehouse.schema import BOOLEAN, EXPERIMENT, INTEGER, TEXT, TEXTS, Column, Table
 
 LAW = Column("law", TEXT, "The law's title, such as 民法 or 日本国憲法.")
 ARTICLE = Column("article", TEXT, "The article's number: 709, or 3-2 for 第三条の二.")
@@ -36,4 +37,13 @@ RETRIEVALS = Table(
     ),
     key=("experiment", "item_id", "statement", "rank"),
     split_by="item_id",
+)
+
+PASSAGES = Table(
+    "_exam_passages",
+    "One row per test question.",
+    (ITEM_ID, Column("statutes", TEXTS, "The articles that `+statutes` shows, as it shows them.")),
+    key=("item_id",),
+    split_by="item_id",
+    internal=True,
 )
