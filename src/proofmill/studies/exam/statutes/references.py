@@ -23,22 +23,27 @@ _TOKEN = re.compile(
     f"(?:(?<![0-9{_KANJI_DIGITS}])(?P<ordinal>第 ?)?(?P<number>{_NUMBER}) ?"
     f"|(?P<relative>[前次同])(?P<count>{_NUMBER})?)"
     f"条(?![件文例約理]|項(?<!同条項))(?P<branches>(?:{_BRANCH}){{0,3}})"
-    "|(?P<kind>法律(?!第.{1,9}号)|法(?![律人])典?|条例|条約|規則|規約|規程|憲章|典範|附則|協定|令(?!和))"
+    "|(?P<kind>法律(?!第.{1,9}号)|法(?![律人定的益廷])典?"
+    "|条例|条約|規則|規約|規程|憲章|典範|附則|協定|令(?!和))"
 )
 _NAME = re.compile(f"(?:(?:{_LETTER}|[A-Za-z]){{0,30}}(?:に関する)?)$")
+# Everyday words that end like a title.
 _NO_TITLE = re.compile(
-    "(?:^(?:法律?|令|規則|規約|条例|条約)|[違適不合方手用司立療公私]法|[法命]令)$"
+    "(?:^(?:[合手用公私]?法|法律|令|規則|規約|条例|条約)|[違適不方司立]法|[法命]令)$"
 )
+# Words that may stand before a title without making it another law.
 _FILLER = re.compile(
-    "^(?:現行法?|改正後|改正(?=[民刑])|日本(?!国)|[上前後]記|当該|場合|[以同]上|原則|結果|本件|一方|他方"
-    "|本来|当然|通常|判例上?|根拠|条文|参照|解説|理由|[ア-オ](?![ァ-ヶー]))+"
+    "^(?:現行法?|改正後|(?:改正|新)(?=[民刑])|日本(?!国)|[上前後]記|当該|場合|[以同]上|原則"
+    "|結果|本件|一方|他方|本来|当然|通常|判例上?|根拠|条文|参照|解説|理由|[ア-オ](?![ァ-ヶー]))+"
 )
 _NOT_IN_FORCE = re.compile("(?:改正前|当時|旧|[ァ-ヶー]{3}|[米英独仏韓中外]国)の[「『]?$")
 _ASIDE = r"\([^()]*\)"
 _PART = f"第?{_NUMBER} ?[項号]|[前後]段|本文|ただし書き?|但し?書き?|各[項号]|柱書き?|{_ASIDE}"
+# What may lie between a title and its article, and between the articles of one list.
 _ATTACHED = re.compile(rf"(?:[」』*_ \nの]|{_ASIDE}|第?{_NUMBER}[、,・〜])*[(「]?")
 _LISTED = re.compile(
-    f"(?:{_PART}|[、,・*とやの ]|及び|および|並びに|又は|または|若しくは|から|まで|ないし|乃至|[〜~])*"
+    f"(?:{_PART}|[、,・*とやの ]|及び|および|並びに|又は|または|若しくは"
+    "|から|まで|ないし|乃至|[〜~])*"
 )
 _RANGE = re.compile(f"(?:{_PART})* ?(?:(?P<open>から)|ないし|乃至|[〜~]) ?")
 _RANGE_END = re.compile(f"(?:{_PART})*まで")
