@@ -63,6 +63,8 @@ class ExamExperiment(EvaluationSettings):
     """The laws' text, as tables or e-Gov's XML: a file, a folder, a glob, or a list of them."""
     statute_characters: Count = 4000
     """How many characters of statutes `+statutes` may show with a question."""
+    references: OneOrMore[str] | None = None
+    """Tables of the articles behind each statement, by which retrieval is measured."""
     roles: Roles = Roles()
     """A model for any role of `multi_agent`. Left out, a role is played by the cell's model."""
 

@@ -31,10 +31,17 @@ from proofmill.studies.exam.methods import SHORTLIST, SHOTS, ask_once, multi_age
 from proofmill.studies.exam.papers import downloads
 from proofmill.studies.exam.scoring import describe_reply, read_digits, score_digits
 from proofmill.studies.exam.settings import TRAINING_PROMPTS, ExamExperiment, Roles
+from proofmill.studies.exam.statutes.checking import checking_stages
 from proofmill.studies.exam.statutes.downloads import statutes as download_statutes
 from proofmill.studies.exam.statutes.modifier import retrieval_stage, with_statutes
 from proofmill.studies.exam.statutes.source import statutes_stage
-from proofmill.studies.exam.statutes.tables import PASSAGES, RETRIEVALS, STATUTES
+from proofmill.studies.exam.statutes.tables import (
+    CITATIONS,
+    PASSAGES,
+    REFERENCES,
+    RETRIEVALS,
+    STATUTES,
+)
 from proofmill.studies.exam.tables import ANSWERS, QUESTIONS, YEARS
 from proofmill.studies.exam.training.sets import training_set
 from proofmill.studies.exam.voting import elect
@@ -160,13 +167,13 @@ def _scorer(blueprint: ExamBlueprint) -> Scorer:
 
 
 def _stages(blueprint: ExamBlueprint) -> Iterator[BaseStage]:
-    stages = EVALUATION.stages(blueprint)
-    items = next(stages)
-    yield items
+    items, *cells = EVALUATION.stages(blueprint)
+    stages = [items]
     if statutes := statutes_stage(blueprint):
-        yield statutes
-        yield retrieval_stage(blueprint, items, statutes)
+        stages += [statutes, retrieval_stage(blueprint, items, statutes)]
+    stages += cells
     yield from stages
+    yield from checking_stages(blueprint, stages)
 
 
 def _training_stage(blueprint: ExamBlueprint, stage_id: StageId, format: str) -> ComputeStage:
@@ -220,7 +227,7 @@ EVALUATION = Evaluation(
 STUDY = replace(
     EVALUATION.study(),
     stages=_stages,
-    tables=[*EVALUATION.study().tables, STATUTES, RETRIEVALS, PASSAGES],
+    tables=[*EVALUATION.study().tables, STATUTES, RETRIEVALS, PASSAGES, CITATIONS, REFERENCES],
     prompts=Path(__file__).with_name("prompts"),
     marts=SQL / "exam",
     headlines=[

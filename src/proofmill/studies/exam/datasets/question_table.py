@@ -77,12 +77,12 @@ def read_dataset(
     for record in records:
         fields = record.fields
         with skip_if_bad(file, record, problems):
-            year, subject = paper = _year(fields["year"]), _subject(fields["type"])
+            year, subject = paper = year_of(fields["year"]), subject_of(fields["type"])
             rows_seen[paper] += 1  # Before the other checks, so that a bad row shifts no number.
             numbered = fields.get("number") not in (None, "")
-            number = _positive(fields, "number") if numbered else rows_seen[paper]
+            number = positive(fields, "number") if numbered else rows_seen[paper]
             text, answer = _text(fields), _answer(fields["answer"])
-            points = _positive(fields, "point")
+            points = positive(fields, "point")
             question = Question(
                 year=year,
                 subject=subject,
@@ -111,21 +111,21 @@ def _with_slots(questions: Iterable[Question]) -> Iterator[Question]:
         yield replace(each, slots=tuple(range(first, first + len(each.answer))))
 
 
-def _bad(column: str, value: object, advice: str) -> BadRecord:
+def bad_value(column: str, value: object, advice: str) -> BadRecord:
     found = "empty" if value in (None, "") else repr(str(value)[:40])
     return BadRecord(f"'{column}' is {found}. Write {advice}.")
 
 
-def _year(value: object) -> int:
+def year_of(value: object) -> int:
     if year := year_in(str(whole_number(value) or value)):
         return year
-    raise _bad("year", value, "a year such as 2024, R6 or 令和6年")
+    raise bad_value("year", value, "a year such as 2024, R6 or 令和6年")
 
 
-def _subject(value: object) -> Subject:
+def subject_of(value: object, column: str = "type") -> Subject:
     if subject := _SUBJECT_OF.get(folded(str(value)).removesuffix(" law")):
         return subject
-    raise _bad("type", value, "憲法, 民法 or 刑法, or constitution, civil or criminal")
+    raise bad_value(column, value, "憲法, 民法 or 刑法, or constitution, civil or criminal")
 
 
 def _text(fields: Mapping[str, object]) -> str:
@@ -133,18 +133,18 @@ def _text(fields: Mapping[str, object]) -> str:
     is_text = isinstance(value, str | list) and whole_number(value) is None
     if is_text and (texts := texts_in(fields, "question")):
         return "\n".join(texts).replace("\r\n", "\n")
-    raise _bad("question", value, "the question's whole text")
+    raise bad_value("question", value, "the question's whole text")
 
 
 def _answer(value: object) -> str:
     digits = _SEPARATORS.sub("", folded(str(whole_number(value) or value)))
     if re.fullmatch("[0-9]+", digits) and len(digits) <= _MAX_SLOTS:
         return digits
-    raise _bad("answer", value, "a digit for each slot, such as 3, 212 or 2,1,2")
+    raise bad_value("answer", value, "a digit for each slot, such as 3, 212 or 2,1,2")
 
 
-def _positive(fields: Mapping[str, object], column: str) -> int:
+def positive(fields: Mapping[str, object], column: str) -> int:
     number = whole_number(fields[column])
     if number is not None and 0 < number < 1000:
         return number
-    raise _bad(column, fields[column], "a whole number from 1 to 999")
+    raise bad_value(column, fields[column], "a whole number from 1 to 999")

@@ -10,6 +10,7 @@ from proofmill.report.results import Results, Row, experiments
 from proofmill.studies.exam.question import SUBJECTS
 from proofmill.studies.exam.report.gains import what_helped
 from proofmill.studies.exam.report.items import items
+from proofmill.studies.exam.report.statutes import listings
 from proofmill.warehouse.query import Snapshot
 
 _SUBJECT_MINIMUM = 0.4
@@ -46,6 +47,7 @@ def _parts(results: Results) -> Iterator[Figure | Listing]:
         yield from _results(results, year["year"])
         yield from what_helped(results, year["year"])
         yield from _verification(results, year["year"])
+    yield from listings(results)
 
 
 def _rows(results: Results, table: str, year: int) -> list[Row]:

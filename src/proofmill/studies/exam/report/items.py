@@ -17,6 +17,7 @@ from proofmill.report.parts import (
     verdict_kind,
 )
 from proofmill.report.results import Results, Row, cell_name, grouped, of_answers, of_items
+from proofmill.studies.exam.report import statutes
 
 _ANSWERS = """
     select answers.*, text, form, questions.answer as key, questions.points as worth
@@ -33,21 +34,33 @@ def items(results: Results, chosen: Chosen) -> Iterator[ListedItem]:
     briefly = results.rows(_BRIEFLY, "model, method, repeat", of_items(chosen))
     by_item = grouped(briefly, itemgetter("item_id"))
     everyone = {item_id: _every_answer(answers) for item_id, answers in by_item.items()}
+    articles = statutes.retrieved_articles(results, chosen)
+    citations = statutes.citations(results, chosen)
     order = "year, subject, question, model, method, repeat"
     for row in results.rows(_ANSWERS, order, of_answers(chosen)):
         item_id = row["item_id"]
         key = row["model"], row["method"], row["repeat"], item_id
+        cited = citations.get(key, [])
         facets = {
             "outcome": outcome(row["correct"]),
             **{name: row[name] for name in ("status", "subject", "form", "verification")},
+            "citations": statutes.citation_kinds(cited),
             "year": str(row["year"]),
             "repeat": str(row["repeat"]),
         }
-        opened = partial(_details, key, row, everyone[item_id])
+        opened = partial(_details, key, row, everyone[item_id], articles.get(item_id), cited)
         yield ListedItem(key, f"{item_id}  {row['text'][:120]}", facets, opened, [item_id])
 
 
-def _details(key: AnswerKey, row: Row, everyone: Block, exchanges: Exchanges) -> Block:
+def _details(
+    key: AnswerKey,
+    row: Row,
+    everyone: Block,
+    articles: Block | None,
+    cited: Sequence[Row],
+    exchanges: Exchanges,
+) -> Block:
+    question = block("text", "Question", row["text"])
     return block(
         "group",
         "",
@@ -60,7 +73,8 @@ def _details(key: AnswerKey, row: Row, everyone: Block, exchanges: Exchanges) ->
             status=row["status"],
             repeat=row["repeat"],
         ),
-        block("columns", "", given(block("text", "Question", row["text"])), given(everyone)),
+        block("columns", "", given(question), given(articles), given(everyone)),
+        statutes.cited_articles(cited),
         block("text", "Note", row["detail"]),
         *exchanges(key),
     )
