@@ -52,7 +52,7 @@ format: .venv/installed-dev
 	$(BIN)/ruff format .
 
 docs: .venv/installed  ## Write docs/reference/ from the code
-	$(BIN)/python scripts/references.py
+	$(BIN)/python -m scripts.references
 
 pins: .venv/installed-train  ## Write the installed versions to constraints.txt
 	$(BIN)/python -m pip freeze --all --exclude pip --exclude-editable | sed 's/+.*//' > constraints.txt
