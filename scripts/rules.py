@@ -1,7 +1,7 @@
 """Writes the reference pages on rules and limits, from the modules that apply them.
 
 A section is a module's docstring, without its first line, and then each of its constants that has a
-docstring and holds a number. So a rule is written beside its code, and a limit cannot go out of date.
+docstring and holds a number. So a rule stands beside its code, and a limit cannot go out of date.
 """
 
 import ast
