@@ -1,4 +1,4 @@
-"""Prefect flows and tasks. `run_workspace` is public; see docs/nightly.md."""
+"""Prefect flows and tasks. `run_workspace` is public; see docs/how-to/nightly.md."""
 
 from pathlib import Path
 from typing import Any

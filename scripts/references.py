@@ -130,7 +130,7 @@ def tables() -> Iterator[str]:
     yield "# Tables"
     yield (
         "A study's tables exist once the config has an experiment of it. `history.NAME` adds a\n"
-        "`run_id`. [Querying](../querying.md) explains how to read them."
+        "`run_id`. [Querying](../how-to/query.md) explains how to read them."
     )
     groups = {
         "Every workspace": [*RUN_TABLES.values(), *CORE_TABLES],

@@ -22,4 +22,4 @@ def test_each_example_is_a_valid_config(path):
 @pytest.mark.parametrize("name", ["__init__.py", "methods.py"])
 def test_the_plugin_in_the_manual_is_the_tested_one(name):
     _, code = (ROOT / "examples/plugin/sums" / name).read_text().split("\n\n", 1)
-    assert code in (ROOT / "docs/extending.md").read_text()
+    assert code in (ROOT / "docs/how-to/extend.md").read_text()

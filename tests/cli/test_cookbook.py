@@ -11,7 +11,7 @@ from tests.support.project import Project, endpoint
 
 pytestmark = pytest.mark.slow
 
-PAGE = (Path(__file__).parents[2] / "docs/cookbook.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/how-to/cookbook.md").read_text(encoding="utf-8")
 RECIPES = dict(re.findall(r"^### (.+?)\n.*?```sql\n(.+?)```", PAGE, re.DOTALL | re.MULTILINE))
 TAUTOLOGY = (
     '{"premises": [{"predicate": "P", "args": [{"const": "a"}]}],'

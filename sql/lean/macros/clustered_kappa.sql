@@ -1,6 +1,6 @@
 -- Cohen's kappa, with a 95% interval that allows for related items.
 -- `pairs` has a row per item: grouping_key (a struct), cluster, answer_a and answer_b.
--- docs/lean-evaluation.md explains the method.
+-- docs/studies/lean-evaluation.md explains the method.
 
 -- by_chance is n squared times the agreement to be expected by chance: a whole number, so that an
 -- undefined kappa is found exactly.

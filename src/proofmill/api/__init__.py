@@ -1,1 +1,1 @@
-"""The Python interface, which `proofmill.open` returns. See docs/python.md."""
+"""The Python interface, which `proofmill.open` returns. See docs/how-to/python.md."""

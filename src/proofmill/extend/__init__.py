@@ -1,4 +1,4 @@
-"""All that another package needs to add a method or a study. See docs/extending.md."""
+"""All that another package needs to add a method or a study. See docs/how-to/extend.md."""
 
 from typing import TYPE_CHECKING
 
