@@ -18,7 +18,7 @@ def articles(law, numbers):
 
 
 STATUTES = Statutes(
-    articles("刑法", range(1, 265))
+    articles("刑法", [*range(1, 73), *range(77, 265)])
     + articles("民法", range(1, 175))
     + articles("日本国憲法", [1, 9, 103])
     + articles("少年法", [1, 2, 3])
@@ -32,6 +32,8 @@ STATUTES = Statutes(
         ("刑法", "199-2", False),
         ("刑法", "999", False),
         ("刑法", "200", None),
+        ("刑法", "74", None),
+        ("刑法", "74-2", None),
         ("民法", "90", True),
         ("民法", "709", None),
         ("日本国憲法", "21", None),

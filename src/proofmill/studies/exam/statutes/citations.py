@@ -26,16 +26,19 @@ class Statutes:
         for law, article in self._articles:
             numbers[law].add(_main_number(article))
         self.titles = numbers.keys()
-        self._ends = {law: max(own) for law, own in numbers.items() if _is_whole(law, own)}
+        self._whole = {law: own for law, own in numbers.items() if _is_whole(law, own)}
 
     def has(self, cited: Reference) -> bool | None:
         if cited in self._articles:
             return self._articles[cited] or None  # A repealed article was not invented.
-        if cited.law is None or cited.law not in self._ends:
+        if cited.law is None or cited.law not in self._whole:
             return None
+        number, given = _main_number(cited.article), self._whole[cited.law]
+        if number < max(given):
+            # A law skips no number, so a gap is an article that was repealed or left out.
+            return False if number in given else None
         # Only of the three codes is it known that nothing follows the last article given.
-        is_covered = _main_number(cited.article) < self._ends[cited.law]
-        return False if is_covered or cited.law in _LAST_ARTICLES else None
+        return False if cited.law in _LAST_ARTICLES else None
 
 
 def _main_number(article: str) -> int:
