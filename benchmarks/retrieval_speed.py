@@ -10,8 +10,8 @@ from benchmarks.targets import Row, ceiling_row
 from proofmill.reading.sources import find_sources
 from proofmill.studies.exam.datasets.sources import load_questions
 from proofmill.studies.exam.settings import ExamExperiment
-from proofmill.studies.exam.statutes.retrieval import Retriever
-from proofmill.studies.exam.statutes.source import read_statutes
+from proofmill.studies.exam.statutes.law.source import read_statutes
+from proofmill.studies.exam.statutes.retrieval.retriever import Retriever
 
 
 def speed(arena: Arena) -> Iterator[Row]:

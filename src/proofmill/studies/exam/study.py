@@ -32,9 +32,9 @@ from proofmill.studies.exam.papers import downloads
 from proofmill.studies.exam.scoring import describe_reply, read_digits, score_digits
 from proofmill.studies.exam.settings import TRAINING_PROMPTS, ExamExperiment, Roles
 from proofmill.studies.exam.statutes.checking import checking_stages
-from proofmill.studies.exam.statutes.downloads import statutes as download_statutes
-from proofmill.studies.exam.statutes.modifier import retrieval_stage, with_statutes
-from proofmill.studies.exam.statutes.source import statutes_stage
+from proofmill.studies.exam.statutes.law.downloads import statutes as download_statutes
+from proofmill.studies.exam.statutes.law.source import statutes_stage
+from proofmill.studies.exam.statutes.retrieval.modifier import retrieval_stage, with_statutes
 from proofmill.studies.exam.statutes.tables import (
     CITATIONS,
     PASSAGES,

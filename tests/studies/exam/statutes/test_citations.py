@@ -6,9 +6,9 @@ import pytest
 
 from proofmill.extend import Item
 from proofmill.reading.sources import find_sources
-from proofmill.studies.exam.statutes.citations import Statutes, checked
-from proofmill.studies.exam.statutes.reference_file import read_references
-from proofmill.studies.exam.statutes.references import Reference
+from proofmill.studies.exam.statutes.citations.mentions import Reference
+from proofmill.studies.exam.statutes.citations.replies import Statutes, checked
+from proofmill.studies.exam.statutes.retrieval.reference_file import read_references
 from tests.support.model_server import completion, prompt_of
 from tests.support.project import endpoint
 

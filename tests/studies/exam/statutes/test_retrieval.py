@@ -6,9 +6,9 @@ import pytest
 
 from proofmill.reading.sources import find_sources
 from proofmill.studies.exam.datasets.sources import load_questions
+from proofmill.studies.exam.statutes.law.source import read_statutes
 from proofmill.studies.exam.statutes.queries import queries_of
-from proofmill.studies.exam.statutes.retrieval import Retriever
-from proofmill.studies.exam.statutes.source import read_statutes
+from proofmill.studies.exam.statutes.retrieval.retriever import Retriever
 
 CODE = [
     ("民法", "1", "井戸の利用", "井戸を掘った者は、地下水を汲むことができる。"),

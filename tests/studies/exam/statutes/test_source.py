@@ -8,9 +8,9 @@ from proofmill.errors import UserError
 from proofmill.extend import Blueprint
 from proofmill.reading.sources import find_sources
 from proofmill.studies.exam.settings import ExamExperiment
-from proofmill.studies.exam.statutes import law_xml
+from proofmill.studies.exam.statutes.law import law_xml
+from proofmill.studies.exam.statutes.law.source import mock_statutes, read_statutes, statutes_stage
 from proofmill.studies.exam.statutes.numbers import article_number, law_title
-from proofmill.studies.exam.statutes.source import mock_statutes, read_statutes, statutes_stage
 from proofmill.studies.exam.study import mock_exam
 
 

@@ -10,8 +10,8 @@ from proofmill.extend.study import RECORD_SUFFIXES
 from proofmill.extend.tables import INPUTS, REPLIES
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.studies.exam.settings import ExamExperiment
-from proofmill.studies.exam.statutes.citations import check_citations
-from proofmill.studies.exam.statutes.reference_file import load_references
+from proofmill.studies.exam.statutes.citations.replies import check_citations
+from proofmill.studies.exam.statutes.retrieval.reference_file import load_references
 from proofmill.studies.exam.statutes.tables import CITATIONS, REFERENCES, RETRIEVALS, STATUTES
 
 

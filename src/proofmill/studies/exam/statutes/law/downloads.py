@@ -9,7 +9,7 @@ from proofmill.errors import UserError
 from proofmill.extend.downloads import Download, Release
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
-from proofmill.studies.exam.statutes.law_xml import read_law_xml
+from proofmill.studies.exam.statutes.law.law_xml import read_law_xml
 
 _ADDRESS = "https://laws.e-gov.go.jp/api/2/law_data/{}?asof={}&response_format=xml"
 _CODES = {

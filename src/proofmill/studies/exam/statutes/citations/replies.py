@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from proofmill.extend.evaluation.dataset import Item, stored_items
 from proofmill.extend.evaluation.long_replies import whole_replies
 from proofmill.extend.job import Job, Tables
+from proofmill.studies.exam.statutes.citations.mentions import Reference, find_references
 from proofmill.studies.exam.statutes.numbers import DELETED, law_title
-from proofmill.studies.exam.statutes.references import Reference, find_references
 from proofmill.studies.exam.statutes.tables import CITATIONS, RETRIEVALS, STATUTES
 
 # The Civil Code has since grown to 1050, but an earlier one is whole too.

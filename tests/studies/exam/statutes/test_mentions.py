@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from proofmill.studies.exam.statutes.references import find_references
+from proofmill.studies.exam.statutes.citations.mentions import find_references
 
 LAWS = {"民法": ["1", "2", "3", "3-2", "4", "5", "6", "7", "8"]}
 CODES = {"民法", "刑法", "日本国憲法"}

@@ -15,8 +15,8 @@ from proofmill.reading.records import read_records
 from proofmill.reading.sources import SourceFile, find_sources
 from proofmill.studies.exam.datasets.sources import refusal
 from proofmill.studies.exam.settings import ExamExperiment
-from proofmill.studies.exam.statutes.article import Article, articles
-from proofmill.studies.exam.statutes.law_xml import read_law_xml
+from proofmill.studies.exam.statutes.law.article import Article, articles
+from proofmill.studies.exam.statutes.law.law_xml import read_law_xml
 from proofmill.studies.exam.statutes.numbers import law_title
 from proofmill.studies.exam.statutes.tables import STATUTES
 
@@ -53,7 +53,7 @@ def statutes_stage(blueprint: Blueprint[ExamExperiment]) -> ComputeStage | None:
 
 
 def mock_statutes() -> list[SourceFile]:
-    return find_sources(["samples/statutes"], Path(__file__).parents[1], _SUFFIXES)
+    return find_sources(["samples/statutes"], Path(__file__).parents[2], _SUFFIXES)
 
 
 def _load(job: Job) -> Tables:

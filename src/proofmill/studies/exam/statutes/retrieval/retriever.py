@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from proofmill.extend.evaluation.dataset import stored_items
 from proofmill.extend.job import Job, Tables
 from proofmill.studies.exam.question import SUBJECTS
+from proofmill.studies.exam.statutes.citations.mentions import Reference, find_references
 from proofmill.studies.exam.statutes.numbers import DELETED, law_title
 from proofmill.studies.exam.statutes.queries import queries_of
-from proofmill.studies.exam.statutes.references import Reference, find_references
 from proofmill.studies.exam.statutes.tables import PASSAGES, RETRIEVALS, STATUTES
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from proofmill.reading.bad_records import BadRecord
 from proofmill.reading.sources import SourceFile
 from proofmill.reading.text import read_source
 from proofmill.reading.values import composed
-from proofmill.studies.exam.statutes.article import Article, articles
+from proofmill.studies.exam.statutes.law.article import Article, articles
 from proofmill.studies.exam.statutes.numbers import law_title
 
 SIZE_LIMIT = 20_000_000

@@ -14,7 +14,7 @@ from proofmill.extend.tables import INPUTS
 from proofmill.llm.prompts import Prompt
 from proofmill.llm.reply import Ask, Message, Reply, as_messages
 from proofmill.studies.exam.settings import ExamExperiment
-from proofmill.studies.exam.statutes.retrieval import retrieve
+from proofmill.studies.exam.statutes.retrieval.retriever import retrieve
 from proofmill.studies.exam.statutes.tables import PASSAGES, RETRIEVALS, STATUTES
 
 _STEP = "retrieve"

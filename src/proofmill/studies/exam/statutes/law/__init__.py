@@ -1,0 +1,1 @@
+"""Gets the laws, and reads them into articles."""
