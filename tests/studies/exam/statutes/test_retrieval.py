@@ -7,7 +7,7 @@ import pytest
 from proofmill.reading.sources import find_sources
 from proofmill.studies.exam.datasets.sources import load_questions
 from proofmill.studies.exam.statutes.law.source import read_statutes
-from proofmill.studies.exam.statutes.queries import queries_of
+from proofmill.studies.exam.statutes.retrieval.queries import queries_of
 from proofmill.studies.exam.statutes.retrieval.retriever import Retriever
 
 CODE = [

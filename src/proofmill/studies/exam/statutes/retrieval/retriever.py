@@ -9,11 +9,11 @@ from proofmill.extend.job import Job, Tables
 from proofmill.studies.exam.question import SUBJECTS
 from proofmill.studies.exam.statutes.citations.mentions import Reference, find_references
 from proofmill.studies.exam.statutes.numbers import DELETED, law_title
-from proofmill.studies.exam.statutes.queries import queries_of
+from proofmill.studies.exam.statutes.retrieval.queries import queries_of
 from proofmill.studies.exam.statutes.tables import PASSAGES, RETRIEVALS, STATUTES
 
 if TYPE_CHECKING:
-    from proofmill.studies.exam.statutes.search import Scores
+    from proofmill.studies.exam.statutes.retrieval.search import Scores
 
 _SEARCHED = 10
 _BEST = 3
@@ -31,7 +31,9 @@ class Retriever:
     """Given the rows of `exam_statutes`. A question's result depends on no other question."""
 
     def __init__(self, rows: Iterable[Mapping[str, Any]]) -> None:
-        from proofmill.studies.exam.statutes.search import Index  # NumPy is slow to import.
+        from proofmill.studies.exam.statutes.retrieval.search import (
+            Index,  # NumPy is slow to import.
+        )
 
         ordered = sorted(rows, key=lambda row: (row["law"], row["position"]))
         self._rows = {Reference(row["law"], row["article"]): row for row in ordered}

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from proofmill.studies.exam.statutes.queries import Queries
-from proofmill.studies.exam.statutes.terms import terms
+from proofmill.studies.exam.statutes.retrieval.queries import Queries
+from proofmill.studies.exam.statutes.retrieval.terms import terms
 
 Scores = NDArray[np.floating[Any]]
 
