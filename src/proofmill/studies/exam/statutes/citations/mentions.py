@@ -17,7 +17,7 @@ _NUMBER = f"(?:1,0[0-9]{{2}}|[0-9]{{1,5}}|[{_KANJI_DIGITS}]{{1,9}})(?![0-9])"
 # Branches start at two, and a number that counts something is none: 95条の1項, 709条の4要件.
 _BRANCH = (
     f"の(?![1一][^0-9{_KANJI_DIGITS}]|[1一]$)(?>{_NUMBER})"
-    f"(?:(?![つか]所|[つ%％]|か[月国]| [項号]|{_LETTER})"
+    f"(?:(?![つか]所|[つ%％]|[/／.][0-9]|か[月国]| [項号年月日割分]|{_LETTER})"
     "|(?=[第及又並若乃前後本各但柱等違所参適]|類推))"
 )
 _TOKEN = re.compile(

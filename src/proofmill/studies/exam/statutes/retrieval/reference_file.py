@@ -61,7 +61,8 @@ def load_references(job: Job) -> Tables:
                 problems.append(_doubt(file, place, f"{fault} Check the law and the number."))
             kept.append(wanted)
         if not sat & {wanted.item_id for wanted in listed}:
-            problems.append(_doubt(file, "", "names no question that is sat. Check `test_years`."))
+            fault = "names no question that is sat. Check `test_years` and `limit`."
+            problems.append(_doubt(file, "", fault))
         job.report(dict.fromkeys(problems))
     return {REFERENCES: [wanted._asdict() for wanted in sorted(set(kept))]}
 
