@@ -1,6 +1,7 @@
 """A workspace in a temporary folder, driven through the real command line."""
 
 import contextlib
+import datetime
 import io
 import json
 import os
@@ -48,6 +49,8 @@ def toml(value):
         return "{ " + ", ".join(pairs) + " }"
     if isinstance(value, list):
         return "[" + ", ".join(map(toml, value)) + "]"
+    if isinstance(value, datetime.date):
+        return value.isoformat()
     return json.dumps(str(value) if isinstance(value, Path) else value, ensure_ascii=False)
 
 

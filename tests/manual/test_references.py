@@ -6,7 +6,7 @@ from proofmill.config.loading import load_config
 from proofmill.extend.registry import installed_studies
 from scripts import references
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_references_are_current():
