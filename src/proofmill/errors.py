@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 
 _MAX_CHOICES_LISTED = 12
+_LONG_NAME = 8
 
 
 class UserError(Exception):
@@ -58,13 +59,30 @@ class BadFile(UserError):
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest right name, or else lists the right ones."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    if nearest := get_close_matches(wrong.casefold(), by_folded, n=1, cutoff=0.5):
-        return f"Did you mean '{by_folded[nearest[0]]}'?"
-    if not by_folded:
+    """A sentence that offers the name that was probably meant, or else lists the right ones."""
+    names = [*choices]
+    meant = likely_meant(wrong, names)
+    return f"Did you mean '{meant}'?" if meant else choose_from(names)
+
+
+def likely_meant(wrong: str, choices: Iterable[str]) -> str | None:
+    """The choice that `wrong` misspells or cuts short, if there is one."""
+    typed, by_folded = wrong.casefold(), {choice.casefold(): choice for choice in choices}
+    similar = get_close_matches(typed, by_folded, n=5, cutoff=0.5)
+    return next((by_folded[name] for name in similar if _is_slip(typed, name)), None)
+
+
+def _is_slip(typed: str, name: str) -> bool:
+    """Whether it is a part of the name, or is off by one character (two in a long name)."""
+    shared = sum(block.size for block in SequenceMatcher(None, typed, name).get_matching_blocks())
+    allowed = 2 if len(name) >= _LONG_NAME else 1
+    return typed in name or max(len(typed), len(name)) - shared <= allowed
+
+
+def choose_from(choices: Iterable[str]) -> str:
+    """A sentence that lists the right names."""
+    if not (names := sorted(set(choices))):
         return "None is defined."
-    names = sorted(by_folded.values())
     more = ", …" if len(names) > _MAX_CHOICES_LISTED else "."
     return f"Choose from {', '.join(names[:_MAX_CHOICES_LISTED])}{more}"
 

@@ -92,7 +92,7 @@ def test_every_way_of_saving_gives_the_same_records(read, save, table, number, r
         (f"{part}/{count}", [*facts, *filter(None, [rule])], LABELS[label])
         for part, count, facts, rule, label in table
     ]
-    assert [each for each in problems if "swallowed" not in each.message] == []
+    assert [each for each in problems if "is read as one" not in each.message] == []
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_a_cell_that_swallows_rows_is_named(read, delimiter, rows):
     spaced = delimiter == ", "
     _, problems = read(f"text|label\n{rows}\nd|{'y' * spaced}\n".replace("|", delimiter))
     assert (problems[0].place, problems[0].warning) == ("lines 2 to 4", True)
-    assert "swallowed" in problems[0].message
+    assert "is read as one" in problems[0].message
 
 
 @pytest.mark.parametrize("cell", ["If a, b.\nIf b, c.\nSo, c.", "R(a,b)\nR(b,a)", "a\nb,c"])
@@ -181,7 +181,7 @@ def test_what_a_csv_writer_wrote_comes_back(read, rows, delimiter):
     csv.writer(buffer, delimiter=delimiter).writerows([("text", "label"), *rows])
     records, problems = read(buffer.getvalue())
     assert [tuple(record.fields.values()) for record in records] == rows
-    assert all("swallowed" in problem.message for problem in problems)
+    assert all("is read as one" in problem.message for problem in problems)
 
 
 @pytest.mark.parametrize(

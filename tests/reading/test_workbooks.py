@@ -136,7 +136,7 @@ def test_records_names_the_sheet(read):
     assert texts(read(content, "test_set")[0]) == {"row 2": "b"}
     for records, message in [
         (None, "data in the sheets 'Dev', 'Test set'. Name one in the config: records ="),
-        ("Tests", "no sheet 'Tests', which `records` names. Did you mean 'Test set'"),
+        ("Test sets", "no sheet 'Test sets', which `records` names. Did you mean 'Test set'"),
         ("Blank", "is empty"),
     ]:
         with pytest.raises(BadFile, match=message):

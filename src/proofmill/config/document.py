@@ -2,27 +2,18 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from proofmill.config.settings import Model, Nightly
+from proofmill.config.unknown_keys import Sections, why_unknown
 from proofmill.errors import UserError
 from proofmill.reading.text import read_text
-from proofmill.reading.validation import InvalidKey, first_invalid_key
+from proofmill.reading.validation import fields_at, first_invalid_key
 
 _SIZE_LIMIT = 1 << 20
-_REQUEST_FIELDS = (
-    "temperature",
-    "top_p",
-    "seed",
-    "stop",
-    "max_tokens",
-    "max_completion_tokens",
-    "reasoning_effort",
-)
 
 M = TypeVar("M", bound=BaseModel)
 Key = Sequence[str | int]
@@ -31,7 +22,9 @@ Key = Sequence[str | int]
 class ConfigDocument:
     """The parsed text of `proofmill.toml`. Every fault is raised as a `UserError`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, sections: Callable[[], Sections]) -> None:
+        """`sections` is called only to word a fault, since it loads every study."""
+        self._sections = sections
         self.name = path.name
         self.text = read_text(path, path.name, limit=_SIZE_LIMIT)
         try:
@@ -57,8 +50,11 @@ class ConfigDocument:
             return kind.model_validate(table)
         except ValidationError as error:
             invalid = first_invalid_key(error, kind, "TOML")
-            is_unknown = invalid.kind == "extra_forbidden"
-            message = _why_unknown(invalid, kind) if is_unknown else invalid.message
+            message = invalid.message
+            if invalid.kind == "extra_forbidden":
+                known = fields_at(invalid.location[:-1], kind)
+                name = str(invalid.location[-1])
+                message = why_unknown(name, invalid.value, known, self._sections())
             self.fail([*key, *invalid.location], message)
 
     def fail(self, key: Key, message: str) -> NoReturn:
@@ -102,15 +98,3 @@ class ConfigDocument:
 
 def _key_parts(dotted: str) -> list[str]:
     return [part.strip("\"'") for part in re.findall(r"\"[^\"]*\"|'[^']*'|[^.\s]+", dotted)]
-
-
-def _why_unknown(invalid: InvalidKey, kind: type[BaseModel]) -> str:
-    """The advice for an unknown key, which often is a known one in the wrong place."""
-    name = str(invalid.location[-1])
-    if isinstance(invalid.value, dict) and name[:1].isdigit():
-        return 'unknown key. A name with a dot needs quotes, as in [models."name-4.1"].'
-    if kind is Model and name in _REQUEST_FIELDS:
-        return f"request fields go in params, as in params = {{ {name} = … }}."
-    if name in Nightly.model_fields:
-        return "this key holds for the whole run; move it above the first [section]."
-    return invalid.message

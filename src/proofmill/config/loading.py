@@ -11,6 +11,7 @@ from proofmill.config.finetune import Finetune
 from proofmill.config.methods import CustomMethod
 from proofmill.config.settings import Experiment, Model, Nightly
 from proofmill.config.sweeps import combinations, fields_replaced, section_of
+from proofmill.config.unknown_keys import Sections
 from proofmill.errors import suggest
 
 OWN_SECTIONS = ("models", "methods", "finetune")
@@ -49,14 +50,19 @@ class Config:
 
 def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
     """Read the file at `path`, in which each of `studies` may have a section."""
-    document = ConfigDocument(path)
+
+    def keys_by_section() -> Sections:
+        own: Sections = {"models": Model, "methods": CustomMethod, "finetune": Finetune}
+        return {**own, **{name: studies[name].settings for name in studies}}
+
+    document = ConfigDocument(path, keys_by_section)
     sections = [*OWN_SECTIONS, *studies]
     top = {key: value for key, value in document.data.items() if key not in sections}
     for key, value in top.items():
-        if key not in Nightly.model_fields:
-            kind = "section" if isinstance(value, dict) else "key"
+        if isinstance(value, dict) and key not in Nightly.model_fields:
             mend = suggest(key, [*sections, *Nightly.model_fields])
-            document.fail([key], f"unknown {kind}. {mend}")
+            document.fail([key], f"unknown section. {mend}")
+    nightly = document.validate([], top, Nightly)
 
     written = dict(document.entries("models", Model))
     _check_routes(document, written)
@@ -66,8 +72,10 @@ def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
     methods = dict(document.entries("methods", CustomMethod))
     for name in methods:
         if "+" in name:
-            document.fail(["methods", name], "a + begins a modifier, so leave it out of the name.")
-    config = Config(document.validate([], top, Nightly), models, finetunes, methods, {}, {})
+            document.fail(
+                ["methods", name], "a name cannot hold a +, which marks a modifier. Rename it."
+            )
+    config = Config(nightly, models, finetunes, methods, {}, {})
     for study in filter(document.data.__contains__, studies):
         section = studies[study]
         for name, experiment in document.entries(study, section.settings):
@@ -91,7 +99,7 @@ def _with_combinations(document: ConfigDocument, written: Mapping[str, Model]) -
             continue
         for name, combination in combinations(document, section, model):
             if name in written or name in models:
-                message = f"it makes '{name}', which is another model's name; rename one."
+                message = f"the combination '{name}' has another model's name; rename one."
                 document.fail(["models", section, "sweep"], message)
             models[name] = combination
     return models
@@ -107,7 +115,7 @@ def _refuse_sweep(
 ) -> None:
     if name not in models and (named := _named_by(name, models)):
         message = (
-            f"'{name}' is swept, and only one model can stand here. Name one, as '{named[0]}'."
+            f"'{name}' is swept, but this key takes a single model. Name one, such as '{named[0]}'."
         )
         document.fail(key, message)
 
@@ -136,8 +144,8 @@ def _check_swept_fields(document: ConfigDocument, config: Config, experiment: st
         model = config.models[name]
         for field in fields_replaced(model, config.methods[method].params):
             message = (
-                f"in the experiment '{experiment}', these would replace the values of '{field}' "
-                f"that [models.{section_of(name, model)}] sweeps. Remove it from one of the two."
+                f"this would override '{field}', which [models.{section_of(name, model)}] sweeps, "
+                f"in the experiment '{experiment}'. Remove it from the method or from the sweep."
             )
             document.fail(["methods", method, "params"], message)
 

@@ -52,14 +52,14 @@ def _check_request_fields(params: dict[str, JsonValue]) -> dict[str, JsonValue]:
     except ValueError:
         raise ValueError("nan and inf cannot be sent; write a number") from None
     if params.get("n", 1) != 1:
-        raise ValueError("only one choice of a reply is read; use `repeats` in place of 'n'")
+        raise ValueError("remove 'n'; for several replies to an item, set `repeats`")
     return params
 
 
 def check_column_names(columns: Mapping[str, object], ours: Sequence[str]) -> None:
     for name in columns:
         if name not in ours:
-            advice = f"write ours = theirs, where ours is one of {', '.join(ours)}"
+            advice = f"put one of {', '.join(ours)} on the left, and the file's column on the right"
             raise ValueError(f"'{name}' cannot be mapped; {advice if ours else 'remove the key'}")
 
 
@@ -269,7 +269,10 @@ class Model(Settings):
         if others := sorted(given.intersection(_RECORDED_KEYS)):
             raise ValueError(f"'{others[0]}' applies only to a file of replies; remove it")
         if not (self.local or self.model):
-            raise ValueError("give both base_url and model, or else model alone, local or replies")
+            raise ValueError(
+                "say where the replies come from: give base_url and model for an endpoint, "
+                "local for a local model, replies for a file, or model alone to export requests"
+            )
         if self.is_offline and not self.local and (keys := given.intersection(_SENDING_KEYS)):
             raise ValueError(f"'{min(keys)}' needs an address; give base_url, or remove it")
         for key in _ENDPOINT_KEYS if self.local else _LOCAL_KEYS:

@@ -69,7 +69,7 @@ def _faults(model: Model) -> Iterator[str]:
         yield f"'{field}' is set in params too; remove it there."
     for field, values in model.sweep.items():
         if field.lower() in _NOT_REQUEST_FIELDS or not _FIELD.fullmatch(field):
-            yield f"'{field}' is no request field; write a [models.NAME] for each of its values."
+            yield f"'{field}' is not a request field. Write a [models.NAME] for each value."
         if field in model.omit:
             yield f"'{field}' is in omit, so it would never be sent; remove it there."
         for index, value in enumerate(values):

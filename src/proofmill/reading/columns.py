@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from proofmill.errors import suggest
+from proofmill.errors import likely_meant
 from proofmill.reading.mapping import ColumnMap
 from proofmill.reading.values import folded
 
@@ -69,8 +69,8 @@ class ColumnMatcher:
         origins = self._origins(header)
         found = f"Found {quoted(header[:_MAX_NAMES_SHOWN]) or 'nothing'}."
         if absent := [each for each in self._theirs if not _spellings(each, header)]:
-            advice = suggest(absent[0], header)
-            advice = advice if advice.startswith("Did") else "Name one of those."
+            meant = likely_meant(absent[0], header)
+            advice = f"Did you mean '{meant}'?" if meant else "Name one of those."
             return f"has no column {quoted(absent)}, which `columns` names. {found} {advice}"
         if missing := self._missing(origins):
             needed = "; or else ".join(quoted(sorted(names)) for names in self._alternatives)
@@ -91,7 +91,9 @@ class ColumnMatcher:
         line = ", ".join(
             f"{name} = {json.dumps(each, ensure_ascii=False)}" for name, each in entries
         )
-        return f"Or name the file's own in the config: columns = {{ {line} }}"
+        return (
+            f"If the file has other names for them, map those in the config: columns = {{ {line} }}"
+        )
 
 
 def _spellings(name: str, header: Sequence[str]) -> list[str]:

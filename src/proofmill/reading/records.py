@@ -157,7 +157,7 @@ def _table_items(table: DelimitedTable) -> Items:
     if table.skipped:
         first, last = table.skipped[0], table.skipped[-1]
         message = (
-            f"is skipped, being above the header on line {table.header_line}. "
+            f"is skipped, because it is above the header on line {table.header_line}. "
             "Move the header to the top, or delete what is not data."
         )
         yield _lines(first.line, last.last_line), ItemProblem(message, warning=True)
@@ -166,8 +166,8 @@ def _table_items(table: DelimitedTable) -> Items:
             continue
         if table.swallows_rows(row):
             message = (
-                f"is read as one row, but looks like {len(row.lines)} rows that a quoted cell has "
-                'swallowed. If a quote is stray, remove it. Within a quoted cell, write " as "".'
+                f"looks like {len(row.lines)} rows, but is read as one, since a quoted cell spans "
+                'them. If a quote is stray, remove it. Within a quoted cell, write " as "".'
             )
             yield _lines(row.line, row.last_line), ItemProblem(message, warning=True)
         yield f"line {row.line}", _row_fields(row.cells, named)

@@ -28,7 +28,7 @@ def sheet_items(file: SourceFile, matcher: ColumnMatcher) -> Items:
         raise BadFile(file.name, f"row {top}", complaint)
     if skipped := [number for number, row in sheet.rows.items() if number < top and len(row) > 1]:
         message = (
-            f"is skipped, being above the header in row {top}. "
+            f"is skipped, because it is above the header in row {top}. "
             "Move the header to the top, or delete what is not data."
         )
         yield _span(skipped[0], skipped[-1]), ItemProblem(message, warning=True)
@@ -63,10 +63,10 @@ def _fill_merged(sheet: Sheet, body: Mapping[int, Cells]) -> Items:
                 body[number][column] = cell
     if filled:
         first, column, last = min(filled)
-        more = f", as with {plural(len(filled) - 1, 'more cell')}" if filled[1:] else ""
+        more = f" (and {plural(len(filled) - 1, 'more cell')})" if filled[1:] else ""
         message = (
-            f"each row is read as a record of its own, with the value of the merged cell "
-            f"{cell_name(first, column)}{more}. If they are one record, put it in one row."
+            f"the merged cell {cell_name(first, column)}{more} spans several rows. Each row is "
+            "read as a record with that value. If they are one record, put it in one row."
         )
         yield _span(first, last), ItemProblem(message, warning=True)
 

@@ -4,10 +4,9 @@ import glob
 import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
-from proofmill.errors import BadFile, UserError
+from proofmill.errors import BadFile, UserError, likely_meant
 
 SIZE_LIMIT = 512_000_000
 ENCODING_KEY = "the experiment's `encoding`"
@@ -113,9 +112,8 @@ def _suggest_path(missing: Path, root: Path) -> str:
     """A sentence that offers the nearest name for the first part of a path that is missing."""
     while not missing.parent.is_dir():
         missing = missing.parent
-    siblings = {path.name.casefold(): path for path in sorted(missing.parent.iterdir())}
-    if nearest := get_close_matches(missing.name.casefold(), siblings, n=1, cutoff=0.5):
-        return f"Did you mean '{_display_name(siblings[nearest[0]], root)}'?"
+    if meant := likely_meant(missing.name, sorted(path.name for path in missing.parent.iterdir())):
+        return f"Did you mean '{_display_name(missing.parent / meant, root)}'?"
     return f"Paths are relative to {root}."
 
 

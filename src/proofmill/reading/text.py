@@ -68,7 +68,7 @@ def codec_name(name: str) -> str:
             f"unknown encoding {name[:40]!r}; write one such as cp932, cp1252 or mac-roman"
         ) from None
     if encoded and encoded.isascii():
-        raise ValueError(f"files in {codec} cannot be told from UTF-8; save them as UTF-8")
+        raise ValueError(f"files in {codec} pass for UTF-8 and would be misread; save them as UTF-8")
     # What Windows calls Shift-JIS has more characters than the standard, such as ①.
     return "cp932" if codec == "shift_jis" else codec
 

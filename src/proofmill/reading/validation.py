@@ -42,7 +42,7 @@ def _message(fault: ErrorDetails, model: type[BaseModel], language: Language) ->
     location = fault["loc"]
     match fault["type"]:
         case "extra_forbidden":
-            return f"unknown key. {suggest(str(location[-1]), _fields_at(location[:-1], model))}"
+            return f"unknown key. {suggest(str(location[-1]), fields_at(location[:-1], model))}"
         case "missing":
             return "this key is required; add it."
         case "too_short" if fault["ctx"]["min_length"] == 1:
@@ -54,7 +54,7 @@ def _message(fault: ErrorDetails, model: type[BaseModel], language: Language) ->
         case "model_type" | "dict_type" if language == "JSON":
             return "write an object, in curly brackets."
         case "model_type" | "dict_type":
-            fields = _fields_at(location, model)
+            fields = fields_at(location, model)
             required = [key for key, field in fields.items() if field.is_required()]
             keys = ", ".join(f"{key} = …" for key in required or fields) or "key = …"
             return f"write a table, such as {{ {keys} }}."
@@ -62,7 +62,7 @@ def _message(fault: ErrorDetails, model: type[BaseModel], language: Language) ->
             return fault["msg"].removeprefix("Value error, ").removeprefix("Input ") + "."
 
 
-def _fields_at(location: Location, model: type[BaseModel]) -> dict[str, FieldInfo]:
+def fields_at(location: Location, model: type[BaseModel]) -> dict[str, FieldInfo]:
     """The fields of the model that is nested at `location`, or none if no model is there."""
     for name in (step for step in location if isinstance(step, str)):
         field = model.model_fields.get(name)

@@ -28,10 +28,10 @@ _MAX_GROUPS_SHOWN = 200
 _FIGURES = ("n", "mean_a", "mean_b", "difference", "ci_low", "ci_high", "p", "p_holm", "verdict")
 _PLACES = ("rank", "name", "n", "mean", "tied_with")
 _BY_GROUP = "By the columns that `by` names"
-_UNPAIRED = "An unpaired test is of different fresh items, n on each side, so none can flip."
+_UNPAIRED = "In an unpaired row, each side has n items of its own, so no item can flip."
 _WHY_LEFT_OUT = {
     "paired": "with no score on one side or both",
-    "unpaired": "with no score, or so that both sides have the same mix of items",
+    "unpaired": "for lack of a score, or to give both sides the same mix of items",
 }
 
 _DIFFERENCE_COLUMNS = [each.name for each in fields(Difference)]
@@ -66,7 +66,7 @@ def compare(
     store = workspace.store
     contests, run, ranked = comparison_named(store, installed_measures(), names, only or ())
     if gate and ranked:
-        raise UserError("--gate: a ranking has no baseline. Give two names, neither of them swept.")
+        raise UserError("--gate: a ranking has no baseline. Name exactly two, and no swept model.")
     _warn_of_stale_scores(workspace, contests)
     snapshot = CheckedSnapshot(store, run)
     snapshot.tables |= {table.name: table for table in ITEM_TABLES}

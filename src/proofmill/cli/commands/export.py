@@ -83,7 +83,7 @@ def export(
         _export_rows(snapshot, named.query, file, style or FileFormat.jsonl, named.noun)
     elif file and style is None:
         raise UserError(
-            f"{file}: its suffix tells no format. End it in .csv, .jsonl, .parquet, .md or .tex, "
+            f"{file}: its suffix names no format. End it in .csv, .jsonl, .parquet, .md or .tex, "
             "or give --format."
         )
     else:

@@ -108,7 +108,7 @@ def _summary(plan: Plan, all_stages: bool) -> str:
         return f"Up to date: all {len(plan.stages)} stages would be reused, and nothing sent."
     line = f"{stale} of {len(plan.stages)} stages are stale: {plural(plan.requests, 'request')}"
     if plan.estimated_requests:
-        line += f" ({plan.estimated_requests:,} estimated, as they follow replies not yet had)"
+        line += f" ({plan.estimated_requests:,} estimated, since they depend on earlier replies)"
     lines = [f"{line}, about ${plan.cost_usd:,.4f}." if plan.cost_usd else f"{line}."]
     if plan.unpriced:
         lines.append(f"No price is set for {listed(plan.unpriced)}, so its cost is left out.")
@@ -125,7 +125,7 @@ def _summary(plan: Plan, all_stages: bool) -> str:
         )
     hints = list(same_as_hints(plan))
     if not all_stages and (more := len(hints[_MAX_HINTS:])):
-        hints[_MAX_HINTS:] = [f"… and so for {plural(more, 'more model')}; see --all-stages."]
+        hints[_MAX_HINTS:] = [f"The same holds for {plural(more, 'more model')}; see --all-stages."]
     lines += hints
     if plan.budget_usd is not None and plan.cost_usd > plan.budget_usd:
         lines.append(f"That is over the budget of ${plan.budget_usd:g}, so a run would stop short.")

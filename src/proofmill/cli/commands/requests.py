@@ -110,7 +110,7 @@ def _served_name(models: Mapping[str, Model], name: str) -> str:
     if name in served:
         return served[name]
     if name in models:
-        raise UserError(f"--model: '{name}' has no `model` key, so a batch cannot ask it.")
+        raise UserError(f"--model: '{name}' is local or recorded, so it has no requests to export.")
     raise UserError(f"--model: unknown model '{name}'. {suggest(name, served)}")
 
 

@@ -18,7 +18,7 @@ from proofmill.warehouse.notices import ending_of, what_was_published
 _HEADLINE_ROWS = 48
 _ROWS_OF_A_LONGER_HEADLINE = 12
 _INTERRUPTED = 130
-_ALL_ERRORS = "--all-stages prints them all, and the table stage_runs has each stage's"
+_ALL_ERRORS = "--all-stages prints them all, and they are in the table stage_runs"
 
 
 def run(
@@ -94,7 +94,7 @@ def _closing_line(summary: Summary) -> str:
     if run.cost_usd:
         line += f", ${run.cost_usd:,.4f}"
     if summary.estimated_usd:
-        line += f" (${summary.estimated_usd:,.4f} of it estimated, for tries without token counts)"
+        line += f" (${summary.estimated_usd:,.4f} of it estimated, where no tokens were counted)"
     if summary.unpriced:
         line += f" (not counting {listed(summary.unpriced)}: no price)"
     if run.requests_missing:

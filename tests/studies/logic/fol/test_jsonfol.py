@@ -30,6 +30,7 @@ def test_every_kind_survives_a_round_trip_and_extra_keys_are_ignored():
         ({"var": "x"}, "", "expected a formula"),
         ({"operand": P}, "", "no formula has the key"),
         ({"AND": [P]}, "", "Did you mean 'and'"),
+        ({"pred_name": "P"}, "", "no formula has the key 'pred_name'. Did you mean 'predicate'?"),
         ({"not": P, "operand": P}, ".operand", "takes only not"),
         ({"not": P, "Not": P}, ".Not", "takes only not"),
         ({"not": P, "a\nb": P}, "['a\\nb']", "takes only not"),

@@ -5,11 +5,12 @@ The models have no docstrings, because those would become part of the published 
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError
 
-from proofmill.errors import Unparsed, suggest
+from proofmill.errors import Unparsed, choose_from
 
 MAX_DEPTH = 64  # formulas and terms inside one another
 MAX_VALUES = 20_000  # JSON values in one argument
@@ -262,10 +263,16 @@ def _explain(fault: Mapping[str, Any]) -> Malformed:
         message = "this key is missing; add it"
     elif kind == "formula" and isinstance(found, dict) and found and not found.keys() & _NAME_KEYS:
         key = str(next(iter(found)))[:40]
-        message = f"no formula has the key {key!r}. {suggest(key, _FORMULA_KEYS)}"
+        message = f"no formula has the key {key!r}. {_nearest_key(key)}"
     else:
         message = _ADVICE.get(kind, fault["msg"])
     return Malformed(_path(steps), message)
+
+
+def _nearest_key(key: str) -> str:
+    # `+repair` sends this sentence to the model, so any change to it would void cached replies.
+    nearest = get_close_matches(key.casefold(), _FORMULA_KEYS, n=1, cutoff=0.5)
+    return f"Did you mean '{nearest[0]}'?" if nearest else choose_from(_FORMULA_KEYS)
 
 
 def _path(steps: _Steps) -> str:
