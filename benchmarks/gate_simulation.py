@@ -1,6 +1,13 @@
 """How often the gate cries wolf, and how often it catches a drop, on simulated nights.
 
 Run it with `python -m benchmarks.gate_simulation`. It exits with 1 if a target is missed.
+
+Twins share half of their difficulty and half of each night's luck. When luck is all of the
+variance, pairing gains nothing, which is the worst case.
+
+Fresh items have four designs: one cell whose triplets share none of the variance, 95% of it or,
+with three repeats, half of it; and six cells. False alarms are counted at accuracies of 0.33, 0.70
+and 0.98.
 """
 
 import math

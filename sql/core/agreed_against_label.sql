@@ -1,5 +1,5 @@
 -- One row per item of any evaluation on which two models or more answered, and every answer that
--- could be read is the same wrong one. Wrong labels are found here.
+-- could be read is the same wrong one. Wrong labels are found here. `gold` is not a model.
 -- words: The start and the end of the item's text.
 -- target: The answer that the data set calls right; JSON unless it is a text.
 -- answer: The answer that the models give.

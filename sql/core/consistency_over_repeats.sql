@@ -1,5 +1,6 @@
 -- One row per cell of any evaluation and k, up to its repeats: pass@k and pass^k, by the unbiased
 -- estimators. A failed request is no try, and an answer that cannot be read is a wrong one.
+-- With c right answers of n, pass@k is 1 - C(n-c, k) / C(n, k), and pass^k is C(c, k) / C(n, k).
 -- k: The number of tries.
 -- items: Items with k answers or more, over which the chances are averaged.
 -- items_left_out: Items that failed requests have left with fewer. Above 0, the row is partial.

@@ -90,7 +90,10 @@ def test_a_bad_sweep_is_refused_at_its_line(tmp_path, sweep, message):
         ),
         (SWEPT + TUNED + '"tiny"', "finetune.t.base: 'tiny' is swept"),
         (SWEPT.replace('["big"]', '["big@low@max_tokens=9"]'), f"Did you mean '{NAMES[1]}'"),
-        (OWN_METHOD + '{ reasoning_effort = "low" }', "line 12: methods.own.params: this would override"),
+        (
+            OWN_METHOD + '{ reasoning_effort = "low" }',
+            "line 12: methods.own.params: this would",
+        ),
         (OWN_METHOD + "{ max_completion_tokens = 9 }", "'max_tokens', which [models.big] sweeps"),
     ],
     ids=["judge", "role", "base", "misspelt", "cancelled", "cancelled by a synonym"],

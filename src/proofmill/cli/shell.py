@@ -1,4 +1,13 @@
-"""The SQL shell."""
+"""The SQL shell.
+
+End a query with `;` and Enter. `.tables` lists the tables, and `.columns NAME` a table's columns.
+Tab completes names and keywords. Up and Ctrl-R recall earlier queries, which are kept in the
+per-user folder's `sql-history`. Ctrl-C cancels, and Ctrl-D or `.quit` leaves.
+
+The shell shows the first 100 rows and the columns that fit, and says what it left out. A single row
+is shown whole, which is the way to read a long reply. The shell stays on the run that was the
+newest when it started, and warns once there is a later one.
+"""
 
 import shutil
 import textwrap

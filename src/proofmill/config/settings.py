@@ -111,9 +111,9 @@ class Nightly(Settings):
     budget: Amount | None = None
     """USD that one run may spend. `run --budget` overrides it."""
     gate: bool = False
-    """Exit with 1 if a run is significantly worse than the results before it."""
+    """Exit with 1 if a run's results are significantly worse than the previous ones."""
     cluster: ClusterSettings | None = None
-    """A table of its own, `[cluster]`. With it, Lean, Z3 and PDFs are worked on by a Dask
+    """The section `[cluster]`, which moves the work of Lean, Z3 and the PDF reader to a Dask
     cluster."""
 
 
@@ -125,9 +125,9 @@ class Price(Settings):
     output: Amount
     """USD per million output tokens, reasoning included."""
     cached_input: Amount | None = None
-    """For input that the provider's prompt cache supplies. Left out: `input`."""
+    """The price of input that is read from the provider's prompt cache. Left out: `input`."""
     cache_write: Amount | None = None
-    """For input that is written to that cache. Left out: `input`."""
+    """The price of input that is written to that cache. Left out: `input`."""
 
 
 class Model(Settings):
@@ -141,10 +141,11 @@ class Model(Settings):
     api_key_env: Variable | None = None
     """The environment variable that holds the API key. Left out, no key is sent."""
     cache_as: str | None = None
-    """Stands for `base_url` in cache keys, for a server whose address changes."""
+    """A name that replaces `base_url` in cache keys. Set it if the server's address changes, or if
+    two checkpoints without an address share a `model` name."""
     same_as: OneOrMore[str] = Field(default_factory=list)
-    """Earlier values of `base_url` or `cache_as`, whose stored replies count as this model's.
-    `offline` stands for a time when it had neither."""
+    """Earlier values of `base_url` or `cache_as`. Replies that were cached under them are reused.
+    Write `offline` to reuse those that were imported while the model had neither."""
     headers: dict[str, str] = Field(default_factory=dict)
     """More HTTP headers for every request."""
     headers_env: dict[str, Variable] = Field(default_factory=dict)
@@ -156,54 +157,67 @@ class Model(Settings):
     finish_reasons: dict[str, Literal["stop", "length", "content_filter"]] = Field(
         default_factory=dict
     )
-    """The server's own finish reasons, each with the usual one that it means, as in
-    `{ done = "stop" }`. `null` stands for none at all."""
+    """Maps a server's unusual finish reasons to standard ones, as in `{ done = "stop" }`. The key
+    `null` matches a reply with no finish reason."""
 
     local: str | None = None
-    """A Hugging Face id, `owner/repo/file.gguf`, a folder of safetensors or a GGUF file."""
+    """A model to serve on this machine: a Hugging Face id, `owner/repo/file.gguf`, a folder of
+    safetensors or a GGUF file. It writes at most 1,024 tokens unless `params` sets `max_tokens`. To
+    download through a mirror, set `HF_ENDPOINT`; a mirror must serve the revision's files, but need
+    not list them."""
     revision: str | None = None
-    """The Hugging Face revision of a `local` model. Left out, the newest at first use is kept, in
-    `cache/local-models.json`."""
+    """The Hugging Face revision of a `local` model. Left out: the newest. The commit that it names
+    at first use is pinned in `cache/local-models.json`."""
     context: Count = 8192
-    """The context size of a `local` model, in tokens. A longer prompt is `too_long`, never cut."""
+    """The context size of a `local` model, in tokens. A longer prompt gets the status `too_long`,
+    and is never cut."""
     quantize: Literal["q8_0", "q4_K_M", "q4_K_S"] | None = None
-    """Shrinks a `local` model as it is imported."""
+    """Quantizes a `local` model when it is imported."""
     template: str | None = None
     """An Ollama chat template, for a `local` model whose own is not recognised."""
     threads: Count | None = None
-    """CPU threads for a `local` model. Left out: every core, but one CPU stays free, since sharing
-    a CPU with other work slows a model many times over."""
+    """CPU threads for a `local` model. Left out: one for each core, leaving one CPU free, since a
+    model that shares a CPU with other work is many times slower."""
 
     replies: OneOrMore[str] | None = None
-    """Files of replies that were made elsewhere, each with its item's id. Nothing is sent."""
+    """Files of replies that were made elsewhere, each with its item's id. Nothing is sent. An id
+    that the source lacks gets a warning. If an id has two different replies, the second is reported
+    and left out. Reasoning in `<think>` tags is set aside. No reply counts as cut off, and its
+    prompt, tokens and cost are null in `llm_calls`."""
     columns: dict[str, OneOrMore[str]] = Field(default_factory=dict)
-    """Their columns, if not `id` and `reply`, as in `{ id = "number", reply = "output" }`."""
+    """The columns of `replies`, if they are not called `id` and `reply`, as in `{ id = "number",
+    reply = "output" }`. A list of reply columns gives that many repeats."""
     records: str | None = None
-    """Where a JSON object of `replies` keeps its list."""
+    """The key under which a JSON file of `replies` keeps its list, or the sheet of a workbook."""
     encoding: Encoding | None = None
-    """How `replies` is read if it is not UTF-8. Left out: it is guessed."""
+    """The encoding of `replies`, if it is not UTF-8. Left out: it is guessed."""
 
     params: RequestFields = Field(default_factory=dict)
-    """Request fields, sent as written. They win over a method's defaults."""
+    """Request fields, sent as written. They override a method's defaults."""
     sweep: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
-    """Request fields, each with the values to try. Every combination is a model of its own."""
+    """Request fields, each with a list of values to try. Each combination becomes a model, up to
+    256, and they share `concurrency` and the rate limits. A `judge`, a role or a `base` must name a
+    single combination. A method's `params` may not set a swept field."""
     omit: list[str] = Field(default_factory=list)
     """Request fields that are never sent, such as a method's default `temperature`."""
     refresh: Refresh = "never"
-    """Ask again each UTC day or ISO week, to catch drift. A cell with failed requests stays in its
-    period until it completes, or until a run after that period gets it no further."""
+    """Ask again each UTC day or ISO week, to catch drift. If some requests fail, later runs first
+    finish that day's or week's requests. They give up on those once a run after the period gains no
+    further reply."""
 
     concurrency: Annotated[Count, Field(le=4096)] | None = None
-    """Requests in flight, over all experiments. Left out: 16, or 1 for a `local` model."""
+    """How many requests may be in flight, over all experiments. Left out: 16, or 1 for a `local`
+    model."""
     requests_per_minute: Count | None = None
     """Requests are spaced evenly to stay under this rate."""
     tokens_per_minute: Count | None = None
-    """Likewise for input and output tokens together."""
+    """Requests are spaced to keep input and output tokens together under this rate."""
     timeout: Annotated[Amount, Field(gt=0)] = 600
     """Seconds to wait for one reply."""
     retries: Annotated[int, Field(ge=0)] = 8
-    """Further tries after a server error or a lost connection. A timeout or an aborted reply gets
-    at most two. With 0, not even a rate limit or an outage is waited out."""
+    """How often a request is retried after a server error or a lost connection. A timeout or an
+    aborted reply is retried at most twice. With 0, a rate limit or an outage also fails the request
+    at once."""
     price: Price | None = None
     """USD per million tokens, as `{ input = 2.0, output = 8.0 }`."""
     batch: bool = False
@@ -290,13 +304,14 @@ class Experiment(Settings):
     models: OneOrMore[str]
     """The models to ask, by their names under `[models]`."""
     methods: OneOrMore[str]
-    """The ways of asking. Every model is tried with every method."""
+    """The methods to try. Every model is tried with every method."""
     repeats: Count = 1
-    """How many times each item is asked. Repeats never share a reply."""
+    """How many times each item is asked. Each repeat is a request of its own."""
     limit: Count | None = None
-    """Keep a stable subset of this many items, for a trial. Raising it keeps what was asked."""
+    """Use only this many items, for a trial. Raising it keeps those items and adds others."""
     encoding: Encoding | None = None
-    """How its text files that are not UTF-8 are read, such as `cp932`. Left out: it is guessed."""
+    """The encoding of the experiment's text files that are not UTF-8, such as `cp932`. Left out: it
+    is guessed."""
 
     def model_references(self) -> Iterator[tuple[str, str]]:
         """Each model name that this experiment uses, after the key that holds it."""

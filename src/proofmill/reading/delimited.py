@@ -15,6 +15,7 @@ HeaderScore = Callable[[Sequence[str]], tuple[int, ...]]
 _DELIMITERS = ",;\t"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _HEADER_WITHIN_LINES = 50
+"""Lines of a CSV or TSV file in which the header is looked for."""
 # A cell such as `"Tam" hoots.`, from a writer that never quotes.
 _OPENS_WITH_QUOTATION = re.compile(r'"[^"]*[^"\s]"[^"]*[^"\s]')
 _ARGUMENT_LIST = re.compile(r"\([^()]*\)")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from proofmill.reading.draining import drained
 
 DEPTH_LIMIT = 200
+"""Levels of nesting in JSON."""
 
 _MAX_ARRAY_FAULTS = 100
 _START = re.compile(r"\s*(?:\{|\[\s*(?:[{\]]|\Z))")

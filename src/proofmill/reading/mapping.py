@@ -1,4 +1,13 @@
-"""How a publisher's table maps to a study's own columns and labels."""
+"""How a publisher's table maps to a study's own columns and labels.
+
+In `columns`, map only the columns whose names differ from the study's. The exception is `id`, which
+the logic study uses only if it is mapped. Rows with different ids are all kept, even if their texts
+are equal. Without `id`, an argument's id is a hash of its text. If several files number their rows
+alike, add a column to the id, as in `id = ["rule", "id"]`.
+
+A logic source has three labels if `labels` maps one of them to `Uncertain`. Other columns are kept
+in `item_fields`, and are sent to a model only if a prompt names them.
+"""
 
 import math
 import re

@@ -1,4 +1,17 @@
-"""Reads a table of records from JSON (Lines), CSV, TSV, Parquet or Excel, told apart by content."""
+"""Reads a table of records from JSON (Lines), CSV, TSV, Parquet or Excel, told apart by content.
+
+A table may be JSONL, a JSON array, CSV, TSV, Parquet or an Excel workbook. The format is recognised
+from the content. Semicolons, title rows, blank rows, a Markdown fence, and headers in any letter
+case are accepted. Where a list of texts is expected, a cell may hold it as JSON, Python or NumPy
+prints it.
+
+A bad row is reported with its line, listed in `input_problems` and left out. The other rows are
+used, and every run exits with 2 until it is fixed. If a source cannot be read at all, its
+experiment keeps its last tables.
+
+Rows of several cells above the header are skipped with a warning. There is also a warning for a
+quoted cell whose lines each look like a row, as between two stray quotes. It is read as one cell.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

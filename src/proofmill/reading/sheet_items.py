@@ -11,6 +11,7 @@ from proofmill.reading.sources import SourceFile
 from proofmill.reading.workbooks import UNCALCULATED, Cell, Cells, Sheet, cell_name, read_sheet
 
 HEADER_WITHIN_ROWS = 50
+"""Rows of a sheet in which the header is looked for."""
 
 
 def sheet_items(file: SourceFile, matcher: ColumnMatcher) -> Items:

@@ -1,4 +1,18 @@
-"""Finds the files that a `source` names."""
+"""Finds the files that a `source` names.
+
+A source is a file, a folder, a glob or a list of them, relative to the workspace. A method's
+`examples` and a model's `replies` are found and read in the same way.
+
+`hf://datasets/OWNER/NAME@REVISION/PATH` names one file on Hugging Face. The revision is a commit of
+40 digits, a tag, or a branch such as `refs/convert/parquet`. Left out, it is `main`. A tag or a
+branch is pinned to the commit of its first use, for every file of that data set. The commit is kept
+in `cache/local-models.json`, which `cache export` includes. To move to a newer commit, or to let
+others repeat your run, write the commit in the address.
+
+The first command that needs the file downloads it to the per-user folder, and later ones need no
+network. `doctor` and `run --offline` download nothing. For a gated or private data set, set
+`HF_TOKEN`, which is never stored. `HF_ENDPOINT` names a mirror.
+"""
 
 import glob
 import os
@@ -9,6 +23,7 @@ from pathlib import Path
 from proofmill.errors import BadFile, UserError, likely_meant
 
 SIZE_LIMIT = 512_000_000
+"""Bytes in one file."""
 ENCODING_KEY = "the experiment's `encoding`"
 
 _LITTER = (".", "~$", "__MACOSX")

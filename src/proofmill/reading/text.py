@@ -1,4 +1,16 @@
-"""Reads a text file in whichever encoding it was saved."""
+"""Reads a text file in whichever encoding it was saved.
+
+A file that is valid UTF-8 is always read as UTF-8, and a stray byte in one is an error. For any
+other file, [chardet](https://github.com/chardet/chardet) chooses among UTF-16, UTF-32, Shift-JIS
+(`cp932`), EUC-JP, GBK (`gb18030`) and Windows-1252. A warning names the choice and quotes the text
+that it gives, and `plan` shows this before anything is paid for. The guess is wrong for any other
+encoding, such as Mac Roman or Windows-1251, and may be wrong for a file with few characters beyond
+ASCII.
+
+An experiment's `encoding` replaces the guess for every file that it names. It takes any name that
+Python knows, except 7-bit encodings such as ISO-2022-JP. `label import` takes `--encoding`. If the
+config, a prompt or an SQL file is misread, save it as UTF-8.
+"""
 
 import codecs
 import re
@@ -68,7 +80,9 @@ def codec_name(name: str) -> str:
             f"unknown encoding {name[:40]!r}; write one such as cp932, cp1252 or mac-roman"
         ) from None
     if encoded and encoded.isascii():
-        raise ValueError(f"files in {codec} pass for UTF-8 and would be misread; save them as UTF-8")
+        raise ValueError(
+            f"files in {codec} pass for UTF-8 and would be misread; save them as UTF-8"
+        )
     # What Windows calls Shift-JIS has more characters than the standard, such as ①.
     return "cp932" if codec == "shift_jis" else codec
 

@@ -1,4 +1,18 @@
-"""Reads one sheet of an Excel workbook as rows of text, as a CSV file would hold them."""
+"""Reads one sheet of an Excel workbook as rows of text, as a CSV file would hold them.
+
+A sheet is read as its CSV would be, and messages give the sheet's own row numbers.
+
+- Titles above the header, blank rows and notes under no header are ignored.
+- A number is read as `12`, not `12.0`. The format `000` keeps an id's zeros, and other formats are
+  ignored. A boolean is read as `True`, and a date as `2024-02-01`.
+- A formula gives its stored value. If a script stored none, open the file in Excel and save it.
+- An error such as `#N/A` makes a bad row if the study reads that column. Otherwise it is text.
+- A cell that is merged over several rows gives its value to each, with a warning.
+- Hidden and filtered rows are read. A hidden sheet is read only if `records` names it.
+
+Excel changes what looks like a date (`1-2`) or a long number as it is typed, so format such ids as
+text first. An `.xls` file, or one with a password, must be saved again as plain `.xlsx`.
+"""
 
 import re
 import warnings

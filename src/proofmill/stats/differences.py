@@ -1,4 +1,21 @@
-"""Turns two sides' scores into differences, verdicts and the items whose score changed."""
+"""Turns two sides' scores into differences, verdicts and the items whose score changed.
+
+A comparison has a row for each cell and measure, with these columns:
+
+- `n` counts the items with a score on both sides. Only these are compared.
+- `left_out` counts the others, which are on one side only or have no score.
+- `mean_a` and `mean_b` are the mean scores, and `difference` is B minus A.
+- `ci_low` and `ci_high` bound the difference's 95% interval, for this row alone.
+- `p` is the two-sided p-value, and `p_holm` is that value after Holm's correction.
+- `verdict` is `better` or `worse` if `p_holm` is under 0.05, and otherwise `unclear`. It is `same`
+  if no item flipped, and `no shared items` if `n` is 0.
+- `test` is `paired` or `unpaired`.
+
+The formats `table` and `markdown` show the first 20 flips, report `left_out` on standard error, and
+show `test` only if a row is unpaired. `csv` gives the rows alone. `json` gives each row with all
+its `flips` (`item_id`, `score_a`, `score_b`, `item`). Both add the names of the sides (`a`, `b`)
+and the number of `clusters`.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

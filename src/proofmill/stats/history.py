@@ -1,4 +1,12 @@
-"""Chooses which scores of a workspace's published runs to compare."""
+"""Chooses which scores of a workspace's published runs to compare.
+
+A cell's baseline is the last earlier run that had all its answers, or else its last partial one. So
+a drop cannot hide in two half-finished nights. The gate and `compare` with no names both use this
+baseline. The name `previous` means the last earlier run whose results differ.
+
+A run that changes no result compares nothing. A regression therefore fails `run --gate` once, and
+is the baseline from then on. `compare --gate` goes on failing until the results change again.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice

@@ -1,4 +1,12 @@
-"""Ranks any number of sides, and says which of them cannot be told apart."""
+"""Ranks any number of sides, and says which of them cannot be told apart.
+
+Each cell and measure has a ranking of its own, with the highest `mean` first. Every pair is tested,
+and Holm's correction covers all the pairs. `rank` is 1 plus the number of sides that are
+significantly better. `tied_with` lists those that the test cannot tell from this one.
+
+`n` counts the items with a score on every side, and `left_out` the others. A side with no score at
+all is not ranked. A ranking has no baseline, so it cannot be gated.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,9 @@
 """A comparison's result as rows, each of which holds its own breakdown.
 
-Breakdowns are corrected for many tests among themselves. So `by` changes no verdict on a whole
-cell, and those are all that the gate reads.
+If an experiment has `by`, a comparison or ranking is repeated for each value of those columns.
+`table` and `markdown` show up to 200 such rows, and `json` gives them all, as each row's
+`breakdown`. They are corrected for multiple tests among themselves. So they change no verdict on a
+whole cell, and the gate ignores them.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,13 @@
-"""What a study measures, and each item's score in a run."""
+"""What a study measures, and each item's score in a run.
+
+The logic and multiple-choice studies have the measure `correct`. The exam also has `points_share`,
+the share of a question's own points.
+
+The Lean study has three measures of a step: `step_explained` (its status is `ok`), `step_unflagged`
+(the mechanical checks found no fault) and `step_correct:LABELLER`. It measures a theorem by
+`key_points:LABELLER`. Labellers are never mixed. But every judge model is called `judge`, so a
+change to a stricter one shows as a drop.
+"""
 
 from collections.abc import Iterable
 from functools import cache

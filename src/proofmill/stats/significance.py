@@ -1,4 +1,16 @@
-"""A paired test over clusters, and Holm's correction. docs/statistics.md explains the method."""
+"""A paired test over clusters, and Holm's correction.
+
+An item's score is the mean of its repeats. The mean of the items' differences gets SciPy's
+one-sample t-test, on the jackknife's pseudo-values over clusters. For clusters of one size, that is
+the paired t-test of their means. The interval is never narrower than if all clusters but one had
+moved alike.
+
+At least six clusters must change for a result to be significant, since no exact test could do with
+fewer. If k clusters change, p is never below 2 / 2ᵏ. With fewer than six, the interval runs from
+the largest plausible loss to the largest plausible gain, by Clopper and Pearson's bounds.
+
+Holm's correction covers the rows in which some item flipped, and the unpaired rows.
+"""
 
 import math
 import warnings

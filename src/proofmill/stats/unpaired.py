@@ -1,4 +1,18 @@
-"""Compares two draws of items, like with like. docs/statistics.md explains the method."""
+"""Compares two draws of items, like with like.
+
+With `fresh`, runs of different periods have different problems, so `compare`, the gate and the
+report use an unpaired test. No item can flip, and no verdict is `same`. Runs of one period stay
+paired, as do the models, methods and experiments of one run, and all rankings.
+
+Clusters are sorted into strata by their depth, kind of edit, `distractors`, `language`, `names` and
+number of scored items. Each stratum keeps equally many clusters from both sides, chosen by id. So a
+new depth or a higher `per_depth` counts only from its second period. `n` counts the items of one
+side, and `left_out` the unused items of both.
+
+The clusters' total scores get Student's two-sample t-test, with a variance for each stratum. The
+interval is never narrower than if one cluster on each side had gone the other way. The p-value is
+never below the least that a permutation test within the strata could give.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,15 @@
-"""A query's rows as text for a spreadsheet, a program or a paper."""
+"""A query's rows as text for a spreadsheet, a program or a paper.
+
+- `table` is aligned text with three decimals. On a terminal, long text is cut.
+- `json` is one array of objects, and `jsonl` one object a line. Both have exact values.
+- `parquet` has exact values and types.
+- `markdown` and `latex` have three decimals, with markup escaped. A LaTeX table is a `tabular` for
+  `booktabs`, and needs a Unicode engine and font for Japanese and logic symbols.
+- In the `csv` of `sql`, text that a spreadsheet would run as a formula gets a leading `'`.
+- The `csv` of `export` is for Excel, with a byte order mark and CRLF. Text that Excel would turn
+  into a number or a date (`012`, `12e5`, `1-2`, twelve digits or more) also gets a leading `'`,
+  which shows in the cell. These files are tested by their bytes, and have not been opened in Excel.
+"""
 
 import csv
 import io

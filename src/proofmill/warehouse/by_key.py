@@ -1,4 +1,10 @@
-"""Reads a whole table in the order of its key, without holding it in memory."""
+"""Reads a whole table in the order of its key, without holding it in memory.
+
+`export` writes a table that a stage fills, such as `llm_calls`, in the order of its key. It is
+sorted in a temporary file, so it need not fit in memory, except for LaTeX. A mart's or a query's
+rows are held in memory, except for Parquet. An export replaces an existing file, but never the
+config, the cache or the warehouse's own files.
+"""
 
 import pickle
 import sqlite3

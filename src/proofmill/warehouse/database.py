@@ -1,4 +1,10 @@
-"""Writes `proofmill.duckdb`, the file of views that the user's own tools can open."""
+"""Writes `proofmill.duckdb`, the file of views that the user's own tools can open.
+
+`warehouse/proofmill.duckdb` holds the tables as views over Parquet files. A connection that is left
+open on it, even for writing, sees each new run and never blocks one. If the set of tables changes
+or the workspace moves while it is open, the views are updated by the first command after it closes.
+Proofmill's macros are not in this file.
+"""
 
 import duckdb
 

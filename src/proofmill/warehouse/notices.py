@@ -1,4 +1,21 @@
-"""Says which of the tables that a reader is shown are older than the last run."""
+"""Says which of the tables that a reader is shown are older than the last run.
+
+A table can be older than the last run. `stale_tables` then names it, with the experiment whose rows
+are old, the run that they come from and the reason. Marts that are built from it are listed too.
+
+- After `--only`, the experiments that were not run are old.
+- After a missing source or a failed stage, that experiment is old.
+- After a faulty mart or a failed check, whatever kept its last version is old.
+- After an interrupted or killed run, every table is old.
+- After a cell finishes a past `refresh` period, its experiment's replies are old.
+
+`sql`, `show`, `export`, `compare` and Python warn on standard error, and the report says so too.
+The warning depends on the tables that a query names, whichever rows it selects. Other tools give no
+warning, so read `stale_tables` there.
+
+A config that is refused starts no run, so the tables keep the date of the last one. A run in which
+anything failed has the status `failed`, and its last line says how much it still published.
+"""
 
 from collections.abc import Collection, Iterable
 

@@ -12,8 +12,13 @@ from proofmill.terminal.options import open_workspace, printable
 def doctor() -> None:
     """Check the config, keys, endpoints, tools and disk space.
 
-    Each endpoint of the config gets one request, for its list of models. No prompt is sent, and
-    nothing is installed or downloaded.
+    It reads the config and your SQL files, finds each source's files (`plan` reads them), looks for
+    local models and Lean on the disk, and checks the format of the cache and the warehouse (`cache
+    verify` reads them). If the config needs them, it looks for the `train` extra and counts the
+    cluster's workers. Under 5 GB of free disk is a warning, and under 100 MB a problem.
+
+    Each endpoint of the config gets one request, for its list of models, and has 10 seconds to
+    answer. No prompt is sent, and nothing is installed or downloaded.
     """
     workspace = open_workspace()
 

@@ -29,7 +29,19 @@ def fetch(
         str | None, typer.Option(metavar="URL", help="Get https://HOST/PATH from URL/HOST/PATH.")
     ] = None,
 ) -> None:
-    """Download a public dataset from its publisher."""
+    """Download a public dataset from its publisher.
+
+    `aac` and `folio` come from github.com/debatelab/aacorpus and github.com/Yale-LILY/FOLIO at
+    fixed commits, and are checked by SHA-256. The checksums were taken from copies of the files at
+    those commits. `exam` gets three booklets and three answer keys from www.moj.go.jp, at addresses
+    that third parties report. `statutes` gets three laws from version 2 of the API at
+    laws.e-gov.go.jp, as in force on a day from 2017-04-01 on (left out: today). These are checked
+    by reading each as the paper or the law that was meant.
+
+    A download is kept only if it passes its check and is at most 20 MB. A file that is already
+    there is checked, and never overwritten. If a file fails, the others are still fetched, and the
+    exit status is 1. A mirror has the layout that `wget -x` saves.
+    """
     if mirror is not None and not re.fullmatch(
         r"https?://([\w.-]+|\[[\w:]+\])(:\d+)?(/\S*)?", mirror
     ):

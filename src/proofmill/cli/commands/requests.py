@@ -37,7 +37,12 @@ def export(
         str | None, typer.Option(metavar="NAME", help="Just the requests to this model.")
     ] = None,
 ) -> None:
-    """Write the requests that lack a reply, as OpenAI batch input."""
+    """Write the requests that lack a reply, as OpenAI batch input.
+
+    Requests to models with a `base_url` are written too, but not those to `local` models. Entries
+    of the config that name the same `model`, such as a sweep's, count as one for `--model`. The
+    file replaces an earlier export, and no other file. When nothing is left, it is empty.
+    """
     with showing_progress() as reporter:
         workspace = open_workspace(reporter)
         graph = Graph(workspace, only or ())
@@ -77,7 +82,21 @@ def import_(
     ],
     only: Only = None,
 ) -> None:
-    """Store OpenAI or vLLM batch output as the replies to exported requests."""
+    """Store OpenAI or vLLM batch output as the replies to exported requests.
+
+    Each line is judged as a live response is, and a bad line does not affect the others. A reply is
+    stored even if it was truncated or refused. If the request already has a reply, that one stays.
+    A `price` is halved, as for any batch.
+
+    A line is "failed" if the server gave an error, broke off or found the prompt too long. The next
+    export has that request again, and the exit status is 1. A line is "foreign" if no request of
+    this workspace has its `custom_id`, and "broken" if it is not batch output in UTF-8. Either
+    makes the exit status 2.
+
+    The `custom_id` is the request's cache key. If you changed a prompt or a parameter since the
+    export, change it back and import again. Replies for a model with `refresh` must be imported
+    within their day or week.
+    """
     with showing_progress() as reporter:
         workspace = open_workspace(reporter)
         graph = Graph(workspace, only or ())

@@ -40,7 +40,15 @@ def run(
     ] = False,
     all_stages: AllStages = False,
 ) -> None:
-    """Run what is stale, and print the headline tables."""
+    """Run what is stale, and print the headline tables.
+
+    Columns that are blank in every row are left out. The logic study's table by schema and variant
+    is printed for cells of 64 answers or more.
+
+    If more than half of a cell's replies are unreadable, cut off or refused, every run warns of it
+    and quotes one. Failed requests are not counted, and the exam's reviews and the Lean judge's
+    verdicts are counted separately. This warning does not affect the exit status.
+    """
     options = Options(only or (), force=force, offline=offline, budget=budget, gate=gate)
     run_and_report(options, next_command=f"{as_typed(context)} report", all_stages=all_stages)
 

@@ -21,7 +21,13 @@ def show(
     item: Annotated[str, typer.Argument(help="An item's id, or its start; or a theorem's name.")],
     only: Only = None,
 ) -> None:
-    """Print one item, with every prompt, reply, reading and fault."""
+    """Print one item, with every prompt, reply, reading and fault.
+
+    If several ids begin alike, they are listed; a whole id wins over longer ones. An id that
+    several experiments have is shown for each. A prompt is printed once, however many answers share
+    it, and a recorded reply has none. Control characters are spelt out, and a reply of over 30,000
+    characters loses its middle. The table `llm_calls` has the exact text.
+    """
     workspace = open_workspace()
     snapshot = workspace.snapshot()
     experiments = {each.name: each for each in published_experiments(snapshot, only or ())}

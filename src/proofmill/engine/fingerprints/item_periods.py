@@ -1,8 +1,13 @@
 """The period whose items each experiment with `fresh` draws.
 
-As with a model's refresh period, it stays fixed from the first request until the experiment is
-complete, so that no reply is paid for and then left out of the tables. The record is kept beside
-the replies, since they are of no use without it.
+An experiment keeps a period's problems from its first request, sent or exported, until it is
+complete, so that no reply is paid for and then left out of the tables. A night that is cut short is
+thus finished on the same problems, with a warning if their period has passed. The period is given
+up when a run after its end gains nothing, unless a model with no address still lacks replies.
+
+Experiments that are run together and have the same `fresh` move to a new period together. `run
+--offline` uses the last period that got any reply. The periods are recorded in `cache/fresh.json`,
+since the replies are of no use without them.
 """
 
 from collections.abc import Collection, Iterable, Mapping

@@ -1,4 +1,10 @@
-"""Reads a record's choices, with the markers that they may have."""
+"""Reads a record's choices, with the markers that they may have.
+
+A question has 2 to 26 choices. They may be a list, several columns, the lines of one cell, or an
+object such as `{"A": …}`. Markers such as `a.`, `(1)`, `①` or `ア` are kept, and choices without
+markers get `A`, `B` and so on. What may be a choice's own first word, as in `A positive` or `E.
+coli`, counts as a marker only if most of the file's questions have markers.
+"""
 
 import ast
 import json

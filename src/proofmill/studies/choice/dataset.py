@@ -1,4 +1,12 @@
-"""Turns an experiment's tables, or else the built-in ones, into questions and solved examples."""
+"""Turns an experiment's tables, or else the built-in ones, into questions and solved examples.
+
+A record needs `question`, `choices` and `answer`. To put a context before the question, map a list
+of columns, as in `question = ["passage", "question"]`. These columns are optional:
+
+- `id`. Left out, it is a hash of the question and its choices.
+- `points` is what a wholly right answer earns.
+- `cluster` is shared by related questions, such as those on one passage.
+"""
 
 import hashlib
 import math

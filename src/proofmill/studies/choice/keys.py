@@ -1,4 +1,15 @@
-"""Reads a record's key: which of its choices are right."""
+"""Reads a record's key: which of its choices are right.
+
+The key in `answer` is a marker, a letter or a choice's text. Several are written as a list, as
+`B,D` or as `bd`. If the keys are texts that look like numbers or letters, map `answer_text` in
+place of `answer`.
+
+A number is a key only if the choices are marked with numbers. Otherwise say where the count begins,
+as in `labels = { 0 = "A", 1 = "B", 2 = "C", 3 = "D" }`. If the choices are numbered and a key of 0
+is not in `labels`, the whole file is refused, since its other keys would be misread. Choices
+without markers get the kind of marker on the right of `labels`, so `{ 1 = 1, 2 = 2, … }` numbers
+them.
+"""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""`zero_shot`, `few_shot` and `cot`: one request each, with prompts of their own."""
+"""`zero_shot`, `few_shot` and `cot`: one request each, with prompts of their own.
+
+No built-in prompt says how many choices are right. Your own prompt can use `question` (with any
+context), `choices` (a line each, with markers), `input` (both), the lists `markers` and
+`choice_texts`, and the file's other columns.
+"""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace

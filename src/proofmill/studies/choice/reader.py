@@ -1,4 +1,15 @@
-"""Finds the answer in a reply. Where a careful person would hesitate, it finds none."""
+"""Finds the answer in a reply. Where a careful person would hesitate, it finds none.
+
+`B`, `(b)`, `Ｂ`, `be`, `Answer: B and D`, `正解はbとe` and a choice's text are all read.
+The answer may stand at the start of a reply, after words such as "the answer is", or alone in the
+last line. A question that the model goes on to invent is ignored.
+
+These replies are `unparsed`, and count as wrong:
+
+- A hedge, such as `B or C`.
+- A marker with another choice's text.
+- Two different answers, unless the later one is called final or follows a word such as "wait".
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,13 @@
-"""`+shuffle`: asks a question under each rotation of its choices."""
+"""`+shuffle`: asks a question under each rotation of its choices.
+
+The first order is the plain method's request, which is paid for once. Other modifiers work within
+each order. In `choice_answers`, `answer` is the first wrong answer if there is one, and `detail`
+lists every order's answer, in the file's own markers.
+
+A question with a choice such as "None of the above" or "Both A and B" is asked in one order only.
+Its `detail` says so, and it is not in `choice_positions`. A shuffled prompt cannot use the file's
+own columns of choices, since those are not rotated.
+"""
 
 import re
 from collections.abc import Awaitable, Callable, Collection, Mapping

@@ -1,6 +1,21 @@
 """Data checks: a `select` of offending rows, and the failure that is stored if it finds any.
 
-A failure is stored like any result, so a run can repeat it without running the check again.
+A failed check withholds tables, which then keep their last published version, as do the marts that
+are built from them. Every built-in mart has such checks.
+
+- `-- unique (a, b)` above a mart fails on rows that share these values, and withholds the mart.
+- `-- check (condition)` fails on rows for which it is false, and withholds the mart. Null passes.
+- `sql/checks/NAME.sql` fails on any row that it returns, and withholds the tables that it reads.
+- The key of a study's table fails on rows that share it, and withholds the experiment.
+
+A table that is not a mart, such as `logic_answers`, is withheld by whole experiments. These are the
+ones in the check's column `experiment`, or else all that fill the table. Marts then show those
+experiments' last results beside the others' new ones.
+
+A failed check prints the number of rows and the first five. The failure is stored, so every run
+repeats it and exits with 1 (2 for a study's key) until the data or the check is fixed. What was
+withheld is then published without asking any model again. A check file that cannot be run makes the
+run exit with 2, and withholds nothing.
 """
 
 import glob

@@ -1,4 +1,16 @@
-"""SQL macros: the shared ones in `sql/macros/`, and those in `macros/` beside a study's marts."""
+"""SQL macros: the shared ones in `sql/macros/`, and those in `macros/` beside a study's marts.
+
+`clustered_mean(scores)` takes the name of a `with` query that has `item_id`, `cluster` (null for an
+item that stands alone) and a `score` from 0 to 1. Any other columns make the groups. Each group
+gets `n`, `unscored` (null scores), `clusters`, `mean`, `ci_low` and `ci_high`, so do not give a
+grouping column one of those names.
+
+A study can bring [macros](https://duckdb.org/docs/stable/sql/statements/create_macro) of its own,
+as `.sql` files in a folder `macros/` beside its marts. Any mart or check may call them while the
+study has an experiment in the config, and is built again when they change. A macro must depend only
+on its arguments, and have a name that no other file uses. Other queries, such as those of
+`proofmill sql`, know only the macros that come with Proofmill.
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,12 +1,26 @@
 """Marts: one `select` per file, under a comment that documents the table and states its rules.
 
+A mart is a file with one `select`. The opening comment is optional. It describes the table, then
+its columns, and states rules that the rows must keep. A column that it leaves out takes its
+description from a macro or an input that has it.
+
     -- One row per cell: what the table holds.
     -- some_column: What it means.
     -- unique (experiment, model, method)
     -- check (some_column between 0 and 1)
     select ...
 
-A column that the comment leaves out takes its comment from a macro or an input that has it.
+- The table's name is the file's, in lower case. It has up to 63 letters, digits or underscores, and
+  starts with a letter.
+- A mart is built again only when its file or a table that it reads changes. `plan --all-stages`
+  shows which will be built.
+- So a mart cannot use anything that changes by itself: `history`, `runs`, `stage_runs`,
+  `stale_tables`, outside files, the clock or `random()`. Run such a query with `proofmill sql`.
+- A faulty file makes the run exit with 2. Its table, and those built from it, keep their last
+  version. Models are still asked, and other tables are published.
+- Removing the file removes the table, and leaves `history.NAME`.
+- `history.NAME` has the newest version's columns and types. An older value that does not fit is
+  null.
 """
 
 import re
