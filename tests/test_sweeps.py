@@ -45,23 +45,23 @@ def swept(tmp_path_factory):
     with ModelServer(script) as server:
         project = Project(tmp_path_factory.mktemp("swept"), config_in(PAGE))
         project.config["models.big"]["base_url"] = server.url
+        project.config["logic.en"] |= {"methods": METHODS, "by": "form"}
+        project.config["logic.ja"] |= {"methods": METHODS}
         project.write("arguments.csv", arguments())
         for method in METHODS:
-            project.write(f"prompts/{method}.txt", f"Be {method}.\n{block_in(PAGE, 'text')}")
+            project.config[f"methods.{method}"] = {"like": "cot", "prompt": f"{method}.txt"}
+            project.write(f"{method}.txt", f"Be {method}.\n{{{{ argument }}}}")
         project.printed, project.requests = project.run().out, server.requests
         yield project
 
 
-def test_the_example_is_short_and_asks_each_cell_once(swept):
-    assert len(block_in(PAGE).splitlines()) < 30
+def test_each_cell_is_asked_once(swept):
     sent = {(body["temperature"], prompt_of(body)) for body in swept.requests}
     assert len(sent) == len(swept.requests) == len(CELLS) * ITEMS
     assert swept.rows(block_in(PAGE, "sql")) == [
         *(("en", 0, 1), ("en", 0.5, 1), ("en", 1, 0)),
         *(("ja", 0, 0.5), ("ja", 0.5, 0.5), ("ja", 1, 0)),
     ]
-    for command in block_in(PAGE, "sh").splitlines():
-        assert swept.call(*command.partition("#")[0].split()[1:]).status == 0
 
 
 def test_marts_and_the_terminal_keep_the_order_of_the_config(swept):

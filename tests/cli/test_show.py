@@ -9,7 +9,6 @@ from proofmill.extend.registry import installed_studies
 from proofmill.report.plain_text import lines_of
 from proofmill.report.prose import prose
 from tests.support.filled_workspace import FilledWorkspace
-from tests.support.manual import config_in
 from tests.support.model_server import ModelServer, prompt_of
 from tests.support.project import Project, endpoint, proofmill
 
@@ -38,14 +37,18 @@ def reply(body):
 
 @pytest.fixture(scope="module")
 def studied(tmp_path_factory):
-    config = config_in("how-to/why-wrong.md")
+    mine = {
+        "source": "arguments.csv",
+        "columns": {name: name for name in ("id", "premises", "conclusion", "label")},
+        "models": ["big", "small"],
+        "methods": ["cot", "fol"],
+    }
     with ModelServer(reply) as server:
-        for name in ("big", "small"):
-            config[f"models.{name}"]["base_url"] = server.url
+        config = {f"models.{name}": endpoint(server, name) for name in ("big", "small", "sitter")}
         config |= {
-            "models.sitter": endpoint(server, "sitter"),
+            "logic.mine": mine,
             "models.old": {"replies": "old.jsonl"},
-            "logic.again": config["logic.mine"] | {"models": ["old"], "methods": ["cot"]},
+            "logic.again": mine | {"models": ["old"], "methods": ["cot"]},
             "logic.aac": {"models": ["big"], "methods": ["fol"], "limit": 2},
             "exam.mock": {"models": ["sitter"], "methods": ["zero_shot"], "limit": 2, "repeats": 2},
         }
@@ -64,7 +67,7 @@ def shown(project, *arguments):
     return finished.out
 
 
-def test_the_how_to_finds_a_wrong_label_and_says_why(studied):
+def test_a_wrong_label_is_found_and_explained(studied):
     assert studied.rows("select item_id, target, answer from agreed_against_label") == [
         ("rain-2", "True", "False")
     ]

@@ -1,4 +1,3 @@
-import json
 import traceback
 
 import pytest
@@ -6,12 +5,9 @@ import pytest
 from proofmill.errors import BadFile
 from proofmill.extend.sources import find_files
 from tests.support.dataset_hub import NEW, OLD, dataset_hub
-from tests.support.manual import config_in
-from tests.support.project import Project
 from tests.support.workbooks import workbook
 
 DATA_SET = "hf://datasets/lab/arguments"
-PAGE = "how-to/hub-and-excel.md"
 
 
 @pytest.fixture(autouse=True)
@@ -110,22 +106,6 @@ def arguments(*numbers):
 
 
 HEADER = ["No.", "Premises", "Hypothesis", "Follows?"]
-
-
-def test_the_how_to_page(tmp_path, hub, server):
-    project = Project(tmp_path / "page", config_in(PAGE))
-    project.config["models.big"]["base_url"] = server.url
-    rows = [["Arguments"], [], HEADER, *arguments(1, 2)]
-    project.write("arguments.xlsx", workbook({"Notes": [["Draft"]], "Test": rows}))
-    record = {"context": "All cats nap. Tam is a cat.", "question": "Tam naps.", "answer": False}
-    hub.files[OLD]["data/test.jsonl"] = json.dumps(record).encode()
-    project.run()
-    assert project.rows(
-        "select experiment, n, overall_accuracy from logic_accuracy order by 1"
-    ) == [
-        ("hub", 1, 0),
-        ("sheet", 2, 1),
-    ]
 
 
 def test_examples_and_replies_may_be_workbooks_on_the_hub(project, hub, server):

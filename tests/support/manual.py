@@ -9,7 +9,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def block_in(page, language="toml", number=0):
     text = (DOCS / page).read_text("utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)[number]
+    return re.findall(rf"^```{language}\b[^\n]*\n(.*?)^```", text, re.DOTALL | re.MULTILINE)[number]
 
 
 def as_config(text):

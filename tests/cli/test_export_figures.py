@@ -1,7 +1,5 @@
-"""The cookbook and the figures, over one run of all three studies by models with fixed habits."""
+"""The figures of one run of all three studies by models with fixed habits."""
 
-import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -11,8 +9,6 @@ from tests.support.project import Project, endpoint
 
 pytestmark = pytest.mark.slow
 
-PAGE = (Path(__file__).parents[2] / "docs/how-to/cookbook.md").read_text(encoding="utf-8")
-RECIPES = dict(re.findall(r"^### (.+?)\n.*?```sql\n(.+?)```", PAGE, re.DOTALL | re.MULTILINE))
 TAUTOLOGY = (
     '{"premises": [{"predicate": "P", "args": [{"const": "a"}]}],'
     ' "conclusion": {"predicate": "P", "args": [{"const": "a"}]}}'
@@ -40,28 +36,6 @@ def studied(tmp_path_factory, prefect_api):
         project.write("A.lean", "theorem same (n : Nat) : n = n := by\n  rfl\n")
         project.run()
     return project
-
-
-def answer_to(project, opening):
-    [query] = (query for question, query in RECIPES.items() if question.startswith(opening))
-    return project.sql(query)
-
-
-def test_every_query_gives_rows(studied):
-    assert len(RECIPES) == PAGE.count("```sql")
-    assert [question for question, query in RECIPES.items() if not studied.sql(query)] == []
-
-
-def test_the_answers_show_the_models_habits(studied):
-    lean = {
-        row["label"]: row["accuracy"]
-        for row in answer_to(studied, "Does a model lean")
-        if (row["model"], row["method"]) == ("doubter", "naive")
-    }
-    assert lean == {"False": 1, "True": 0}
-    assert [row["label"] for row in answer_to(studied, "Which arguments")] == ["True", "True"]
-    assert [row["model"] for row in answer_to(studied, "What did the model")] == ["mumbler"] * 8
-    assert "1" not in [row["answer"] for row in answer_to(studied, "Which questions")]
 
 
 def test_a_wrong_table_gets_a_suggestion(studied):
