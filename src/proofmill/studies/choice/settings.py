@@ -27,7 +27,8 @@ class ChoiceExperiment(EvaluationSettings):
         for label in labels.values():
             if not any(label in alphabet for alphabet in ALPHABETS):
                 raise ValueError(
-                    f"'{label}' is not a choice's letter or its number from 1; write theirs = ours"
+                    f"'{label}' is not a choice's letter or its number from 1; "
+                    "put the file's own label on the left"
                 )
         return labels
 

@@ -97,7 +97,10 @@ class LogicExperiment(EvaluationSettings):
     def _our_labels(cls, labels: dict[str, str]) -> dict[str, str]:
         ours = {theirs: label.capitalize() for theirs, label in labels.items()}
         if wrong := [label for label in labels.values() if label.capitalize() not in LABELS]:
-            raise ValueError(f"'{wrong[0]}' is not True, False or Uncertain; write theirs = ours")
+            raise ValueError(
+                f"'{wrong[0]}' is not True, False or Uncertain; "
+                "put the file's own label on the left"
+            )
         return ours
 
     @model_validator(mode="after")
