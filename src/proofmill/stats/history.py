@@ -16,7 +16,7 @@ from proofmill.errors import UserError
 from proofmill.stats.differences import Contest, Difference, Pairing, Side, compare
 from proofmill.stats.scores import Measure, Scores, Subject, draw_of, read_scores
 from proofmill.warehouse.damage import CheckedSnapshot
-from proofmill.warehouse.manifest import Manifest, Result, StageId
+from proofmill.warehouse.manifest import Files, Manifest, Result, StageId
 from proofmill.warehouse.order import CellOrder
 from proofmill.warehouse.store import Store
 
@@ -56,18 +56,34 @@ class History:
         differing = (earlier for earlier in self.runs(run) if self._differ(run, earlier))
         return next(chain(differing, self.runs(run)), None)
 
+    def baseline(self, run: Manifest) -> Manifest | None:
+        """Return the run to compare with: the last before the one that `run` retries, if any.
+
+        A retry changes only the cells that were partial. Against the night that it completes, a
+        drop in all the others would vanish.
+        """
+        return self._before_retries(run) or self.previous(run)
+
     def changes(self, run: Manifest) -> list[Difference]:
         """Compare `run` with the results before it. The list is empty for the first run."""
         return compare(Pairing(subject, *sides) for subject, sides in self.with_baselines(run))
 
     def with_baselines(self, run: Manifest) -> list[Contest]:
         """Set each cell of `run` against its own baseline."""
-        previous = self.previous(run)
+        previous = self.baseline(run)
         if previous is None:
             return []
+        # Failed requests can leave a cell without a single row of a measure that it had.
+        partial = [each.id for each in run.results if each.missing]
+        cells = {(each.id.experiment, each.id.model, each.id.method) for each in run.results}
+        lost = (
+            subject
+            for subject in (self._scores_of(previous) if partial else ())
+            if subject[:3] in cells and any(_feeds(stage, subject) for stage in partial)
+        )
         return [
             self._across(subject, self._baseline(subject, previous), run)
-            for subject in self._scores_of(run)
+            for subject in self._in_order(run, {*self._scores_of(run), *lost})
         ]
 
     def between_runs(self, a: Manifest, b: Manifest) -> list[Contest]:
@@ -90,10 +106,27 @@ class History:
         """Return the earliest run that the gate would compare the next run's results with."""
         if (latest := next(self.runs(), None)) is None:
             return None
-        stages = (each.id for each in self.cell_results(latest))
-        cells = {Subject(s.experiment, s.model, s.method, "") for s in stages if s.experiment}
-        baselines = (self._baseline(cell, latest) for cell in cells)
+        may_be_retried = any(each.missing for each in latest.results)
+        previous = (self._before_retries(latest) if may_be_retried else None) or latest
+        baselines = (self._baseline(cell, previous) for cell in self._files_of_cells(latest))
         return min(baselines, key=lambda run: run.run_id, default=latest)
+
+    def _before_retries(self, run: Manifest) -> Manifest | None:
+        for earlier in self.runs(run):
+            before, after = self._files_of_cells(earlier), self._files_of_cells(run)
+            retried = _retried_stages(earlier, run)
+            changed = (cell for cell in before | after if before.get(cell) != after.get(cell))
+            if not all(any(_feeds(stage, cell) for stage in retried) for cell in changed):
+                return earlier
+            run = earlier
+        return None
+
+    def _files_of_cells(self, run: Manifest) -> dict[Subject, dict[StageId, Files]]:
+        found: dict[Subject, dict[StageId, Files]] = {}
+        for each in self.cell_results(run):
+            cell = Subject(each.id.experiment, each.id.model, each.id.method, "")
+            found.setdefault(cell, {})[each.id] = each.files
+        return found
 
     def _baseline(self, subject: Subject, previous: Manifest) -> Manifest:
         """Return the last run that has every answer of the cell.
@@ -110,8 +143,7 @@ class History:
         return last_partial or previous
 
     def _differ(self, one: Manifest, other: Manifest) -> bool:
-        files = [{each.id: each.files for each in self.cell_results(run)} for run in (one, other)]
-        return files[0] != files[1]
+        return self._files_of_cells(one) != self._files_of_cells(other)
 
     def _wants(self, experiment: str | None) -> bool:
         return self._experiments is None or experiment in self._experiments
@@ -138,6 +170,18 @@ class History:
                 if self._wants(subject.experiment)
             }
         return self._scores[run.run_id]
+
+
+def _retried_stages(earlier: Manifest, run: Manifest) -> list[StageId]:
+    """Return the partial stages of `earlier` that `run` completed, or tried again unchanged."""
+    partial = {each.id: each for each in earlier.results if each.missing}
+    return [
+        each.id
+        for each in run.results
+        if (before := partial.get(each.id))
+        and each.files != before.files
+        and (each.fingerprint == before.fingerprint or not each.missing)
+    ]
 
 
 def _feeds(stage: StageId, subject: Subject) -> bool:

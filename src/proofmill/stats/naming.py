@@ -53,7 +53,7 @@ def comparison_named(
     if kind == "run":
         if len(names) > 2:
             raise UserError("Runs cannot be ranked. Give two of them.")
-        a, b = (_run(history, latest, name) for name in names)
+        a, b = (run_named(history, latest, name) for name in names)
         return Comparison(history.between_runs(a, b), b)
     stands_for = {name: sweeps.get(name, [name]) if kind == "model" else [name] for name in names}
     ranked = len(names) > 2 or any(each != [name] for name, each in stands_for.items())
@@ -155,7 +155,8 @@ def _quoted(names: Iterable[str]) -> str:
     return " and ".join(f"'{name}'" for name in names)
 
 
-def _run(history: History, latest: Manifest, name: str) -> Manifest:
+def run_named(history: History, latest: Manifest, name: str) -> Manifest:
+    """Return the run that `latest`, `previous` or the start of an id stands for."""
     if name == "latest":
         return latest
     if name == "previous":
@@ -163,6 +164,8 @@ def _run(history: History, latest: Manifest, name: str) -> Manifest:
             return previous
         raise UserError("There is no previous run: only one has been published.")
     found = _runs_starting(history, name)
+    if not found:
+        raise UserError(f"No published run has an id that starts with '{name}'. {_LIST_RUNS}")
     if len(found) > 1:
         raise UserError(
             f"'{name}' starts the ids of {plural(len(found), 'run')}, from {found[-1].run_id} to "
