@@ -77,7 +77,7 @@ class Engine:
         self._local = LocalWorkers(workspace.reporter)
         self._cluster: Workers | None = None
         self.bad_input = False
-        self.requests_missing = 0
+        self.unanswered: set[object] = set()
 
     async def bring_up_to_date(self) -> None:
         await self.run_stages(self._graph.stages)
@@ -245,7 +245,7 @@ class Engine:
             self._ledger.pieces.record(stage, part, await ask_part(stage, part, asker))
 
         await together(map(ask, to_do))
-        self.requests_missing += len(asker.errors)
+        self.unanswered |= asker.unanswered
         if not (meter.cached or meter.sent):
             self._spare_last_result(work, parts, len(asker.errors))
         if asker.errors and not any(name in self._gateway.stopped for name in stage.models):

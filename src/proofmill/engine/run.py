@@ -125,7 +125,7 @@ class Run:
                     await engine.bring_up_to_date()
             finally:
                 manifest.requests_sent = spending.requests_sent
-                manifest.requests_missing = engine.requests_missing
+                manifest.requests_missing = len(engine.unanswered)
                 manifest.cache_hits = spending.cache_hits
                 manifest.cost_usd = spending.cost_usd
         self.summary.unpriced = sorted(spending.unpriced)

@@ -69,6 +69,8 @@ class Asker:
         self._workers = lane.width
         self.calls: list[_Row] = []
         self.errors: list[str] = []
+        self.unanswered: set[object] = set()
+        """What the errors are of, with equal requests once. All pieces add to the same set."""
 
     @asynccontextmanager
     async def for_piece(self, items: int) -> AsyncIterator[Self]:
@@ -125,7 +127,7 @@ class Asker:
 
     def failure_summary(self) -> str:
         [(commonest, _)] = Counter(self.errors).most_common(1)
-        return f"{plural(len(self.errors), 'request')} failed, most often with: {commonest}"
+        return f"{plural(len(self.unanswered), 'request')} failed, most often with: {commonest}"
 
     async def fetch(self, request: Request, item_id: str, purpose: str) -> Reply:
         """Return the reply to one request, or raise `RequestFailed`."""
@@ -159,6 +161,7 @@ class Asker:
             raise
         except Exception as error:  # One odd item must not end the run.
             self.errors.append(f"the method failed on an item: {error!r}")
+            self.unanswered.add(object())
             return None, self.errors[-1]
 
     async def _ask(
@@ -218,6 +221,7 @@ class Asker:
     def _log_error(self, row: _Row, error: str, tries: int, cost_usd: float | None) -> None:
         self._meter.failed += 1
         self.errors.append(error)
+        self.unanswered.add((row["asked_model"], row["cache_key"]))
         facts = {"status": "error", "error": error, "failed_tries": tries, "cost_usd": cost_usd}
         self.calls.append(row | facts)
 
