@@ -37,7 +37,12 @@ def score_digits(item: Item, digits: str | None = None, *, official: bool) -> Sc
     return Score(
         credit.correct,
         "".join(sorted(digits)) if digits and rule.any_order else digits,
-        columns={"answer": digits, "points": credit.points, "right_slots": right_slots},
+        columns={
+            "answer": digits,
+            "points": credit.points,
+            "right_slots": right_slots,
+            "scoring": "official" if official else "paper",
+        },
     )
 
 

@@ -1,4 +1,4 @@
-"""The bar exam study: Japan's short-answer test, by its official scoring."""
+"""The bar exam study: Japan's short-answer test."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -56,8 +56,12 @@ _MEMORY_FOR_A_PDF = 300_000_000
 _RESULTS = """
     select
         experiment, model, method, year, errors, accuracy, points_avg as points,
-        points_min || '-' || points_max as range, pass_mark as mark, pass_rate as passed
+        points_min || '-' || points_max as range, pass_mark as mark, pass_rate as passed,
+        scoring
     from exam_results
+    left join (select distinct experiment, scoring from exam_answers where scoring = 'paper')
+        using (experiment)
+    order by all
 """
 
 _BY_SUBJECT = """

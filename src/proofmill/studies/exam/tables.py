@@ -75,6 +75,7 @@ ANSWERS = Table(
         Column("first_points", INTEGER, "The points that those would have earned."),
         VERIFICATION,
         Column("detail", TEXT, "Why it is unparsed or an error; the votes."),
+        Column("scoring", TEXT, "official or paper: the rule that gave the points, if any."),
     ),
     key=(*CELL_KEY, *_QUESTION_KEY),
 )

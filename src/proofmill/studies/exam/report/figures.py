@@ -5,15 +5,23 @@ from functools import partial
 
 from proofmill.report.charts import dot_plot
 from proofmill.report.parts import Entry, Figure, Listing, Section
-from proofmill.report.points import Point
-from proofmill.report.results import Results, Row, experiments
-from proofmill.studies.exam.question import SUBJECTS
+from proofmill.report.results import Results, experiments
 from proofmill.studies.exam.report.gains import what_helped
 from proofmill.studies.exam.report.items import items
+from proofmill.studies.exam.report.points import points_in
 from proofmill.studies.exam.report.statutes import listings
 from proofmill.warehouse.query import Snapshot
 
-_SUBJECT_MINIMUM = 0.4
+_SCORINGS = {
+    "official": ", by its official scoring",
+    "paper": ', by the paper\'s simpler scoring (scoring = "paper"), not the official one',
+}
+# Earlier releases did not store the scoring.
+_SCORING = """
+    select distinct experiment, scoring
+    from (from exam_answers union all by name select null::text as scoring where false)
+    where scoring is not null
+"""
 _EFFECTS = {
     "mended": "Wrong to right",
     "broke": "Right to wrong",
@@ -36,45 +44,21 @@ _VERIFIED = f"""
 
 def sections(snapshot: Snapshot) -> Iterator[Section]:
     for results in experiments(snapshot, "exam"):
-        summary = "The Japanese bar exam's short-answer test, by its official scoring."
+        scoring = "".join(_SCORINGS[row["scoring"]] for row in results.rows(_SCORING))
+        summary = f"The Japanese bar exam's short-answer test{scoring}."
         listed, answers = partial(items, results), results.answers("exam_answers")
-        yield Section(results.experiment, summary, _parts(results), listed, answers=answers)
+        yield Section(
+            results.experiment, summary, _parts(results, scoring), listed, answers=answers
+        )
 
 
-def _parts(results: Results) -> Iterator[Figure | Listing]:
+def _parts(results: Results, scoring: str) -> Iterator[Figure | Listing]:
     for year in results.rows("exam_years"):
-        yield from _points(results, year)
+        yield from points_in(results, year, scoring)
         yield from _results(results, year["year"])
         yield from what_helped(results, year["year"])
         yield from _verification(results, year["year"])
     yield from listings(results)
-
-
-def _rows(results: Results, table: str, year: int) -> list[Row]:
-    return results.rows(f"from {table} where year = {year}")
-
-
-def _points(results: Results, exam: Row) -> list[Figure]:
-    year, mark = exam["year"], exam["pass_mark"]
-
-    def point(row: Row, name: str, line: float | None) -> Point:
-        earned = row["points_avg"], row["points_min"], row["points_max"]
-        panel = f"{name}, of {row['max_points']}"
-        found = results.point(row, panel, earned, year=year, subject=row.get("subject"))
-        return found._replace(full=row["max_points"], line=line if mark else None)
-
-    by_subject = _rows(results, "subject_points", year)
-    points = [point(row, "Total", mark) for row in _rows(results, "exam_results", year)]
-    points += [
-        point(row, row["subject"].capitalize(), _SUBJECT_MINIMUM * row["max_points"])
-        for row in sorted(by_subject, key=lambda row: SUBJECTS.index(row["subject"]))
-    ]
-    caption = "Mean points, with a band from the worst repeat to the best. " + (
-        f"To pass, a repeat must reach the dashed lines: {mark} in all, and 40% in each subject."
-        if mark
-        else f"No pass mark applies. {exam['why_no_mark']}"
-    )
-    return dot_plot(f"points_{year}", f"Points in {year}", caption, points)
 
 
 def _results(results: Results, year: int) -> list[Listing]:
@@ -83,7 +67,7 @@ def _results(results: Results, year: int) -> list[Listing]:
         for row in results.means(_ANSWERS.format(columns=_USABLE, year=year))
     }
     rows = []
-    for row in _rows(results, "exam_results", year):
+    for row in results.rows(f"from exam_results where year = {year}"):
         right, usable = (
             results.point(row, "", estimates[row["model"], row["method"], figure], year=year)
             for figure in ("accuracy", "success")
