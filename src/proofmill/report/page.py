@@ -21,7 +21,7 @@ from proofmill.report.parts import Figure, Section
 from proofmill.report.replies import opened
 from proofmill.report.results import tables_of
 from proofmill.report.sampling import Sample, sample_of
-from proofmill.warehouse.manifest import Stale
+from proofmill.warehouse.manifest import Manifest, Stale
 from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Snapshot
 
@@ -51,7 +51,11 @@ def _without_collection() -> Iterator[None]:
 
 @_without_collection()
 def build_page(
-    snapshot: Snapshot, name: str, most_bytes: int = MAX_BYTES, most_answers: int = MAX_ANSWERS
+    snapshot: Snapshot,
+    name: str,
+    most_bytes: int = MAX_BYTES,
+    most_answers: int = MAX_ANSWERS,
+    against: Manifest | None = None,
 ) -> Page:
     run = snapshot.manifest
     if run is None:
@@ -65,9 +69,10 @@ def build_page(
     }
     with ThreadPoolExecutor(1) as thread:
         drawing = thread.submit(_drawn, list(specs.values()))
-        changed, moved = what_changed(snapshot, run)
-        topics = [changed, what_failed(snapshot, run), what_it_cost(snapshot, run)]
+        changed, moved = what_changed(snapshot, run, against)
         sample = sample_of(snapshot, [section for _, section in found], moved, most_answers)
+        failed = what_failed(snapshot, run, sample.links_of_failures())
+        topics = [changed, failed, what_it_cost(snapshot, run)]
         packed = _packed(snapshot, sample, int(most_bytes * _USUAL_SHARE_OF_ITEMS))
         charts = dict(zip(specs, drawing.result(), strict=True))
 

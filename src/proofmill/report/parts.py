@@ -41,6 +41,19 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Topic:
+    """One card of the report's opening. Only its tables may quote a provider or a model."""
+
+    title: str
+    headline: str
+    summary: str
+    listings: Sequence[Listing] = ()
+    tone: Tone = ""
+    lines: Sequence[Entry] = ()
+    """Its main points, each of which may link to its items."""
+
+
+@dataclass(frozen=True)
 class Figure:
     name: str
     caption: str
@@ -78,6 +91,8 @@ class ListedItem(NamedTuple):
     """Its item ids in the study's measures, by which a change of score is found."""
     asked_as: Sequence[str] = ()
     """The ids beside its own whose exchanges its body shows."""
+    opened_with_tags: Callable[[Mapping[str, Sequence[Block]], Exchanges], Block] | None = None
+    """Its body with tags on its parts. They are given by the ids of `scored_as`."""
 
     @property
     def item_id(self) -> str:

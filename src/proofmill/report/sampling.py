@@ -1,11 +1,13 @@
 """Decides which answers a report lists when it cannot hold them all."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from proofmill.report.parts import AnswerKey, ListedItem, Section, outcome
+from proofmill.report.failures import failures_in
+from proofmill.report.marks import Moves, moves_of, with_failures, with_moves
+from proofmill.report.parts import AnswerKey, ListedItem, Section, link, outcome
 from proofmill.stats.differences import Difference
 from proofmill.warehouse.query import Snapshot
 
@@ -35,22 +37,26 @@ class Sample(NamedTuple):
     totals: dict[str, Counter[str]]
     """By experiment and then by outcome."""
 
-
-_Changes = Mapping[tuple[str | None, ...], Collection[str]]
-"""The ways in which a score moved, by experiment, model, method and item."""
+    def links_of_failures(self) -> set[str]:
+        """Return those that lead to a listed item. An audit's requests, say, are behind none."""
+        return {
+            link(experiment, failure=name)
+            for experiment, place in self.queue
+            for name in self.lists[experiment][place].facets.get("failure") or ()
+        }
 
 
 def sample_of(
     snapshot: Snapshot, sections: Sequence[Section], moved: Iterable[Difference], most: int
 ) -> Sample:
     """Read at most `most` answers of the sections that have a query for theirs, and all others."""
-    changes = _changes(moved)
+    changes, failures = moves_of(moved), failures_in(snapshot)
     totals, chosen = _chosen(snapshot, sections, changes, most)
     lists: dict[str, list[ListedItem]] = {}
     for section in sections:
         name = section.experiment
         items = section.items(chosen.get(name))
-        lists[name] = [_with_change(name, each, changes) for each in items]
+        lists[name] = list(with_failures(name, with_moves(name, items, changes), failures))
         if name not in chosen:
             totals[name] = Counter(str(each.facets["outcome"]) for each in lists[name])
     places = [(name, place) for name, items in lists.items() for place in range(len(items))]
@@ -78,7 +84,7 @@ def in_turn(candidates: Sequence[Candidate]) -> list[int]:
 
 
 def _chosen(
-    snapshot: Snapshot, sections: Sequence[Section], changes: _Changes, most: int
+    snapshot: Snapshot, sections: Sequence[Section], changes: Moves, most: int
 ) -> tuple[dict[str, Counter[str]], dict[str, list[AnswerKey]]]:
     """Return the totals and the chosen answers by experiment, or nothing if all of them fit."""
     queries = {each.experiment: each.answers for each in sections if each.answers}
@@ -102,23 +108,6 @@ def _chosen(
     for at in in_turn(candidates)[:most]:
         chosen[candidates[at].experiment].append(candidates[at][1:5])
     return totals, chosen
-
-
-def _changes(moved: Iterable[Difference]) -> _Changes:
-    changes: dict[tuple[str | None, ...], set[str]] = {}
-    for each in moved:
-        for flip in each.flips:
-            key = each.experiment, each.model, each.method, flip.item_id
-            changes.setdefault(key, set()).add("better" if flip.score_b > flip.score_a else "worse")
-    return changes
-
-
-def _with_change(experiment: str, item: ListedItem, changes: _Changes) -> ListedItem:
-    """Items whose score moved since the last run get the facet `change`."""
-    cell = experiment, *item.key[:2]
-    ways = {way for each in item.scored_as for way in changes.get((*cell, each), ())}
-    change = {"change": ("moved", *sorted(ways))}
-    return item._replace(facets={**item.facets, **change}) if ways else item
 
 
 def _candidate(experiment: str, item: ListedItem) -> Candidate:

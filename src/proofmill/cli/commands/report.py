@@ -7,6 +7,8 @@ import typer
 
 from proofmill.errors import UserError
 from proofmill.report.page import build_page
+from proofmill.stats.history import History
+from proofmill.stats.naming import run_named
 from proofmill.terminal.options import open_workspace, say, write_output
 from proofmill.warehouse.notices import warn_if_stale
 
@@ -15,6 +17,14 @@ def report(
     output: Annotated[
         Path, typer.Option(metavar="FILE", help="Where to write it; - is standard output.")
     ] = Path("report.html"),
+    against: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RUN",
+            help="The run to show changes against: the start of its id, or previous. Without it, "
+            "each cell has the same baseline as in `compare` and the gate.",
+        ),
+    ] = None,
 ) -> None:
     """Write the latest results as one HTML file that works offline."""
     if output.is_dir():
@@ -23,7 +33,10 @@ def report(
     workspace.check_output(output)
 
     snapshot = workspace.snapshot()
-    page = build_page(snapshot, workspace.root.name)
+    baseline = None
+    if against is not None and snapshot.manifest:
+        baseline = run_named(History(snapshot.store, {}), snapshot.manifest, against)
+    page = build_page(snapshot, workspace.root.name, against=baseline)
     warn_if_stale(snapshot)
     if write_output(output, page.html):
         say(f"Wrote {output} ({len(page.html.encode()) / 1e6:.1f} MB).")

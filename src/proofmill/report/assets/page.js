@@ -5,7 +5,7 @@ const { pool, lists } = JSON.parse(document.getElementById("items").textContent)
 const PAGE_SIZE = 15;
 const NOT_FACETS = ["items", "search", "page", "open"];
 const MATHML = "http://www.w3.org/1998/Math/MathML";
-const TONES = { right: "good", wrong: "bad", flawed: "bad", failed: "warning" };
+const TONES = { right: "good", wrong: "bad", flawed: "bad", failed: "warning", unjudged: "warning" };
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -198,11 +198,12 @@ class ItemList {
     const facet = (name) => item.facets.get(name)?.[0] ?? "";
     const outcome = facet("outcome");
     const word = outcome === "wrong" && facet("status") !== "ok" ? facet("status") : outcome;
+    const ways = item.facets.get("change")?.slice(1) ?? [];
     const summary = make(
       "summary",
       "",
       make("span", `tag ${TONES[outcome] ?? ""}`, word || outcome),
-      make("span", "title", item.title),
+      make("span", "title", ...ways.flatMap((way) => [make("mark", "", way), " "]), item.title),
       make("span", "cell", `${facet("model")} · ${facet("method")}`),
     );
     const row = make("details", "item", summary);
