@@ -179,7 +179,7 @@ def test_proofs_whose_judge_failed_are_unjudged_under_its_name(page):
 
 def test_a_count_opens_just_the_items_that_moved_and_marks_them(page):
     assert open_moved(page, "own", "correct") == "7"
-    expect(items(page, "own").locator("summary mark")).to_have_text(["worse"] * 7)
+    expect(items(page, "own").locator(".title .tag")).to_have_text(["worse"] * 7)
 
     proofs = items(page, "book")
     assert open_moved(page, "book", "key points") == "1"
@@ -206,8 +206,8 @@ def test_a_model_with_a_failed_request_in_each_subject_keeps_its_row(page):
 
 def test_exam_points_say_passed_or_failed_and_why(page):
     passed, _, failed = exam_results(page)
-    assert passed == ["a · zero_shot", "passed", "", "12 12–12"]
-    assert failed == ["j · zero_shot", "failed", "The points are under 40% in civil.", "8 8–8"]
+    assert passed == ["a · zero_shot", "passed", "", "12"]
+    assert failed == ["j · zero_shot", "failed", "The points are under 40% in civil.", "8"]
     expect(page.locator("figure", has_text="Total, of 12")).to_contain_text("passed")
 
 

@@ -5,7 +5,10 @@ const { pool, lists } = JSON.parse(document.getElementById("items").textContent)
 const PAGE_SIZE = 15;
 const NOT_FACETS = ["items", "search", "page", "open"];
 const MATHML = "http://www.w3.org/1998/Math/MathML";
-const TONES = { right: "good", wrong: "bad", flawed: "bad", failed: "warning", unjudged: "warning" };
+const TONES = {
+  right: "good", better: "good", wrong: "bad", flawed: "bad", worse: "bad",
+  failed: "warning", unjudged: "warning",
+};
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -203,7 +206,7 @@ class ItemList {
       "summary",
       "",
       make("span", `tag ${TONES[outcome] ?? ""}`, word || outcome),
-      make("span", "title", ...ways.flatMap((way) => [make("mark", "", way), " "]), item.title),
+      make("span", "title", ...ways.flatMap((way) => [make("span", `tag ${TONES[way]}`, way), " "]), item.title),
       make("span", "cell", `${facet("model")} · ${facet("method")}`),
     );
     const row = make("details", "item", summary);

@@ -39,7 +39,8 @@ def points_in(results: Results, exam: Row, scoring: str) -> list[Figure | Listin
             earned = None if part["worth"] is None else part["earned"], None, None
         panel = f"{name}, of {row['max_points']}"
         found = results.point(row, panel, earned, year=year, subject=row.get("subject"))
-        label = f"{found.row}: {verdict}" if verdict else found.row
+        cell = cell_name(row) if verdict == _INCOMPLETE else found.row
+        label = f"{cell}: {verdict}" if verdict else cell
         return found._replace(row=label, full=row["max_points"], line=line if mark else None)
 
     points = [point(row, "Total", mark) for row in totals]
@@ -63,7 +64,7 @@ def points_in(results: Results, exam: Row, scoring: str) -> list[Figure | Listin
             Entry(cell_name(row)),
             Entry(verdicts[cell_name(row)] or "–", tone=_TONES.get(verdicts[cell_name(row)], "")),
             Entry(_reason(row, own[cell_name(row)], answered[_key(row)])),
-            total.entry,
+            total.entry._replace(aside="") if total.low == total.high else total.entry,
         ]
         for row, total in zip(totals, points, strict=False)
     ]
