@@ -1,4 +1,9 @@
-"""The train stage. The work is done by a process of its own, which gives its memory back."""
+"""The train stage. The work is done by a process of its own, which gives its memory back.
+
+Trainings run one at a time, and before any local model is asked. The base needs safetensors weights
+and a chat template, so a GGUF file cannot be trained. An example that is longer than the base's
+`context` is left out, with a warning, and is never cut.
+"""
 
 import json
 import os

@@ -1,4 +1,10 @@
-"""A `[finetune.NAME]` entry as two stages, and the model that they give."""
+"""A `[finetune.NAME]` entry as two stages, and the model that they give.
+
+A tuned model is kept in `cache/tuned/`. Nothing removes it, and if you do, it is trained again. Its
+replies are cached under its base, data and settings. So renaming it, or upgrading Proofmill, trains
+nothing again unless the data changes. `plan` counts a tuned model's requests before the model
+exists.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,4 +1,13 @@
-"""The training set: generated arguments, each answered by its gold JSONFOL."""
+"""The training set: generated arguments, each answered by its gold JSONFOL.
+
+Each scheme gives `train_per_scheme` arguments, valid and invalid in turn. They come from the
+generator configs in `train_source`, or else from the built-in generator under another seed. A
+training argument that is also in the experiment's source is an error.
+
+`train_vocabulary = "built-in"` keeps a config's schemes and wordings, with Proofmill's names,
+relations and openings. That vocabulary has under a hundred relations. `"wide"` makes thousands of
+them from the words of `generate`, so that the model learns to copy a relation.
+"""
 
 import re
 from collections.abc import Mapping, Sequence

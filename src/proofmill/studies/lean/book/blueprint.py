@@ -1,4 +1,16 @@
-"""A book as the sources of a blueprint, which leanblueprint builds for the web and for print."""
+r"""A book as the sources of a blueprint, which leanblueprint builds for the web and for print.
+
+A blueprint uses leanblueprint's commands as follows:
+
+- `\lean` is written for each plain Lean name. An `example`, a private declaration, a proof inside a
+  definition and a name in `«»` get none.
+- `\uses` stands in the statement for what the statement uses, and in the proof for the rest. Mutual
+  declarations lose the link that would close a cycle.
+- A theorem gets `\leanok` unless it has an error, or a `sorry` in its statement. A proof,
+  definition or axiom gets it only if it is known to rest on no `sorry`.
+
+In the PDF, a character that the font lacks is left out, and is named in the build's output.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,18 @@
-"""Makes a `Book` from the published tables of one cell."""
+"""Makes a `Book` from the published tables of one cell.
+
+A chapter comes after the files that it uses. Within it, module docs, definitions and theorems keep
+the file's order. The book's own words follow the experiment's `language`.
+
+| A declaration that | Is shown |
+|---|---|
+| has a `sorry` or an error | with a mark, and in Lean only |
+| rests on a `sorry`, or on an axiom of the project | with a mark |
+| got no usable reply, or one that was cut off | with the reason |
+| is a theorem that `limit` leaves out | not at all, though the opening counts these |
+
+A LeanDojo trace gives only theorems, without links, and the book says that it is not known which of
+them rest on a `sorry`. The same holds for the results of an earlier release, until the next run.
+"""
 
 import re
 from collections import Counter, defaultdict

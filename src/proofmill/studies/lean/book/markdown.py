@@ -1,4 +1,10 @@
-"""A book as one Markdown file, in GitHub's dialect for formulas and graphs."""
+"""A book as one Markdown file, in GitHub's dialect for formulas and graphs.
+
+In Markdown, formulas stand between dollar signs, and the graph is in Mermaid. If the graph of
+declarations has too many arrows, the graph of files is shown instead, and if that has too many it
+is left out. A model's reply cannot become HTML, a link or a heading. The project's own
+documentation keeps its links.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -16,7 +22,8 @@ from proofmill.studies.lean.translate.markdown import inert
 _MARKDOWN = MarkdownIt("commonmark")
 # It would make a code block of what follows.
 _INDENT_AFTER_DISPLAY = re.compile(r"(?<=\$\$\n\n)\s+")
-_MAX_ARROWS = 150  # A graph with more cannot be read, and Mermaid refuses one with over 500.
+_MAX_ARROWS = 150
+"""Arrows in the Markdown book's graph; more cannot be read, and Mermaid refuses over 500."""
 
 
 def as_markdown(book: Book) -> str:

@@ -1,4 +1,10 @@
-"""Turns untrusted Markdown into LaTeX. Only checked formulas pass, and all else is escaped."""
+"""Turns untrusted Markdown into LaTeX. Only checked formulas pass, and all else is escaped.
+
+No reply, docstring or name can run a command or read a file when the LaTeX is built. Each formula
+is parsed, and written anew from a fixed list of commands that only typeset. A formula with anything
+else, such as your own macro, is printed as it was written. All other text is escaped, and its
+emphasis, lists and code become LaTeX's.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,15 @@
-"""The stage that takes a sample of a cell's explanations, and plants faults in them."""
+"""The stage that takes a sample of a cell's explanations, and plants faults in them.
+
+The judge gets planted texts in the same form as real ones, and is asked about each untouched text a
+second time. `seed` decides the sample, and raising `audit` only adds to it. `plan` counts too few
+of these requests until the explanations exist. Planted texts are in no other table, sheet or score,
+so the regression gate never sees them.
+
+A kind that applied to no text has no rows in `judge_audit`. A judge that flags everything has a
+`flagged` share of 1, which is why the figures that end in `_if_passed` are the ones to read. An
+untouched text may itself be wrong, so its flags are not all false alarms. At temperature 0,
+`changed` shows only the server's own noise.
+"""
 
 from typing import Any
 

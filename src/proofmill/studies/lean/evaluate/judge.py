@@ -1,4 +1,9 @@
-"""Asks the judge. Its replies are read by later stages, so a better reader asks nothing again."""
+"""Asks the judge. Its replies are read by later stages, so a better reader asks nothing again.
+
+The judge is asked at temperature 0, with the prompts `lean_judge_step` and `lean_judge_point`. It
+draws key points from a reference proof with `lean_judge_draw`. Only texts whose status is `ok` are
+labelled, and a run says how many steps are not.
+"""
 
 from typing import TYPE_CHECKING, Any
 

@@ -1,4 +1,8 @@
-"""Reads key points and reference proofs from the user's files."""
+"""Reads key points and reference proofs from the user's files.
+
+In a file of key points, `theorem` is the full name. `file` is needed only if two files share that
+name. A sheet may give one `point` a row, in place of a list of `points`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,7 +1,14 @@
 """Finds faults that show in an explanation's wording. In doubt, a check reports nothing.
 
-The checks find three kinds, and only some of each: Lean left in the text (untranslated), talk of
-tactics (unnecessary), and a variable that the proof does not have (misinformation).
+The mechanical checks look for three faults. They miss many cases, so as to raise few false alarms.
+
+- `untranslated`: Lean's syntax, or the name of one of the step's premises, such as `add_comm`. A
+  hypothesis's bare name, as in "by hz", passes, since mathematicians name hypotheses too. `hz.symm`
+  does not pass.
+- `unnecessary`: talk of Lean or its tactics.
+- `misinformation`: a one-letter variable that the proof does not have.
+
+They never call a step `correct`. Where they find nothing, its `categories` are empty.
 """
 
 import re

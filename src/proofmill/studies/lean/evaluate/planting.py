@@ -1,8 +1,22 @@
 """Plants a known fault in an explanation, in English or Japanese.
 
-A judge must not be blamed for passing a text that is still right. So each planter changes only
-what the step's goals, or the wording, show to matter, and otherwise returns None.
+Faults are planted in English or Japanese. Each kind is planted wherever it applies:
+
+- `other_step` takes the text of a step with another tactic, if that speaks of a variable which this
+  step lacks. The judge should say `irrelevant` or `misinformation`.
+- `reversed_inequality` writes `a > b` for `a < b`, if the goals have that inequality and not its
+  reverse. The judge should say `misinformation`.
+- `swapped_case` names the opposite case, such as odd for even, if the text names only one. The
+  judge should say `misinformation`.
+- `dropped_clause` removes a reason or a condition, if no other clause states that hypothesis's
+  formula. The judge should say `insufficient`.
+- `lean_syntax` adds a sentence with the step's code, if the text quotes none yet. The judge should
+  say `untranslated`.
+- `padding` adds a needless remark. The judge should say `unnecessary`.
 """
+
+# A judge must not be blamed for passing a text that is still right. So each planter changes only
+# what the step's goals, or the wording, show to matter, and otherwise returns None.
 
 import re
 from collections.abc import Iterable

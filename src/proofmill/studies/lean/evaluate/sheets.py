@@ -1,6 +1,13 @@
 """Writes and reads the sheets on which people label.
 
-Only ids and marks are read back, since a spreadsheet program may have changed the rest.
+In a sheet, mark a step with `x`, `1` or `○`. For a key point, `○`, `△` and `×` may stand for `met`,
+`partly` and `missed`. An exported sheet shows the labels that you have imported before, and never
+overwrites a file. A larger `--sample` with the same `--seed` contains the smaller one.
+
+Only `id` and the marks are read back, since a spreadsheet program may have changed the rest. The
+file may be saved with semicolons or in Shift-JIS. Unmarked rows are skipped. A bad row is reported,
+the others are stored, and the exit status is 2. Your later label replaces your earlier one, and a
+label follows a theorem that is moved.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence

@@ -1,4 +1,9 @@
-"""Reads the judge's replies. Markup is ignored, and a verdict that needs a guess is unreadable."""
+"""Reads the judge's replies. Markup is ignored, and a verdict that needs a guess is unreadable.
+
+The judge's last verdict counts, unless the judge only supposes it, or gives it to an item that it
+made up. A verdict that cannot be read without a guess is counted under `unreadable`, and a failed
+request under `errors`. Neither is in any share.
+"""
 
 import re
 from collections.abc import Sequence

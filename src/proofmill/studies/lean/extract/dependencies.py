@@ -1,4 +1,15 @@
-"""Links the declarations of all the source's files to those that they use."""
+"""Links the declarations of all the source's files to those that they use.
+
+A declaration uses whatever its statement, proof term or body holds, so a lemma that `simp` found
+counts. A constructor, a field, a `where` helper or a generated twin counts as the declaration whose
+text made it. An `alias` counts as what it stands for. Only declarations in `source` are listed, and
+mutually recursive ones use each other.
+
+`rests_on_sorry` and `axioms` follow imports, whether or not those are in `source`. `axioms` lists
+only the project's own. The project is the file's Lake package without the packages that it
+requires, or else the file alone. As with `#print axioms`, a field's default value and the body of a
+`partial def` are not followed.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,10 @@
-"""Has Lean check one file, and reads its declarations from what the extractor saw."""
+"""Has Lean check one file, and reads its declarations from what the extractor saw.
+
+An error outside all theorems, such as one in a definition, gives a warning with Lean's message. A
+file whose imports cannot be loaded is reported, and the other files go on. The same holds for a
+file that runs out of time, crashes Lean or needs `lake build`, and the next run tries that file
+again. Without a fitting toolchain, the experiment stops.
+"""
 
 import os
 import tempfile

@@ -1,4 +1,13 @@
-"""The stages that turn source files into the tables of declarations and steps."""
+"""The stages that turn source files into the tables of declarations and steps.
+
+A folder gives its `.lean`, `.json` and `.jsonl` files, apart from `lakefile.lean`,
+`lake-manifest.json` and hidden folders such as `.lake`. `limit` counts the theorems that Lean
+accepts. With it, only the definitions that those theorems need, directly or not, are translated.
+
+Up to eight files are checked at a time, as far as cores and memory allow, counting 2 GB for each. A
+file is extracted again when it changes, or when the Lean version, `timeout`, its project's
+configuration or the build of an import does. Moving a theorem sends no request.
+"""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,13 @@
-"""Reads how a Lake project wants its files to be checked. Proofmill never builds a project."""
+"""Reads how a Lake project wants its files to be checked. Proofmill never builds a project.
+
+A file below a `lakefile.toml` or `lakefile.lean` belongs to that Lake project, and is checked with
+the project's search path, module name and `leanOptions`. Native plugins and `moreLeanArgs` are not
+passed on. The version that the project pins must be the one that is installed. A `lakefile.lean` is
+code, and is run too.
+
+Proofmill neither builds nor fetches, and writes nothing into the project. Lake itself may write
+into `.lake` when it is asked whether a build is stale.
+"""
 
 import json
 import re

@@ -1,4 +1,17 @@
-"""Reads the theorems of a LeanDojo trace. It needs no Lean."""
+"""Reads the theorems of a LeanDojo trace. It needs no Lean.
+
+A trace is a JSON array, or JSON Lines, of records with `full_name` and `traced_tactics`. It holds
+less than Lean gives:
+
+- Premises have a name and a module, but no statement or docstring.
+- Without `theorem_statement`, the statement is rebuilt from the first goal. For a proof term with a
+  `by` inside, that is the inner goal, and not the theorem.
+- The tree of steps is recovered from the text: a tactic is a child of the earlier one in which it
+  is written.
+- There are no definitions, dependencies or module docs, and `rests_on_sorry` is null.
+- Nothing records what a step used, so its prompt prefers the hypotheses that the tactic names.
+- A record without tactics gets the status `error`, since there is nothing to translate.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,16 @@
-"""Chooses the Lean that checks a file, and compiles the extractor for it."""
+"""Chooses the Lean that checks a file, and compiles the extractor for it.
+
+If the `lean` on `PATH` is elan's, `lean-toolchain` chooses the version. With no `lean`, Proofmill
+installs one from conda-forge into the per-user folder. Lean ends with the run, even if the run is
+killed.
+
+Lean 4.33.0 has been run directly, and through elan 1.4.2 with a linked toolchain. The extractor
+uses syntax that Lean's release notes date to 4.15.0, but no older version than 4.33.0 has been
+tried. A version that cannot compile the extractor is named in a message.
+
+The extractor is compiled once for each toolchain. Without a C compiler Lean interprets it, which
+takes more memory and several times as long.
+"""
 
 import asyncio
 import os

@@ -1,4 +1,26 @@
-"""Turns the output of `Extractor.lean` into declarations, with their text and trees of steps."""
+"""Turns the output of `Extractor.lean` into declarations, with their text and trees of steps.
+
+A proof inside a definition or an instance is named after its field, as in `shift.rises`. Any other
+`by` that proves something there is `NAME.proof`. An example is named `example_` and a hash of its
+text, and a name's second use in a file gets `#2`. A generated declaration, such as an `alias` or
+the twin from `@[to_additive]`, has no row.
+
+A statement is given as written, unless it leaves out an assumption such as a section's `variable`.
+Then Lean prints it, with `⋯` for any proof in it. Lean's printing may drop a type, so that
+`(1 : G)` appears as `1`.
+
+The steps that prove a `have`, or make up a branch, are its children. A proof term is one step, and
+so is each line of a `calc`. The steps of any `by` inside them are their children. A `conv` block is
+one step.
+
+Only tactics that were written and took effect count, so neither the inside of a macro nor an
+attempt that `first` or `try` rolled back is a step. Combinators such as `<;>` and `repeat` are not
+steps either. A tactic that they run several times is one step, with the goals of all its runs.
+
+A step's premises are the ones that it names, apart from theorems of its own `mutual` block or
+`where` clause. Its part of the proof term also shows which hypotheses it used, and which lemmas
+`simp`, `grind` or `omega` found. A lemma that holds by `rfl` may leave no mark there.
+"""
 
 import hashlib
 import re

@@ -1,4 +1,14 @@
-"""The library of worked examples and sentence templates, by kind of tactic."""
+"""The library of worked examples and sentence templates, by kind of tactic.
+
+A `[[tactic]]` entry has `kinds`, and a `template` or at least one example. The kind `"*"` stands
+for all kinds without an entry, and a kind such as `simp?` falls back on `simp`. An optional
+`closing_template` is used where the step proves its goal. An example may list `premises`, each as
+`"name : statement"`.
+
+For each kind, the first entry that has examples supplies them, and likewise for templates. Your
+files come first, in the order of their names, and are used as they are in either language. Examples
+that end as the step does, with or without a goal left, are preferred.
+"""
 
 import re
 import tomllib

@@ -1,4 +1,19 @@
-"""The plain-language descriptions of a project's definitions, and the order to write them in."""
+"""The plain-language descriptions of a project's definitions, and the order to write them in.
+
+`+glossary` goes with any method of an experiment, your own included. Definitions are described in
+order of dependency. The prompt for a definition, a statement, a step or `direct` gets the
+descriptions of the project's definitions that it uses. Summaries get none, and the members of a
+`mutual` block do not get each other's.
+
+The prompt `lean_glossary` words the list. It is put before a request's last message, so your own
+prompts need no variable for it.
+
+- A prompt that uses no definition is the same as without `+glossary`, and is paid for once.
+- With the Batch API or `requests export`, each level of dependency takes a round of its own.
+- After you edit a definition, only what depends on it is asked again.
+- If the request for a description fails, the texts that need it are `error` until the next run. An
+  empty or refused description is left out.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,24 @@
-"""What a prompt shows of a step: as much as one budget allows, the most relevant parts first."""
+"""What a prompt shows of a step: as much as one budget allows, the most relevant parts first.
+
+A step's prompt has no position, step number or file name. Everything but the tactic shares one
+budget of characters, which is filled in this order:
+
+1. The targets of the first four goals, before and after the step.
+2. The hypotheses that the step names, uses, changes or adds. Then come their variables and the
+   target's, the instances, and the type of numerals that are compared without a variable.
+3. The lemmas that the step names.
+4. The project's definitions in those formulas, and the definitions that they use.
+5. The lemmas that a tactic such as `simp` or `grind` found. For a fixed procedure such as `omega`,
+   only the project's own are shown.
+6. Further goals, and the rest of long formulas. A shortened formula shows its ends and the part
+   that changed.
+7. Other hypotheses about the same variables, then basic lemmas such as `And.intro`, and then the
+   remaining hypotheses, newest first.
+
+`[…]` marks what is left out. A step with at most 4 goals of 12 hypotheses, 4 named lemmas and no
+long formula always has room for all of those. In a prompt of your own, use `step.definitions` and
+`step.numbers` for the definitions and the numerals' types.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -20,9 +40,13 @@ from proofmill.studies.lean.translate.states import Change, Goal, change
 BUDGET = 3000
 """Characters for a step's goals, lemmas and definitions together."""
 MAX_FORMULA = 300
+"""Characters of a lemma, or of a shortened formula."""
 MAX_DEFINITION = 600
+"""Characters of a definition in a step's prompt."""
 MAX_TACTIC = 600
+"""Characters of a tactic."""
 MAX_DOC = 120
+"""Characters of a docstring's first paragraph."""
 MAX_GIST = 160
 
 # A step within these counts is shown whole and in its own order, as users' cached replies had it.

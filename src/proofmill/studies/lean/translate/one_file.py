@@ -1,4 +1,14 @@
-"""Translates a file or a folder outside the pipeline: it shares the cache, and records no run."""
+"""Translates a file or a folder outside the pipeline: it shares the cache, and records no run.
+
+`informalize` takes its default model, `examples`, `language` and `timeout` from the first Lean
+experiment. Outside a workspace, its cache is in the per-user folder. A folder's files come in the
+order of their names, and a declaration with an error or a `sorry` gets Lean's message instead of
+prose.
+
+The exit status is 1 if a request failed. It is 2 if Lean could not load a file, though the other
+files are still translated. Text that Markdown would take for HTML or a link gets spaces, so `a<b`
+is printed as `a < b`.
+"""
 
 import asyncio
 from collections.abc import Sequence

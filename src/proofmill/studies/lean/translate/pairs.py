@@ -1,4 +1,16 @@
-"""What `export pairs` gives: each theorem and step beside its translation."""
+"""What `export pairs` gives: each theorem and step beside its translation.
+
+There is a line for each theorem and step of the newest results whose status is `ok`. Every line has
+every key, and `experiment`, `model`, `method`, `repeat`, `file` and `theorem` say where it comes
+from.
+
+| Key | If `level` is `theorem` | If `level` is `step` |
+|---|---|---|
+| `formal` | The declaration | The tactic |
+| `informal` | The proof in words | The explanation |
+| `formal_statement`, `informal_statement` | The statement in Lean, and in words | null |
+| `step`, `goals_before`, `goals_after` | null | As in `lean_steps` |
+"""
 
 PAIRS = """
     select

@@ -1,4 +1,8 @@
-"""Reads replies that are plain prose. No tag or layout is required of them."""
+"""Reads replies that are plain prose. No tag or layout is required of them.
+
+A `direct` reply is split into statement and proof at a heading such as "Proof" or 証明, or else
+after its first paragraph. With neither, all of it is the proof, and `statement` is null.
+"""
 
 import re
 from typing import NamedTuple

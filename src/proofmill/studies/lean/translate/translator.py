@@ -1,4 +1,24 @@
-"""Turns one Lean proof or definition into prose, by any of the study's methods."""
+"""Turns one Lean proof or definition into prose, by any of the study's methods.
+
+Steps are explained with the prompt `lean_step`, or `lean_template` for `templated`. Statements use
+`lean_statement`, subtrees `lean_part`, and whole proofs `lean_proof` or `lean_direct`. In Japanese
+each name ends in `_ja`. No method sets a token limit.
+
+If you override a prompt, keep `{{ turn }}`. It changes the speaker, so that the examples are
+earlier turns of the chat. A small model would otherwise answer them again.
+
+Definitions and axioms are described with `lean_definition`, once each, whatever `repeats` is. A
+step whose only child is a leaf is joined to that child without a request, and has no `summary`.
+
+| A step's status | What happens |
+|---|---|
+| `truncated` | Its text is used as far as it goes |
+| `unparsed` (empty), `refused`, `too_long` | The summary gets its tactic instead |
+| `error` | The theorem is `error`, and is not summarized until the next run |
+
+A subtree without a usable summary passes on its steps' texts instead. A theorem's status is the
+worse of its statement's and its proof's, so an `ok` theorem can have steps that are not `ok`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,10 +35,15 @@ from proofmill.studies.lean.translate.goals import MAX_TACTIC, definitions_of, d
 from proofmill.studies.lean.translate.prose import FAILED, Prose, read_prose, split_proof, worst
 
 MAX_DEFINITIONS = 6
+"""Definitions that are shown with a statement, the project's own first."""
 MAX_GLOSSARY = 12
+"""Descriptions that `+glossary` adds to a prompt."""
 MAX_DESCRIPTION = 600
+"""Characters of each such description."""
 MAX_SOURCE = 4000
+"""Characters of a definition that is to be described."""
 MAX_UNSUMMARIZED = 2000
+"""Characters that a subtree without a summary passes on."""
 _TURN = uuid4().hex
 """Separates the turns of a prompt. It is random, so that no proof or reply can contain it."""
 

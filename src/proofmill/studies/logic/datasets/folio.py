@@ -1,4 +1,10 @@
-"""Reads samples from FOLIO, whose arguments have hand-written formulas and three labels."""
+"""Reads samples from FOLIO, whose arguments have hand-written formulas and three labels.
+
+FOLIO is recognised by its column `premises-FOL`. Its premises may be a list, or one string of
+lines. Its tab-separated `.txt` form is read if `source` names that file. A record whose formulas
+cannot be read is still asked: `gold` is null, and `gold_text` keeps the formulas as written. The
+method `gold` gives such a record the status `unparsed`.
+"""
 
 import re
 from collections.abc import Iterator

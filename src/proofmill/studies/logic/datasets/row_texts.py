@@ -1,4 +1,10 @@
-"""Builds an argument's text from a row, whose premises and conclusion may be separate columns."""
+"""Builds an argument's text from a row, whose premises and conclusion may be separate columns.
+
+With the columns `premises` and `conclusion`, the model sees one premise a line, and then
+`Conclusion: …`. If a file has `text` and `conclusion`, and most of its texts draw no conclusion,
+`text` is taken as the premises, with a warning. Another warning names any column, such as
+`hypothesis` or `context`, that looks like part of the argument but is not sent.
+"""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +18,7 @@ from proofmill.reading.sources import SourceFile
 from proofmill.reading.values import folded
 
 MAX_ARGUMENT = 20_000
+"""Characters in one argument."""
 
 # Other data sets keep a part of the argument under these names.
 _OTHER_PARTS = (

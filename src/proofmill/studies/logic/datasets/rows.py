@@ -1,4 +1,13 @@
-"""Reads samples from a table of released AAC records, or of a user's own texts and labels."""
+"""Reads samples from a table of released AAC records, or of a user's own texts and labels.
+
+Your own table has one argument a row. Its `label` is true or false, valid or invalid, yes or no, 1
+or 0, or 真 or 偽. The columns `scheme_id`, `schema` and `variant` are optional.
+
+If any row is labelled `uncertain` (or `unknown`, `undetermined`, `neither`, `neutral` or `不明`),
+its whole file has three labels, so false means contradicted. A warning says so if under a tenth of
+the rows are. In a file that also uses `invalid` or 0, such a row is reported as a bad row instead.
+`logic_samples.label_count` shows how many labels an argument has.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,9 @@
-"""Stable subsets of samples: chosen by hash, never by position, and only growing."""
+"""Stable subsets of samples: chosen by hash, never by position, and only growing.
+
+`per_scheme` draws from all the files together, and keeps twins together. The same files and `seed`
+give the same sample, and raising the number only adds to it. Records with three labels are all
+kept, so use `limit` to take fewer of those.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,13 @@
-"""Turns an experiment's source files, or none, into its samples."""
+"""Turns an experiment's source files, or none, into its samples.
+
+Each file's kind is recognised by its content: AAC's JSONL records, the config of AAC's generator
+(as plain JSON), FOLIO, or your own table. An argument that appears twice is kept once, with a
+warning.
+
+Related arguments form a *cluster*, for intervals and tests. Twins are one cluster, and so are
+records with the same `premises`. To state your own clusters, add a column `cluster`. Rows with
+equal values are one cluster, across all of an experiment's files.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace

@@ -1,7 +1,18 @@
 """Works out which of an answer's names stands for which gold name.
 
-A name that can be recognised is pinned, so no renaming can explain its faults away. The others
-may stand for any gold name that is left, one each, and never for its negation.
+- A name that shares more words with one gold name than with any other stands for it, as
+  `isPupilOfZeno` does for "pupil of Zeno". So does `pupilOf(x, zeno)`, if all the gold predicates
+  take one argument. The start of a word counts too, and katakana counts by its sound: `Vari` and
+  `ヴァリコーン` both stand for `varikorn`.
+- Any other name, such as `P1`, may stand for any gold name that is left, and the choice with the
+  fewest faults counts. So a translation that swaps two such names throughout is faithful, and one
+  that swaps two recognisable names is not. If such a name is used twice and miscopied once, either
+  place may be reported.
+- A function stands only for a function with as many arguments, and never for a relation.
+- No name stands for a negation. A dropped ¬ is a fault even if it is dropped everywhere, and
+  `notTall` is a `symbol` fault.
+- Two spellings of one name are two names, as they are to Z3. One of them is a `symbol` fault.
+- A name with no counterpart in the gold may be shown as an unrelated gold name that was left over.
 """
 
 import re

@@ -1,9 +1,16 @@
-"""Limits the work of locating one answer's faults. It counts steps, so no clock is involved."""
+"""Limits the work of locating one answer's faults. It counts steps, so no clock is involved.
+
+The work on one answer is limited in steps, so the result depends on neither the clock nor earlier
+answers. Each subformula that is tried costs one step, doubled by each quantifier around it. If the
+steps run out before any result is found, `faithful` is null.
+"""
 
 from collections.abc import Hashable
 
 BASE_STEPS = 1_000_000
-STEPS_PER_PREMISE = 30_000  # of the gold
+"""Steps of work on one answer."""
+STEPS_PER_PREMISE = 30_000
+"""Further steps for each gold premise."""
 
 
 class StepBudgetExceeded(Exception):

@@ -1,4 +1,7 @@
-"""Finds where two arguments with the same names differ. Z3 decides what is equivalent."""
+"""Finds where two arguments with the same names differ. Z3 decides what is equivalent.
+
+Two sentences count as different if Z3 cannot prove them equivalent within its limit.
+"""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -22,9 +25,12 @@ from proofmill.studies.logic.faults.trees import (
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.solver import Prover
 
-MAX_EDITS = 1_000  # tried on one sentence
-PROOF_LIMIT = 50_000  # Z3's resource limit for one equivalence
-_PROOF_STEPS = 20_000  # what one proof takes from the budget
+MAX_EDITS = 1_000
+"""Edits that are tried on one sentence."""
+PROOF_LIMIT = 50_000
+"""Z3's resource units for one equivalence."""
+_PROOF_STEPS = 20_000
+"""Steps that one question to Z3 costs."""
 _MAX_PARTNERS = 3  # gold premises that one faulty premise is compared with
 _MAX_MERGED = 10  # unmatched premises in which one fault is looked for, across their borders
 

@@ -1,4 +1,22 @@
-"""Generates the small edits that might repair a sentence, each with the kind of fault it undoes."""
+"""Generates the small edits that might repair a sentence, each with the kind of fault it undoes.
+
+| Kind | One edit fixes the sentence by |
+|---|---|
+| `negation` | adding or dropping a ¬, or changing how far it reaches |
+| `direction` | swapping the sides of →, or the two arguments of a relation |
+| `connective` | changing one of ∧, ∨, →, ↔ and ⊕ for another |
+| `quantifier` | swapping ∀ and ∃, binding a free variable, or swapping "all" and one individual |
+| `missing` | adding a term, or a whole premise |
+| `extra` | dropping a term, such as a `Person(x)` that the gold lacks, or a whole premise |
+| `symbol` | putting another predicate, individual or function term in one place |
+
+A swap of ∀ and ∃ may swap → and ∧ with it. Where several edits would do, the one that gives the
+gold sentence as it is written wins, and then the first in this table.
+
+If no single edit fixes the sentence, the kind is `other`, and the row shows both sentences. A
+missing premise and an extra one in the same answer may be shown as one such fault. `expected` and
+`found` both use the gold names, and lists in `path` count from 0.
+"""
 
 from collections.abc import Iterator
 from itertools import zip_longest

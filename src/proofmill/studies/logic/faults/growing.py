@@ -1,8 +1,8 @@
-"""Aligns names by their places in the argument, where there are too many alignments to try.
+"""Aligns names by their places in the argument, where there are too many alignments to try."""
 
-An alignment grows from sentence to sentence, the likeliest match first. What is left round the
-faults is then undone and grown again in other ways. It only proposes: the comparer has the verdict.
-"""
+# An alignment grows from sentence to sentence, the likeliest match first. What is left round the
+# faults is then undone and grown again in other ways. It only proposes: the comparer has the
+# verdict.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,6 +19,7 @@ from proofmill.studies.logic.faults.symbols import NumberedArgument
 from proofmill.studies.logic.faults.trees import aligned, signature
 
 ROUNDS = 24
+"""Attempts at matching the names of a larger argument."""
 _SEEDS = 3  # gold names from which one name may start to grow
 _PARTNERS = 3  # gold sentences that one unmatched sentence is tried against
 _MAX_PAIRINGS = 12  # of the names that are left in two such sentences

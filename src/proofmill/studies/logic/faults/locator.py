@@ -1,4 +1,10 @@
-"""Locates a translation's faults against the gold formulas, under its best alignment of names."""
+"""Locates a translation's faults against the gold formulas, under its best alignment of names.
+
+In a small argument, all the ways of matching names are ranked, and the best are compared with the
+gold. In a larger one, names are matched by the sentences around them, and the best of several
+attempts counts. That search can list more faults than there are, but a translation is called
+faithful only with a proof.
+"""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -14,9 +20,12 @@ from proofmill.studies.logic.faults.trees import Tree, aligned, signature, steps
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.notation.formulas import show_part
 
-MAX_ALIGNMENTS = 5_040  # that are all ranked
-MAX_RANKED_PREMISES = 8  # More seldom hold together in a sample world, which the ranking needs.
-MAX_COMPARED = 24  # alignments, the most promising first
+MAX_ALIGNMENTS = 5_040
+"""Ways of matching the names of a small argument."""
+MAX_RANKED_PREMISES = 8
+"""Gold premises of a small argument; more seldom hold together in the ranking's sample worlds."""
+MAX_COMPARED = 24
+"""Best-ranked matchings that are compared with the gold."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""Converts JSONFOL to trees and back, numbering the symbols of the answer and of the gold."""
+"""Converts JSONFOL to trees and back, numbering the symbols of the answer and of the gold.
+
+If an answer or its gold is over a limit on size, `faithful` is null and no fault is listed.
+"""
 
 from math import inf
 from typing import NamedTuple
@@ -7,9 +10,13 @@ from proofmill.studies.logic.faults.trees import QUANTIFIERS, Tree, folded_terms
 from proofmill.studies.logic.fol import jsonfol as fol
 
 MAX_PREMISES = 400
-MAX_PARTS = 60  # subformulas of one sentence
-MAX_TERMS = 4  # arguments of one symbol, and quantifiers inside one another
-MAX_TERM_SYMBOLS = 20  # in the terms of one atom or equation
+"""Premises in an argument."""
+MAX_PARTS = 60
+"""Subformulas in a sentence."""
+MAX_TERMS = 4
+"""Nested quantifiers, and arguments of a predicate or function."""
+MAX_TERM_SYMBOLS = 20
+"""Symbols in the terms of one atom or equation."""
 
 _OPS = {fol.And: "and", fol.Or: "or", fol.Implies: "if", fol.Iff: "iff", fol.Xor: "xor"}
 _VARIABLES = "xyzuv"

@@ -1,4 +1,10 @@
-"""Finds and describes a smallest world in which the premises hold and the conclusion fails."""
+"""Finds and describes a smallest world in which the premises hold and the conclusion fails.
+
+The verdicts `contradicted` and `undetermined` come with a countermodel that has the fewest
+individuals, if one is within the limits. Each constant is a separate individual, unless the
+argument uses equality. A predicate that holds nearly everywhere is described by its exceptions, as
+in `every case of R but R(a, a)`.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,8 +17,10 @@ from proofmill.studies.logic.fol.notation.formulas import show_name
 from proofmill.studies.logic.fol.smtlib import Encoding, Problem, applied
 from proofmill.studies.logic.fol.truth_tables import first_counterexample, fits_a_table
 
-MAX_UNNAMED = 4  # individuals beyond one for each constant
-MAX_FACTS = 2_000  # possible ones, true or false, and values of functions
+MAX_UNNAMED = 4
+"""Individuals in a countermodel, beyond one for each constant."""
+MAX_FACTS = 2_000
+"""Possible facts and values of functions in a countermodel."""
 _MIN_SAVING = 3  # A predicate is described by its exceptions if that saves more facts than this.
 
 NONE_SMALL_ENOUGH = "No countermodel was small enough to find and show."

@@ -1,4 +1,9 @@
-"""Finds the JSONFOL argument in a model's reply. Nothing is ever repaired."""
+"""Finds the JSONFOL argument in a model's reply. Nothing is ever repaired.
+
+The last complete JSON object with a `premises` key counts, whatever prose, code fences or wrapper
+objects surround it. A fault is named by its path, such as `premises[1].formula.if`, or by line and
+column.
+"""
 
 import json
 import re
@@ -8,6 +13,7 @@ from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.jsonfol import Argument, JsonObject, Malformed
 
 MAX_CHARACTERS = 1_000_000
+"""Characters of a text that is searched for an argument."""
 
 # An unquoted or single-quoted key is tried too, so that its fault can be named.
 _OPENING = re.compile(r"""\{\s*+(?:"|['“]?premises)""")

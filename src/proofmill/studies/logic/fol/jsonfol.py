@@ -1,7 +1,25 @@
 """JSONFOL is first-order logic written as JSON. This module defines and validates it.
 
-The models have no docstrings, because those would become part of the published JSON Schema.
+An argument is `{"premises": [F, …], "conclusion": F}`, and any other keys beside these two are
+ignored. A term T is `{"var": NAME}`, `{"const": NAME}` or `{"function": NAME, "args": [T, …]}`. A
+name is any non-empty string. Function terms are read, though neither the prompt nor `+schema`
+offers them.
+
+| Formula F | Shown as |
+|---|---|
+| `{"predicate": NAME, "args": [T, …]}` | `Likes(x, ann)`; `args` may be empty |
+| `{"equals": [T, T]}` | `x = ann` |
+| `{"not": F}` | `¬A` |
+| `{"and": [F, …]}`, `{"or": [F, …]}` | `A ∧ B`, `A ∨ B` |
+| `{"if": F, "then": F}` | `A → B` |
+| `{"iff": [F, F]}`, `{"xor": [F, F]}` | `A ↔ B`, `A ⊕ B` |
+| `{"quantifier": "forall" or "exists", "variable": NAME, "formula": F}` | `∀x A`, `∃x A` |
+
+An unknown or repeated key in a formula is a fault. `proofmill prove --json-schema` prints the JSON
+Schema.
 """
+
+# The models have no docstrings, because those would become part of the published JSON Schema.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -12,8 +30,10 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, Validatio
 
 from proofmill.errors import Unparsed, choose_from
 
-MAX_DEPTH = 64  # formulas and terms inside one another
-MAX_VALUES = 20_000  # JSON values in one argument
+MAX_DEPTH = 64
+"""Levels of formulas and terms inside one another."""
+MAX_VALUES = 20_000
+"""JSON values in one argument."""
 TOO_DEEP = f"nested over {MAX_DEPTH} deep; flatten the formula"
 
 Name = Annotated[str, Field(min_length=1)]

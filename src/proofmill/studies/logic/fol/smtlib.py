@@ -1,4 +1,16 @@
-"""Writes an argument as SMT-LIB. Every identifier is generated, so no name reaches the solver."""
+"""Writes an argument as SMT-LIB. Every identifier is generated, so no name reaches the solver.
+
+Odd uses of names are read as follows, each with a note in `logic_answers.detail`:
+
+- A free variable is the constant of that name. So is a name that a quantifier binds elsewhere in
+  the argument.
+- A `const` stays a constant under a quantifier of the same name.
+- A name with two arities is two unrelated symbols. So is a name that is used both as a predicate
+  and as a function or constant.
+
+`prove --format smtlib` and `--format tptp` use generated symbols (`p0`, `f0`, `c0`), and give their
+names in comments.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,9 +1,13 @@
 """Has Z3 decide an argument, so that neither the clock nor earlier arguments change the result.
 
-A new context costs more than most arguments do, so each thread keeps one. It gives verdicts only,
-only on flat arguments, for which Z3's search always ends, and only within a small part of the
-limit. All else comes from contexts that have seen no other argument.
+A verdict and its countermodel depend on the argument alone. Z3's work is limited in its own
+resource units, so the machine's speed does not matter either. Premises that only an infinite world
+satisfies usually give `unknown`.
 """
+
+# A new context costs more than most arguments do, so each thread keeps one. It gives verdicts only,
+# only on flat arguments, for which Z3's search always ends, and only within a small part of the
+# limit. All else comes from contexts that have seen no other argument.
 
 import threading
 from collections.abc import Callable
@@ -16,7 +20,8 @@ from proofmill.studies.logic.fol.countermodel import World, describe, find_world
 from proofmill.studies.logic.fol.jsonfol import Argument
 from proofmill.studies.logic.fol.smtlib import ANY_WORLD, SMALL_WORLD, Problem, encode
 
-RESOURCE_LIMIT = 1_000_000  # Z3's `rlimit`, for each check
+RESOURCE_LIMIT = 1_000_000
+"""Z3's resource units (`rlimit`) for one check."""
 _SHARED_LIMIT_DIVISOR = 20  # A context's past changes the cost of a check by far less than this.
 _REMEMBERED_PROBLEMS = 4_096
 

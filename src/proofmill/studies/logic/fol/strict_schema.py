@@ -1,8 +1,12 @@
 """The form of JSONFOL's schema that servers can enforce while a model writes.
 
-OpenAI's strict mode and Ollama's grammars share a small part of JSON Schema: `anyOf`, `$ref`, and
-objects whose every key is required. A model writes keys in the order that they have here.
+`+schema` sends a schema as `response_format`, so its requests are not shared with plain `jsonfol`.
+The schema forbids empty names by `minLength`. A server that refuses that keyword is asked again
+without it.
 """
+
+# OpenAI's strict mode and Ollama's grammars share a small part of JSON Schema: `anyOf`, `$ref`, and
+# objects whose every key is required. A model writes keys in the order that they have here.
 
 from pydantic import JsonValue
 

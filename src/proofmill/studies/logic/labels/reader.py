@@ -1,7 +1,31 @@
-"""Reads the label that a reply in prose gives.
+r"""Reads the label that a reply in prose gives.
 
-Replies are long, so they are read from the end, and only as far as can change the outcome.
+A reply to `naive` or `cot` is read without its hidden reasoning, its suppositions ("If Al is a god,
+…") and any question that it invents after answering. Its label is the first of these that it has:
+
+1. The last stated answer, such as `Answer: True` or `\boxed{True}`. If that answer is not a label,
+   the reply has none.
+2. A label that opens the reply, or has a line to itself, unless the reply ends by judging the
+   argument otherwise.
+3. The last sentence that sums up ("Therefore, the argument is invalid"), unless a later one
+   disagrees.
+4. Sentences about the whole conclusion ("The conclusion is true"), if they all agree.
+
+| Words | With two labels | With three |
+|---|---|---|
+| yes, valid, follows, 真, はい | True | True |
+| contradicted, 偽 | False | False |
+| no, invalid, does not follow, いいえ | False | `unparsed`, as it may mean False or Uncertain |
+| uncertain, unknown, cannot be determined, 不明 | `unparsed` | Uncertain |
+
+Markdown, letter case and character width are ignored. An answer that is taken back, or that names
+several labels, is `unparsed`. The reader goes by patterns, so unusual prose can mislead it.
+
+After an upgrade, cached replies are read again. Only `+repair` may then send a request, for a reply
+that is now read differently.
 """
+
+# Replies are long, so they are read from the end, and only as far as can change the outcome.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,9 @@
 """Recovers the gold formulas of a released AAC record, which gives its scheme but no names.
 
-Each predicate is a phrase such as "a cousin of Ann". The phrases that a sentence mentions show
-which statement it is, and which phrase is which letter. An ambiguous record gets no formulas.
+An AAC record names its scheme, but does not say which phrase, such as "a cousin of Ann", is which
+letter. Proofmill finds the phrases of each sentence, and accepts them if they fit the scheme in
+exactly one way. Otherwise `logic_samples.gold` is null. The invalid twin's formulas negate the
+phrase that its text negates, which need not be the formula's last term.
 """
 
 import re

@@ -1,4 +1,24 @@
-"""Draws triplets, gives them words, and has Z3 certify each label."""
+"""Draws triplets, gives them words, and has Z3 certify each label.
+
+A chain's links are AAC's schemes, and arguments with relations and nested quantifiers. Every
+premise of the chain is needed, and no other premises settle the conclusion. `logic_samples.chain`
+lists them.
+
+The three versions of the fork differ in a term, negation, connective, quantifier, relation,
+individual or direction (`edit_kind`). The branches are drawn alike, so their form does not reveal
+the label. `distractors` adds premises that lead nowhere, and all premises are shuffled. A problem
+has at most 3 × `depth` + 1 + `distractors` premises.
+
+Nouns and names are invented. With `names = "ordinary"` the nouns are occupations, and the
+conclusion is about someone famous. `by = ["belief"]` then compares conclusions that agree with
+common belief and those that clash with it. Japanese problems get the prompts whose names end in
+`_ja`.
+
+A `seed` gives the same problems on every version of Python. `fresh` draws new ones each UTC day or
+ISO week. `logic_samples.seed` records the draw, such as `0/2027-W01`, and `fresh = "2027-W01"`
+gives it again. A run that is cut short is finished on the same problems, and `run --offline` uses
+the last period that got replies.
+"""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice

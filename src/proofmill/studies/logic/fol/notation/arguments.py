@@ -8,7 +8,8 @@ from proofmill.studies.logic.fol import jsonfol as fol
 from proofmill.studies.logic.fol.notation.glosses import read_lines_as_formula
 from proofmill.studies.logic.fol.notation.layout import ReplyLine
 
-MAX_FORMULA_CHARACTERS = 50_000  # in all the formulas of one argument
+MAX_FORMULA_CHARACTERS = 50_000
+"""Characters in all the formulas of one argument."""
 
 _UNCLEAR_DASH = "this '-' may be a bullet or a negation; remove it, or write ¬"
 _DASH_NEGATES = regex(r"(?<![\w<-])-[\w(]")

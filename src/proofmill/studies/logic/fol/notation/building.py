@@ -1,4 +1,18 @@
-"""Turns the parse tree of one formula into JSONFOL."""
+"""Turns the parse tree of one formula into JSONFOL.
+
+Several variables may be written as `∀x∀y`, `∀x,y`, `∀x y`, `∀xy` or `(∀x)(∀y)`. Without a dot, a
+quantifier covers only the next operand, so the last `x` of `∀x F(x) → G(x)` is free.
+
+A colon, a comma or `such that` counts as a dot. Textbooks let a dot reach to the closing bracket,
+and NLTK does not. So the first of these rules that applies settles all the dots of a formula:
+
+1. The dot reaches to the closing bracket, if that binds more variables: `∀x. F(x) → G(x)` is
+   `∀x (F(x) → G(x))`.
+2. It covers the bracket that follows it: `exists x. (F(x)) -> P` is `(∃x F(x)) → P`.
+3. It covers the next operand, if only `∧` or `∨` follows and both readings mean the same:
+   `∃x. F(x) ∧ P` is `(∃x F(x)) ∧ P`.
+4. Otherwise the formula is ambiguous, which is a fault: `∃x. F(x) → P`.
+"""
 
 from __future__ import annotations
 

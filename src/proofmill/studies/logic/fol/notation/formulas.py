@@ -1,7 +1,9 @@
 """Reads a formula in any common notation, and writes one in FOLIO's: ∀x (F(x) → G(x)).
 
-Two additions let every formula be written: a name in double quotes is never a variable, and one
-after `?` always is.
+A name may hold the characters `_ - . ' ・`, or any character if it is in double quotes. It is a
+variable where a quantifier binds it. An unbound letter from `u` to `z` or `X` to `Z`, with at most
+one digit, is a free variable. Any other name is a constant. So that every formula can be written, a
+name in quotes is never a variable, and one after `?` always is.
 """
 
 import json
@@ -16,6 +18,7 @@ from proofmill.studies.logic.fol.notation.markup import plain
 from proofmill.studies.logic.fol.notation.names import OPERATOR_LIKE, VARIABLE_LIKE, juxtaposed
 
 MAX_CHARACTERS = 20_000
+"""Characters in one formula."""
 
 _BARE_NAME = regex(r"\w(?:[\w\u0300-\u036f’'-]|[.・]\w)*+")
 _BARE_VARIABLE = regex(r"\w++[’']*+")

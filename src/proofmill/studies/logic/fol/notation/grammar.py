@@ -1,4 +1,24 @@
-"""Runs the parser that `grammar.lark` defines, and explains its errors."""
+r"""Runs the parser that `grammar.lark` defines, and explains its errors.
+
+A formula may mix these spellings. The operators are listed from the tightest to the loosest, and
+implication groups to the right.
+
+| Operator | Unicode | ASCII, NLTK, Prover9 | LaTeX |
+|---|---|---|---|
+| equality | `=` `≠` | `==` `!=` `/=` `<>` | `\neq` |
+| not | `¬` `∼` | `-` `~` `!` `not` | `\neg` `\lnot` |
+| for all | `∀` | `all` `forall` `for all` | `\forall` |
+| exists (as tight as for all) | `∃` `∃!` `∄` | `exists` `some` | `\exists` `\nexists` |
+| and | `∧` `•` | `&` `&&` `^` `/\` `and` | `\land` `\wedge` |
+| or, exclusive or | `∨` `⊕` `⊻` | `\|` `\|\|` `v` `\/` `or` `xor` | `\lor` `\vee` `\oplus` |
+| implies | `→` `⟶` `⇒` `⊃` | `->` `=>` `implies` | `\to` `\rightarrow` `\implies` |
+| if and only if | `↔` `⟷` `⇔` `≡` | `<->` `<=>` `iff` | `\leftrightarrow` `\iff` |
+
+Brackets are `( )`, `[ ]` or `{ }`, and `⊤`, `⊥`, `True` and `False` are truth values. A term may
+apply a function, as in `Owl(mother(pim))`. Arithmetic, `<`, `∈`, sorts (`∀x:Owl`), prefix
+connectives (`And(…)`) and atoms without brackets (`∀x Fx`) are faults. So is a predicate that is
+used as a term, as in `Owl(x) = Bird(x)`.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,30 @@
-"""Reads an argument that is written as one formula a line, under `Premises:` and `Conclusion:`.
+r"""Reads an argument that is written as one formula a line, under `Premises:` and `Conclusion:`.
 
-Text is skipped only where that cannot change the argument. Any other text is a fault.
+The last argument in a reply counts, unless the reply runs on into a new `Argument:`. `Premises:`
+may be left out. `∴`, `⊢` or `Therefore` may stand for `Conclusion:`, as in `P, P → Q ⊢ Q`.
+Prover9's `formulas(…).` lists are read too. A formula continues on the next line if a connective or
+a bracket at the line break requires it.
+
+Text is skipped only where that cannot change the argument. These are skipped:
+
+- Bullets, numbers and labels, such as `-`, `2.`, `P2:` and `FOL:`.
+- Markdown, code fences, `$…$`, `\text{…}` and a final full stop.
+- Remarks after `:::`, `#`, `%` or `//`.
+- A gloss in words that is in brackets, or is set off by a dash or a colon.
+- A listed sentence above its formula, or a bracketed one below it.
+- An explanation after the conclusion.
+
+These make the reply `unparsed`:
+
+- A sentence among the premises that has no formula.
+- A gloss that qualifies its formula, such as `(unless it rains)`.
+- A second conclusion that is not called a correction.
+- A premise that is added or changed after the conclusion.
+- Formulas right above the last `Premises:` that are not repeated under it.
+- A label, such as `Uncertain`, in place of the conclusion.
+
+Among ASCII formulas, `- P` is a negation unless every premise has a bullet. Where it could be
+either, it is a fault.
 """
 
 import re
