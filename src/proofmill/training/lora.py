@@ -19,7 +19,9 @@ from proofmill.training.protocol import Loss, Progress, Report, TrainingOrder
 from proofmill.training.split import batches, split
 
 _CHECKPOINT_SECONDS = 30
+"""Seconds between checkpoints."""
 _VALIDATIONS = 4
+"""Measurements of the validation loss, after the one at the start."""
 _WARM_UP_SHARE = 0.03
 
 
@@ -44,7 +46,7 @@ def train(order: TrainingOrder, tell: Callable[[Progress], None]) -> None:
     report.losses = learner.restore(checkpoint)
     done, seen = (report.losses[-1].step, report.losses[-1].examples) if report.losses else (0, 0)
     note = f"{plural(len(training), 'example')} on the {learner.device_name}"
-    note += f", going on from step {done:,}" if done else ""
+    note += f", resuming from step {done:,}" if done else ""
     tell(Progress(step=done, steps=len(schedule), note=note))
 
     def validate(step: int) -> None:
@@ -146,7 +148,7 @@ class _Learner:
         try:
             state = torch.load(checkpoint, map_location=self._device, weights_only=True)
         except Exception as error:  # torch has no one type for a damaged file.
-            raise UserError(f"{checkpoint} is damaged. Delete it to train anew.") from error
+            raise UserError(f"{checkpoint} is damaged. Delete it to train again.") from error
         peft.set_peft_model_state_dict(self._model, state["adapter"])
         self._optimizer.load_state_dict(state["optimizer"])
         return [Loss(**each) for each in state["losses"]]

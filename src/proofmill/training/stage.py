@@ -80,7 +80,7 @@ async def _carry_out(order: TrainingOrder, session: Session) -> None:
             async for line in trainer.lines():
                 _show(Progress.model_validate_json(line), session)
     if not order.report.exists():
-        raise UserError(f"training broke off: {_last_line(log)} Its log is {log}.")
+        raise UserError(f"training failed: {_last_line(log)} Its log is {log}.")
 
 
 def _show(progress: Progress, session: Session) -> None:
@@ -96,4 +96,4 @@ def _show(progress: Progress, session: Session) -> None:
 
 def _last_line(log: Path) -> str:
     lines = log.read_text("utf-8", errors="replace").strip().splitlines()
-    return lines[-1][:400] if lines else "the process was ended, perhaps for want of memory."
+    return lines[-1][:400] if lines else "the process was killed, perhaps for lack of memory."

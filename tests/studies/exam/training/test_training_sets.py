@@ -87,7 +87,7 @@ def test_decomposed_has_a_statement_each_and_counts_the_gaps(build):
     assert "甲は走る" in prompt
     assert "乙は歩く" not in prompt
     assert problem.warning
-    assert "2 questions settle 2 statements. Questions left out wholly: 1;" in problem.message
+    assert "2 statements from 2 questions. It leaves out 1 question entirely" in problem.message
 
 
 @pytest.mark.parametrize(

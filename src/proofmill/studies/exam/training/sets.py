@@ -1,4 +1,24 @@
-"""The training sets: the questions of the training years, posed in one of several formats."""
+"""The training sets: the questions of the training years, posed in one of several formats.
+
+A set holds the questions from before the first test year. Voided questions are left out, and so is
+a question that a test year in the source sets again.
+
+| `format` | Prompt | Answer |
+|---|---|---|
+| `original` | The whole question, as `zero_shot` asks it | The key's digits |
+| `decomposed` | One statement, with its case or views | 1 for true, 2 for false |
+| `retriever` | The question, after up to 8 similar past questions | The key's digits |
+| `verifier` | The question, after up to 3 similar past questions | The key's digits |
+| `extractor` | The question, with its key left blank | The key's digits |
+| `reasoner` | The question, with no notes | The key's digits |
+
+The exam has no labels for which past questions help, or for the rules in them. So a tuned retriever
+or verifier may reply with an answer, which is then read as its choice, and a tuned extractor may
+write digits for notes.
+
+A question is never its own example. The least similar examples are dropped until the prompt fits
+the limit below, which is meant for a context of 8,192 tokens.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,6 +39,7 @@ from proofmill.studies.exam.training.statements import split_question
 _CANDIDATES = {"retriever": SHORTLIST, "verifier": MAX_RETRIEVED}
 # With the instructions, this fits 8,192 tokens even at two tokens a character.
 _MAX_CHARACTERS = 3_700
+"""Characters of all the questions in one training prompt."""
 
 
 def training_set(
@@ -93,9 +114,9 @@ def _decomposed(job: Job, questions: Sequence[Question]) -> list[TrainingExample
         empty = sum(not split.statements for split in splits.values())
         reasons = "; ".join(f"{gap} ({count:,})" for gap, count in gaps.most_common())
         message = (
-            f"The keys of {plural(len(splits), 'question')} settle "
-            f"{plural(len(examples), 'statement')}. Questions left out wholly: {empty:,}; "
-            f"in part: {gaps.total() - empty:,}. Why: {reasons}."
+            f"The training set has {plural(len(examples), 'statement')} from "
+            f"{plural(len(splits), 'question')}. It leaves out {plural(empty, 'question')} "
+            f"entirely, and {gaps.total() - empty:,} in part, for these reasons: {reasons}."
         )
         job.report([Problem("", "", message, warning=True)])
     return examples

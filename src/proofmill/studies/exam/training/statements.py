@@ -1,6 +1,16 @@
 """Splits a question into true-or-false statements, as far as its key settles them.
 
-Only known wordings are split: a gap costs one example, but a wrong label teaches wrong law.
+For `decomposed`, a statement is used only where the key settles it, and a warning counts what is
+left out. Only known wordings are split, since a gap costs one example but a wrong label teaches
+wrong law. A model that is tuned on statements still sits the exam on whole questions.
+
+Of the 383 questions of 2019–2023:
+
+- 160 give all their statements.
+- 192 ask for a combination, and give four statements of five. The right pair need not name every
+  fitting statement, so another is labelled only if it would otherwise make a second option right.
+- 5 ask "how many", and give none, since the count does not say which.
+- 26 others, mostly dialogues and gaps to fill, give none.
 """
 
 import re
