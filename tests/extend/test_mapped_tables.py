@@ -63,7 +63,7 @@ def test_the_manuals_table_is_mapped_kept_and_broken_down(project, server, exper
          'columns = { premises = "premises_en", conclusion = "hypothesis_en", label = "…" }'),
         ({"columns": {"text": "premise_en", "label": "gold"}}, "Did you mean 'premises_en'?"),
         ({"columns": {"gold": "label"}}, "the file's column on the right"),
-        ({"labels": {"True": "entailment"}}, "own label on the left"),
+        ({"labels": {"True": "entailment"}}, "put the file's label on the left"),
         ({"labels": {"entailment": "True"}}, "line 3: the label 'Contradiction' is not in"),
         ({"by": ["content"]}, "Did you mean 'Content-Type'?"),
     ],

@@ -98,8 +98,8 @@ class LogicExperiment(EvaluationSettings):
         ours = {theirs: label.capitalize() for theirs, label in labels.items()}
         if wrong := [label for label in labels.values() if label.capitalize() not in LABELS]:
             raise ValueError(
-                f"'{wrong[0]}' is not True, False or Uncertain; "
-                "put the file's own label on the left"
+                f"'{wrong[0]}' is not True, False or Uncertain; put the file's label on the left, "
+                'as in entailment = "True"'
             )
         return ours
 

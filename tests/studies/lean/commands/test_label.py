@@ -187,7 +187,7 @@ def test_a_judge_and_two_people_are_kept_apart(project, server):
     project.run()
     again[0].update(correct="", insufficient="x")
     finished = imported(project, again, "--labeller", "ann")
-    assert (finished.status, "changed under 1 label" in finished.err) == (0, True)
+    assert (finished.status, "1 label will not count" in finished.err) == (0, True)
     assert [row[0] for row in categories("ann")] == [0, 0, 0, 0, 0, 1]
     assert project.rows("select labels from human_labels order by all") == [
         (["insufficient"],),

@@ -112,7 +112,7 @@ def test_a_rare_uncertain_row_is_named(read):
 def test_invalid_is_never_taken_to_mean_contradicted(read, invalid):
     [sample], [problem] = read({"text": "A", "label": invalid}, {"text": "B", "label": "unknown"})
     assert (sample.label, sample.label_count, problem.warning) == ("False", 2, False)
-    assert "cannot stand beside 'invalid'" in problem.message
+    assert "other rows say 'invalid'" in problem.message
 
 
 def test_folios_tab_separated_form_gives_the_same_samples(reference_data):

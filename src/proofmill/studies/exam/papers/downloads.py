@@ -49,4 +49,4 @@ def _check_booklet(subject: Subject, file: SourceFile) -> None:
 def _check_key(subject: Subject, year: int, file: SourceFile) -> None:
     key = parse_key(read_pdf(file))
     if key.subject != subject or (key.years and year not in key.years):
-        raise UserError(f"{file.name}: is another answer key than the {subject} one of {year}.")
+        raise UserError(f"{file.name}: is not the {subject} answer key of {year}.")

@@ -62,7 +62,7 @@ def book(
         f"{cell.experiment}, by model {cell.model} and method {cell.method}, repeat 1."
     )
     if lacking := sum(each.shortfall is not None for each in loaded.entries):
-        say(f"The prose of {lacking:,} of them is missing or cut short, as the book says of each.")
+        say(f"The prose of {lacking:,} of them is missing or cut short. The book marks each one.")
 
 
 def _cells(snapshot: Snapshot, experiments: list[str]) -> list[Cell]:

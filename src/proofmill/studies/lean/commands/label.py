@@ -116,8 +116,8 @@ def import_(
     )
     if outdated := len(labels.keys() - current_ids(workspace.store)):
         say(
-            f"warning: the text has changed under {plural(outdated, 'label')}. Such a label is "
-            "kept, and counts only if its text comes back."
+            f"warning: {plural(outdated, 'label')} will not count, because the text has changed "
+            "since the sheet was exported. Export a new sheet to label the current text."
         )
     host: CommandHost = context.obj
     try:

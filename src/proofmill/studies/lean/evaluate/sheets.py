@@ -150,7 +150,7 @@ def read_sheet(file: SourceFile, known: Collection[str]) -> tuple[Labels, int, l
             if labels.setdefault(label_id, label) != label:
                 disputed.add(label_id)
                 raise BadRecord(
-                    f"has the id of {first} with other marks. Keep one; neither counts."
+                    f"has the id of {first} but different marks, so neither is stored. Keep one."
                 )
     return {key: labels[key] for key in labels if key not in disputed}, unmarked, problems
 

@@ -119,7 +119,7 @@ def read_drawn_points(job: Job) -> Tables:
         ]
         if not points and row["status"] != "error":
             message = (
-                "the judge's reply holds no whole list of key points, so it gets no score. "
+                "the judge's reply has no complete list of key points, so the proof gets no score. "
                 "Give its points in the key_points file."
             )
             job.report([Problem(row["file"], row["theorem"], message, warning=True)])

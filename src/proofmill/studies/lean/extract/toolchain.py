@@ -118,7 +118,7 @@ class Toolchain:
                 [self.program(program), *arguments], self.environment, folder, _SETUP_SECONDS
             )
         except TimeoutError:
-            raise UserError(f"Lean {self.version} took too long over the extractor.") from None
+            raise UserError(f"Lean {self.version} timed out compiling the extractor.") from None
 
 
 def toolchain_for(path: Path) -> Toolchain:
@@ -223,7 +223,7 @@ def _check_pin(path: Path, available: str) -> None:
     if project and match and available != "unknown" and not available.endswith(match[1]):
         raise UnfinishedError(
             f"The Lake project {project.root} pins Lean {match[1]} in lean-toolchain, but the "
-            f"Lean at hand is {available}. Put elan, or that version's `lean`, on PATH."
+            f"Lean in use is {available}. Put elan, or that version's `lean`, on PATH."
         )
 
 

@@ -217,8 +217,8 @@ def _label(value: object, labels: _Labels) -> str:
         return label
     if written in THIRD_LABEL:
         raise BadRecord(
-            f"{str(value)!r} cannot stand beside 'invalid' or 0, which cover it. Write that "
-            "here, or use true, false and uncertain throughout."
+            f"{str(value)!r} is a third label, but other rows say 'invalid' or 0, so this file "
+            "has only two. Label this row the same way, or use true, false and uncertain in all."
         )
     fault = "the label is empty" if written == "" else f"{str(value)[:40]!r} is not a label"
     raise BadRecord(f"{fault}. {_LABEL_ADVICE}")

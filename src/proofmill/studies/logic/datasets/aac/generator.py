@@ -103,8 +103,9 @@ def _maker(config: CorpusConfig, scheme: ConfigScheme) -> Maker:
     ]
     if not choices:
         raise _UnusableScheme(
-            "no domain can word it. It needs an object for each placeholder, a template for each "
-            "formula, and a conclusion that stops following when its last 'a ${…}' is negated"
+            "no domain can put it into words. It needs an object for each placeholder and a "
+            "template for each formula, and negating the conclusion's last 'a ${…}' must make the "
+            "argument invalid"
         )
 
     def make(rng: Random) -> Twins:
