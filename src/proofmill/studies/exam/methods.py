@@ -1,4 +1,9 @@
-"""The ways of putting a whole question to a model."""
+"""The ways of putting a whole question to a model.
+
+The prompts' names begin with `exam_`. In `multi_agent`, the retriever chooses from the past
+questions that are nearest by TF-IDF over pairs of characters. An agent whose reply cannot be used
+passes nothing on.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,8 +15,11 @@ from proofmill.llm.reply import Ask, Reply, together
 from proofmill.reading.values import folded
 
 SHOTS = 5
+"""Examples that `few_shot` shows, if there are so many."""
 SHORTLIST = 8
+"""Past questions that the retriever is shown."""
 MAX_RETRIEVED = 3
+"""Past questions that the retriever may pick."""
 
 _DEFAULTS = {"temperature": 0.4}
 _PICK = re.compile("(?<![0-9])[0-9]++(?![条項号年月日個つ問件])")

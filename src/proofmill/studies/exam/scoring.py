@@ -1,4 +1,9 @@
-"""Reads a reply's digits, and gives them points by the question's official rule or the paper's."""
+"""Reads a reply's digits, and gives them points by the question's official rule or the paper's.
+
+A voided question gives its points to any reply, and counts as correct. `scoring = "paper"` compares
+the digits in order, and takes off two points for one mistake among three or more slots. Changing
+`scoring` asks no model again.
+"""
 
 from itertools import compress
 from typing import NamedTuple

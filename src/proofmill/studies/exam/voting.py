@@ -1,4 +1,16 @@
-"""Elects an answer of a valid form from the draws of `+vote`. The key's digits play no part."""
+"""Elects an answer of a valid form from the draws of `+vote`. The key's digits play no part.
+
+`+vote` counts only draws of a valid form: each digit must be one of the question's options, and
+none may be repeated where order does not count. If the wording does not show the options, any digit
+is allowed. With no valid draw, the answer is `unparsed`.
+
+With `vote_by = "slot"`, each slot takes its commonest digit. Where order does not count, the
+options with the most votes are taken. The result is scored afresh, since no draw may have given it.
+Under `+verify`, `first_answer` is the same vote before the reviews.
+
+A tie goes to what was drawn first, and within one draw to the lower digit. Changing `vote_by` asks
+no model again.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -56,7 +68,7 @@ def _without_ballots(item: Item, draws: Sequence[Score], score: Scoring) -> Scor
     if not invalid:
         return draws[0]
     given = ", ".join(dict.fromkeys(str(each.answer) for each in invalid))
-    detail = f"no draw gives an answer that the question allows, only {given}"
+    detail = f"the question allows none of the answers that were drawn: {given}"
     unanswered = replace(score(item, None), status="unparsed", detail=detail)
     if "verification" in invalid[0].columns:
         unanswered = after_review({"first": unanswered, "review": unanswered})

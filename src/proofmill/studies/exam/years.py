@@ -1,4 +1,10 @@
-"""Reads the year of an exam, in Western or Japanese style, from a text or a file's path."""
+"""Reads the year of an exam, in Western or Japanese style, from a text or a file's path.
+
+The year (`2024`, `R6`, `令和６年` or `H30`) is taken from the file's name, or else from the nearest
+folder that names one. Every folder inside the workspace counts, and so do the two nearest folders
+wherever the file is. Long ids and dates such as `2026-01-05` do not count, and a name with two
+years is refused.
+"""
 
 import re
 from pathlib import PurePosixPath

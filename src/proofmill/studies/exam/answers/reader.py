@@ -1,7 +1,22 @@
 """Reads the digits that a reply gives as its answer. An ambiguous reply gives none.
 
-Every repetition in the patterns is bounded or possessive, so that reading takes linear time.
+Full-width digits, separators, labels (`ア1イ2ウ1`) and a sentence around the answer are all read.
+Hidden reasoning is ignored. So are suppositions (`イが誤りなら…`), rejected digits (`1ではなく`),
+and any question that the reply invents after answering. The answer is the first of these that the
+reply has:
+
+1. Digits after 最終解答 or a correction. If 最終解答 gives no digits, the reply has no answer.
+2. Digits that follow a word such as 答え, or that open the reply.
+3. Digits on lines of their own.
+4. Digits that an opening or closing sentence states (`よって2と5。`), or the chosen options with
+   their wording.
+5. The only digits in the reply, if its words offer them as the answer.
+
+A conflicting, hedged or retracted answer is `unparsed`. The reader goes by patterns, so unusual
+prose can mislead it.
 """
+
+# Every repetition in the patterns is bounded or possessive, so that reading takes linear time.
 
 import re
 from enum import IntEnum

@@ -1,4 +1,9 @@
-"""The exam's data set: the questions of its sources, split into training and test years."""
+"""The exam's data set: the questions of its sources, split into training and test years.
+
+`limit` cuts only the test questions. Examples and training data come from the years before the
+earliest test year. They never include a voided question, or one that is worded like a test
+question.
+"""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,9 @@
-"""The pass marks, and whether one applies to the questions that were sat."""
+"""The pass marks, and whether one applies to the questions that were sat.
+
+There is no pass mark for a mock exam, for an unknown year, or for an exam that lacks a subject or
+is cut by `limit`. A built-in mark also needs the questions to be worth the full 175 points.
+`exam_years` gives the reason, and `pass_marks` adds or replaces a mark.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,23 @@
-"""Reads questions from a table with the columns question, answer, point, type and year."""
+"""Reads questions from a table with the columns question, answer, point, type and year.
+
+`answer` is written as `212` or `2,1,2`. Use commas if it begins with 0, since `012` is read as 12.
+`type` is 憲法, 民法 or 刑法, which may also be romanised or in English.
+
+Without a `number` column, questions are numbered by their order within year and subject, and slots
+are counted through the questions that are there. For the 383 questions of 2019–2023 that gives the
+official numbers, except in the criminal law of 2023. There the voided question 6 is absent, so 7–20
+become 6–19.
+
+A table cannot void a question. Its scoring rules are derived as follows, from the pattern of the
+official keys of 2019–2025:
+
+- If the text says that order does not count (`順不同`), or asks for as many options as the answer
+  has digits (`２個選び`, `二つ，選べ`), any order is right and there is no partial credit.
+- With 3 slots and 3 points, 2 right slots earn 1 point.
+- With 4 slots and 3 points, 3 right slots earn 2 points. This rests on a single precedent.
+- Otherwise, with at least 3 slots and 3 points, one mistake costs 2 points.
+- Any other question is all or nothing.
+"""
 
 import re
 from collections import Counter

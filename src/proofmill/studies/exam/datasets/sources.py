@@ -1,4 +1,8 @@
-"""Gathers the questions of PDFs and tables, each question once."""
+"""Gathers the questions of PDFs and tables, each question once.
+
+Where a table and PDFs hold the same year and subject, the PDFs are used, with a warning. A question
+that speaks of 下線部 gets a warning, unless its text marks the underlined passage as `<u>…</u>`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -16,6 +16,7 @@ from proofmill.studies.exam.question import Subject
 SUBJECT_NAMES: dict[str, Subject] = {"憲法": "constitution", "民法": "civil", "刑法": "criminal"}
 
 _LENGTH_LIMIT = 20_000
+"""Characters in a question."""
 _RAGGED_MARGIN = 5  # characters by which a full line may fall short
 _RUBY_SIZE = 0.7
 

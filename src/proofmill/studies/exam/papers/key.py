@@ -14,6 +14,7 @@ from proofmill.studies.exam.question import Rule, Subject
 from proofmill.studies.exam.years import years_in
 
 _WORD_LIMIT = 3_000
+"""Words in an answer key."""
 
 _SUBJECT = re.compile(r"(?<![・、,])([憲民刑]法)[\]〕】)]?の?正解")
 _TOTAL = re.compile(r"満点:?([0-9]{1,3})")

@@ -1,4 +1,15 @@
-"""Pairs booklets with their answer keys, and checks that each pair agrees."""
+"""Pairs booklets with their answer keys, and checks that each pair agrees.
+
+A PDF's kind and subject are recognised by its content. Booklet and key must agree, and each
+question's scoring rule comes from its own note in the key. A file that covers several subjects, as
+in the preliminary exam, is refused.
+
+A subject with a fault is reported and left out, and the others are sat. It is safest to set
+`test_years`. Without it, if nothing of the latest year can be read, the year before may be sat
+instead.
+
+The mock exam's PDFs embed no font, so a viewer needs a Japanese one.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

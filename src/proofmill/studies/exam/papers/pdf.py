@@ -1,4 +1,7 @@
-"""Reads the words on a PDF's pages, with their positions."""
+"""Reads the words on a PDF's pages, with their positions.
+
+A scanned, encrypted or damaged file is refused.
+"""
 
 import logging
 import re
@@ -21,8 +24,11 @@ from proofmill.reading.values import folded
 from proofmill.studies.exam.papers.pictures import is_picture
 
 SIZE_LIMIT = 20_000_000
+"""Bytes in a PDF."""
 PAGE_LIMIT = 100
+"""Pages in a PDF."""
 _UNPACKED_LIMIT = 8_000_000
+"""Bytes of a PDF's page content, once unpacked."""
 
 # As shares of the type size.
 _WORD_GAP = 0.3

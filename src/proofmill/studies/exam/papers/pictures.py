@@ -1,4 +1,8 @@
-"""Tells a picture from the rules, frames and underlines of an ordinary page."""
+"""Tells a picture from the rules, frames and underlines of an ordinary page.
+
+A warning names each question that holds a picture. A drawing of only horizontal and vertical lines
+is taken for a table, and gets no warning.
+"""
 
 from itertools import pairwise
 

@@ -1,4 +1,14 @@
-"""The stage that finds the articles which a cell's replies cite, and checks them."""
+"""The stage that finds the articles which a cell's replies cite, and checks them.
+
+Citations are counted in every draw and review, but not in hidden reasoning. The report and `show`
+mark the invented ones. A citation is left unchecked in these cases:
+
+- Its law is unclear, or is not among the statutes.
+- The article is marked as repealed.
+- The article is missing, and the question itself names it.
+- The article is missing, and the law is only an excerpt.
+- Its number falls in a gap of the law, or after the end of a law other than the three codes.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -13,7 +23,7 @@ from proofmill.studies.exam.statutes.tables import CITATIONS, RETRIEVALS, STATUT
 # The Civil Code has since grown to 1050, but an earlier one is whole too.
 _LAST_ARTICLES = {"日本国憲法": 103, "民法": 1044, "刑法": 264}
 _LEAST_SHARE = 0.85
-"""Repeals leave gaps, but a law that has less of its numbers than this is an excerpt."""
+"""The share of its article numbers that a law needs to count as whole, despite repeals."""
 
 
 class Statutes:

@@ -1,4 +1,8 @@
-"""Reads the main provisions of a law in e-Gov's XML, bare or as its API wraps it."""
+"""Reads the main provisions of a law in e-Gov's XML, bare or as its API wraps it.
+
+e-Gov's XML may be bare or wrapped by its API, and must have no DOCTYPE. Supplementary provisions
+and ruby readings are left out. Each article of a deleted range reads 削除.
+"""
 
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
@@ -12,6 +16,7 @@ from proofmill.studies.exam.statutes.law.article import Article, articles
 from proofmill.studies.exam.statutes.numbers import law_title
 
 SIZE_LIMIT = 20_000_000
+"""Bytes in an XML file."""
 
 _DIVISIONS = {"Part", "Chapter", "Section", "Subsection", "Division"}
 _NOT_TEXT = {"ArticleCaption", "ArticleTitle", "Rt", "SupplNote"}

@@ -1,4 +1,10 @@
-"""The stage that reads an experiment's statutes into `exam_statutes`."""
+"""The stage that reads an experiment's statutes into `exam_statutes`.
+
+A table of statutes has one row for each article, with `law`, `article`, `text` and optionally
+`caption`. Numbers may be written as `3-2`, `3_2` or `第三条の二`, and 憲法 means 日本国憲法. A file
+of references in the same folder is skipped. An unreadable file, or two versions of one law, stops
+the experiment. `exam_statutes` shows what was read.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""The stage that reads `references`: the articles behind the statements of questions."""
+"""The stage that reads `references`: the articles behind the statements of questions.
+
+`references` names a table with `year`, `subject`, `question`, `law`, `articles` and optionally
+`statement` (such as ア). Finding any one of a row's articles is a hit.
+"""
 
 import re
 from collections import defaultdict

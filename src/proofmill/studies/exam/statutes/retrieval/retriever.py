@@ -1,4 +1,12 @@
-"""Lists the articles for each statement of a question, and chooses those that a prompt shows."""
+"""Lists the articles for each statement of a question, and chooses those that a prompt shows.
+
+There is one search for each statement, or for the whole question if it has no statements. BM25
+scores articles, paragraphs and captions, and prefers the code of the question's subject. Articles
+that the question names come first. The best matches follow, and then the articles that those refer
+to, as by 準用 or 前条.
+
+The statements take turns at adding an article to the prompt. The question itself is never cut.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -17,7 +25,7 @@ if TYPE_CHECKING:
 
 _SEARCHED = 10
 _BEST = 3
-"""So many articles lead a list, and so many of those that they refer to come next."""
+"""Best matches that lead a list; as many of the articles that they refer to come next."""
 _OTHER_CODE = 0.5
 """The weight of an article from the code of another subject."""
 
