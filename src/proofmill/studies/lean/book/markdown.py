@@ -22,8 +22,8 @@ from proofmill.studies.lean.translate.markdown import inert
 _MARKDOWN = MarkdownIt("commonmark")
 # It would make a code block of what follows.
 _INDENT_AFTER_DISPLAY = re.compile(r"(?<=\$\$\n\n)\s+")
-_MAX_ARROWS = 150
-"""Arrows in the Markdown book's graph; more cannot be read, and Mermaid refuses over 500."""
+_MAX_ARROWS = 150  # A graph with more cannot be read, and Mermaid refuses one with over 500.
+"""Arrows in the Markdown book's graph."""
 
 
 def as_markdown(book: Book) -> str:

@@ -22,8 +22,8 @@ from proofmill.studies.logic.fol.notation.formulas import show_part
 
 MAX_ALIGNMENTS = 5_040
 """Ways of matching the names of a small argument."""
-MAX_RANKED_PREMISES = 8
-"""Gold premises of a small argument; more seldom hold together in the ranking's sample worlds."""
+MAX_RANKED_PREMISES = 8  # More seldom hold together in a sample world, which the ranking needs.
+"""Gold premises of a small argument."""
 MAX_COMPARED = 24
 """Best-ranked matchings that are compared with the gold."""
 
