@@ -15,6 +15,7 @@ from pydantic.fields import FieldInfo
 from typer.main import get_group
 
 from proofmill.cli.app import app
+from proofmill.config.display_names import DisplayNames
 from proofmill.config.finetune import Finetune
 from proofmill.config.methods import CustomMethod
 from proofmill.config.settings import Experiment, Model, Nightly
@@ -89,6 +90,8 @@ def config() -> Iterator[str]:
         rows = [row for row in _keys(kind) if row not in inherited]
         yield f"## {title}"
         yield _markdown_table(["Key", "Default", "Meaning"], rows)
+    yield "## `[display_names]`"
+    yield inspect.cleandoc(DisplayNames.__doc__ or "")
 
 
 def _keys(kind: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:

@@ -1,11 +1,12 @@
 """Loads `proofmill.toml`, and checks that the names in its tables refer to each other."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import accumulate, product
 from pathlib import Path
 from typing import Protocol
 
+from proofmill.config.display_names import DisplayNames, read_display_names
 from proofmill.config.document import ConfigDocument
 from proofmill.config.finetune import Finetune
 from proofmill.config.methods import CustomMethod
@@ -14,7 +15,7 @@ from proofmill.config.sweeps import combinations, fields_replaced, section_of
 from proofmill.config.unknown_keys import Sections
 from proofmill.errors import suggest
 
-OWN_SECTIONS = ("models", "methods", "finetune")
+OWN_SECTIONS = ("models", "methods", "finetune", "display_names")
 
 
 class StudySection(Protocol):
@@ -46,6 +47,7 @@ class Config:
     experiments: dict[str, Experiment]
     study_of: dict[str, str]
     """The name of each experiment's study."""
+    display_names: DisplayNames
 
 
 def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
@@ -75,7 +77,7 @@ def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
             document.fail(
                 ["methods", name], "a name cannot hold a +, which marks a modifier. Rename it."
             )
-    config = Config(nightly, models, finetunes, methods, {}, {})
+    config = Config(nightly, models, finetunes, methods, {}, {}, DisplayNames())
     for study in filter(document.data.__contains__, studies):
         section = studies[study]
         for name, experiment in document.entries(study, section.settings):
@@ -87,7 +89,19 @@ def load_config(path: Path, studies: Mapping[str, StudySection]) -> Config:
             _check_swept_fields(document, config, name)
             config.study_of[name] = study
     _check_training_data(document, config, studies)
-    return config
+    return replace(config, display_names=_display_names(document, config))
+
+
+def _display_names(document: ConfigDocument, config: Config) -> DisplayNames:
+    methods = list(dict.fromkeys(m for each in config.experiments.values() for m in each.methods))
+    parts = [each.split("+") for each in methods]
+    others = [
+        *(section_of(*each) for each in config.models.items()),
+        *config.methods,
+        *(start for each in parts for start in accumulate(each, "{}+{}".format)),
+        *(f"+{modifier}" for each in parts for modifier in each[1:]),
+    ]
+    return read_display_names(document, (config.models, methods, config.experiments), others)
 
 
 def _with_combinations(document: ConfigDocument, written: Mapping[str, Model]) -> dict[str, Model]:

@@ -11,7 +11,9 @@ from typing import Any, NoReturn
 from pydantic import ConfigDict, Field
 
 from proofmill import plugins
-from proofmill.config.loading import OWN_SECTIONS
+from proofmill.config.display_names import SECTION, DisplayNames
+from proofmill.config.document import ConfigDocument
+from proofmill.config.loading import OWN_SECTIONS, load_config
 from proofmill.config.settings import Experiment, OneOrMore
 from proofmill.errors import UserError
 from proofmill.extend import released
@@ -20,6 +22,8 @@ from proofmill.extend.tables import CORE_TABLES
 from proofmill.llm.prompts import PromptLibrary
 from proofmill.stats.scores import Measure
 from proofmill.warehouse.manifest import RUNS, STAGE_RUNS
+from proofmill.warehouse.query import Snapshot
+from proofmill.workspace import CONFIG_NAME
 
 _CORE_PROMPTS = Path(__file__).with_name("prompts")
 
@@ -78,6 +82,14 @@ def installed_studies() -> Studies:
 
 def installed_measures() -> dict[str, Sequence[Measure]]:
     return {name: study.measures for name, study in installed_studies().items()}
+
+
+def display_names(snapshot: Snapshot) -> DisplayNames:
+    """Return the function that gives each name as it is printed, by today's config."""
+    path = snapshot.store.folder.parent / CONFIG_NAME
+    if not path.is_file() or SECTION not in ConfigDocument(path).data:
+        return DisplayNames()
+    return load_config(path, installed_studies()).display_names
 
 
 def prompt_library(root: Path, studies: Iterable[Study[Any]] | None = None) -> PromptLibrary:
