@@ -71,8 +71,11 @@ class FilledWorkspace:
                 tables = made_up.exam_cell(source, model, method, skill, repeats)
                 self.put(("exam.check", "bar", model, method), tables)
 
-    def publish(self, days_ago=0, *, marts=True, **facts):
-        """Without `marts`, those of the run before are kept, which is quicker."""
+    def publish(self, days_ago=0, *, marts=True, only=None, **facts):
+        """Without `marts`, those of the run before are kept, which is quicker.
+
+        `only` names the marts to build.
+        """
         run = self.store.new_manifest().model_copy(update={"proofmill_version": "0", **facts})
         run.started_at -= timedelta(days=days_ago)
         run.finished_at = run.started_at + timedelta(minutes=14)
@@ -80,6 +83,8 @@ class FilledWorkspace:
         run.status = "partial" if any(each.missing for each in run.results) else "complete"
         tables = dict(self._tables)
         for mart in SqlFiles(self.root, self._studies, tables).selects if marts else ():
+            if only and mart.name not in only:
+                continue
             inputs = {tables[name]: files_of(self.store, run, name) for name in mart.reads}
             files = mart.build(self.store, inputs)
             tables[mart.name] = mart.describe(self.store, files[mart.name], list(inputs))

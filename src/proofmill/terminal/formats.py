@@ -31,7 +31,7 @@ _CHANGED_BY_EXCEL = re.compile(
     re.VERBOSE,
 )
 _MARKDOWN_MARKUP = re.compile(r"[\\|`*<>\[\]&~$]|(?<![^\W_])_|_(?![^\W_])")
-_LATEX_ESCAPES = str.maketrans(
+LATEX_ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "#$%&_{}"},
         # At the start of a row, these would be taken as an argument of the `\\` before them.
@@ -100,7 +100,7 @@ def as_latex(answer: Answer) -> str:
     """Write a booktabs table with all markup in its cells escaped."""
 
     def line(values: Sequence[object]) -> str:
-        return " & ".join(one_line(value).translate(_LATEX_ESCAPES) for value in values) + r" \\"
+        return " & ".join(one_line(value).translate(LATEX_ESCAPES) for value in values) + r" \\"
 
     alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(answer))
     lines = [

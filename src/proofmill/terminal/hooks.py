@@ -14,7 +14,10 @@ class CommandHost(NamedTuple):
 
 
 class NamedExport(NamedTuple):
-    """A query that `export` knows by name, from the entry point group `proofmill.exports`."""
+    """A query that `export` knows by name, from the entry point group `proofmill.exports`.
+
+    That group also has the papers' tables, each a `proofmill.paper.tables.NamedTable`.
+    """
 
     query: str
     noun: str

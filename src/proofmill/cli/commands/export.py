@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from proofmill.errors import UserError, plural, suggest
 from proofmill.files import replacing
-from proofmill.plugins import loading, registered
+from proofmill.plugins import is_built_in, loading, registered
 from proofmill.terminal.formats import as_jsonl, as_latex, as_markdown, as_spreadsheet
 from proofmill.terminal.hooks import NamedExport
 from proofmill.terminal.options import open_workspace, say
@@ -20,6 +20,9 @@ from proofmill.warehouse.by_key import batches_by_key, write_batches
 from proofmill.warehouse.notices import warn_if_stale
 from proofmill.warehouse.query import Answer, Snapshot
 from proofmill.warehouse.views import RUN_TABLES
+
+if TYPE_CHECKING:
+    from proofmill.paper.tables import NamedTable
 
 
 class FileFormat(StrEnum):
@@ -45,6 +48,10 @@ _WRITERS: dict[FileFormat, Callable[[Answer], str]] = {
     FileFormat.markdown: as_markdown,
     FileFormat.latex: as_latex,
 }
+# A paper's tables have a hyphen in their names, so they hide no table of the warehouse.
+_PAPER_TABLES = ", ".join(
+    name for name, point in registered("exports").items() if is_built_in(point) and "-" in name
+)
 
 
 def export(
@@ -52,7 +59,8 @@ def export(
         str,
         typer.Argument(
             metavar="WHAT",
-            help="A table, a query, figures, or pairs (Lean proofs with their translations).",
+            help="A table, a query, figures, pairs (Lean proofs with their translations), or a "
+            f"finished LaTeX table: {_PAPER_TABLES}.",
         ),
     ],
     output: Annotated[
@@ -74,10 +82,15 @@ def export(
         _export_figures(snapshot, output or Path("figures"), style or FileFormat.svg)
         return
     file = None if output == Path("-") else output
+    if file and file.is_dir():
+        raise UserError(f"{file} is a folder. Name a file in it.")
     style = style or (_BY_SUFFIX.get(file.suffix.lower()) if file else None)
     if point := registered("exports").get(what):
         with loading(point):
-            named: NamedExport = point.load()
+            named: NamedExport | NamedTable = point.load()
+        if not isinstance(named, NamedExport):
+            _export_paper_table(snapshot, what, named, file, style or FileFormat.latex)
+            return
         if named.needs not in snapshot.tables:
             raise UserError(f"There are no {what} yet. {named.advice}")
         _export_rows(snapshot, named.query, file, style or FileFormat.jsonl, named.noun)
@@ -107,11 +120,29 @@ def _export_figures(snapshot: Snapshot, folder: Path, style: FileFormat) -> None
     say(f"Wrote {plural(len(charts), 'figure')} to {folder}.")
 
 
+def _export_paper_table(
+    snapshot: Snapshot, name: str, named: "NamedTable", file: Path | None, style: FileFormat
+) -> None:
+    from proofmill.paper.export import as_floats  # An export of rows needs no study.
+
+    if style is not FileFormat.latex:
+        raise UserError(
+            f"{name} is written only as LaTeX. For {style}, export the table {named.reads[0]}."
+        )
+    text = as_floats(name, named, snapshot)
+    with _writing_to(file) as write:
+        write(text)
+    if file:
+        say(f"Wrote {name} to {file}.")
+
+
 def _rows_for(what: str, snapshot: Snapshot) -> tuple[str, Iterable[Answer] | None]:
     """Return `what` as a query; and if it names a table that has a key, its rows in that order."""
-    name = re.fullmatch(r"(history\.)?(\w*)", what.strip().lower())
+    name = re.fullmatch(r"(history\.)?([\w-]*)", what.strip().lower())
     if name is None:
         return what, None
+    if "-" in name[2] and name[2] not in snapshot.tables:
+        raise UserError(f"There is no table '{name[2]}'. The LaTeX tables are {_PAPER_TABLES}.")
     if name[2] not in snapshot.tables:
         advice = suggest(name[2], [*snapshot.tables, "figures", *registered("exports")])
         first = "" if snapshot.manifest else " Tables come with the first `proofmill run`."
@@ -133,8 +164,6 @@ def _export_rows(
 ) -> None:
     if style in _IMAGES:
         raise UserError(f"Rows cannot be written as {style}. Try `proofmill export figures`.")
-    if file and file.is_dir():
-        raise UserError(f"{file} is a folder. Name a file in it.")
     warn_if_stale(snapshot, query)
     if style is not FileFormat.parquet:
         count = _write_text(batches or [_answer(snapshot, query)], style, file)

@@ -1,0 +1,1 @@
+"""Finished LaTeX tables, which studies declare and `export` writes by name."""
