@@ -56,7 +56,7 @@ class _Layout:
             _GAP + max(width(column.heading), *map(_width_of, own))
             for column, own in zip(table.columns, entries, strict=True)
         )
-        natural = values + sum(max(map(width, each)) + _GAP for each in names)
+        natural = values + sum(max(map(width, each)) + _GAP for each in names) - _GAP
         self.width = _COLUMN if natural <= _COLUMN else _PAGE
         self._stacked = natural > _PAGE
         self._name_width = max(_PAGE - values - 2, _NARROWEST_NAME) if self._stacked else _PAGE
