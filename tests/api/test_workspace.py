@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+from datetime import datetime
 
 import polars as pl
 import pytest
@@ -37,6 +38,23 @@ def test_a_frame_keeps_types_doubled_names_and_parameters_as_text(empty):
     assert frame.to_dicts() == [{"a": "'; drop", "a_1": 2, "b": None, "c": [1]}]
     assert frame.dtypes == [pl.String, pl.Int64, pl.Float64, pl.List(pl.Int64)]
     assert empty.sql("select status, started_at from runs").dtypes == [pl.String, pl.Datetime]
+
+
+def test_every_type_of_our_tables_converts_to_pandas(empty):
+    values = "'a', 1, 0.5::double, true, timestamp '2026-01-02', ['a'], [1]"
+    query = f"from (values ({values}), ({', '.join(['null'] * 7)}))"
+    frame = empty.sql(query).to_pandas()
+    assert frame.iloc[0].tolist() == [
+        "a",
+        1,
+        0.5,
+        True,
+        datetime.fromisoformat("2026-01-02"),
+        ["a"],
+        [1],
+    ]
+    assert frame.iloc[1].isna().all()
+    assert empty.sql(f"{query} limit 0").to_pandas().shape == (0, 7)
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from tests.support.project import Project
 FOR_REAL_WORK = {
     *("aiohttp", "altair", "chardet", "diskcache", "httpx", "jinja2", "lark", "loky", "numpy"),
     *("openai", "pdfplumber", "polars", "prefect", "prompt_toolkit", "scipy", "z3"),
+    *("pandas", "pyarrow"),
 }
 
 

@@ -7,8 +7,15 @@ import duckdb
 import polars as pl
 
 from proofmill.errors import UserError
+from proofmill.terminal.cells import jsonable
 from proofmill.warehouse.query import Answer, Snapshot, connect
 from proofmill.warehouse.schema import identifier
+
+
+def nested_frame(answer: Answer) -> pl.DataFrame:
+    """Return rows that may hold lists of records as a frame."""
+    rows = [jsonable(row) for row in answer.rows]
+    return pl.DataFrame(rows, answer.columns, orient="row", infer_schema_length=None)
 
 
 def query_frame(snapshot: Snapshot, sql: str, params: Sequence[object]) -> pl.DataFrame:

@@ -18,6 +18,8 @@ from proofmill.warehouse.notices import warn_if_stale
 if TYPE_CHECKING:
     import polars as pl
 
+    from proofmill.report.parts import Chart
+
 
 class Workspace:
     """A workspace to plan, run and query.
@@ -53,6 +55,21 @@ class Workspace:
         frame = query_frame(snapshot, query, params)
         warn_if_stale(snapshot, query)
         return frame
+
+    def compare(self, *names: str, only: str | Sequence[str] = ()) -> "pl.DataFrame":
+        """Return the rows of `proofmill compare --format json` for these names."""
+        from proofmill.api.frames import nested_frame
+        from proofmill.cli.commands.compare import compared
+
+        return nested_frame(compared(self._inner, names, _names(only)))
+
+    def figures(self) -> "dict[str, Chart]":
+        """Return the Altair charts that `proofmill export figures` writes, by their names."""
+        from proofmill.report.figures import figures  # Altair is slow to import.
+
+        snapshot = self._inner.snapshot()
+        warn_if_stale(snapshot)
+        return figures(snapshot)
 
 
 def _names(only: str | Sequence[str] | None) -> list[str]:

@@ -12,7 +12,7 @@ from proofmill.extend.registry import installed_measures
 from proofmill.extend.tables import ITEM_TABLES
 from proofmill.stats.differences import Contest, Difference, regressions
 from proofmill.stats.items import Items, experiments_of
-from proofmill.stats.naming import comparison_named
+from proofmill.stats.naming import Comparison, comparison_named
 from proofmill.stats.ranking import Standing
 from proofmill.stats.rows import Row, difference_rows, differences_of, ranking_rows
 from proofmill.stats.scores import Subject
@@ -62,24 +62,38 @@ def compare(
     With no names, the latest results are compared with those before them.
     """
     names = [name for name in (a, b, *(more or ())) if name is not None]
-    workspace = open_workspace()
-    store = workspace.store
-    contests, run, ranked = comparison_named(store, installed_measures(), names, only or ())
+    (contests, _, ranked), items = _look_up(open_workspace(), names, only or ())
     if gate and ranked:
         raise UserError("--gate: a ranking has no baseline. Name exactly two, and no swept model.")
-    _warn_of_stale_scores(workspace, contests)
-    snapshot = CheckedSnapshot(store, run)
-    snapshot.tables |= {table.name: table for table in ITEM_TABLES}
     if ranked:
-        _print_ranking(ranking_rows(contests, Items(snapshot)), style)
+        _print_ranking(ranking_rows(contests, items), style)
         return
     differences = differences_of(contests)
-    _print_differences(difference_rows(contests, differences, Items(snapshot)), style)
+    _print_differences(difference_rows(contests, differences, items), style)
     if not differences:
         say("Nothing to compare: there are no earlier results.")
     if gate and (worse := regressions(differences)):
         say_regressions(worse)
         raise typer.Exit(1)
+
+
+def compared(workspace: Workspace, names: Sequence[str], only: Sequence[str]) -> Answer:
+    """Return the rows that `--format json` prints."""
+    (contests, _, ranked), items = _look_up(workspace, names, only)
+    if ranked:
+        return _answer(ranking_rows(contests, items), [*_RANKING_COLUMNS, "breakdown"])
+    rows = difference_rows(contests, differences_of(contests), items)
+    return _answer(rows, [*_DIFFERENCE_COLUMNS, "breakdown"])
+
+
+def _look_up(
+    workspace: Workspace, names: Sequence[str], only: Sequence[str]
+) -> tuple[Comparison, Items]:
+    comparison = comparison_named(workspace.store, installed_measures(), names, only)
+    _warn_of_stale_scores(workspace, comparison.contests)
+    snapshot = CheckedSnapshot(workspace.store, comparison.run)
+    snapshot.tables |= {table.name: table for table in ITEM_TABLES}
+    return comparison, Items(snapshot)
 
 
 def say_regressions(worse: list[Difference]) -> None:
