@@ -9,13 +9,17 @@ from typing import Any, Literal
 import vl_convert
 from altair.utils.schemapi import debug_mode
 
-from proofmill.extend.registry import installed_studies
+from proofmill.extend.registry import display_names, installed_studies
 from proofmill.report.breakdowns import with_breakdowns
+from proofmill.report.medium import COLUMN, NARROW, PIXELS_PER_CM, WIDE
 from proofmill.report.parts import Chart, Figure, Section
 from proofmill.report.results import experiments
 from proofmill.report.standard import standard_sections
 from proofmill.report.trends import trends
 from proofmill.warehouse.query import Snapshot
+
+_SIZE = re.compile(r'\b(width|height)="([\d.]+)"')
+_POINTS_PER_PIXEL = 72 / 2.54 / PIXELS_PER_CM
 
 
 def sections(snapshot: Snapshot) -> Iterator[tuple[str, Section]]:
@@ -41,8 +45,12 @@ def declared_sections(snapshot: Snapshot, name: str) -> list[Section]:
         return list(own(snapshot) if own else standard_sections(snapshot, name, study))
 
 
-def figures(snapshot: Snapshot) -> dict[str, Chart]:
-    """Return every chart, by a name that is safe for a file, such as `aac-accuracy`."""
+def figures(snapshot: Snapshot, *, column: bool = False) -> dict[str, Chart]:
+    """Return every chart for export, by a name that is safe for a file, such as `aac-accuracy`.
+
+    They have the display names. With `column`, they are laid out for a paper's column.
+    """
+    medium = replace(COLUMN if column else WIDE, exported=True, names=display_names(snapshot))
     found: dict[str, Chart] = {}
     for _, section in sections(snapshot):
         for part in section.parts:
@@ -50,19 +58,34 @@ def figures(snapshot: Snapshot) -> dict[str, Chart]:
                 name = re.sub(r"[^\w-]+", "_", f"{section.experiment}-{part.name}")
                 while name in found:
                     name += "_"
-                found[name] = part.chart
+                with _unchecked():
+                    found[name] = part.chart(medium)
     return found
 
 
-def render(chart: Chart, kind: Literal["svg", "png"]) -> bytes:
-    """Render the chart without fetching anything. A PNG has two pixels to the point, for print."""
-    spec = spec_of(chart)
+def page_specs(figure: Figure) -> dict[str, dict[str, Any]]:
+    """Return the figure's two layouts for the page."""
+    with _unchecked():
+        return {"wide": _spec(figure.chart(WIDE)), "narrow": _spec(figure.chart(NARROW))}
+
+
+def render(chart: Chart, kind: Literal["svg", "png", "pdf"]) -> bytes:
+    """Render the chart without fetching anything.
+
+    A PNG has two pixels to the point. A PDF of a chart for a column has that column's width.
+    """
+    spec = _spec(chart)
     if kind == "png":
         return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
-    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    if kind == "svg":
+        return svg.encode()
+    # The converter makes a point of each pixel, and has no scale of its own.
+    sized = _SIZE.sub(lambda size: f'{size[1]}="{float(size[2]) * _POINTS_PER_PIXEL}"', svg, 2)
+    return vl_convert.svg_to_pdf(sized)
 
 
-def spec_of(chart: Chart) -> dict[str, Any]:
+def _spec(chart: Chart) -> dict[str, Any]:
     with _unchecked():
         return chart.to_dict(validate=False)
 

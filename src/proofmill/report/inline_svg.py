@@ -1,6 +1,6 @@
 """Renders a chart as markup for the page. A worker process imports this, so it imports little."""
 
-import re
+from collections.abc import Mapping
 from html import escape
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring
@@ -8,15 +8,21 @@ from xml.etree.ElementTree import Element, fromstring
 import vl_convert
 from markupsafe import Markup
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SHAPES = {"svg", "g", "a", "path", "rect", "line", "text", "tspan"}
 _NEEDLESS = {"style", "version", "target", "aria-roledescription", "pointer-events", "font-family"}
 
 
-def inline_svg(spec: dict[str, Any]) -> Markup:
-    """Render a chart whose marks link only within the page, and show their description on hover."""
-    drawn = _NOT_XML.sub("\ufffd", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
-    return Markup(_markup(fromstring(drawn)))
+def inline_svg(specs: Mapping[str, dict[str, Any]]) -> Markup:
+    """Render a figure's layouts, each with its name as its class, for the stylesheet to choose.
+
+    Their marks link only within the page, and show their description on hover.
+    """
+    layouts = []
+    for name, spec in specs.items():
+        drawn = fromstring(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+        drawn.set("class", name)
+        layouts.append(_markup(drawn))
+    return Markup("".join(layouts))
 
 
 def _markup(element: Element) -> str:

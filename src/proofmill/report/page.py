@@ -12,7 +12,7 @@ from loky import ProcessPoolExecutor
 from markupsafe import Markup
 
 from proofmill.errors import UserError
-from proofmill.report.figures import sections, spec_of
+from proofmill.report.figures import page_specs, sections
 from proofmill.report.inline_svg import inline_svg
 from proofmill.report.markup import asset, policy_hash
 from proofmill.report.overview import what_changed, what_failed, what_it_cost
@@ -62,7 +62,7 @@ def build_page(
         raise UserError("There are no results to report yet. Start with `proofmill run`.")
     found = list(sections(snapshot))
     specs = {
-        (section.experiment, part.name): spec_of(part.chart)
+        (section.experiment, part.name): page_specs(part)
         for _, section in found
         for part in section.parts
         if isinstance(part, Figure)

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import altair as alt
 
+from proofmill.report.medium import Medium
 from proofmill.warehouse.query import Answer
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
@@ -57,7 +58,7 @@ class Topic:
 class Figure:
     name: str
     caption: str
-    chart: Chart
+    chart: Callable[[Medium], Chart]
     numbers: Listing
     """The same as a table, whose title is the figure's."""
     partial: bool = False

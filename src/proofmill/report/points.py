@@ -5,7 +5,10 @@ from typing import NamedTuple
 from proofmill.report.parts import Entry
 
 # Middle tones, which show on white and on black, and differ to colour-blind eyes.
-PALETTE = ("#3b7dd8", "#dd8420", "#1a9e82", "#b565b3", "#d4574e", "#7d8896", "#9a9a2c", "#3fb1d3")
+PALETTE = (
+    *("#3b7dd8", "#dd8420", "#1a9e82", "#b565b3", "#d4574e", "#7d8896", "#9a9a2c", "#3fb1d3"),
+    *("#9c6b45", "#7d66e3", "#e87fa8", "#58b04a"),
+)
 
 Estimate = tuple[float | None, float | None, float | None]
 """A value, and the ends of its interval."""
@@ -28,13 +31,17 @@ class Point(NamedTuple):
     """The end of the scale. At 1 the value is a share."""
     line: float | None = None
     """A threshold to draw, such as a pass mark."""
+    x: float | None = None
+    """Its place on a numeric axis, for a scatter plot or a trend."""
 
     def written(self, value: float | None) -> str:
+        """Round a value. Charts and tables both print this, so they cannot differ."""
         if value is None:
             return "–"
-        return f"{value:.1%}" if self.full == 1 else f"{value:.1f}".removesuffix(".0")
+        return f"{value:z.1%}" if self.full == 1 else f"{value:z.1f}".removesuffix(".0")
 
     @property
     def entry(self) -> Entry:
-        ends = f"{self.written(self.low)}–{self.written(self.high)}".replace("%", "")
+        dash = " to " if (self.low or 0) < 0 else "–"
+        ends = f"{self.written(self.low)}{dash}{self.written(self.high)}".replace("%", "")
         return Entry(self.written(self.value), "" if self.low is None else ends, self.link)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -35,13 +35,18 @@ class FileFormat(StrEnum):
     latex = "latex"
     svg = "svg"
     png = "png"
+    pdf = "pdf"
 
 
 _BY_SUFFIX = {f".{style}": style for style in FileFormat} | {
     ".md": FileFormat.markdown,
     ".tex": FileFormat.latex,
 }
-_IMAGES = (FileFormat.svg, FileFormat.png)
+_IMAGES: dict[FileFormat, Literal["svg", "png", "pdf"]] = {
+    FileFormat.svg: "svg",
+    FileFormat.png: "png",
+    FileFormat.pdf: "pdf",
+}
 _WRITERS: dict[FileFormat, Callable[[Answer], str]] = {
     FileFormat.csv: as_spreadsheet,
     FileFormat.jsonl: as_jsonl,
@@ -106,17 +111,19 @@ def export(
 
 def _export_figures(snapshot: Snapshot, folder: Path, style: FileFormat) -> None:
     if style not in _IMAGES or folder.suffix.lower() in _BY_SUFFIX or folder == Path("-"):
-        raise UserError("Each figure is a file. Give --output a folder, and --format svg or png.")
+        raise UserError(
+            "Each figure is a file. Give --output a folder, and --format svg, png or pdf."
+        )
 
     # Altair is slow to import, and an export of rows does not need it.
     from proofmill.report.figures import figures, render
 
-    if not (charts := figures(snapshot)):
+    if not (charts := figures(snapshot, column=style is FileFormat.pdf)):
         raise UserError("There are no figures yet. Start with `proofmill run`.")
     warn_if_stale(snapshot)
     for name, chart in charts.items():
         with replacing(folder / f"{name}.{style}") as temporary:
-            temporary.write_bytes(render(chart, "png" if style is FileFormat.png else "svg"))
+            temporary.write_bytes(render(chart, _IMAGES[style]))
     say(f"Wrote {plural(len(charts), 'figure')} to {folder}.")
 
 

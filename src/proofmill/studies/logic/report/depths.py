@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-import altair as alt
-
-from proofmill.report.charts import dot_plot, trend
+from proofmill.report.charts import BANDS, dot_plot, trend
 from proofmill.report.parts import Entry, Figure, Listing, link
-from proofmill.report.points import PALETTE, Estimate, Point
+from proofmill.report.points import Estimate, Point
 from proofmill.report.results import Results, Row, cell_name
 
-_GREY = PALETTE[5]
 _LEVELS = {"chance": 1 / 3, "halfway": 2 / 3}
-_PLOT_WIDTH = 630
 
 _CURVES = """
     select depth_accuracy.*, breaking_depth
@@ -52,7 +48,8 @@ def _accuracy(results: Results, rows: Sequence[Row]) -> list[Figure]:
         "Overall accuracy, with 95% intervals as bands. An upright line marks a breaking depth, "
         "the last at which accuracy is above halfway to chance."
     )
-    return _curves("depth", "Accuracy by depth", caption, points, _LEVELS)
+    note = f"{BANDS} Upright lines mark breaking depths."
+    return trend("depth", "Accuracy by depth", caption, points, "Depth", levels=_LEVELS, note=note)
 
 
 def _faithful(results: Results) -> list[Figure]:
@@ -62,54 +59,14 @@ def _faithful(results: Results) -> list[Figure]:
         "does the reasoning for these methods, so a fall here is one of translation."
     )
     points = [_point(results, row, row["estimate"]) for row in rows]
-    return _curves("depth_faithful", "Faithful translations by depth", caption, points, {})
+    return trend("depth_faithful", "Faithful translations by depth", caption, points, "Depth")
 
 
 def _point(results: Results, row: Row, estimate: Estimate) -> Point:
     point = results.point(row, row["model"], estimate, depth=row["depth"])
     return point._replace(
-        row=row["method"], column=str(row["depth"]), line=row.get("breaking_depth")
+        row=row["method"], column=str(row["depth"]), x=row["depth"], line=row.get("breaking_depth")
     )
-
-
-def _curves(
-    name: str, title: str, caption: str, points: Sequence[Point], levels: dict[str, float]
-) -> list[Figure]:
-    """Draw a trend's panels with depth to scale, bands, and a line at each of `levels`."""
-    if not (figures := trend(name, title, caption, points)):
-        return []
-    colours = {each.row: each.colour for each in points}
-    depths = sorted({int(each.column) for each in points})
-    axis = alt.Axis(values=depths, format="d", labelOverlap="greedy", labelSeparation=4)
-    span = alt.Scale(domain=[depths[0], depths[-1]], nice=False, zero=False, padding=8)
-    base = alt.Chart().encode(
-        x=alt.X("depth:Q", title=None, axis=axis, scale=span),
-        color=alt.Color(
-            "row:N", title=None, scale=alt.Scale(domain=[*colours], range=[*colours.values()])
-        ),
-    )
-    value = alt.Y("value:Q", title=None, scale=alt.Scale(domain=[0, 1]))
-    once = alt.Chart().transform_aggregate(points="count()")
-    layers = [
-        base.mark_area(opacity=0.15, aria=False).encode(y="low:Q", y2="high:Q"),
-        base.mark_line(strokeWidth=1.5, aria=False).encode(y=value),
-        base.mark_rule(strokeWidth=1.5, strokeDash=[5, 3], aria=False).encode(x="max(line):Q"),
-        base.mark_circle(size=40, opacity=1).encode(
-            y=value.axis(format="%", values=[0, 0.5, 1]), href="link:N", description="description:N"
-        ),
-    ]
-    for label, level in levels.items():
-        at = once.encode(y=alt.YDatum(level))
-        layers += [
-            at.mark_rule(color=_GREY, strokeDash=[2, 3], aria=False),
-            at.mark_text(text=label, color=_GREY, x="width", align="left", dx=4, aria=False),
-        ]
-    across = min(len({each.panel for each in points}), 3)
-    panel = alt.layer(*layers, width=_PLOT_WIDTH // across - 25, height=170).transform_calculate(
-        depth="toNumber(datum.column)"
-    )
-    figures[0].chart["spec"] = panel
-    return figures
 
 
 def _breaks(results: Results) -> Listing:
@@ -136,4 +93,5 @@ def _overlooked(results: Results, field: str, facet: str, title: str) -> list[Fi
         estimate = row["overlooked_rate"], row["ci_low"], row["ci_high"]
         point = results.point(row, "", estimate, **{facet: row["value"]})
         points.append(point._replace(row=row["value"], panel=point.row, line=_GUESSING))
-    return dot_plot(f"overlooked_{facet}", title, _OVERLOOKED, points)
+    note = f"{BANDS} The dashed line is what guessing gives."
+    return dot_plot(f"overlooked_{facet}", title, _OVERLOOKED, points, note=note)
