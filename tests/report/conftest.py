@@ -1,9 +1,11 @@
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
 
 from tests.support.filled_workspace import FilledWorkspace
-from tests.support.project import proofmill
+from tests.support.model_server import ModelServer
+from tests.support.project import Project, endpoint, proofmill
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +30,31 @@ def sample(tmp_path_factory):
     return SimpleNamespace(
         store=workspace.store, file=workspace.root / "report.html", markup=markup, model=model
     )
+
+
+@pytest.fixture(scope="session")
+def dozen(tmp_path_factory):
+    """A run of two sweeps, which make 12 models with names of 50 characters. One has a price."""
+    stem = "a-laboratory-instruct-2025-v"
+    sweep = {"temperature": [1.0, 0.0, 0.5], "reasoning_effort": ["low", "max"]}
+    with ModelServer(lambda body: f"Answer: {body['temperature'] < 1}") as server:
+        price = {"input": 1, "output": 4}
+        config = {
+            f"models.{stem}01": endpoint(server, "one") | {"sweep": sweep, "price": price},
+            f"models.{stem}02": endpoint(server, "two") | {"sweep": sweep},
+            "logic.own": {
+                "models": [f"{stem}01", f"{stem}02"],
+                "methods": ["naive"],
+                "source": "own.csv",
+            },
+        }
+        project = Project(tmp_path_factory.mktemp("dozen"), config)
+        project.write("own.csv", "text,label\nSo one.,True\nSo two.,True\nSo three.,False\n")
+        project.run()
+    assert project.call("report").status == 0
+    models = [
+        f"{stem}{version}@temperature={temperature}@{effort}"
+        for version, temperature, effort in product(("01", "02"), *sweep.values())
+    ]
+    assert {len(each) for each in models} == {50}
+    return SimpleNamespace(project=project, file=project.root / "report.html", models=models)

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -8,7 +9,7 @@ from proofmill.report.page import build_page
 from proofmill.report.parts import link
 from proofmill.studies.lean.book.proof_view import ProofView
 from proofmill.warehouse.query import Snapshot
-from tests.support.browser import IN_A_BROWSER, chromium, opened
+from tests.support.browser import IN_A_BROWSER, chromium, opened, width_when_unfolded
 from tests.support.made_up_book import made_up_book
 
 pytestmark = IN_A_BROWSER
@@ -51,6 +52,68 @@ def test_a_mark_leads_to_its_answers_and_a_filter_to_one_reply(page, sample):
     expect(answers.locator(".item[open]")).to_contain_text(wrong[15][0])
 
 
+def test_an_answer_shows_its_cell_its_earlier_self_and_the_other_cells(page, sample):
+    snapshot, answers = Snapshot(sample.store), items_of(page, "aac")
+    page.goto(sample.file.as_uri() + link("aac", model="a", method="cot", change="worse"))
+    answers.locator(".item > summary").first.click()
+    facts = answers.locator(".item[open] .facts").first.locator("dd")
+    model, method, item_id, earlier = facts.all_inner_texts()
+    query = """
+        select coalesce(predicted, status), gold from logic_answers
+        join (select sample_id, label as gold from logic_samples) using (sample_id)
+        where sample_id = ? order by model, method
+    """
+    rows = snapshot.query(query, [item_id]).rows
+    assert (model, method) == ("a", "cot") and earlier.startswith(f"{rows[0][1]} right, on ")
+    assert answers.locator(".answers .tag").all_inner_texts() == [each for each, _ in rows]
+
+    expect(answers.locator(".answers a")).to_have_count(len(rows) - 1)
+    answers.locator(".answers a").nth(2).click()
+    expect(facts).to_have_text([sample.model, "cot", item_id])
+    expect(answers.locator(".item[open] > summary")).to_be_in_viewport()
+
+
+def test_back_gives_the_view_before(page):
+    logic, exam = items_of(page, "aac"), items_of(page, "bar")
+    controls = page.locator(".list input, .list select")
+
+    def view():
+        values = controls.evaluate_all("(all) => all.map((each) => each.value)")
+        return page.get_by_role("status").all_inner_texts(), values
+
+    second_mark = page.locator('svg a[href^="#items=bar"] path').first
+    steps = [
+        page.locator(f'svg a[href="{link("aac", model="a", method="cot")}"] path').first.click,
+        second_mark.click,
+        lambda: logic.locator("select[name=outcome]").select_option("wrong"),
+        logic.get_by_role("button", name="Next").click,
+        lambda: exam.get_by_role("searchbox").press_sequentially("zzz"),
+    ]
+    views = [view()]
+    for step in steps:
+        step()
+        views.append(view())
+    assert all(one != other for one, other in pairwise(views))
+    for before in views[-2::-1]:
+        page.go_back()
+        assert view() == before
+    page.go_forward()
+    assert view() == views[1]
+    expect(second_mark).to_be_in_viewport()
+
+
+def test_search_ignores_width_and_takes_an_id_exactly(page):
+    exam = items_of(page, "bar")
+    for words, count in {
+        "60万円": 462,
+        "2024-civil-3": 6,
+        "２０２４-Civil-3 zero_shot": 2,
+        "2024-civil-": 222,
+    }.items():
+        exam.get_by_role("searchbox").fill(words)
+        expect(exam.get_by_role("status")).to_have_text(f"1–{min(count, 15)} of {count}")
+
+
 def test_every_link_of_the_opening_and_the_numbers_finds_its_items(page):
     unmatched = page.evaluate("""() => [...document.querySelectorAll("td a")]
         .filter((a) => parseFloat(a.textContent) > 0)
@@ -84,6 +147,8 @@ def test_a_samples_counts_say_that_they_are_of_a_sample(browser, sample, tmp_pat
         answers = items_of(page, "aac")
         expect(answers.locator(".notice").first).to_contain_text("The figures count all 852.")
         expect(answers.get_by_role("status")).to_contain_text("in this sample")
+        answers.locator(".item > summary").first.click()
+        expect(answers.locator(".answers .tag")).to_have_count(6)
         answers.get_by_role("searchbox").fill("nowhere-to-be-found")
         expect(answers.get_by_role("status")).to_have_text("No answer matches in this sample")
 
@@ -95,6 +160,21 @@ def test_each_study_opens_its_items_within_a_narrow_window(page):
         items_of(page, experiment).locator(".item > summary").first.click()
         expect(items_of(page, experiment).locator(part).first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "dark"), (360, "light")])
+def test_a_dozen_long_names_stay_whole_and_within_the_window(browser, dozen, width, scheme):
+    window = {"width": width, "height": 800}
+    with opened(browser, dozen.file, viewport=window, color_scheme=scheme) as page:
+        page.locator("select[name=model]").select_option(dozen.models[-1])
+        page.locator(".item > summary").first.click()
+        expect(page.locator(".answers td:first-child")).to_have_text(dozen.models)
+        expect(page.locator(".cell").first).to_have_text(f"{dozen.models[-1]} · naive")
+        assert width_when_unfolded(page) == width
+        cut = """(all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1
+            || each.getBoundingClientRect().right > innerWidth).map((each) => each.textContent)"""
+        names = page.locator(".cell, .card, dd, select, td:first-child")
+        assert names.evaluate_all(cut) == []
 
 
 def test_a_proof_is_unfolded_as_far_as_its_faults(page):

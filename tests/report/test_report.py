@@ -29,7 +29,7 @@ def test_every_study_has_its_figures_and_they_can_be_pictures(sample):
     charts = figures.figures(Snapshot(sample.store))
     assert set(charts) == {
         *("aac-accuracy", "aac-schema_variant", "aac-contraposition", "aac-term_count"),
-        *("aac-fault_kinds", "aac-trend_correct"),
+        *("aac-term_schemes", "aac-fault_kinds", "aac-trend_correct"),
         *("analysis-step_errors_judge", "analysis-key_points"),
         *("bar-points_2024", "bar-verification_2024"),
     }
@@ -48,6 +48,33 @@ def test_figures_give_the_marts_numbers_and_mark_partial_cells(sample):
     [partial] = [name for name in shown if name.endswith("(partial)")]
     assert accuracy.partial and partial.startswith(f"{sample.model} · naive")
     assert shown[partial][:2] == (f"{value:.1%}", f"{100 * low:.1f}–{100 * high:.1f}")
+
+
+@pytest.fixture(scope="module")
+def logic_figures(sample):
+    [section] = figures.declared_sections(Snapshot(sample.store), "logic")
+    return {each.name: each for each in section.parts}
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "forms"),
+    [
+        ("contraposition", "scheme_accuracy", "scheme_id similar to 'gcontrap[0-3]'"),
+        ("term_schemes", "scheme_accuracy", "scheme_id similar to 'hyps1[4578]'"),
+        ("term_count", "term_count_accuracy", "true"),
+    ],
+)
+def test_the_analysis_of_errors_names_its_metric(sample, logic_figures, name, table, forms):
+    figure, snapshot = logic_figures[name], Snapshot(sample.store)
+    assert "For jsonfol, this is conditional accuracy" in figure.caption
+    assert "naive, this is overall accuracy" in figure.caption
+    shown = {row[0].text: [each.text for each in row[1:]] for row in figure.numbers.rows}
+    for model in ("a", sample.model):
+        for method, metric in {"cot": "overall", "jsonfol": "conditional"}.items():
+            query = f"select {metric}_accuracy from {table} where model = ? and method = ?"
+            form = "term_group" if name == "term_count" else "scheme_id"
+            values = snapshot.query(f"{query} and {forms} order by {form}", [model, method]).rows
+            assert shown[f"{model} · {method} ({metric})"] == [f"{x:.1%}" for (x,) in values]
 
 
 def test_a_study_without_a_report_gets_its_headline_tables(sample, monkeypatch):
@@ -107,11 +134,13 @@ def test_three_labels_modifiers_and_new_scores_are_shown(tmp_path):
 
     snapshot = Snapshot(workspace.store)
     section = dict(figures.sections(snapshot))["logic"]
-    _, by_label, modifiers = section.parts
+    _, by_label, gains, costs = section.parts
     assert by_label.numbers.columns == ["", "True", "False", "Uncertain"]
     assert [each.text for each in by_label.numbers.rows[1][1:]] == ["100.0%", "100.0%", "50.0%"]
-    [row] = modifiers.rows
-    assert [each.text for each in row[:5]] == ["a · fol+vote", "fol", "+0.0", "+50.0", "+2"]
+    [gain], [cost] = gains.numbers.rows, costs.rows
+    assert gains.numbers.columns == ["", "Overall accuracy", "Success rate"]
+    assert [float(each.text) for each in gain[1:]] == [50, 0] and gain[1].aside
+    assert [each.text for each in cost[:3]] == ["a · fol+vote: +vote", "fol", "+2"]
     assert {"P(a", "f.jsonl:1"} <= set(texts_in(snapshot, section))
     assert what_changed(snapshot, snapshot.manifest)[0].headline == "2 new scores"
 

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from proofmill.report import replies
+from proofmill.report.context import context_of
 from proofmill.report.figures import sections
 from proofmill.report.overview import what_changed
 from proofmill.report.packing import pack
@@ -41,24 +42,34 @@ def test_cells_and_kinds_take_turns_and_unchanged_right_answers_wait():
 
 @pytest.fixture(scope="module")
 def sampled(sample):
-    """Gives the snapshot, and its sample of at most so many answers."""
+    """Gives the snapshot, its sample of at most so many answers, and what they stand beside."""
     snapshot = Snapshot(sample.store)
     found = [section for _, section in sections(snapshot)]
     _, moved = what_changed(snapshot, snapshot.manifest)
-    return lambda most: (snapshot, sample_of(snapshot, found, moved, most))
+
+    def of_at_most(most):
+        chosen = sample_of(snapshot, found, moved, most)
+        contexts = {
+            each.experiment: context_of(snapshot, each, chosen.lists[each.experiment], moved)
+            for each in found
+        }
+        return snapshot, chosen, contexts
+
+    return of_at_most
 
 
-def packed(snapshot, chosen, most_bytes=10**9):
+def packed(snapshot, chosen, contexts, most_bytes=10**9):
     wanted = [(name, chosen.lists[name][place]) for name, place in chosen.queue]
-    return pack(chosen, replies.opened(snapshot, wanted), most_bytes)
+    return pack(chosen, replies.opened(snapshot, wanted), contexts, most_bytes)
 
 
 @pytest.mark.slow
 def test_a_sample_is_the_start_of_the_whole_queue_and_opens_alike(sampled):
-    (snapshot, whole), (_, some) = sampled(MAX_ANSWERS), sampled(200)
+    (snapshot, whole, of_all), (_, some, of_some) = sampled(MAX_ANSWERS), sampled(200)
     assert some.totals == whole.totals
     assert len(some.lists["aac"]) + len(some.lists["bar"]) == 200
-    assert packed(snapshot, some) == packed(snapshot, whole._replace(queue=whole.queue[:200]))
+    start = whole._replace(queue=whole.queue[:200])
+    assert packed(snapshot, some, of_some) == packed(snapshot, start, of_all)
 
 
 @pytest.mark.slow
@@ -71,8 +82,8 @@ def test_the_size_of_a_batch_of_replies_changes_nothing(sampled, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize(("most", "most_bytes"), [(100, 10**9), (MAX_ANSWERS, 50_000)])
 def test_what_is_listed_and_what_is_left_out_add_up(sampled, most, most_bytes):
-    snapshot, chosen = sampled(most)
-    result = packed(snapshot, chosen, most_bytes)
+    snapshot, chosen, contexts = sampled(most)
+    result = packed(snapshot, chosen, contexts, most_bytes)
     listed = dict(json.loads(result.json)["lists"])
     assert len(result.json) < most_bytes + 20_000
     for name, table in {"aac": "logic_answers", "bar": "exam_answers"}.items():

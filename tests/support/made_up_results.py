@@ -18,7 +18,9 @@ STEPS_A_PROOF = 11
 _FAULTS = ("negation", "negation", "connective", "direction", "quantifier", "missing")
 _CATEGORIES = ("misinformation", "insufficient", "unnecessary", "irrelevant", "untranslated")
 _QUESTION = "次のアからウまでの各記述について、正しいものには1を、誤っているものには2を選びなさい。"
-_STATEMENT = "甲が乙に架空の品を貸したときは、乙は、月の明るい夜にこれを返すことができる。"
+_STATEMENT = (
+    "甲が乙に架空の品と６０万円を貸したときは、乙は、月の明るい夜にこれを返すことができる。"
+)
 _SENTENCES = (
     r"Since $a_n \le \frac{1}{n+1}$, the sum $\sum_{k=0}^{n} a_k^2$ is bounded.",
     r"Let $\varepsilon > 0$, and choose $N$ with $\sqrt{N} \ge 2/\varepsilon$.",

@@ -1,4 +1,8 @@
-"""Draws accuracy by each column that an experiment's `by` names, for any evaluation."""
+"""Draws accuracy by each column that an experiment's `by` names, for any evaluation.
+
+Each column that `by` names gets a figure, and a filter such as *by depth*. The figure shows the
+commonest values, and the table `accuracy_by` has them all.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,6 +16,7 @@ from proofmill.report.results import Results, Row, grouped, of_items
 from proofmill.warehouse.schema import literal
 
 MAX_VALUES = 30
+"""The most values of one column in a figure."""
 
 # A column may have a value of its own for every item, so the commonest are chosen in SQL.
 _ACCURACY = f"""

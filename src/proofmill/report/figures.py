@@ -15,6 +15,7 @@ from proofmill.report.medium import COLUMN, NARROW, PIXELS_PER_CM, WIDE
 from proofmill.report.parts import Chart, Figure, Section
 from proofmill.report.results import experiments
 from proofmill.report.standard import standard_sections
+from proofmill.report.tradeoffs import tradeoffs
 from proofmill.report.trends import trends
 from proofmill.warehouse.query import Snapshot
 
@@ -33,7 +34,9 @@ def sections(snapshot: Snapshot) -> Iterator[tuple[str, Section]]:
             with _unchecked():
                 if "accuracy_by" in snapshot.tables and section.experiment in results:
                     section = with_breakdowns(section, results[section.experiment])
-                parts = [*section.parts, *over_runs.get(section.experiment, ())]
+                own = results.get(section.experiment)
+                shared = tradeoffs(snapshot, own) if own else ()
+                parts = [*section.parts, *shared, *over_runs.get(section.experiment, ())]
             yield name, replace(section, parts=parts)
 
 

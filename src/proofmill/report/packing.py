@@ -1,15 +1,17 @@
 """Items as one JSON value of bounded size, in which nothing is stored twice.
 
 `pool` holds strings, and lists of places in `pool`. A block is the list of its kind, its label and
-its content; an item is the list of its id, title, facets and block; a facet, of its name and
-values. `lists` has each experiment's items, as places in `pool`.
+its content. An item is the list of its id, title, facets and block, of every answer to the same
+item, and of its earlier answer; a facet, of its name and values. `lists` has each experiment's
+items, as places in `pool`.
 """
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from proofmill.report.context import Context
 from proofmill.report.parts import Block, ListedItem
 from proofmill.report.sampling import Sample
 
@@ -29,14 +31,16 @@ class Packed:
     """The items that did not fit, counted by experiment and then by outcome."""
 
 
-def pack(sample: Sample, bodies: Iterable[Block], most_bytes: int) -> Packed:
+def pack(
+    sample: Sample, bodies: Iterable[Block], contexts: Mapping[str, Context], most_bytes: int
+) -> Packed:
     """`bodies` are those of the sample's queue. No more are taken than there is room for."""
     pool = _Pool()
     places: dict[str, dict[int, int]] = {name: {} for name in sample.lists}
     left_out = {name: counts.copy() for name, counts in sample.totals.items()}
     for (name, position), body in zip(sample.queue, bodies, strict=True):
         item = sample.lists[name][position]
-        places[name][position] = pool.add(_value(item, body))
+        places[name][position] = pool.add(_value(item, body, contexts[name]))
         most_bytes -= _BYTES_PER_PLACE
         left_out[name][str(item.facets["outcome"])] -= 1
         if len(pool.entries) >= most_bytes:
@@ -46,14 +50,16 @@ def pack(sample: Sample, bodies: Iterable[Block], most_bytes: int) -> Packed:
     return Packed(text, {name: +counts for name, counts in left_out.items()})
 
 
-def _value(item: ListedItem, body: Block) -> Value:
+def _value(item: ListedItem, body: Block, context: Context) -> Value:
     cell = ("model", item.key[0]), ("method", item.key[1])
     facets = tuple(
         (name, values) if isinstance(values, str) else (name, *values)
         for name, values in item.facets.items()
         if values
     )
-    return "/".join(map(str, item.key)), item.title, (*cell, *facets), body
+    key = item.answer
+    beside = context.answers[item.item_id], context.earlier.get(key, ())
+    return "/".join(map(str, key)), item.title, (*cell, *facets), body, *beside
 
 
 def _inert(value: object) -> str:

@@ -1,8 +1,16 @@
-"""The report as one HTML file that needs nothing else, and may load nothing else."""
+"""The report as one HTML file that needs nothing else, and may load nothing else.
+
+The file has room for about 2,000 replies of 8 kB. A listed answer has all of its replies and
+prompts, but a text of over 30,000 characters loses its middle.
+
+At the papers' full sizes (21,300 logic answers, 1,265 steps in three cells and 2,079 exam answers,
+all made up), `python -m benchmarks.report_size` measures the file's size, and its time to build and
+to open.
+"""
 
 import gc
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -12,6 +20,7 @@ from loky import ProcessPoolExecutor
 from markupsafe import Markup
 
 from proofmill.errors import UserError
+from proofmill.report.context import Context, context_of
 from proofmill.report.figures import page_specs, sections
 from proofmill.report.inline_svg import inline_svg
 from proofmill.report.markup import asset, policy_hash
@@ -26,7 +35,9 @@ from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Snapshot
 
 MAX_BYTES = 20_000_000
+"""The most bytes in the file."""
 MAX_ANSWERS = 25_000
+"""The most answers in its lists."""
 _USUAL_SHARE_OF_ITEMS = 0.87
 _PLACE_OF_ITEMS = b"THE_PACKED_ITEMS"
 # For the notices of what was left out, and for the last item that is let in.
@@ -73,7 +84,11 @@ def build_page(
         sample = sample_of(snapshot, [section for _, section in found], moved, most_answers)
         failed = what_failed(snapshot, run, sample.links_of_failures())
         topics = [changed, failed, what_it_cost(snapshot, run)]
-        packed = _packed(snapshot, sample, int(most_bytes * _USUAL_SHARE_OF_ITEMS))
+        contexts = {
+            each.experiment: context_of(snapshot, each, sample.lists[each.experiment], moved)
+            for _, each in found
+        }
+        packed = _packed(snapshot, sample, contexts, int(most_bytes * _USUAL_SHARE_OF_ITEMS))
         charts = dict(zip(specs, drawing.result(), strict=True))
 
     stale = stale_in(snapshot)
@@ -100,7 +115,7 @@ def build_page(
     frame = template.render(left_out={})
     room = most_bytes - len(frame.encode()) - _SPARE_BYTES
     if len(packed.json) > room:
-        packed = _packed(snapshot, sample, room)
+        packed = _packed(snapshot, sample, contexts, room)
     left_out = {name: _in_words(counts) for name, counts in packed.left_out.items() if counts}
     # The items go in as bytes, since the template would copy them several times over.
     head, _, tail = template.render(left_out=left_out).encode().rpartition(_PLACE_OF_ITEMS)
@@ -122,9 +137,11 @@ def _notices_for(study: str, section: Section, stale: Sequence[Stale]) -> list[s
     return [*notices(own), *notices(shared, tables_of(study))]
 
 
-def _packed(snapshot: Snapshot, sample: Sample, most_bytes: int) -> Packed:
+def _packed(
+    snapshot: Snapshot, sample: Sample, contexts: Mapping[str, Context], most_bytes: int
+) -> Packed:
     wanted = [(name, sample.lists[name][place]) for name, place in sample.queue]
-    return pack(sample, opened(snapshot, wanted), most_bytes)
+    return pack(sample, opened(snapshot, wanted), contexts, most_bytes)
 
 
 def _in_words(outcomes: Counter[str]) -> str:

@@ -1,4 +1,17 @@
-"""Reads Markdown with TeX in it as blocks. HTML, links and images stay the text that they are."""
+r"""Reads Markdown with TeX in it as blocks. HTML, links and images stay the text that they are.
+
+The Lean study's prose is read as Markdown with TeX in it. math-core typesets the TeX as MathML,
+which browsers draw with a mathematics font of the system, such as STIX Two Math, Cambria Math or
+Latin Modern Math.
+
+- `$…$`, `$ … $` and `\(…\)` give a formula in the line. Prices, as in "$5 and $6", stay text.
+- `$$…$$`, `\[…\]`, and a bare `align*`, `equation`, `cases` or the like give a displayed formula.
+  Only `\tag` gives it a number.
+- Emphasis, lists, quotations and code are shown as Markdown has them. The stars of `2*k*m` stay,
+  and a reply's heading becomes a bold line.
+- HTML, links, images and tables are shown as they were written. So is TeX that cannot be read,
+  defines a macro, or has over 4,000 characters.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -72,12 +72,12 @@ class Results:
         """
         return self._query(source, order, among).records()
 
-    def answers(self, source: str, id_column: str = "item_id") -> str:
+    def answers(self, source: str, id_column: str = "item_id", answer: str = "answer") -> str:
         """Return the query for `Section.answers`, from a table or query with a row per answer."""
         if self._lacks(source):
             return ""
         columns = f"model, method, repeat, {id_column} as item_id, status, correct"
-        return f"select {columns} {self._own(source)}"
+        return f"select {columns}, ({answer})::text as answer {self._own(source)}"
 
     def means(self, scores: str, order: str = "all") -> list[Row]:
         """Return each group's mean score, with its interval, as `estimate`.

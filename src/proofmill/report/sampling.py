@@ -1,4 +1,16 @@
-"""Decides which answers a report lists when it cannot hold them all."""
+"""Decides which answers a report lists when it cannot hold them all.
+
+Past either limit, a list is a sample:
+
+1. Each cell's answers are grouped by outcome, by status, and by whether their score moved.
+2. The groups of all cells take turns until the file is full, so small cells and rare kinds of
+   failure stay whole. Within a group, a hash of the item's id decides, so the same results give the
+   same sample.
+3. Right answers that did not move wait until all others are in, except for five of each cell.
+
+The figures and the opening always count every answer. The command and the list say how many of each
+outcome are left out. Filters and search cover only the sample, so take no rate from them.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,8 @@
-"""Draws each measure over the runs that changed it."""
+"""Draws each measure over the runs that changed it.
+
+Each measure gets a trend once two runs differ. It covers the last runs that changed the study's
+results.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
@@ -16,6 +20,7 @@ from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.schema import identifier, literal
 
 MAX_RUNS = 12
+"""The most runs in a trend."""
 
 _CAPTION = (
     f"The mean and its 95% interval, in up to {MAX_RUNS} recent runs that changed this study's "

@@ -3,6 +3,7 @@
 
 const { pool, lists } = JSON.parse(document.getElementById("items").textContent);
 const PAGE_SIZE = 15;
+const SHORT_NAME = 16;
 const NOT_FACETS = ["items", "search", "page", "open"];
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 const TONES = {
@@ -60,14 +61,24 @@ function draw(place) {
 
 const facetsAt = new Map();
 
+const unpacked = (place) => (typeof pool[place] === "string" ? pool[place] : pool[place].map(unpacked));
+
 function readItem(place) {
-  const [id, title, facets, body] = pool[place];
+  const [id, title, facets, body, answers, earlier] = pool[place];
   if (!facetsAt.has(facets)) {
-    const named = pool[facets].map((facet) => pool[facet].map((each) => pool[each]));
-    facetsAt.set(facets, new Map(named.map(([name, ...values]) => [name, values])));
+    facetsAt.set(facets, new Map(unpacked(facets).map(([name, ...values]) => [name, values])));
   }
-  return { id: pool[id], title: pool[title], facets: facetsAt.get(facets), body, place };
+  const own = facetsAt.get(facets);
+  // An id is the model, the method, the repeat and the item's own id, with slashes between.
+  const rest = pool[id].slice(`${own.get("model")}/${own.get("method")}/`.length);
+  const itemId = rest.slice(rest.indexOf("/") + 1);
+  const texts = [id, title, facets, body];
+  return { id: pool[id], itemId, title: pool[title], facets: own, body, answers, earlier, texts };
 }
+
+// Search ignores letter case, and the width of Japanese letters and digits.
+const folded = (text) => text.normalize("NFKC").toLowerCase();
+const foldedPool = [];
 
 // A block's kind is not text to search, and neither are the names of elements and attributes.
 function searchable(value) {
@@ -84,13 +95,17 @@ function holds(word) {
     if (!known[place]) {
       const value = pool[place];
       const found =
-        typeof value === "string" ? value.toLowerCase().includes(word) : searchable(value).some(test);
+        typeof value === "string"
+          ? (foldedPool[place] ??= folded(value)).includes(word)
+          : searchable(value).some(test);
       known[place] = found ? 1 : -1;
     }
     return known[place] > 0;
   };
-  return test;
+  return (item) => item.texts.some(test);
 }
+
+const tag = (outcome, text) => make("span", `tag ${TONES[outcome] ?? ""}`, text);
 
 class ItemList {
   constructor(root, places) {
@@ -98,6 +113,7 @@ class ItemList {
     this.items = places.map(readItem);
     this.find = (selector) => root.querySelector(selector);
     this.find("input").oninput = (event) => this.filter("search", event.target.value);
+    this.find("input").onchange = () => (this.isTyping = false);
     this.find(".previous").onclick = () => this.turn(this.page - 1);
     this.find(".next").onclick = () => this.turn(this.page + 1);
     this.find(".clear").onclick = () => this.go(this.unfiltered());
@@ -129,8 +145,10 @@ class ItemList {
       const options = sorted.map((value) => new Option(value, value));
       const select = make("select", "", new Option("any", ""), ...options);
       select.name = name;
+      select.autocomplete = "off";
       select.onchange = () => this.filter(name, select.value);
-      this.find(".filters").append(make("label", "", name, select));
+      const isLong = name === "model" && sorted.some((value) => value.length > SHORT_NAME);
+      this.find(".filters").append(make("label", isLong ? "long" : "", name, select));
     }
   }
 
@@ -138,31 +156,44 @@ class ItemList {
     const state = new URLSearchParams(this.state);
     for (const stale of [name, "page", "open"]) state.delete(stale);
     if (value) state.set(name, value);
-    this.go(state);
+    // A search is one step back, however many keys it took.
+    this.go(state, name === "search" && this.isTyping);
+    this.isTyping = name === "search";
   }
 
   turn(page) {
     this.filter("page", page);
   }
 
-  go(state) {
+  go(state, isSameStep = false) {
+    // The step is added first, so that the one before keeps its place on the page.
+    if (!isSameStep) history.pushState(null, "");
     this.show(state);
-    history.replaceState(null, "", `#${state}`);
+    remember(`#${state}`);
+  }
+
+  // A word that is an item's id finds that item alone. Among other words, a number is only text.
+  searchTests(search) {
+    this.ids ??= new Set(this.items.map((item) => folded(item.itemId)));
+    const whole = folded(search).trim();
+    const words = this.ids.has(whole) ? [whole] : (whole.match(/\S+/g) ?? []);
+    const isId = (word) => this.ids.has(word) && (word === whole || /\D/.test(word));
+    return words.map((word) => (isId(word) ? (item) => folded(item.itemId) === word : holds(word)));
   }
 
   matching(state) {
     const wanted = [...state].filter(([name]) => !NOT_FACETS.includes(name));
-    const words = (state.get("search") ?? "").toLowerCase().match(/\S+/g) ?? [];
-    const tests = words.map(holds);
+    const tests = state.has("search") ? this.searchTests(state.get("search")) : [];
     return this.items.filter(
       (item) =>
         wanted.every(([name, value]) => item.facets.get(name)?.includes(value)) &&
-        tests.every((test) => test(item.place)),
+        tests.every((test) => test(item)),
     );
   }
 
   show(state) {
     this.state = state;
+    this.isTyping = false;
     const found = this.matching(state);
     const pages = Math.max(1, Math.ceil(found.length / PAGE_SIZE));
     const opened = found.findIndex((item) => item.id === state.get("open"));
@@ -205,21 +236,58 @@ class ItemList {
     const summary = make(
       "summary",
       "",
-      make("span", `tag ${TONES[outcome] ?? ""}`, word || outcome),
-      make("span", "title", ...ways.flatMap((way) => [make("span", `tag ${TONES[way]}`, way), " "]), item.title),
+      tag(outcome, word || outcome),
+      make("span", "title", ...ways.flatMap((way) => [tag(way, way), " "]), item.title),
       make("span", "cell", `${facet("model")} · ${facet("method")}`),
     );
     const row = make("details", "item", summary);
-    const fill = () => row.childElementCount === 1 && row.append(draw(item.body));
+    const fill = () => row.childElementCount === 1 && row.append(this.opened(item));
     summary.onclick = () => {
       fill();
-      if (row.open) this.state.delete("open");
-      else this.state.set("open", item.id);
-      history.replaceState(null, "", `#${this.state}`);
+      if (!row.open) this.state.set("open", item.id);
+      else if (this.state.get("open") === item.id) this.state.delete("open");
+      if (this.page > 1) this.state.set("page", this.page);
+      remember(`#${this.state}`);
     };
     row.open = item.id === this.state.get("open");
     if (row.open) fill();
     return row;
+  }
+
+  opened(item) {
+    const facts = ["model", "method"].map((name) => BLOCKS.fact(name, item.facets.get(name)));
+    facts.push(BLOCKS.fact("id", [item.itemId]));
+    const [when, earlier] = unpacked(item.earlier);
+    if (earlier) {
+      const [, , , outcome, text] = earlier;
+      facts.push(BLOCKS.fact("earlier answer", [tag(outcome, text), ` ${outcome}, on ${when}`]));
+    }
+    return BLOCKS.group("", [BLOCKS.facts("", facts), draw(item.body), this.everyAnswer(item)]);
+  }
+
+  // A row for each model and a column for each method. An answer that the list has is a link.
+  everyAnswer(item) {
+    const answers = unpacked(item.answers);
+    if (answers.length < 2) return "";
+    const listed = new Set(this.items.filter((each) => each.itemId === item.itemId).map((each) => each.id));
+    const [models, methods] = [0, 1].map((at) => [...new Set(answers.map((each) => each[at]))]);
+    const cells = models.map(() => methods.map(() => make("td")));
+    for (const [model, method, repeat, outcome, text] of answers) {
+      const id = [model, method, repeat, item.itemId].join("/");
+      let entry = tag(outcome, text);
+      if (id === item.id) entry.setAttribute("aria-current", "true");
+      else if (listed.has(id)) {
+        entry = make("a", "", entry);
+        entry.href = `#${this.unfiltered()}&${new URLSearchParams({ search: item.itemId, open: id })}`;
+      }
+      entry.title = `${outcome}, repeat ${repeat}${listed.has(id) ? "" : ", not in this sample"}`;
+      cells[models.indexOf(model)][methods.indexOf(method)].append(entry, " ");
+    }
+    const head = make("tr", "", ...["", ...methods].map((each) => make("th", "", each)));
+    const rows = models.map((model, at) => make("tr", "", make("td", "", model), ...cells[at]));
+    const right = answers.filter((each) => each[3] === "right").length;
+    const label = `Every ${this.root.dataset.noun} for this id: ${right} of ${answers.length} right`;
+    return labelled(label, make("div", "scroll", make("table", "answers", head, ...rows)));
   }
 }
 
@@ -230,17 +298,34 @@ for (const root of document.querySelectorAll(".list")) {
   shown.set(experiment, new ItemList(root, placesOf.get(experiment)));
 }
 
+// An address names one list's view. Each step of the history keeps the views of all lists.
+function remember(address) {
+  history.replaceState([...shown.values()].map((list) => String(list.state)), "", address);
+}
+
+function restore(views) {
+  for (const view of views) {
+    const state = new URLSearchParams(view);
+    const list = shown.get(state.get("items"));
+    if (list && String(list.state) !== view) list.show(state);
+  }
+}
+
 function followAddress() {
   const state = new URLSearchParams(location.hash.slice(1));
   const list = shown.get(state.get("items"));
-  if (!list) return;
-  list.show(state);
-  (list.find(".item[open]") ?? list.root).scrollIntoView();
+  list?.show(state);
+  remember();
+  (list?.find(".item[open]") ?? list?.root)?.scrollIntoView();
 }
 
-addEventListener("hashchange", followAddress);
-// A link to the present address changes no hash, and must still lead there.
+// Back and Forward bring a step's views with them, and the browser its place. A link brings none.
+addEventListener("popstate", ({ state }) => (state ? restore(state) : followAddress()));
+// A link to the present address makes no step, and must still lead there.
 addEventListener("click", (event) => {
-  if (event.target.closest("a")?.getAttribute("href") === location.hash) followAddress();
+  if (event.target.closest("a")?.getAttribute("href") !== location.hash) return;
+  if (!location.hash.startsWith("#items=")) return;
+  event.preventDefault();
+  followAddress();
 });
 followAddress();

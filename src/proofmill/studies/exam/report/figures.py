@@ -7,7 +7,7 @@ from proofmill.report.charts import dot_plot
 from proofmill.report.parts import Entry, Figure, Listing, Section
 from proofmill.report.results import Results, experiments
 from proofmill.studies.exam.report.gains import what_helped
-from proofmill.studies.exam.report.items import items
+from proofmill.studies.exam.report.items import WITH_POINTS, items
 from proofmill.studies.exam.report.points import points_in
 from proofmill.studies.exam.report.statutes import listings
 from proofmill.warehouse.query import Snapshot
@@ -46,7 +46,8 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
     for results in experiments(snapshot, "exam"):
         scoring = "".join(_SCORINGS[row["scoring"]] for row in results.rows(_SCORING))
         summary = f"The Japanese bar exam's short-answer test{scoring}."
-        listed, answers = partial(items, results), results.answers("exam_answers")
+        listed = partial(items, results)
+        answers = results.answers("exam_answers", answer=WITH_POINTS)
         yield Section(
             results.experiment, summary, _parts(results, scoring), listed, answers=answers
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from operator import itemgetter
 
 from proofmill.report.parts import (
     AnswerKey,
@@ -14,9 +13,8 @@ from proofmill.report.parts import (
     facts,
     given,
     outcome,
-    verdict_kind,
 )
-from proofmill.report.results import Results, Row, cell_name, grouped, of_answers, of_items
+from proofmill.report.results import Results, Row, of_answers
 from proofmill.studies.exam.report import statutes
 
 _ANSWERS = """
@@ -24,16 +22,11 @@ _ANSWERS = """
     from exam_answers as answers
     join exam_questions as questions using (experiment, year, subject, question)
 """
-_BRIEFLY = """
-    select experiment, model, method, repeat, item_id, status, answer, points, correct
-    from exam_answers
-"""
+WITH_POINTS = "answer || if(points > 0, ' (' || points || ')', '')"
+"""An answer as it stands beside the others to its question."""
 
 
 def items(results: Results, chosen: Chosen) -> Iterator[ListedItem]:
-    briefly = results.rows(_BRIEFLY, "model, method, repeat", of_items(chosen))
-    by_item = grouped(briefly, itemgetter("item_id"))
-    everyone = {item_id: _every_answer(answers) for item_id, answers in by_item.items()}
     articles = statutes.retrieved_articles(results, chosen)
     citations = statutes.citations(results, chosen)
     order = "year, subject, question, model, method, repeat"
@@ -48,14 +41,13 @@ def items(results: Results, chosen: Chosen) -> Iterator[ListedItem]:
             "year": str(row["year"]),
             "repeat": str(row["repeat"]),
         }
-        opened = partial(_details, key, row, everyone[item_id], articles.get(item_id), cited)
+        opened = partial(_details, key, row, articles.get(item_id), cited)
         yield ListedItem(key, f"{item_id}  {row['text'][:120]}", facets, opened, [item_id])
 
 
 def _details(
     key: AnswerKey,
     row: Row,
-    everyone: Block,
     articles: Block | None,
     cited: Sequence[Row],
     exchanges: Exchanges,
@@ -73,19 +65,8 @@ def _details(
             status=row["status"],
             repeat=row["repeat"],
         ),
-        block("columns", "", given(question), given(articles), given(everyone)),
+        block("columns", "", given(question), given(articles)),
         statutes.cited_articles(cited),
         block("text", "Note", row["detail"]),
         *exchanges(key),
     )
-
-
-def _every_answer(answers: Sequence[Row]) -> Block:
-    cells = grouped(answers, cell_name).items()
-    rows = (block("row", "", cell, *map(_answer, repeats)) for cell, repeats in cells)
-    return block("table", "Every answer (and its points), by repeat", *rows)
-
-
-def _answer(row: Row) -> Block:
-    text = (row["answer"] or row["status"]) + (f" ({row['points']})" if row["points"] else "")
-    return block(verdict_kind(row["correct"]), "", text)

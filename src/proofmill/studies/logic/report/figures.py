@@ -1,16 +1,24 @@
-"""The logic study's figures."""
+"""The logic study's figures.
 
+The figures of schemas, contraposition and terms appear only for arguments that have AAC's schemes.
+Those of contraposition and terms follow section 5.2 of the JSONFOL paper: they show conditional
+accuracy for the methods that translate, and overall accuracy for the others. The one of four
+schemes is the paper's Figure 4.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
 from proofmill.report.charts import dot_plot, heat_map
-from proofmill.report.parts import Entry, Figure, Listing, Section, dollars, link
-from proofmill.report.points import Estimate
-from proofmill.report.results import Results, Row, cell_name, experiments
+from proofmill.report.parts import Figure, Listing, Section
+from proofmill.report.points import Estimate, Point
+from proofmill.report.results import Results, Row, experiments
 from proofmill.report.standard import accuracy_figure
 from proofmill.studies.logic.datasets.aac.schemes import VARIANTS
 from proofmill.studies.logic.report.depths import depth_parts
 from proofmill.studies.logic.report.items import items
+from proofmill.studies.logic.report.modifiers import modifier_parts
 from proofmill.studies.logic.settings import GOLD
 from proofmill.studies.logic.tables import CLUSTERED_SAMPLES
 from proofmill.warehouse.query import Snapshot
@@ -22,8 +30,24 @@ _CONTRAPOSITIONS = {
     "gcontrap2": "¬F → ¬G, so G → F",
     "gcontrap3": "F → G, so ¬G → ¬F",
 }
+# The schemes of the JSONFOL paper's Figure 4.
+_TERM_SCHEMES = {
+    "hyps14": "Complex, one term",
+    "hyps15": "Complex, two terms",
+    "hyps17": "De Morgan, one term",
+    "hyps18": "De Morgan, two terms",
+}
 _TERM_GROUPS = {"one_term": "Ends in one term", "two_term": "Ends in two terms"}
+_METRICS = {
+    "overall": "For {}, this is overall accuracy: right answers among all.",
+    "conditional": "For {}, this is conditional accuracy: right answers among the usable.",
+}
 
+# A method of the user's own translates if Z3 has judged any of its replies.
+_TRANSLATING = """
+    select distinct experiment, method from logic_answers
+    where verdict is not null or split_part(method, '+', 1) in ('jsonfol', 'fol')
+"""
 _FAULTS = f"""
     select
         experiment, model, method, kind, sample_id as item_id, cluster,
@@ -51,20 +75,24 @@ def sections(snapshot: Snapshot) -> Iterator[Section]:
             "Does the conclusion follow? A model says so, or translates the argument for Z3.",
             _parts(results),
             partial(items, results),
-            answers=results.answers("logic_answers", "sample_id"),
+            answers=results.answers("logic_answers", "sample_id", "predicted"),
         )
 
 
 def _parts(results: Results) -> Iterator[Figure | Listing]:
     yield from _accuracy(results)
     yield from depth_parts(results)
-    for draw in (_by_label, _by_schema, _contraposition, _term_count, _fault_kinds):
+    for draw in (_by_label, _by_schema, _contraposition, _term_schemes, _term_count, _fault_kinds):
         yield from draw(results)
-    yield from _modifiers(results)
+    yield from modifier_parts(results)
 
 
 def _overall(row: Row) -> Estimate:
     return row["overall_accuracy"], row["ci_low"], row["ci_high"]
+
+
+def _conditional(row: Row) -> Estimate:
+    return row["conditional_accuracy"], row["conditional_ci_low"], row["conditional_ci_high"]
 
 
 def _accuracy(results: Results) -> list[Figure]:
@@ -97,22 +125,47 @@ def _by_schema(results: Results) -> list[Figure]:
 
 
 def _contraposition(results: Results) -> list[Figure]:
-    points = [
-        results.point(row, form, _overall(row), scheme=row["scheme_id"])
-        for row in results.rows("scheme_accuracy", "model, method, scheme_id")
-        if (form := _CONTRAPOSITIONS.get(row["scheme_id"]))
-    ]
-    caption = "Overall accuracy on the four plain contrapositions, with 95% intervals."
+    points, metrics = _by_form(results, "scheme_accuracy", "scheme_id", "scheme", _CONTRAPOSITIONS)
+    caption = f"The four plain contrapositions, with 95% intervals. {metrics}"
     return dot_plot("contraposition", "Contraposition", caption, points)
 
 
+def _term_schemes(results: Results) -> list[Figure]:
+    points, metrics = _by_form(results, "scheme_accuracy", "scheme_id", "scheme", _TERM_SCHEMES)
+    caption = (
+        "Four syllogisms of one size, whose conclusions end in one term or in two, with 95% "
+        f"intervals. {metrics}"
+    )
+    return dot_plot("term_schemes", "Terms in the conclusion, in four schemes", caption, points)
+
+
 def _term_count(results: Results) -> list[Figure]:
-    points = [
-        results.point(row, _TERM_GROUPS[row["term_group"]], _overall(row), terms=row["term_group"])
-        for row in results.rows("term_count_accuracy")
-    ]
-    caption = "Overall accuracy within the same schemas and variants, with 95% intervals."
+    points, metrics = _by_form(results, "term_count_accuracy", "term_group", "terms", _TERM_GROUPS)
+    caption = f"All schemas and variants that have both kinds, with 95% intervals. {metrics}"
     return dot_plot("term_count", "Terms in the conclusion", caption, points)
+
+
+def _by_form(
+    results: Results, table: str, column: str, facet: str, panels: dict[str, str]
+) -> tuple[list[Point], str]:
+    """Return a point for each cell and form of argument, and the sentences that name the metrics.
+
+    As in the JSONFOL paper's analysis of errors, a method that translates is judged by its usable
+    translations, so that a slip in the format is not taken for one of logic.
+    """
+    translating = {row["method"] for row in results.rows(_TRANSLATING)}
+    points, methods = [], defaultdict[str, dict[str, None]](dict)
+    for row in results.rows(table, f"model, method, {column}"):
+        if panel := panels.get(row[column]):
+            is_conditional = row["method"] in translating
+            metric = "conditional" if is_conditional else "overall"
+            estimate = _conditional(row) if is_conditional else _overall(row)
+            filters = {facet: row[column], "status": "ok" if is_conditional else None}
+            point = results.point(row, panel, estimate, **filters)
+            points.append(point._replace(row=f"{point.row} ({metric})"))
+            methods[metric][row["method"]] = None
+    sentences = (_METRICS[metric].format(", ".join(own)) for metric, own in methods.items())
+    return points, " ".join(sentences)
 
 
 def _fault_kinds(results: Results) -> list[Figure]:
@@ -125,24 +178,3 @@ def _fault_kinds(results: Results) -> list[Figure]:
         "with 95% intervals."
     )
     return dot_plot("fault_kinds", "Kinds of fault", caption, points, zoom=True)
-
-
-def _modifiers(results: Results) -> list[Listing]:
-    rows = []
-    for row in results.rows("modifier_effects"):
-        cell = cell_name(row) + (" (partial)" if row["errors"] else "")
-        answers = link(results.experiment, model=row["model"], method=row["method"])
-        gains = (row["success_gain"], row["accuracy_gain"])
-        counts = (row["extra_requests"], row["extra_tokens"])
-        rows.append(
-            [
-                Entry(cell),
-                Entry(row["baseline"]),
-                *(Entry("–" if x is None else f"{100 * x:+.1f}", link=answers) for x in gains),
-                *(Entry("–" if count is None else f"{count:+,}") for count in counts),
-                Entry(dollars(row["extra_cost_usd"])),
-            ]
-        )
-    columns = ["", "against", "success rate", "accuracy", "requests", "tokens", "cost"]
-    caption = "What each modifier gains, in percentage points, and what it costs besides."
-    return [Listing("Modifiers", columns, rows, caption, labels=2)] if rows else []
