@@ -169,11 +169,11 @@ def test_a_dozen_long_names_stay_whole_and_within_the_window(browser, dozen, wid
         page.locator("select[name=model]").select_option(dozen.models[-1])
         page.locator(".item > summary").first.click()
         expect(page.locator(".answers td:first-child")).to_have_text(dozen.models)
-        expect(page.locator(".cell").first).to_have_text(f"{dozen.models[-1]} · naive")
+        expect(page.locator(".item .cell").first).to_have_text(f"{dozen.models[-1]} · naive")
         assert width_when_unfolded(page) == width
         cut = """(all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1
             || each.getBoundingClientRect().right > innerWidth).map((each) => each.textContent)"""
-        names = page.locator(".cell, .card, dd, select, td:first-child")
+        names = page.locator(".item .cell, .card, dd, select, td:first-child")
         assert names.evaluate_all(cut) == []
 
 

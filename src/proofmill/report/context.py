@@ -1,4 +1,4 @@
-"""Sets each listed answer beside the other answers to its item, and beside its earlier self.
+"""Sets each listed answer beside the other answers to its item, and beside its earlier one.
 
 An opened answer shows what every cell answered to that item, also where the list is a sample. If
 its score moved, it shows the cell's answer in the run that it was compared with.

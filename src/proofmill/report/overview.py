@@ -107,7 +107,9 @@ def what_it_cost(snapshot: Snapshot, run: Manifest) -> Topic:
         took = _duration((run.finished_at - run.started_at).total_seconds())
         summary += ", in " + took.replace(" ", "\N{NO-BREAK SPACE}")
     unpriced = [str(row[0]) for row in usage if row[-1] is None]
-    summary += f". No price is set for {', '.join(unpriced)}." if unpriced else "."
+    # The table names them all, and many names would make the card long.
+    named = ", ".join(unpriced) if len(unpriced) < 3 else plural(len(unpriced), "model")
+    summary += f". No price is set for {named}." if unpriced else "."
     rows = [
         [
             Entry(model),

@@ -31,7 +31,8 @@ def tradeoffs(snapshot: Snapshot, results: Results) -> Iterator[Figure]:
 
 
 def _swept(snapshot: Snapshot, cells: Sequence[Row]) -> _Swept:
-    own, found = {each["model"] for each in cells}, {}
+    own = {each["model"] for each in cells}
+    found: dict[str, tuple[str, Row]] = {}
     for section, names in CellOrder(snapshot.store, snapshot.manifest).sweeps.items():
         answer = snapshot.query(f"from {MODELS.name}")
         rows = [row for row in answer.records() if row["model"] in own and row["model"] in names]

@@ -285,9 +285,8 @@ class ItemList {
     }
     const head = make("tr", "", ...["", ...methods].map((each) => make("th", "", each)));
     const rows = models.map((model, at) => make("tr", "", make("td", "", model), ...cells[at]));
-    const right = answers.filter((each) => each[3] === "right").length;
-    const label = `Every ${this.root.dataset.noun} for this id: ${right} of ${answers.length} right`;
-    return labelled(label, make("div", "scroll", make("table", "answers", head, ...rows)));
+    const table = make("div", "scroll", make("table", "answers", head, ...rows));
+    return labelled(`Every cell's ${this.root.dataset.noun}`, table);
   }
 }
 
