@@ -5,12 +5,11 @@ from typing import Any
 
 from prefect import State, flow, get_run_logger
 
-from proofmill.engine.lifecycle import perform_run
 from proofmill.engine.run import Options, Summary
 from proofmill.flows.outcome import state_of
 from proofmill.flows.tasks import StageTasks
+from proofmill.notify.runs import run_and_notify
 from proofmill.progress import Reporter
-from proofmill.workspace import Workspace
 
 __all__ = ["run_workspace"]
 
@@ -35,8 +34,8 @@ def run_workspace(
     options = Options(names, budget=budget, offline=offline)
 
     def run_once() -> Summary:
-        workspace = Workspace(Path(path).expanduser(), _FlowRunReporter())
-        return perform_run(workspace, options, StageTasks().bring_up_to_date)
+        root = Path(path).expanduser()
+        return run_and_notify(root, _FlowRunReporter(), options, StageTasks().bring_up_to_date)
 
     return state_of(run_once)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
@@ -29,6 +30,8 @@ from proofmill.toolchain.interrupts import finishes
 from proofmill.toolchain.prefect_server import PrefectServer
 
 _POLL_SECONDS = 5
+# It is kept out of the flow, which is pickled for each firing.
+_STOPPING = threading.Event()
 # A firing that meets a run in progress is dropped, so late ones never queue up.
 _ONE_AT_A_TIME = ConcurrencyLimitConfig(
     limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
@@ -60,15 +63,19 @@ def serve(
     cron: str,
     timezone: str,
     on_ready: Callable[[], None],
+    on_crash: Callable[[], None],
 ) -> None:
-    """Call `run_once` at each firing until Ctrl-C or SIGTERM, and then pause the schedule."""
+    """Call `run_once` at each firing until Ctrl-C or SIGTERM, and then pause the schedule.
+
+    `on_crash` is called if the process of a firing dies.
+    """
 
     async def serving() -> None:
         runner = Runner(
             query_seconds=_POLL_SECONDS, prefetch_seconds=0, limit=None, pause_on_shutdown=False
         )
         deployment_id = await runner.aadd_flow(
-            _as_flow(run_once),
+            _as_flow(run_once, on_crash),
             name=name,
             schedule=Cron(cron, timezone=timezone),
             concurrency_limit=_ONE_AT_A_TIME,
@@ -99,6 +106,7 @@ async def _poll_until_interrupted(runner: Runner) -> None:
     while not (runner.started or polling.done()):  # It sets a signal handler; ours must be last.
         await wait(0.05)
     if not await finishes(wait()):
+        _STOPPING.set()
         await runner.astop()
         while not polling.done():  # A run that was just being started escapes the first attempt.
             await runner.cancel_all()
@@ -106,10 +114,13 @@ async def _poll_until_interrupted(runner: Runner) -> None:
     await polling
 
 
-def _as_flow(run_once: Callable[[], Summary]) -> Flow[[], State[Any]]:
+def _as_flow(run_once: Callable[[], Summary], on_crash: Callable[[], None]) -> Flow[[], State[Any]]:
     """Unlike the public flow, this has no parameters, so a server cannot change what it spends."""
 
-    @flow(name="proofmill", persist_result=False)
+    def crashed(flow: object, flow_run: object, state: object) -> None:
+        _unless_stopping(on_crash)
+
+    @flow(name="proofmill", persist_result=False, on_crashed=[crashed])
     def scheduled() -> State[Any]:
         """Run what is stale in the workspace."""
         try:
@@ -118,6 +129,12 @@ def _as_flow(run_once: Callable[[], Summary]) -> Flow[[], State[Any]]:
             return interrupted()
 
     return scheduled
+
+
+def _unless_stopping(on_crash: Callable[[], None]) -> None:
+    """Prefect also counts as crashed a run that is ended because the schedule is being stopped."""
+    if not _STOPPING.is_set():
+        on_crash()
 
 
 async def _clear_killed_run(deployment_id: UUID) -> None:

@@ -68,6 +68,12 @@ def server():
 
 
 @pytest.fixture
+def without_marts(monkeypatch):
+    """Leave out the marts of sql/, which take most of a small run's time."""
+    monkeypatch.setattr("proofmill.engine.sql_files._built_in", lambda studies: {})
+
+
+@pytest.fixture
 def project(tmp_path, server, prefect_api):
     """A small logic experiment on a scripted model, in a folder with an awkward name.
 

@@ -3,13 +3,14 @@
 from proofmill.engine.lifecycle import perform_run
 from proofmill.engine.run import Options, Run, Summary
 from proofmill.engine.tasks import Tasks
+from proofmill.notify.runs import run_and_notify
 from proofmill.toolchain.prefect_server import configure_prefect, prefect_server
 from proofmill.workspace import Workspace
 
 
 def run_workspace(workspace: Workspace, options: Options) -> Summary:
-    """Run what is stale, as a Prefect flow."""
-    return perform_run(workspace, options, run_on_prefect)
+    """Run what is stale, as a Prefect flow, and send the message that `[notify]` asks for."""
+    return run_and_notify(workspace.root, workspace.reporter, options, run_on_prefect)
 
 
 def update_marts(workspace: Workspace) -> None:

@@ -105,6 +105,32 @@ class ClusterSettings(Settings):
         return match[0]
 
 
+class Notify(Settings):
+    """`[notify]`: who gets a message about each run."""
+
+    urls: OneOrMore[str] = Field(default_factory=list, repr=False)
+    """Apprise URLs, such as `json://127.0.0.1:8080/hook`."""
+    urls_env: OneOrMore[Variable] = Field(default_factory=list)
+    """Environment variables that hold such URLs, for those with a password or token. One variable
+    may hold several, with spaces between."""
+    on: Literal["trouble", "always"] = "trouble"
+    """`trouble` is a failure, a stopped budget or a significant regression, even without `gate`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, table: object) -> object:
+        # An unknown key is quoted in its message, and an address must never be.
+        if isinstance(table, dict) and any("://" in key for key in table):
+            raise ValueError('list the addresses as urls = ["…"], or name a variable in urls_env')
+        return table
+
+    @model_validator(mode="after")
+    def _check_addresses(self) -> Self:
+        if not (self.urls or self.urls_env):
+            raise ValueError("there is no address; give urls or urls_env")
+        return self
+
+
 class Nightly(Settings):
     """The keys that hold for the whole run. They stand above every section."""
 
@@ -115,6 +141,8 @@ class Nightly(Settings):
     cluster: ClusterSettings | None = None
     """The section `[cluster]`, which moves the work of Lean, Z3 and the PDF reader to a Dask
     cluster."""
+    notify: Notify | None = None
+    """A table of its own, `[notify]`. With it, a run sends a message by mail, chat or webhook."""
 
 
 class Price(Settings):

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from proofmill.config.loading import load_config
+from proofmill.config.settings import Notify
 from proofmill.engine.graph import Graph
 from proofmill.engine.workers.cluster import open_cluster
 from proofmill.errors import UserError, plural
@@ -15,6 +16,7 @@ from proofmill.extend.finding import Finding
 from proofmill.extend.registry import installed_studies
 from proofmill.llm.cache.store import ReplyCache
 from proofmill.maintenance.model_checkup import check_models
+from proofmill.notify.delivery import address_faults
 from proofmill.progress import Reporter
 from proofmill.toolchain.home import home
 from proofmill.training.tuning import INSTALL_TRAINING, missing_libraries
@@ -51,6 +53,8 @@ def _check_config(workspace: Workspace) -> Iterator[Finding]:
         yield _check_training()
     if cluster := config.nightly.cluster:
         yield asyncio.run(_check_cluster(cluster.scheduler))
+    if notify := config.nightly.notify:
+        yield from _check_addresses(notify)
 
 
 def _check_experiments(graph: Graph) -> Iterator[Finding]:
@@ -67,6 +71,13 @@ def _check_experiments(graph: Graph) -> Iterator[Finding]:
     for name, fault in graph.faults.items():
         if name not in graph.config.experiments:
             yield Finding("problem", "sql", fault)
+
+
+def _check_addresses(notify: Notify) -> Iterator[Finding]:
+    faults = address_faults(notify)
+    yield from (Finding("problem", "notify", fault) for fault in faults)
+    if not faults:
+        yield Finding("ok", "notify", "Apprise reads every address. Nothing was sent.")
 
 
 def _check_training() -> Finding:

@@ -10,14 +10,13 @@ import typer
 
 from proofmill.cli.commands.run import print_summary
 from proofmill.engine.graph import Graph
-from proofmill.engine.lifecycle import perform_run
 from proofmill.engine.run import Options, Run, Summary
 from proofmill.errors import UserError
-from proofmill.terminal.live import showing_progress
+from proofmill.notify.runs import notify_of_kill, run_and_notify
+from proofmill.terminal.live import LogReporter, showing_progress
 from proofmill.terminal.options import Only, open_workspace, say
 from proofmill.toolchain.prefect_server import configure_prefect, scheduling_server
 from proofmill.toolchain.scheduling import deployment_name, sole_schedule, time_zone
-from proofmill.workspace import Workspace
 
 
 def schedule(
@@ -59,12 +58,21 @@ def schedule(
         say("Leave this running. Ctrl-C stops it.")
 
     run_once = partial(_run_once, workspace.root, options)
+    on_crash = partial(_notify_of_kill, workspace.root)
     with (
         suppress(KeyboardInterrupt),
         sole_schedule(name),
         scheduling_server(port, workspace.reporter) as server,
     ):
-        serve(run_once, server, name=name, cron=cron, timezone=zone, on_ready=announce)
+        serve(
+            run_once,
+            server,
+            name=name,
+            cron=cron,
+            timezone=zone,
+            on_ready=announce,
+            on_crash=on_crash,
+        )
     say("Stopped. Nothing more will run until you start the schedule again.")
 
 
@@ -74,9 +82,13 @@ def _run_once(root: Path, options: Options) -> Summary:
     say(f"Scheduled run at {datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}.")
     try:
         with showing_progress() as reporter:
-            summary = perform_run(Workspace(root, reporter), options, StageTasks().bring_up_to_date)
+            summary = run_and_notify(root, reporter, options, StageTasks().bring_up_to_date)
     except (UserError, OSError) as error:
         say(f"error: {error}")
         raise
     print_summary(summary)
     return summary
+
+
+def _notify_of_kill(root: Path) -> None:
+    notify_of_kill(root, LogReporter())
