@@ -19,7 +19,8 @@ from proofmill.plugins import loading, registered
 
 _BUILT_IN = (
     *("init", "fetch", "doctor", "plan", "run", "schedule"),
-    *("sql", "show", "report", "compare", "export", "finetune", "prompts", "requests", "cache"),
+    *("sql", "show", "report", "compare", "export", "bundle"),
+    *("finetune", "prompts", "requests", "cache"),
 )
 
 

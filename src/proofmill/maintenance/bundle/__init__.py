@@ -1,0 +1,1 @@
+"""One zip from which someone else gets the same tables offline."""
