@@ -70,9 +70,12 @@ def test_failures_are_named_with_their_cause_and_never_quoted(night, server, sen
     assert QUOTE in night.run("--budget", "0.01", status=2).err
 
     [message] = sent
-    assert "a has no reply to 1 request: the server answered with status 400." in message.body
-    assert "keyless has no reply to 10 requests: the variable NO_K is not set." in message.body
-    assert "dear has no reply to 10 requests: the budget was reached." in message.body
+    assert "a has no reply to 1 request: HTTP 400 (Bad Request)." in message.body
+    assert (
+        "keyless has no reply to 10 requests: the environment variable NO_K is not set."
+        in message.body
+    )
+    assert "dear has no reply to 10 requests: the budget ran out." in message.body
     assert "Source 'lost.csv' matches no file" in message.body
     assert "Failed: mart.numbers." in message.body
     assert QUOTE not in message.body

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+from proofmill.llm.responses.causes import cause_of
 from proofmill.progress import Reporter
-from proofmill.report.failures import cause_of
 from proofmill.report.overview import what_changed, what_failed
 from proofmill.workspace import Workspace
 from tests.support.browser import IN_A_BROWSER, chromium, opened

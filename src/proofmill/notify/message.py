@@ -4,7 +4,6 @@ It holds names, counts and Proofmill's own sentences. The error of a request, a 
 never quoted, since it may quote a model. Each list in it is cut after a few lines.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from proofmill.engine.run import Summary
 from proofmill.errors import UserError, listed, plural
 from proofmill.extend.registry import installed_studies
+from proofmill.llm.responses.causes import cause_of
 from proofmill.llm.tables import LLM_CALLS
 from proofmill.stats.differences import Difference, regressions
 from proofmill.stats.history import History
@@ -30,15 +30,6 @@ _FAILED_REQUESTS = """
     select asked_model, error, count(distinct cache_key) from llm_calls
     where status = 'error' group by all order by all
 """
-# Each is matched at the start of an error, where the words are Proofmill's and not a provider's.
-_STOPPED = re.compile(r"^Model '.*?' was stopped: ")
-_CAUSES = {
-    r"The budget ": "the budget was reached",
-    r"The environment variable (\w+) is not set": r"the variable \1 is not set",
-    r"no reply is in the cache": "the run was offline",
-    r"no reply has been imported": "they wait for `requests import`",
-    r"HTTP ([45]\d\d)\b": r"the server answered with status \1",
-}
 
 
 class Message(NamedTuple):
@@ -117,7 +108,7 @@ def _failures(store: Store, summary: Summary) -> Iterator[str]:
     )
     causes: Counter[tuple[str, str]] = Counter()
     for model, error, count in query_results(store, LLM_CALLS, results, _FAILED_REQUESTS):
-        causes[model, _cause(error or "")] += count
+        causes[model, cause_of(error or "")] += count
     for (model, cause), count in causes.most_common():
         yield f"{model} has no reply to {plural(count, 'request')}: {cause}."
     if partial and not causes:
@@ -133,13 +124,6 @@ def _failures(store: Store, summary: Summary) -> Iterator[str]:
         yield f"The run's log has {plural(len(summary.errors), 'error')}."
     if problems := [each for each in summary.problems if not each.warning]:
         yield f"The table input_problems lists {plural(len(problems), 'problem')} with the input."
-
-
-def _cause(error: str) -> str:
-    for pattern, words in _CAUSES.items():
-        if match := re.match(pattern, _STOPPED.sub("", error)):
-            return match.expand(words)
-    return "the table llm_calls says why"
 
 
 def _cost(run: Manifest) -> str:
