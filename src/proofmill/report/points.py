@@ -41,6 +41,12 @@ class Point(NamedTuple):
         return f"{value:z.1%}" if self.full == 1 else f"{value:z.1f}".removesuffix(".0")
 
     @property
+    def marked_row(self) -> str:
+        """Its row, which says if the point is partial, unless a label does so already."""
+        unsaid = self.partial and "(partial" not in self.row + self.panel
+        return f"{self.row} (partial)" if unsaid else self.row
+
+    @property
     def entry(self) -> Entry:
         dash = " to " if (self.low or 0) < 0 else "–"
         ends = f"{self.written(self.low)}{dash}{self.written(self.high)}".replace("%", "")

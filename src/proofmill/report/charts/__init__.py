@@ -82,8 +82,10 @@ def _figure(
 def _numbers(title: str, points: Sequence[Point]) -> Listing:
     nested = any(each.column for each in points)
     rows: dict[tuple[str, ...], dict[str, Entry]] = {}
+    complete = {(each.panel, each.row) for each in points if not each.partial}
     for each in points:
-        labels = (each.panel, each.row) if nested else (each.row,)
+        row = each.row if (each.panel, each.row) in complete else each.marked_row
+        labels = (each.panel, row) if nested else (each.row,)
         rows.setdefault(labels, {})[each.column or each.panel] = each.entry
     columns = distinct(each.column or each.panel for each in points)
     body = [

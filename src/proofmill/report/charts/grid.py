@@ -21,6 +21,7 @@ INK, LINE = "#4b5563", "#dfe3e8"
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 _PADDING = 3
 _SPACE = 8
+_PIXEL_CHANNELS = {"x": alt.XValue, "x2": alt.X2Value, "y": alt.YValue, "y2": alt.Y2Value}
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -38,8 +39,8 @@ def inner_width(medium: Medium) -> int:
 
 def marks(kind: str, **pixels: str) -> alt.Chart:
     """Start a layer for the records of one kind. `pixels` places them by fields, with no scale."""
-    placed = {channel: alt.value(source) for channel, source in from_fields(**pixels).items()}
-    return alt.Chart().transform_filter(alt.datum.kind == kind).encode(**placed)
+    placed = (_PIXEL_CHANNELS[name](source) for name, source in from_fields(**pixels).items())
+    return alt.Chart().transform_filter(alt.datum.kind == kind).encode(*placed)
 
 
 def from_fields(**properties: str) -> dict[str, Any]:
@@ -67,7 +68,7 @@ class Grid:
         self.records.append({"kind": kind, "panel": panel, **fields})
 
     def add_point(self, point: Point, **fields: object) -> None:
-        entry, where = point.entry, filter(None, (point.panel, point.row, point.column))
+        entry, where = point.entry, filter(None, (point.panel, point.marked_row, point.column))
         description = f"{', '.join(map(self.name, where))}: {entry.text}"
         description += f" ({entry.aside})" if entry.aside else ""
         own = {
@@ -129,7 +130,7 @@ class Grid:
             span,
             *layers,
             words,
-            data={"values": self.records},
+            data={"values": []},
             width=self.width,
             height=self.height,
         )
@@ -140,7 +141,7 @@ class Grid:
             spacing={"row": self.pitch - self.height, "column": self.gap},
         )
         size = medium.font_size
-        return faceted.resolve_scale(x="independent", y="independent").configure(
+        chart: alt.FacetChart = faceted.resolve_scale(x="independent", y="independent").configure(
             font=_FONT,
             padding=_PADDING,
             view={"stroke": None},
@@ -149,6 +150,9 @@ class Grid:
             | {"domain": False, "ticks": False, "grid": False, "gridColor": LINE},
             axisX={"labelFlush": True, "labelOverlap": "greedy", "labelSeparation": size},
         )
+        # Each step above copies the chart, so the records go in last.
+        chart.data = {"values": self.records}
+        return chart
 
     @property
     def _title_x(self) -> float:

@@ -22,6 +22,7 @@ from proofmill.report.points import Point
 _ZOOMED = 0.25
 _LABELS_SHARE = 0.34
 _GAP = 14
+_MAX_ACROSS = 4
 # In ems: the lengths of a dot plot's scale, and the room for a title's word or a row's label.
 _SHORTEST, _LONGEST, _TITLE, _LABEL = 5, 26, 13, 9
 _DIVERGING = ["#e08a35", "#f3f3f1", "#5c9be6"]
@@ -68,16 +69,17 @@ def draw_dots(points: Sequence[Point], medium: Medium, *, zoom: bool, note: str)
     panels = distinct(each.panel for each in points)
     rows = _Rows(points, medium, _LABELS_SHARE * medium.width)
     room, em = inner_width(medium) - rows.width, medium.font_size
+    gap = max(_GAP, medium.width // 36)
     words = (word for each in panels for word in displayed(each, medium.names).split())
     longest_word = max((text_width(each, medium, bold=True) for each in words), default=0)
 
     def laid_out(beside: float) -> Grid:
-        least = max(_SHORTEST * em + beside, min(longest_word, _TITLE * em)) + _GAP
-        across = most_across(len(panels), room + _GAP, least)
-        width = min((room + _GAP) / across - _GAP - beside, _LONGEST * em)
+        least = max(_SHORTEST * em + beside, min(longest_word, _TITLE * em)) + gap
+        across = most_across(len(panels), room + gap, max(least, room / _MAX_ACROSS))
+        width = min((room + gap) / across - gap - beside, _LONGEST * em)
         below = medium.line_height + 4
         return Grid(
-            medium, panels, across, rows.width, int(width), beside + _GAP, rows.height, below=below
+            medium, panels, across, rows.width, int(width), beside + gap, rows.height, below=below
         )
 
     grid = laid_out(max(text_width(each.entry.text, medium) for each in points) + 8)
@@ -119,14 +121,15 @@ def draw_dots(points: Sequence[Point], medium: Medium, *, zoom: bool, note: str)
 
 def draw_squares(points: Sequence[Point], medium: Medium, *, note: str) -> Chart:
     panels, columns = distinct(p.panel for p in points), distinct(p.column for p in points)
-    step = int(text_width("100.0%", medium)) + 5
+    words = (word for each in columns for word in displayed(each, medium.names).split())
+    step = int(max(text_width(each, medium) for each in ("100.0%", *words))) + 4
     width = step * len(columns)
     room = inner_width(medium) + _GAP
     across = most_across(len(panels), room - _LABEL * medium.font_size, width + _GAP)
     spare = room - across * (width + _GAP) - 8
     rows = _Rows(points, medium, max(spare, _SHORTEST * medium.font_size))
     grid = Grid(medium, panels, across, rows.width, width, _GAP, rows.height)
-    heads = [wrapped(grid.name(each), step + 6, medium) for each in columns]
+    heads = [wrapped(grid.name(each), step - 2, medium) for each in columns]
     grid.above = max(text_height(each, medium) for each in heads)
     rows.write(grid)
     for panel in range(len(panels)):

@@ -58,27 +58,28 @@ def draw_lines(
         grid.add("key", 0, series=series, px=left, py=top + medium.line_height / 2)
 
     colours = list({each.row: each.colour for each in points}.values())
-    colour = _by_series(colours if len(set(colours)) == len(rows) else PALETTE, len(rows))
-    stroke = {"color": colour, "strokeDash": _by_series(_DASHES, len(rows))}
-    symbol = {"color": colour, "fill": colour, "shape": _by_series(_SHAPES, len(rows))}
+    hues = _by_series(colours if len(set(colours)) == len(rows) else PALETTE, len(rows))
+    colour = alt.Color(**hues)
+    stroke = colour, alt.StrokeDash(**_by_series(_DASHES, len(rows)))
+    symbol = colour, alt.Fill(**hues), alt.Shape(**_by_series(_SHAPES, len(rows)))
     base = marks("point").encode(x=x)
-    y = _value_axis(points, whole=to_scale)
+    y = _value_axis(points, whole=to_scale, grid=not levels)
     band, bar = base.mark_area(opacity=0.15, aria=False), base.mark_rule(opacity=0.55, aria=False)
     look: dict[str, Any] = {"size": 3.5 * medium.font_size, "opacity": 1, "strokeWidth": 1.2}
     sample = marks("key", x="px", x2=f"px + {_SYMBOL_WIDTH - 6}", y="py")
     middle = marks("key", x=f"px + {_SYMBOL_WIDTH / 2 - 3}", y="py")
     layers = [
         (band if to_scale else bar).encode(y="low:Q", y2="high:Q", color=colour),
-        base.mark_line(strokeWidth=1.5, aria=False).encode(y=y, **stroke),
+        base.mark_line(strokeWidth=1.5, aria=False).encode(y, *stroke),
         base.mark_point(**look, **from_fields(fillOpacity="filled")).encode(
-            y=y, href="link:N", description="description:N", **symbol
+            y, *symbol, href="link:N", description="description:N"
         ),
-        sample.mark_rule(strokeWidth=1.5, aria=False).encode(**stroke),
-        middle.mark_point(aria=False, **look).encode(**symbol),
+        sample.mark_rule(strokeWidth=1.5, aria=False).encode(*stroke),
+        middle.mark_point(aria=False, **look).encode(*symbol),
     ]
     if any(each.line is not None for each in points):
         upright = marks("point").transform_aggregate(x="max(line)", groupby=["series"])
-        layers.append(upright.mark_rule(aria=False).encode(x=x, **stroke))
+        layers.append(upright.mark_rule(aria=False).encode(x, *stroke))
     return grid.chart([*_levels(grid, levels), *layers], note)
 
 
@@ -145,15 +146,15 @@ def _value_range(points: Sequence[Point]) -> tuple[float, float]:
     return min(low, high - tenth), high
 
 
-def _value_axis(points: Sequence[Point], *, whole: bool) -> alt.Y:
+def _value_axis(points: Sequence[Point], *, whole: bool, grid: bool = True) -> alt.Y:
     full = points[0].full
-    axis = alt.Axis(format="~%" if full == 1 else "~f", tickCount=2 if whole else 4, grid=not whole)
+    axis = alt.Axis(format="~%" if full == 1 else "~f", tickCount=2 if whole else 4, grid=grid)
     low, high = _value_range(points)
     domain = [min(0, low), max(full, high)] if whole else [low, high]
     return alt.Y("value:Q", axis=axis, scale=alt.Scale(domain=domain, nice=False, zero=False))
 
 
-def _by_series(styles: Sequence[object], count: int) -> Any:
+def _by_series(styles: Sequence[object], count: int) -> dict[str, Any]:
     scale = {"domain": list(range(count)), "range": list(islice(cycle(styles), count))}
     return {"field": "series", "type": "nominal", "scale": scale, "legend": None}
 
