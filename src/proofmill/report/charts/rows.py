@@ -85,8 +85,8 @@ def draw_dots(points: Sequence[Point], medium: Medium, *, zoom: bool, note: str)
     grid = laid_out(max(text_width(each.entry.text, medium) for each in points) + 8)
     # On paper, the written values give way if that makes a tall figure shorter.
     crowded = medium.exported and grid.rows * grid.pitch > medium.width
-    if crowded := crowded and laid_out(0).rows < grid.rows:
-        grid = laid_out(0)
+    if crowded := crowded and laid_out(em / 2).rows < grid.rows:
+        grid = laid_out(em / 2)
     rows.write(grid)
     start = min(0, *(_ends(each)[0] for each in points))
     large = {each.panel for each in points if not zoom or _ends(each)[1] > _ZOOMED}

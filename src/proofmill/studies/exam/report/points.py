@@ -69,7 +69,9 @@ def points_in(results: Results, exam: Row, scoring: str) -> list[Figure | Listin
         for row, total in zip(totals, points, strict=False)
     ]
     table = Listing(f"Results in {year}", ["", "result", "why", "points"], rows, labels=3)
-    figure = dot_plot(f"points_{year}", f"Points in {year}", caption, points)
+    note = "Bands run from the worst repeat to the best."
+    note += " Dashed lines are pass marks." if mark else ""
+    figure = dot_plot(f"points_{year}", f"Points in {year}", caption, points, note=note)
     return [*figure, table] if any(verdicts.values()) else [*figure]
 
 
