@@ -9,9 +9,9 @@ import pdfplumber
 import pytest
 
 from proofmill.config.display_names import DisplayNames
-from proofmill.report.charts import heat_map, scatter
+from proofmill.report.charts import dot_plot, heat_map, scatter
 from proofmill.report.charts.labels import displayed, printable, text_width, wrapped
-from proofmill.report.figures import figures, render
+from proofmill.report.figures import figures, fits_a_page, render
 from proofmill.report.medium import COLUMN, NARROW
 from proofmill.report.page import build_page
 from proofmill.report.points import Point
@@ -123,6 +123,12 @@ def test_a_pdf_fits_a_column_with_display_names_and_says_what_its_bands_are(crow
         assert width == pytest.approx(8, abs=0.1) and smallest >= 7
         assert "Big" in text and MODELS[0] not in text and bands in text
     assert "Big 民法" in render(charts["aac-trend_correct"], "svg").decode()
+
+
+@pytest.mark.parametrize(("rows", "fits"), [(40, True), (50, False)])
+def test_a_pdf_that_is_taller_than_a_page_is_found(rows, fits):
+    [figure] = dot_plot("", "", "", [Point(str(row), "", 0.5) for row in range(rows)])
+    assert fits_a_page(render(figure.chart(COLUMN), "pdf")) is fits
 
 
 def test_a_chart_rounds_as_its_table_does():

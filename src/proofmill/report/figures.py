@@ -20,6 +20,8 @@ from proofmill.report.trends import trends
 from proofmill.warehouse.query import Snapshot
 
 _SIZE = re.compile(r'\b(width|height)="([\d.]+)"')
+_PAGE_BOX = re.compile(rb"/MediaBox ?\[0 0 [\d.]+ ([\d.]+)\]")
+_MAX_POINTS_HIGH = 23 * 72 / 2.54
 _POINTS_PER_PIXEL = 72 / 2.54 / PIXELS_PER_CM
 
 
@@ -86,6 +88,11 @@ def render(chart: Chart, kind: Literal["svg", "png", "pdf"]) -> bytes:
     # The converter makes a point of each pixel, and has no scale of its own.
     sized = _SIZE.sub(lambda size: f'{size[1]}="{float(size[2]) * _POINTS_PER_PIXEL}"', svg, 2)
     return vl_convert.svg_to_pdf(sized)
+
+
+def fits_a_page(pdf: bytes) -> bool:
+    box = _PAGE_BOX.search(pdf)
+    return box is None or float(box[1]) <= _MAX_POINTS_HIGH
 
 
 def _spec(chart: Chart) -> dict[str, Any]:

@@ -116,14 +116,23 @@ def _export_figures(snapshot: Snapshot, folder: Path, style: FileFormat) -> None
         )
 
     # Altair is slow to import, and an export of rows does not need it.
-    from proofmill.report.figures import figures, render
+    from proofmill.report.figures import figures, fits_a_page, render
 
     if not (charts := figures(snapshot, column=style is FileFormat.pdf)):
         raise UserError("There are no figures yet. Start with `proofmill run`.")
     warn_if_stale(snapshot)
+    too_tall = []
     for name, chart in charts.items():
+        picture = render(chart, _IMAGES[style])
         with replacing(folder / f"{name}.{style}") as temporary:
-            temporary.write_bytes(render(chart, _IMAGES[style]))
+            temporary.write_bytes(picture)
+        if style is FileFormat.pdf and not fits_a_page(picture):
+            too_tall.append(name)
+    if too_tall:
+        snapshot.store.reporter.warn(
+            f"These figures are taller than a page: {', '.join(too_tall)}. An experiment with "
+            "fewer models or methods gives shorter ones."
+        )
     say(f"Wrote {plural(len(charts), 'figure')} to {folder}.")
 
 

@@ -21,7 +21,12 @@ INK, LINE = "#4b5563", "#dfe3e8"
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 _PADDING = 3
 _SPACE = 8
-_PIXEL_CHANNELS = {"x": alt.XValue, "x2": alt.X2Value, "y": alt.YValue, "y2": alt.Y2Value}
+_PIXEL_CHANNELS: dict[str, Any] = {
+    "x": alt.XValue,
+    "x2": alt.X2Value,
+    "y": alt.YValue,
+    "y2": alt.Y2Value,
+}
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -126,7 +131,7 @@ class Grid:
             .mark_text(color=INK, aria=False, **style)
             .encode(text="text:N")
         )
-        panel = alt.layer(
+        layered = alt.layer(
             span,
             *layers,
             words,
@@ -134,7 +139,7 @@ class Grid:
             width=self.width,
             height=self.height,
         )
-        faceted = panel.facet(
+        faceted = layered.facet(
             alt.Facet("panel:O", title=None, header=alt.Header(labelExpr="''", labelPadding=0)),
             columns=self.across,
             bounds="flush",

@@ -27,7 +27,7 @@ _MAX_ACROSS = 4
 _SHORTEST, _LONGEST, _TITLE, _LABEL = 5, 26, 13, 9
 _DIVERGING = ["#e08a35", "#f3f3f1", "#5c9be6"]
 # In grey, orange and blue would look alike.
-_SEQUENTIAL = ["#f6f8fb", "#b4cff0", "#5c9be6"]
+_SEQUENTIAL = ["#f6f8fb", "#c6dbf4", "#7fb0ec"]
 
 
 class _Rows:

@@ -27,6 +27,9 @@ _SHAPES = (
     *("triangle-right", "triangle-left"),
 )
 _DASHES = ([1, 0], [6, 3], [1.5, 2.5], [8, 2.5, 1.5, 2.5], [3.5, 3.5])
+# A panel's least width and its height, in ems.
+_SMALL, _USUAL, _TALL = (11, 7), (18, 12), (18, 20)
+_FEW_LINES = 6
 _SYMBOL_WIDTH = 36
 _INSET = 10
 _LOG_SPREAD = 30
@@ -38,8 +41,12 @@ def draw_lines(
 ) -> Chart:
     rows, columns = distinct(p.row for p in points), distinct(p.column for p in points)
     margin = max((text_width(each, medium) + 6 for each in levels), default=0)
-    grid = _grid(points, medium, 12 if len(rows) < 7 else 18, margin)
     to_scale = all(each.x is not None for each in points)
+    size = _TALL if len(rows) > _FEW_LINES else _USUAL
+    grid = _grid(points, medium, size, margin)
+    # In a paper's column, many panels must shrink to fit on the page.
+    if medium.exported and to_scale and size == _USUAL and grid.across == 1 and grid.rows > 3:
+        grid = _grid(points, medium, _SMALL, margin)
     if to_scale:
         places = sorted({each.x or 0 for each in points})
         scale = alt.Scale(domain=[places[0], places[-1]], nice=False, zero=False, padding=_INSET)
@@ -86,7 +93,7 @@ def draw_lines(
 def draw_scatter(points: Sequence[Point], medium: Medium, *, x_title: str, note: str) -> Chart:
     """Each mark has its row's number beside it, since a few shapes cannot name dozens of cells."""
     rows = distinct(each.row for each in points)
-    grid = _grid(points, medium, 22, 0)
+    grid = _grid(points, medium, _TALL, 0)
     places = [each.x or 0 for each in points]
     least, most = min(places), max(places)
     logarithmic = least > 0 and most > _LOG_SPREAD * least
@@ -106,8 +113,8 @@ def draw_scatter(points: Sequence[Point], medium: Medium, *, x_title: str, note:
         for each, spot, (left, top) in zip(own, spots, _beside(spots, grid), strict=True):
             grid.add_point(each, x=each.x, filled=int(not each.partial))
             grid.add("leader", panel, px=spot[0], py=spot[1], to_x=left, to_y=top)
-            number = str(rows.index(each.row) + 1)
-            grid.write(panel, number, left, top - medium.line_height / 2, align="center")
+            label = str(rows.index(each.row) + 1)
+            grid.write(panel, label, left, top - medium.line_height / 2, align="center")
     for number, (left, top) in enumerate(_write_key(grid, rows, points), 1):
         grid.write(0, str(number), left + _SYMBOL_WIDTH - 8, top, align="right", weight="bold")
 
@@ -129,11 +136,11 @@ def draw_scatter(points: Sequence[Point], medium: Medium, *, x_title: str, note:
     return grid.chart(layers, note)
 
 
-def _grid(points: Sequence[Point], medium: Medium, ems_high: int, margin: float) -> Grid:
+def _grid(points: Sequence[Point], medium: Medium, size: tuple[int, int], margin: float) -> Grid:
     panels, axis = distinct(each.panel for each in points), int(text_width("100%", medium)) + 8
     room = inner_width(medium) - margin - _INSET
-    across = most_across(len(panels), room, 18 * medium.font_size)
-    width, height = int(room / across - axis), ems_high * medium.font_size
+    across = most_across(len(panels), room, size[0] * medium.font_size)
+    width, height = int(room / across - axis), size[1] * medium.font_size
     below = medium.line_height + 4
     return Grid(medium, panels, across, axis, width, axis, height, above=6, below=below)
 
