@@ -31,7 +31,7 @@ def test_every_study_has_its_figures_and_they_can_be_pictures(sample):
         *("aac-accuracy", "aac-schema_variant", "aac-contraposition", "aac-term_count"),
         *("aac-term_schemes", "aac-fault_kinds", "aac-trend_correct"),
         *("analysis-step_errors_judge", "analysis-key_points"),
-        *("bar-points_2024", "bar-verification_2024"),
+        *("bar-points_2024", "bar-gains_2024", "bar-verification_2024"),
     }
     assert b"Total, of 175" in figures.render(charts["bar-points_2024"], "svg")
     assert figures.render(charts["analysis-key_points"], "png").startswith(b"\x89PNG")
