@@ -1,6 +1,8 @@
-"""Measures Proofmill against its targets and its peers. docs/performance.md has the method.
+"""Measures Proofmill against its targets and its peers. results.md holds its last output.
 
 It prints Markdown, and exits with 1 if a target is not shown to hold, or 2 if a run was invalid.
+The targets are meant for the full size, since start-up outweighs the requests of a small run.
+Each row's function describes its method.
 """
 
 import argparse

@@ -1,4 +1,17 @@
-"""Runs the contenders, checks their work, and keeps each measurement for the rows that share it."""
+"""Runs the contenders, checks their work, and keeps each measurement for the rows that share it.
+
+A run is invalid unless the server received exactly the workload's prompts, once each, and the
+contender reports the right accuracy. A cached run, a plan and a report must send nothing, and a run
+that adds something must send only the new requests.
+
+Each contender first warms up on 142 prompts, so that compiling byte code is not counted. A cold run
+then starts in an empty folder. The contenders take turns, since on a shared host the same work can
+take twice as long a minute later. Every figure is the median of five tries, or of three if the
+first takes over 10 seconds. A run of over a minute is tried once.
+
+A peer is stopped after `--limit` seconds. Its figures then read "at least", and can show that a
+target holds but not that it fails.
+"""
 
 import shutil
 import sys

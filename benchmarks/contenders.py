@@ -1,7 +1,22 @@
 """How each contender is set up and started, and where it leaves its accuracy.
 
-Each works in a folder of its own, which also holds its cache. docs/performance.md gives the
-reasons for the settings.
+Each works in a folder of its own, which also holds its cache. It gets an empty home folder, no keys
+or proxies, and the switches for offline work and against telemetry. `peers/` has the peers' tasks
+and versions. The peers are handed finished prompts, while Proofmill has to render its own.
+
+- Proofmill is the whole `proofmill run`, with its private Prefect server, cache, scoring, marts and
+  checks. Prefect's database already exists, as on any night but the first.
+- lm-evaluation-harness is `lm-eval run` with `local-chat-completions`, `num_concurrent=64`,
+  `--apply_chat_template`, `exact_match` and no progress bars. `--use_cache` and `--log_samples`
+  make it keep replies and answers, as Proofmill does. For `cot`, a regex filter takes the last
+  "Answer:".
+- As a library, it is `simple_evaluate` with those settings and `include_defaults=False`. That skips
+  the index of built-in tasks, which the command builds at every start.
+- Inspect AI is `inspect eval` with the provider `openai-api`, `--max-connections 64`,
+  `generate(cache=True)` and `match`. `--display none`, `--no-log-realtime` and `--no-score-display`
+  spare it all live output.
+- The plain loop is `asyncio.gather` and a semaphore over the openai SDK's default client. It caches
+  and stores nothing.
 """
 
 import json

@@ -1,7 +1,9 @@
 """What one more item, repeat, model or Lean file costs, past the fixed cost of a run.
 
-The fixed cost is that of a cold run on a handful of items. Its tries alternate with the measured
-ones, since the difference of the two would otherwise follow the machine's load.
+The fixed cost is the median CPU time of a cold run of the same config on four items, or on one
+theorem. Its tries alternate with the measured ones, since the difference of the two would otherwise
+follow the machine's load. A cost past it is a difference of two medians, so noise can take a small
+one below 0.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -29,6 +31,10 @@ Run = Callable[[Path], Usage]
 
 
 def item(arena: Arena) -> Iterator[Row]:
+    """Nine runs after the cold run with 8 kB replies, each with one more argument.
+
+    The warehouse's growth is the median of the bytes that they add.
+    """
     held, handful = arena.workload(arena.size, "cot"), arena.workload(_HANDFUL, "cot")
     cold = arena.cold(arena.proofmill, held)
     fixed, more, sizes = [], [], []
@@ -48,6 +54,11 @@ def item(arena: Arena) -> Iterator[Row]:
 
 
 def parts(arena: Arena) -> Iterator[Row]:
+    """A fourth repeat, and a fourth model, on 2,840 arguments, against a cold run of one.
+
+    Replies have 8 kB. Each of five tries starts from a copy of the workspace with three. The models
+    are a sweep over `seed`, at temperature 1.
+    """
     workload = arena.workload(arena.size // _PARTS_IN_SIZE, "cot")
     run = partial(run_sweep, arena, workload=workload)
     fixed = partial(run, workload=arena.workload(_HANDFUL, "cot"))
@@ -60,6 +71,12 @@ def parts(arena: Arena) -> Iterator[Row]:
 
 
 def lean(arena: Arena) -> Iterator[Row]:
+    """A fourth Lean file of 355 theorems, measured as in `parts`.
+
+    With `stepwise` and a judge, it takes 2,840 requests. The files are generated LeanDojo traces,
+    so Lean's own time is not included. Each reply is 8 kB of reasoning and then a short answer. A
+    run must send the right number of requests, and have a verdict on every step.
+    """
     theorems = arena.size // _THEOREMS_IN_SIZE
     run = partial(run_traces, arena, theorems=theorems)
     fixed, alone = partial(run, files=[_HELD], theorems=1), partial(run, files=[_HELD])

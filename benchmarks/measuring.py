@@ -1,4 +1,10 @@
-"""What a command costs in CPU time, wall time and memory, with every process that it starts."""
+"""What a command costs in CPU time, wall time and memory, with every process that it starts.
+
+CPU time is the user and system time of the command and all its descendants. Wall time runs from the
+command's start to its exit. Peak memory is the largest sum of proportional set sizes (PSS) over
+those processes, so shared pages count once. It is sampled up to 20 times a second, less often when
+the processes are large, and can miss a brief peak.
+"""
 
 import json
 import subprocess

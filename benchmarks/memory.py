@@ -15,6 +15,11 @@ _CEILING_GB = 0.8
 
 
 def memory(arena: Arena) -> Iterator[Row]:
+    """Peak memory at 14,200 and at 142,000 requests, with replies of 8 kB.
+
+    `report` is tried once. `plan` is tried once with nothing cached, and once with every reply
+    cached but no warehouse, since it has most to do in those states. The larger figure counts.
+    """
     usual = arena.workload(arena.size, "cot")
     with arena.folder(arena.last_cold(arena.proofmill, usual).folder) as copy:  # Rows share it.
         yield from _peaks(arena, usual, copy)

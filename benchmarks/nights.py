@@ -36,6 +36,11 @@ print(duckdb.connect("warehouse/proofmill.duckdb", read_only=True).sql(sys.argv[
 
 
 def nights(arena: Arena) -> Iterator[Row]:
+    """Real runs of three models on 1,420 arguments, with one-word replies, made in one process.
+
+    One model changes each week. Queries are timed as in `start_up.py`. An unchanged night may add
+    up to 5% of the bytes of a changed one.
+    """
     workload = arena.workload(min(arena.size, _MAX_ARGUMENTS), "naive")
     project = workspace(arena.new_folder(), workload, arena.endpoint.url, _MODELS)
     with _one_server(arena):
@@ -59,7 +64,11 @@ def nights(arena: Arena) -> Iterator[Row]:
 
 
 def growing(arena: Arena) -> Iterator[Row]:
-    """Nights that each add a few items."""
+    """As `nights`, but with one model, and each night adds three arguments.
+
+    `proofmill.duckdb` is opened by a new Python process, whose start is counted. The files that are
+    counted are the Parquet files that `cache prune --keep-runs 1` leaves.
+    """
     workload = arena.workload(min(arena.size, _MAX_ARGUMENTS), "naive")
     additions, folder = workload.additions(arena.nights - 1, _NEW_ITEMS), arena.new_folder()
     arena.endpoint.take_tally()

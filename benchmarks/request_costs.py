@@ -14,6 +14,7 @@ _LATENCY = 0.2
 
 
 def cold(arena: Arena) -> Iterator[Row]:
+    """A cold run of 14,200 requests with one-word replies, against each peer."""
     targets = {arena.lm_eval: 1, arena.lm_eval_library: 1, arena.sdk_loop: 1, arena.inspect: 0.2}
     workload = arena.workload(arena.size, "naive")
     arena.take_turns([arena.proofmill, *targets], workload)
@@ -24,6 +25,7 @@ def cold(arena: Arena) -> Iterator[Row]:
 
 
 def small(arena: Arena) -> Iterator[Row]:
+    """A cold run of 1,420 requests with one-word replies."""
     workload, peer = arena.workload(arena.size // STEP, "naive"), arena.lm_eval_library
     arena.take_turns([arena.proofmill, peer], workload)
     ours, theirs = arena.cold(arena.proofmill, workload), arena.cold(peer, workload)
@@ -32,6 +34,7 @@ def small(arena: Arena) -> Iterator[Row]:
 
 
 def long(arena: Arena) -> Iterator[Row]:
+    """A cold run with replies of 8 kB."""
     workload, peer = arena.workload(arena.size, "cot"), arena.lm_eval
     arena.take_turns([arena.proofmill, peer], workload)
     shutil.rmtree(arena.last_cold(peer, workload).folder, ignore_errors=True)
@@ -42,6 +45,7 @@ def long(arena: Arena) -> Iterator[Row]:
 
 
 def further(arena: Arena) -> Iterator[Row]:
+    """The slope of CPU time between 1,420 and 14,200 requests, which leaves start-up out."""
     peer = arena.lm_eval_library  # Its smaller fixed cost leaves less noise in the slope.
     ours, theirs = (_slope(arena, each, arena.size) for each in (arena.proofmill, peer))
     full = arena.cold(peer, arena.workload(arena.size, "naive"))
@@ -52,6 +56,11 @@ def further(arena: Arena) -> Iterator[Row]:
 
 
 def rerun(arena: Arena) -> Iterator[Row]:
+    """The cold run's command again.
+
+    The plain loop has no cache, and a peer that was stopped has an incomplete one, so neither takes
+    part.
+    """
     workload = arena.workload(arena.size, "naive")
     ours = arena.cached(arena.proofmill, workload)
     caching = (arena.lm_eval, arena.lm_eval_library, arena.inspect)
@@ -64,6 +73,11 @@ def rerun(arena: Arena) -> Iterator[Row]:
 
 
 def latency(arena: Arena) -> Iterator[Row]:
+    """The share of the 64 slots that is in use, as the server sees it.
+
+    It is the total time that requests were in flight, divided by 64 times the time from the first
+    request to the last reply.
+    """
     arena.warm_up(arena.proofmill)
     with scripted_endpoint(_LATENCY) as slow:
         tally = arena.run(arena.proofmill, arena.workload(arena.size, "naive"), slow).tally
@@ -75,7 +89,10 @@ def latency(arena: Arena) -> Iterator[Row]:
 
 
 def scale(arena: Arena) -> Iterator[Row]:
-    """Slopes are compared, since the fixed cost would flatter a large run's average."""
+    """The slope of CPU time from 14,200 to 142,000 requests, divided by the slope below 14,200.
+
+    Slopes are compared, since the fixed cost would flatter a large run's average.
+    """
     size = arena.size * STEP
     before, after = (_slope(arena, arena.proofmill, each) for each in (arena.size, size))
     measure = f"{size:,} requests: CPU for each further one, against that up to {arena.size:,}"

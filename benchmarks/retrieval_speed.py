@@ -15,6 +15,11 @@ from proofmill.studies.exam.statutes.retrieval.retriever import Retriever
 
 
 def speed(arena: Arena) -> Iterator[Row]:
+    """Importing the search library, indexing the three codes, and choosing each question's
+    articles.
+
+    It is skipped unless `PROOFMILL_REFERENCE_DATA` names the folder of outside test data.
+    """
     if not (folder := os.environ.get("PROOFMILL_REFERENCE_DATA")):
         print("SKIPPED: retrieval: set PROOFMILL_REFERENCE_DATA to the folder of outside data.\n")
         return

@@ -1,4 +1,9 @@
-"""What the scripted endpoint says. The prompt decides the form of a reply, and its label."""
+"""What the scripted endpoint says. The prompt decides the form of a reply, and its label.
+
+With the method `naive`, the reply is the label alone. With `cot`, 8 kB of made-up reasoning come
+first: a number that is unique to the reply, and one of 4,096 texts. At temperature 0, all
+contenders get the same reply to a prompt. Above 0, each request gets a different one.
+"""
 
 import hashlib
 import json

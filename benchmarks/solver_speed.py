@@ -26,6 +26,12 @@ _VERDICTS = {
 
 
 def solver(arena: Arena) -> Iterator[Row]:
+    """Arguments decided in a second of CPU, where both sides must give the same verdicts.
+
+    Both encode the argument and make two checks. The other side makes a new `z3.Solver` for each,
+    in Z3's default context. Only Proofmill also finds countermodels. It remembers verdicts, so the
+    first row takes only arguments whose encodings differ.
+    """
     samples = generated(min(arena.size, _MAX_ARGUMENTS))
     arguments = [parse_argument(json.loads(sample.formulas)) for sample in samples]
     # The Prover remembers each encoding's verdict. Among these, that never helps it.

@@ -9,6 +9,7 @@ from tests.support.project import COMMAND
 
 
 def commands(arena: Arena) -> Iterator[Row]:
+    """Wall time, as the median of nine. The query reads `logic_accuracy` after the cold run."""
     folder = arena.last_cold(arena.proofmill, arena.workload(arena.size, "naive")).folder
     bare = arena.wall_seconds([sys.executable, "-c", "pass"], folder)
     for measure, arguments, ceiling in (

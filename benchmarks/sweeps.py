@@ -17,6 +17,10 @@ _ITEMS_A_CELL = 2
 
 
 def cells(arena: Arena) -> Iterator[Row]:
+    """A sweep of 500 seeds (`--cells`) on two arguments, against one cell on 1,000.
+
+    Replies have 8 kB. Lines are counted on both streams, with no terminal.
+    """
     requests = _ITEMS_A_CELL * arena.cells
     few, every = arena.workload(_ITEMS_A_CELL, "cot"), arena.workload(requests, "cot")
     with arena.folder() as folder:

@@ -29,6 +29,7 @@ from proofmill.warehouse.schema import Table
 from proofmill.warehouse.sql.marts import Mart
 from proofmill.warehouse.store import Store
 from proofmill.warehouse.views import RUN_TABLES
+from scripts.extend_names import extend_names
 from scripts.rules import rule_pages
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
@@ -41,7 +42,7 @@ _STUDIES = {name: installed_studies()[name] for name in _OWN}
 def pages() -> dict[str, str]:
     """Return the text of each reference page, by file name."""
     blocks = {"commands.md": commands(), "config.md": config(), "tables.md": tables()}
-    blocks |= rule_pages()
+    blocks |= {"extend-names.md": extend_names(), **rule_pages()}
     return {name: "\n\n".join([_NOTICE, *each]) + "\n" for name, each in blocks.items()}
 
 

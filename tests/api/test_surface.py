@@ -98,5 +98,5 @@ def test_every_public_name_is_in_the_manual():
         return set(re.findall(r"\w+", " ".join(re.findall(r"`(.+?)`", (DOCS / page).read_text()))))
 
     members = [name for kind in (Workspace, Plan, Run) for name in members_of(kind)]
-    assert {*proofmill.__all__, *members} - words("python.md") == set()
-    assert set(extend.__all__) - words("extending.md") == set()
+    assert {*proofmill.__all__, *members} - words("how-to/python.md") == set()
+    assert set(extend.__all__) - words("reference/extend-names.md") == set()

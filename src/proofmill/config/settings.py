@@ -69,6 +69,7 @@ Variable = Annotated[str, AfterValidator(_check_variable_name)]
 OneOrMore = Annotated[
     list[T], BeforeValidator(_as_list), Field(min_length=1), AfterValidator(_without_repeats)
 ]
+"""The type of a config key that takes one value or a list, as in `OneOrMore[str]`."""
 Refresh = Literal["never", "daily", "weekly"]
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]

@@ -1,4 +1,12 @@
-"""Carries out stale steps, each as soon as its inputs are there."""
+"""Carries out stale steps, each as soon as its inputs are there.
+
+A partial result stays stale, so the next run tries to complete it. If a stage fails outright, its
+whole experiment keeps the tables of the last run, so that they always agree with each other.
+
+`run --offline` needs no API key and starts no model. If replies are missing, it says how many each
+stage lacks, publishes the rest as partial, and exits with 1. If a cell had results before and now
+has no reply at all, as after a change of prompt, its experiment keeps its last tables instead.
+"""
 
 import asyncio
 import time

@@ -1,4 +1,21 @@
-"""Splits a stale stage into its pieces, finds those that are stored, and joins their results."""
+"""Splits a stale stage into its pieces, finds those that are stored, and joins their results.
+
+Items and answers are stored, asked and checked in *pieces*. A piece is up to 512 items in one
+repeat, or for Lean one file in one repeat. A run redoes only the pieces whose items changed or lack
+a reply. So one more item costs one piece, and one more repeat or Lean file costs only its own work.
+`stage_runs` counts `pieces` and `pieces_reused`.
+
+- A hash of an item's id decides its piece, so the tables are always the same as those of a run from
+  scratch. Rows have no fixed order across pieces, so use `order by`.
+- A source is read whole, and a mart is built whole, whenever anything in it changes.
+  `logic_samples` gives the line of each FOLIO record, so records that move in their file are stored
+  again.
+- The replies to at most about 4,000 items are in memory for each model. A model with `batch`, and a
+  file of replies, have all of theirs in memory.
+- A long reply is stored once for each row of `llm_calls`. Cells that share a request each have such
+  a row, and the `messages` of a later turn quote the reply again.
+- `history` keeps the old version of each piece that changed, until you prune it.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,11 @@
-"""What a run would do, and what it would cost."""
+"""What a run would do, and what it would cost.
+
+`plan --format json` prints one object, with the keys `requests`, `estimated_requests`, `cost_usd`,
+`unpriced`, `guessed`, `offline`, `same_as`, `budget_usd`, `errors`, `problems` and `stages`. The
+problems have the columns of `input_problems`. Each stage has `stage`, `experiment`, `model`,
+`method`, `shard`, `reused`, `reason`, `cache_hits`, `requests`, `estimated_requests` and
+`cost_usd`.
+"""
 
 from dataclasses import dataclass, field
 

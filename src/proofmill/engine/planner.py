@@ -1,8 +1,18 @@
 """Works out a plan. It sends nothing and takes no lock.
 
-Stages that come before any model are really run, and stored for the run to reuse. Stages that ask
-models get a dry run, into a scratch folder. Everything else is only listed.
+A plan reads the sources, and stores the result for the next run to reuse. It may therefore install
+and run Lean. It reports bad rows as a run does, and then exits with 2.
+
+Equal requests count once, and those in a running batch are not counted. A request that depends on a
+reply that is not cached yet, such as a verification or a judge's verdict, counts as *estimated*.
+
+The cost is always an estimate. The input is estimated from its size. The output is taken to be the
+mean of the model's earlier replies to that step, or else a fixed guess, within any token cap. The
+plan says when it uses the guess.
 """
+
+# Stages that come before any model are really run, and stored for the run to reuse. Stages that ask
+# models get a dry run, into a scratch folder. Everything else is only listed.
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,4 +1,23 @@
-"""One run of a workspace, from its first manifest to its last."""
+"""One run of a workspace, from its first manifest to its last.
+
+- After Ctrl-C or SIGTERM, the run stops the programs that it started, keeps every reply that it has
+  received, is marked `interrupted`, and exits with 130.
+- After `kill -9`, the next command marks the run `interrupted`, and records what it may have spent.
+  Only the requests that were in flight are sent again.
+- A second run in the same workspace is told which run and process hold it, and exits with 2.
+- On a full disk, sending stops and the last tables are kept.
+- If a Parquet file is damaged, `sql` names it and refuses that table, and `history` warns and goes
+  on without its rows. The next run makes it again from the cache.
+- A damaged file of an older run would break its table's views, so `cache verify` moves it to
+  `warehouse/damaged/`. Its rows are then missing from `history`.
+- Moving a workspace makes nothing stale. The next `sql` or `run` points `proofmill.duckdb` at the
+  new place.
+- A cache or a warehouse in a newer format is refused and left untouched. Upgrade Proofmill to open
+  it.
+
+The tests cause each of these faults. They use a limit on file size in place of a full disk, and a
+scripted server in place of an endpoint.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,8 @@
-"""Which steps of a run are a task of their own, and which share one."""
+"""Which steps of a run are a task of their own, and which share one.
+
+A stage is usually one Prefect task. All marts and checks share a task, and so do the small stages
+of one kind if an experiment has many.
+"""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager

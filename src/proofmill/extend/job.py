@@ -36,13 +36,14 @@ class Produced(NamedTuple):
 
 @dataclass
 class Job:
-    """One run of a stage. It holds only file references, so it is cheap to send to a worker."""
+    """What a stage's function is given. It holds only file references, so a worker can run it."""
 
     id: StageId
     warehouse: Path
     inputs: Mapping[Table, Sequence[Path]]
     outputs: Sequence[Table]
     files: Sequence[SourceFile]
+    """The stage's files, each with a `path` and a `name`."""
     prompts: Prompts
     problems: list[Problem] = field(default_factory=list)
     missing: int = 0
@@ -56,7 +57,7 @@ class Job:
         return (self.piece and self.piece.repeat) or 1
 
     def read(self, table: Table, *names: str) -> "pl.DataFrame":
-        """An input table, or the named columns of it."""
+        """An input table as a Polars frame, or only the named columns of it."""
         from proofmill.warehouse.frames import read_frame, read_piece
 
         if self.piece:
@@ -64,10 +65,11 @@ class Job:
         return read_frame(table, self.inputs[table], names)
 
     def rows(self, table: Table) -> list[dict[str, Any]]:
+        """An input table as a list of dicts."""
         return self.read(table).to_dicts()
 
     def columns(self, table: Table, *names: str) -> Iterator[tuple[Any, ...]]:
-        """Row by row, and without reading the other columns."""
+        """The named columns of an input table, as a tuple for each row."""
         return self.read(table, *names).iter_rows()
 
     def report(self, problems: Iterable[Problem]) -> None:

@@ -1,4 +1,12 @@
-"""The installed studies. Each is imported only when it is first needed."""
+"""The installed studies. Each is imported only when it is first needed.
+
+A study, method or command that cannot be loaded fails only what uses it, with one message and exit
+status 2. Its experiments keep their last tables, and a broken study's marts are empty until it is
+fixed.
+
+A study is refused if the name of one of its tables or prompts is taken. A study, method or command
+is ignored if it has the name of a built-in one, and so is a method with `+` in its name.
+"""
 
 from collections import UserDict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,6 +1,12 @@
 """Adapts the first release's forms, which plugins may still use, to today's.
 
-There a stage names its function as `"module:function"`, and a method is a bare function of a text.
+Two forms from the first release still work:
+
+- `Stage(id, "module:function", outputs, inputs=, settings=, files=, models=)` is an `AskStage` if
+  it has `models`, and otherwise a `ComputeStage`. Its `settings` are passed to the function as
+  keywords.
+- An added method may be a bare `async def name(text, ask)`. Its reply is read like that of the
+  study's first method, unless its name begins with `jsonfol_` or `fol_`.
 """
 
 import inspect

@@ -1,4 +1,17 @@
-"""The kinds of stage. Each names a function, and everything else that decides its result."""
+"""The kinds of stage. Each names a function, and everything else that decides its result.
+
+`Study.stages` is given a `Blueprint`, and yields each `ComputeStage` or `AskStage` after its
+inputs. A study that declares its own stages must apply `source`, `repeats` and `limit` itself.
+
+A stage's function returns a dict that has, for each output table, a list of rows or a Polars frame.
+The columns `experiment`, `model` and `method` are filled in for it. It must read nothing that the
+stage does not declare. Write `stage[TABLE]` to name an earlier stage's output as an input.
+
+A stage with `piecewise=True` promises that an item's rows depend on no other item. Its function is
+called once for each piece that changed, and `job` then shows only that piece of every input that
+has `split_by`. An `AskStage` with `repeats=N` is also called once for each repeat. An evaluation's
+stages work in this way, so neither a score nor an item's examples may depend on the other items.
+"""
 
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -56,15 +69,16 @@ class ComputeStage(BaseStage):
     """A stage that asks no model. It runs in a worker process."""
 
     function: Callable[[Job], Tables]
-    """Returns rows for each output. Give it its settings with `functools.partial`."""
+    """`function(job)` returns rows for each output. Bind its settings with `functools.partial`."""
     _: KW_ONLY
     memory: int = 0
     """Bytes that it may need. Stages run side by side only as far as memory goes."""
     remote: bool = False
     """Whether it is slow enough to be sent to the cluster, if there is one."""
     looks_up: Sequence[Table] = ()
-    """Inputs in which it only finds texts that other inputs name by digest. They make it no more
-    stale than those do."""
+    """Inputs in which it only looks up texts by a digest from another input. A change to them does
+    not make the stage stale.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +86,7 @@ class AskStage(BaseStage):
     """A stage that asks models. All of them share one event loop, and so each model's limits."""
 
     function: Callable[[Job, "Asker"], Awaitable[Tables]]
-    """Returns rows for each output. Give it its settings with `functools.partial`."""
+    """`await function(job, asker)` returns rows for each output."""
     _: KW_ONLY
     models: Sequence[str]
     """The first is asked unless a request names another."""

@@ -25,10 +25,11 @@ E = TypeVar("E", bound=Experiment)
 
 SQL = Path(str(files("proofmill.sql")))
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx")
+"""The suffixes of the tables and JSON files that Proofmill can read."""
 
 
 class Headline(NamedTuple):
-    """A table that `run` prints. The query needs an `experiment` column."""
+    """A table that `run` and the report show. The query needs an `experiment` column."""
 
     title: str
     sql: str
@@ -47,13 +48,15 @@ class Blueprint(Generic[E]):
     study: str
     name: str
     settings: E
+    """The experiment's section of the config."""
     root: Path
     library: PromptLibrary
     tuned: Collection[str] = ()
     """The models that were tuned on this study's data."""
     models: Mapping[str, Model] = field(default_factory=dict)
+    """The config's `[models]`."""
     custom_methods: Mapping[str, CustomMethod] = field(default_factory=dict)
-    """The config's `[models]` and `[methods]`."""
+    """The config's `[methods]`."""
     offline: bool = False
     """Whether a file that is not on this computer yet must not be downloaded."""
     period: str | None = None
@@ -66,6 +69,7 @@ class Blueprint(Generic[E]):
         method: str | None = None,
         shard: str | None = None,
     ) -> StageId:
+        """The id for a stage of this experiment."""
         stage = f"{self.study}.{step}"
         return StageId(stage=stage, experiment=self.name, model=model, method=method, shard=shard)
 
@@ -94,22 +98,28 @@ class Study(Generic[E]):
     """
 
     settings: type[E]
+    """The config section, as a subclass of `Experiment`."""
     methods: Sequence[str]
     stages: Callable[[Blueprint[E]], Iterable[BaseStage]]
     """Declares an experiment's stages, each after its inputs. It must be quick and run nothing."""
     tables: Sequence[Table]
     prompts: Path | None = None
+    """A folder of templates, which users can override."""
     marts: Path | None = None
+    """A folder of SQL files and macros, written like those of a workspace."""
     headlines: Sequence[Headline] = ()
+    """The tables that `run` and the report show."""
     measures: Sequence[Measure] = ()
-    """What `compare` and the gate test."""
+    """The scores that trends show, and that `compare` and the gate test."""
     shared_stages: Callable[[Path], Iterable[BaseStage]] | None = None
     """Declares, given the warehouse's folder, stages that belong to no one experiment."""
     training_formats: Sequence[str] = ()
     training_set: Callable[[Blueprint[E], StageId, str], ComputeStage] | None = None
     """Declares, given its id and a format, a stage with no inputs that gives `TRAINING_OUTPUTS`."""
     report: Callable[[Snapshot], Iterable[Any]] | None = None
-    """Gives the report a section for each experiment. None: the headline tables."""
+    """Gives the report a section for each experiment. The sections are internal, and may change.
+    Left out: the headline tables.
+    """
     starter: str = ""
     """The study's part of the config that `init` writes."""
     downloads: Mapping[str, Callable[[str | None], Release]] = field(default_factory=dict)
@@ -119,7 +129,7 @@ class Study(Generic[E]):
     takes_added_methods: bool = False
     """Whether other packages may add methods, under the entry point `proofmill.methods.NAME`."""
     fault: str | None = None
-    """Set on the stand-in for a study that could not be loaded."""
+    """Internal: set on the stand-in for a study that could not be loaded."""
     replies: str | None = None
     """A query from which `run` warns of cells whose replies mostly cannot be read. A row has the
     cell, a plural noun as `kind`, the `reply`, and a `status` that is `ok` if it was read."""
@@ -140,7 +150,7 @@ class Study(Generic[E]):
     def method_faults(
         self, names: Iterable[str], custom: Mapping[str, CustomMethod]
     ) -> Iterator[str]:
-        """What is wrong with an experiment's `methods`, such as `["cot", "cot+repair+vote"]`."""
+        """Internal: what is wrong with an experiment's `methods`."""
         spellings: dict[tuple[str, frozenset[str]], str] = {}
         for name in () if self.fault else names:
             plain, *modifiers = [name] if name in self.methods else name.split("+")

@@ -1,4 +1,7 @@
-"""Runs a method on each of a stage's items, and logs every request that it makes."""
+"""Runs a method on each of a stage's items, and logs every request that it makes.
+
+A piece with a rejection in doubt is stored only when the cell's other pieces have settled it.
+"""
 
 import asyncio
 import json
@@ -46,7 +49,8 @@ class Outcome(Generic[Item, T]):
 class Asker:
     """Runs one stage's method on its items, and logs each request as a row of `llm_calls`.
 
-    A method asks the first of `models`, unless it names another of them.
+    A method asks the first of the stage's `models`, unless it names another of them. Importing this
+    class loads Polars, so import it under `TYPE_CHECKING`.
     """
 
     def __init__(
@@ -74,7 +78,7 @@ class Asker:
 
     @asynccontextmanager
     async def for_piece(self, items: int) -> AsyncIterator[Self]:
-        """Wait for the piece's turn, and yield an asker whose `calls` are those of one piece.
+        """Internal: wait for the piece's turn, and yield an asker for that piece's `calls`.
 
         Its `errors` are added to this one's. What the responses say of the cell is shared, and so
         is the meter, whose total should already include `items`.
@@ -89,7 +93,7 @@ class Asker:
         self.errors += piece.errors
 
     def note_stored(self, model: str, answers: int, rejections: int) -> None:
-        """Count requests of the stage that an earlier run made, as evidence about the cell."""
+        """Internal: count an earlier run's requests of the stage as evidence about the cell."""
         self._cells[model].note_stored(answers, rejections)
 
     async def each(
@@ -98,10 +102,11 @@ class Asker:
         method: Callable[[Item, Ask], Awaitable[T]],
         repeats: Sequence[int] = (1,),
     ) -> list[Outcome[Item, T]]:
-        """Run `method` on every item, once for each repeat.
+        """Call `method(item, ask)` on every item, once for each repeat.
 
-        `items` are keyed by their ids. A failed request or an exception in `method` gives that item
-        an `error`, and the others go on. The outcomes come in no fixed order.
+        `items` are keyed by their ids. Each outcome has `item_id`, `repeat`, and a `value` or an
+        `error`. A failed request or an exception in `method` gives that item an `error`, and the
+        others go on. The outcomes come in no fixed order.
         """
         outcomes: dict[tuple[str, int], Outcome[Item, T]] = {}
         turned_away: list[_Row] = []
@@ -130,7 +135,7 @@ class Asker:
         return f"{plural(len(self.unanswered), 'request')} failed, most often with: {commonest}"
 
     async def fetch(self, request: Request, item_id: str, purpose: str) -> Reply:
-        """Return the reply to one request, or raise `RequestFailed`."""
+        """Internal: return the reply to one request, or raise `RequestFailed`."""
         cell = self._cells[request.model.name]
         return await self._gateway.fetch(Call(request, cell, item_id, purpose))
 

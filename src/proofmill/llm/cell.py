@@ -1,7 +1,17 @@
 """Tells a bad prompt from a fault that every prompt of a cell would meet.
 
-A rejection is the prompt's fault once a prompt that was sent later has been answered. Until then it
-is in doubt, and too many doubted rejections in a row stop the cell.
+Providers word their errors differently, so Proofmill also counts them. A rejection is blamed on its
+prompt once a later prompt has been answered. Until then it is in doubt, and a long streak of such
+rejections stops the cell. Filtered and over-long prompts in that streak count as errors.
+
+The streak must be longer in a cell where many prompts fail individually. Items are asked in random
+order, so that neighbours in a file cannot cause a streak. A prompt that failed individually in the
+last run is tried again, but does not count towards a streak.
+
+A content filter's refusal is cached and scored only once a later prompt has been answered. The last
+few refusals of a cell are accepted if the cell's share of refusals makes them likely. Otherwise one
+short control prompt is sent, to check that the account works. A cell in which every prompt is
+refused is never scored.
 """
 
 import math
@@ -16,6 +26,7 @@ from proofmill.llm.responses.entry import CacheEntry
 from proofmill.progress import Meter
 
 ITEMS_TO_STOP = 10
+"""Fewest items that must fail in a row to stop a cell."""
 _ITEMS_TO_DISTRUST = 3
 # A streak is no accident when the cell's own share of rejections makes it less likely than this.
 # A stop is considered before every try, so its bound is far lower than that at the cell's end.

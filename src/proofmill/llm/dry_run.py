@@ -1,4 +1,7 @@
-"""Runs a method against the cache alone, and counts what a real run would have to send."""
+"""Runs a method against the cache alone, and counts what a real run would have to send.
+
+Each cache miss is answered with a marked placeholder, so that the method can go on.
+"""
 
 import asyncio
 from collections.abc import Mapping, Sequence

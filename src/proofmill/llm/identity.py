@@ -1,4 +1,13 @@
-"""Identifies a model in cache keys, so that its stored replies are told from other models'."""
+"""Identifies a model in cache keys, so that its stored replies are told from other models'.
+
+An endpoint's identity is its `model` together with its `base_url` or `cache_as`. A model with
+neither has its replies under `offline`. A local model's identity is its hub revision or file
+digest, with its context size, quantization and template.
+
+A request is also looked up under the addresses in `same_as`, under past refresh periods once
+`refresh` is removed, and with its schema's size bounds left out. Replies that are found in this way
+are not copied.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime

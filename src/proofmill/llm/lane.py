@@ -1,4 +1,7 @@
-"""Bounds how much of a run is in memory, while its models always have the next request waiting."""
+"""Bounds how much of a run is in memory, while its models always have the next request waiting.
+
+Stages that ask the same models open their pieces in turn, as the model needs more requests.
+"""
 
 import asyncio
 import sys

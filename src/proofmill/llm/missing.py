@@ -1,4 +1,8 @@
-"""Runs a method against the cache alone, and collects the requests that can be asked now."""
+"""Runs a method against the cache alone, and collects the requests that can be asked now.
+
+Each cache miss is kept and then fails, so no exported request depends on a made-up reply. An import
+finds the same requests again, so an export need not be recorded.
+"""
 
 import asyncio
 from collections.abc import Sequence

@@ -22,7 +22,7 @@ class Prompt:
     parts: Mapping[str, "Prompt"] = field(default_factory=dict)
     """Other prompts that fill variables of this one."""
     is_own: bool = False
-    """Whether it is a file of the user's that overrides nothing. `name` is then its path."""
+    """Internal: whether it is a user's file that overrides nothing. `name` is then its path."""
 
     @classmethod
     def of_file(cls, root: Path, name: str) -> "Prompt":
@@ -39,6 +39,7 @@ class Prompt:
         return _variables(self.name, self.text)
 
     def render(self, /, **values: object) -> str:
+        """Fill in the template."""
         from jinja2 import TemplateError
 
         parts = {variable: part.render() for variable, part in self.parts.items()}

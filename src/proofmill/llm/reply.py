@@ -18,10 +18,14 @@ class Message(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """A model's answer. `text` is empty for null content, and never holds reasoning."""
+    """A model's answer. `text` is empty for null content, and never holds reasoning.
+
+    The fields after `status` mean the same as the columns of `llm_calls`.
+    """
 
     text: str
     status: ReplyStatus = "ok"
+    """One of `ok`, `truncated`, `refused`, `too_long` and `unparsed`."""
     reasoning: str | None = None
     finish_reason: str | None = None
     input_tokens: int | None = None
@@ -43,6 +47,8 @@ class RequestFailed(Exception):
 
 
 class Ask(Protocol):
+    """The type of the function by which a method sends a request."""
+
     async def __call__(
         self,
         prompt: str | Sequence[Message],
@@ -55,9 +61,10 @@ class Ask(Protocol):
     ) -> Reply:
         """Get one reply, from the cache or the model, or raise `RequestFailed`.
 
-        `defaults` are sampling parameters that the model's own may override, while `params`
-        override the model's. `model` names another model than the cell's. `sample` tells apart
-        several draws of one prompt.
+        `prompt` is a text, or a list of `{"role": …, "content": …}`. `purpose` labels the request
+        in `llm_calls`. `defaults` are request fields that the model's `params` override, while
+        `params` override the model's. `model` names a model other than the cell's. `sample` tells
+        apart several draws of one prompt, which would otherwise share a reply.
         """
 
 

@@ -1,4 +1,9 @@
-"""One chat request, and the key under which its reply is stored."""
+"""One chat request, and the key under which its reply is stored.
+
+The key is a SHA-256 digest of canonical JSON. It covers the model's identity, the messages, the
+sampling parameters, the repeat, the sample index and the refresh period. Headers and query
+parameters are not part of it.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -8,7 +8,9 @@ from pydantic import JsonValue
 from proofmill.llm.reply import Message
 
 _BYTES_PER_TOKEN = 4
+"""Bytes of a prompt that are taken as one token."""
 _GUESSED_OUTPUT_TOKENS = 256
+"""Output tokens that are guessed when there is no earlier reply."""
 
 
 def guess_input_tokens(messages: Sequence[Message]) -> int:

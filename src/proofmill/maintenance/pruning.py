@@ -1,4 +1,22 @@
-"""What `cache prune` may remove. Only files of known kinds are ever looked at."""
+"""What `cache prune` may remove. Only files of known kinds are ever looked at.
+
+Without options, `cache prune` removes `warehouse/damaged/`, old temporary files, and the Parquet
+files and stage records that no run uses. With both `--keep-runs` and `--older-than`, a run is
+removed only if both say so. `--replies` also removes the replies that no kept run's `llm_calls`
+refers to, including those of `informalize`.
+
+These are always kept:
+
+- the newest run, the newest tables, and any work that was stored since their run began;
+- labels, the records of running batches, and any file that Proofmill does not know;
+- while a cell is partial, the runs back to its last complete one, which is the gate's baseline;
+- replies that arrived after some experiment's last run began, since an interrupted run may have
+  paid for them. A run with a bad row or an empty source file does not count as a last run, since it
+  says nothing about the replies to those items.
+
+Pruning works on a full disk, and is refused during a run. A query may fail if files are removed
+while it is under way; run it again.
+"""
 
 import time
 from collections.abc import Collection, Iterable, Sequence
@@ -21,6 +39,7 @@ from proofmill.warehouse.views import select_files
 _DAY_SECONDS = 24 * 60 * 60
 # `plan` writes without the lock, so a young temporary file may be in use.
 _TEMPORARY_SECONDS = 10 * 60
+"""Age in seconds at which a temporary file is removed."""
 _DIGEST_GLOB = "[0-9a-f]" * 32
 
 

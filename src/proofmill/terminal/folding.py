@@ -1,4 +1,16 @@
-"""Keeps what `plan` and `run` print to a screen or two, however many stages there are."""
+"""Keeps what `plan` and `run` print to a screen or two, however many stages there are.
+
+`plan` and `run` name a stage if it sends requests, has failed requests, or if its own settings,
+files or code changed. `run` also names one that takes over 30 seconds. They only count marts,
+reused stages, and stages that are stale only because an input changed.
+
+When there are many stages, as in a sweep, those of one kind and experiment share a line, which
+gives their totals and their most common reason. The progress lines that a log gets every 30 seconds
+are grouped in the same way. A headline table of more than 48 rows is cut to its first 12.
+
+`--all-stages` prints everything. `plan --format json` and the table `stage_runs` always hold every
+stage.
+"""
 
 import re
 from collections import Counter
@@ -12,7 +24,9 @@ NO_EARLIER_RESULT = "no earlier result"
 ALL_WARNINGS = "`run` and `plan` print them all with --all-stages"
 
 _MAX_OF_ONE_CAUSE = 5
+"""Warnings or errors with the same cause that are printed. The rest are counted."""
 _MAX_MESSAGES = 25
+"""Warnings or errors that are printed in all."""
 _INPUTS_ALONE = re.compile(r"an input .*|input [^,]*(, input [^,]*)*")
 # What a message is about, and the words in it that hold a number, a name or a path.
 _PARTICULARS = re.compile(r"^.*?: |(?<!\S)\S*[\d'/]\S*")

@@ -1,4 +1,7 @@
-"""Keeps a workspace's files, such as a user's `random.py`, from being imported by accident."""
+"""Keeps a workspace's files, such as a user's `random.py`, from being imported by accident.
+
+The command sets `PYTHONSAFEPATH` for every process that it starts.
+"""
 
 import os
 from pathlib import Path

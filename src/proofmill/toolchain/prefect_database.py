@@ -1,7 +1,8 @@
 """Which SQLite file the private Prefect server uses. It holds only the history of flow runs.
 
-An unusable file is never removed or renamed, since another run's server may have it open. A new
-one gets another name.
+If Prefect's database in the per-user folder is damaged, or was written by a newer Prefect, the run
+continues with a new one. Only the history in Prefect's UI is lost. The old file is left in place,
+since another run's server may have it open. The run names it, and you may delete it between runs.
 """
 
 import sqlite3

@@ -1,4 +1,9 @@
-"""The Prefect server that a run reports to: the user's own, or a private one on loopback."""
+"""The Prefect server that a run reports to: the user's own, or a private one on loopback.
+
+Prefect's own temporary server is not used, because it outlives a killed run and loses the history
+of tasks at exit. The private server keeps its database in the per-user folder, and works there so
+that it imports nothing from a workspace.
+"""
 
 import os
 import socket

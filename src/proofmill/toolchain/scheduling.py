@@ -1,4 +1,20 @@
-"""What a schedule needs beside Prefect: a time zone, a name, and to be the only one."""
+"""What a schedule needs beside Prefect: a time zone, a name, and to be the only one.
+
+A workspace has one schedule at a time. With `PREFECT_API_URL` set, `schedule` puts its deployment
+on that server. Otherwise it starts a private server on 127.0.0.1, which sends no telemetry. Its
+port is `--port`, or else 4200, or else any free one.
+
+- Each firing reads the config again. If the config is broken, that run fails and the schedule goes
+  on.
+- A flow run is Completed when `proofmill run` would exit with 0, and Failed otherwise.
+- Runs never overlap. A firing during a scheduled run is Cancelled, not queued. A firing during a
+  run that was started by hand is Failed, and names that run.
+- Ctrl-C or SIGTERM stops the run in progress, pauses the schedule and stops the private server.
+  Firings that are missed after that are not made up. After a crash or a reboot, one run makes up
+  for all that were missed.
+- The deployment has no parameters. A server can therefore decide when a run starts, but not what it
+  runs or may spend.
+"""
 
 import hashlib
 import os

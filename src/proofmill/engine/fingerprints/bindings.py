@@ -1,4 +1,7 @@
-"""What a stage's function is bound to: settings, prompts, and other functions with their own."""
+"""What a stage's function is bound to: settings, prompts, and other functions with their own.
+
+The function is walked as pickle would walk it.
+"""
 
 import copyreg
 import dis

@@ -1,4 +1,17 @@
-"""Finds and hashes the source files behind a function without importing them."""
+"""Finds and hashes the source files behind a function without importing them.
+
+A stage runs again when a value that its function is bound to changes. It also runs again when the
+code changes in that function's module, or in a module that it imports. Only changed requests are
+sent.
+
+- Imports are followed within your package, and into any code outside `site-packages`.
+- A module that calls `importlib.import_module` depends on its whole package, but on nothing outside
+  it.
+- Comments do not count. Docstrings count only if their own module reads them.
+- Installed libraries, and files that you do not declare, are not watched. Use `run --force` after
+  changing them.
+- A stage fails if its code is edited after it was loaded. Run again in a new process.
+"""
 
 import importlib.util
 import os

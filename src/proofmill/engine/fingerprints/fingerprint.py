@@ -1,4 +1,12 @@
-"""Fingerprints: a digest for each named thing that decides a stage's result."""
+"""Fingerprints: a digest for each named thing that decides a stage's result.
+
+The ingredients are the content of its input tables and files, its prompts, its part of the config,
+its models' identities, parameters and prices, the versions of its tools, and its code. A stage's
+reason for running is the difference between two lists of ingredients.
+
+Plumbing such as `warehouse/` and `config/` is left out, since it decides no result. Of `llm/`, a
+stage that asks no model counts only the rendering of prompts and the splitting of reasoning.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cache

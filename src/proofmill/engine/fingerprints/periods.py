@@ -1,7 +1,11 @@
 """Refresh periods that stay fixed from a cell's start until it completes.
 
-Otherwise a cell that was cut short on Sunday would pay for all its answers again on Monday.
-A cell that gets no further is let go, or one request that always fails would stop its refresh.
+Suppose that a cell with `refresh = "weekly"` is cut short on Sunday. Monday's run sends only the
+missing requests of the old week, so that the others are not paid for twice. That run ends "with old
+replies", and its tables are marked as not up to date. The following run asks for the new week.
+
+If a run in the new week gets none of the missing replies, the cell gives them up and also moves on.
+Otherwise a request that always fails would stop the refresh for ever.
 """
 
 import json

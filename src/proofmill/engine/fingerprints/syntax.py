@@ -1,4 +1,7 @@
-"""What a Python file does and imports, by its syntax tree, so that comments change nothing."""
+"""What a Python file does and imports, by its syntax tree, so that comments change nothing.
+
+The results are cached in the per-user folder.
+"""
 
 import ast
 import hashlib

@@ -1,4 +1,9 @@
-"""This machine's worker processes, for the stages that ask no model."""
+"""This machine's worker processes, for the stages that ask no model.
+
+A further process is started only when the time spent waiting for the others adds up to the cost of
+starting one. A process that keeps much memory after a job is replaced. The few small stages that
+all experiments share, such as the list of models, run in a thread instead.
+"""
 
 import asyncio
 import os

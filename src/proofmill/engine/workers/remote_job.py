@@ -1,4 +1,7 @@
-"""Jobs for another machine, and the process that carries them out there."""
+"""Jobs for another machine, and the process that carries them out there.
+
+That process first checks that it has the code, files and tools that the fingerprint names.
+"""
 
 import asyncio
 import pickle

@@ -1,4 +1,14 @@
-"""Makes a method from a `[methods.NAME]` section and the method that it is like."""
+"""Makes a method from a `[methods.NAME]` section and the method that it is like.
+
+If `Study.prompts` names a folder of templates, `blueprint.prompt(name)` gives a `Prompt` that users
+can override. `prompt.render(**item.variables)` fills in the item's `input`, `examples`, fields and
+columns.
+
+A user's `[methods.NAME]` section can be like any of your methods. By default, it sends the user's
+template as one request, and reads the reply with your reader. The fields `prompted`, `demonstrate`
+and `foreign_reader` of `Method` change that. The section's examples are read by a stage of their
+own.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -40,7 +40,10 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One thing to ask. `target` and `fields` must be what JSON can hold."""
+    """One thing to ask. `target` and `fields` must be values that JSON can hold.
+
+    A repeated id is kept once, or left out if its copies disagree.
+    """
 
     id: str
     input: str
@@ -55,6 +58,7 @@ class Item:
     pair: str | None = None
     """Shared by items that `limit` should keep together."""
     file: str = ""
+    """The name of the file that it comes from, for messages."""
     place: str = ""
     """Where in `file` it stands, such as "line 3", for messages."""
     columns: Mapping[str, object] = field(default_factory=dict)
@@ -66,7 +70,7 @@ class Item:
 
     @property
     def variables(self) -> dict[str, object]:
-        """What any prompt's template can use. A column's name has `_` for each other mark."""
+        """The values for a prompt's template. Punctuation in a column's name becomes `_`."""
         names = {
             _NON_WORD.sub("_", name): _for_templates(each) for name, each in self.columns.items()
         }
@@ -91,7 +95,7 @@ I = TypeVar("I", bound=Item)  # noqa: E741
 
 @dataclass(frozen=True)
 class Contents(Generic[I]):
-    """What a data set gives, if it has more than items."""
+    """What `load` returns if the data set has solved examples or tables of its own."""
 
     items: Iterable[I]
     examples: Iterable[Item] = ()
@@ -112,16 +116,22 @@ class Dataset:
     """Where a study's items come from."""
 
     load: Load
-    """Reads `job.files`, and tells `job.report` of bad records."""
+    """`load(job)` returns the items, or `Contents`. It reads `job.files`, and passes the problems
+    of bad records to `job.report`.
+    """
     files: Sequence[SourceFile] | None = None
-    """Left out: the tables and JSON files that the experiment's `source` names."""
+    """The files for `load`. Left out: the tables and JSON files that the experiment's `source`
+    names, as from `blueprint.sources(*RECORD_SUFFIXES)`.
+    """
     _: KW_ONLY
     load_examples: Load | None = None
     """Reads the files that a method's `examples` names. Left out: `load`."""
     tools: Mapping[str, str] = field(default_factory=dict)
+    """Versions of the programs and libraries that decide the items."""
     memory: int = 0
+    """Bytes that `load` may need."""
     remote: bool = False
-    """These three are as for a `ComputeStage`."""
+    """Whether `load` is slow enough to be sent to the cluster, if there is one."""
 
 
 def ingest(

@@ -53,6 +53,7 @@ class Evaluation:
     modifiers: Mapping[str, Modifier] = field(default_factory=lambda: MODIFIERS)
     """They are applied in this order, in whatever order a config names them."""
     settings: type[EvaluationSettings] = EvaluationSettings
+    """The config section. Subclass `EvaluationSettings` to add keys."""
     tables: Sequence[Table] = ()
     """The data set's own tables."""
     answer_columns: Sequence[Column] = ()
@@ -63,6 +64,7 @@ class Evaluation:
     """Its column for the item's id."""
 
     def study(self) -> Study[Any]:
+        """Make the `Study` to register. To add a stage or a mart, use `dataclasses.replace` on it."""
         study = Study(
             settings=self.settings,
             methods=tuple(self.methods),
@@ -85,7 +87,7 @@ class Evaluation:
         )
 
     def stages(self, blueprint: Blueprint[Any]) -> Iterator[BaseStage]:
-        """`ingest` comes first. A cell has two, so that a new reader asks nothing again."""
+        """Yield `ingest`, and then the stages of each cell."""
         dataset = self.dataset(blueprint) if callable(self.dataset) else self.dataset
         items = self._ingest_stage(blueprint, dataset)
         yield items

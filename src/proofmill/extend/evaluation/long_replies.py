@@ -1,4 +1,7 @@
-"""Keeps a long reply in `llm_calls` alone, where the table of replies finds it by its digest."""
+"""Keeps a long reply in `llm_calls` alone, where the table of replies finds it by its digest.
+
+The digest covers only the text, so a new price or timing does not make `check` stale.
+"""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping

@@ -33,12 +33,17 @@ class Method:
     """A way of putting an item to a model, and of reading what comes back."""
 
     answer: Answering
-    """`async (item, ask)`. It acts only through `ask`, since `plan` runs it too."""
+    """`await answer(item, ask)` returns a `Reply`, or a `str`, which counts as `ok`. It must act
+    only through `ask`, since `plan` runs it too.
+    """
     reader: "Reader | str"
-    """`(reply, item)`, or the name of a method of the study, to be read and scored like that."""
+    """`reader(text, item)` returns the answer. If there is none, it returns None, or raises
+    `Unparsed` or any other `ValueError`. Or name a method of the study, to be read and scored as
+    that one is.
+    """
     _: KW_ONLY
     scorer: "Scorer | None" = None
-    """Left out: the study's."""
+    """A scorer for this method alone. Left out: the study's."""
     files: Sequence[Path | str] = ()
     """Files that `answer` or `reader` reads. An edit to one makes the cell run again."""
     models: Sequence[str] = ()
@@ -51,15 +56,19 @@ class Method:
     choosers: "Sequence[Chooser]" = ()
     """One for each level of named replies that `answer` returns, the outermost first."""
     prompted: Callable[[Prompt], Answering] | None = None
-    """Its `answer` with another template, for `[methods]`. Left out: that template is one turn."""
+    """`prompted(prompt)` returns an `answer` that uses the template of a `[methods]` section. Left
+    out: the template is sent as one request.
+    """
     demonstrate: Callable[[Item], str | None] | None = None
     """The reply that an example should get, or None to skip it. Left out: its target."""
     foreign_reader: "Reader | None" = None
-    """Reads replies to prompts that are not the method's own. Left out: `reader`."""
+    """Reads recorded replies, and replies to users' prompts. Left out: `reader`."""
     uses_columns: bool = False
-    """Whether `answer` reads `item.columns`, which are otherwise not loaded."""
+    """Whether `answer` reads `item.columns`, which are otherwise loaded only for users' prompts."""
     inputs: Sequence[Output] = ()
-    """Tables of earlier stages, with a row for each `item_id`. `answer` has it in `item.fields`."""
+    """Tables of earlier stages, each as `stage[TABLE]`, with one row for each `item_id`. `answer`
+    finds the row's columns in `item.fields`.
+    """
 
 
 async def generate(

@@ -1,4 +1,14 @@
-"""Modifiers, which make a method out of any other: `+repair`, `+verify` and `+vote`."""
+"""Modifiers, which make a method out of any other: `+repair`, `+verify` and `+vote`.
+
+To add a modifier, pass `modifiers={"name": Modifier(wrap), **MODIFIERS}` to `Evaluation`. Modifiers
+are applied in that order, so one that follows `+verify` or `+vote` wraps a method that returns a
+dict of replies.
+
+A modifier that asks several times can use `together`, and return its replies in a dict by name. It
+then puts a `Chooser` first in the method's `choosers`, to make one score from theirs. A modifier
+that needs another stage's table adds it to the method's `inputs`, so that only its own cells wait
+for that stage.
+"""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
@@ -21,6 +31,7 @@ class Modifier:
     """What `+NAME` does to the method before it."""
 
     wrap: Callable[[Method, Blueprint[Any]], Method]
+    """`wrap(method, blueprint)` returns another `Method`."""
     only_for: Collection[str] | None = None
     """The methods that take it, with those that are read like them. Left out: all."""
 
@@ -89,6 +100,7 @@ def vote(method: Method, blueprint: Blueprint[Any]) -> Method:
 
 
 MODIFIERS = {"repair": Modifier(repair), "verify": Modifier(verify), "vote": Modifier(vote)}
+"""The modifiers that an evaluation has by default, by name."""
 
 
 async def _repairing(

@@ -20,11 +20,11 @@ Reader = Callable[[str, Item], Any]
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """What one answer came to."""
+    """The result of scoring one answer."""
 
     correct: bool | None
     answer: str | None = None
-    """The answer in a form in which equal answers are equal, by which `+vote` counts them."""
+    """The answer in a normal form. `+vote` counts equal texts as the same answer."""
     _: KW_ONLY
     status: str = "ok"
     detail: str | None = None
@@ -45,6 +45,9 @@ class Scorer:
     """Judges the answer that a reader found. A score must depend on its own item alone."""
 
     score: Callable[[Item, Any], Score | bool] = matches_target
+    """`score(item, answer)` returns a `bool` or a `Score`. If it raises, the answer is an `error`.
+    Left out: the answer must equal the target.
+    """
     _: KW_ONLY
     unanswered: Callable[[Item], Score] | None = None
     """Scores an item whose reply gives no answer. Left out: it is wrong."""
@@ -61,11 +64,14 @@ class Scorer:
 
 @dataclass(frozen=True)
 class Chooser:
-    """Makes one score of those of a modifier's named replies."""
+    """Makes one score from the scores of the named replies that a modifier returns."""
 
     choose: Callable[[Mapping[str, Score]], Score]
+    """`choose(scores)` is given the scores by name, and returns one."""
     view: Callable[[Item, str], Item] | None = None
-    """The item as the reply of that name was asked, if the modifier changed it."""
+    """`view(item, name)` returns the item as it was asked for that reply, if the modifier changed
+    it.
+    """
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ MAX_VOTES = 100
 
 
 class EvaluationSettings(Experiment):
-    """An experiment of a study that is built on the four nouns."""
+    """The config keys of an experiment, for a study that `Evaluation` makes."""
 
     column_names: ClassVar[tuple[str, ...]] = ()
     """The study's own columns, which `columns` can map."""

@@ -12,7 +12,9 @@ from proofmill.reading.values import whole_number
 
 CHAT_PATH: Final = "/v1/chat/completions"
 MAX_REQUESTS = 50_000
+"""Most requests in one batch."""
 MAX_BYTES = 200_000_000
+"""Most bytes in one batch."""
 
 
 class RequestLine(NamedTuple):

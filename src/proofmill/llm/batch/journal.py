@@ -1,4 +1,8 @@
-"""Records the batches that may be running, so that no run pays for one twice."""
+"""Records the batches that may be running, so that no run pays for one twice.
+
+Creating a batch has no idempotency key. So a batch is recorded before it is created, with a token
+by which it can be found on the server.
+"""
 
 import uuid
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""Gathers waiting requests into waves of batches, and picks up those of earlier runs."""
+"""Gathers waiting requests into waves of batches, and picks up those of earlier runs.
+
+All items of a stage wait at once, and a wave is sent when no more requests arrive.
+"""
 
 import asyncio
 import time

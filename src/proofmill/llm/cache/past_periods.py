@@ -1,7 +1,8 @@
 """Records each model's refresh periods, so that its replies are found once `refresh` is removed.
 
-They are kept by the model's name in the config. Another entry for the same model that never had
-`refresh` is a fixed baseline, and must not get the newer replies.
+If you remove `refresh`, each request keeps its newest reply from the recent periods, as long as the
+model keeps its name in the config. Another entry for the same model that never had `refresh` is a
+fixed baseline, and does not get those replies.
 """
 
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from proofmill.files import write_atomically
 
 # Each costs one look-up for every request that the cache lacks.
 _KEPT = 32
+"""Past periods in which a reply is looked for."""
 _RECORD = TypeAdapter(dict[str, list[str]])
 
 

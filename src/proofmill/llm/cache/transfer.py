@@ -1,4 +1,15 @@
-"""Exports and imports replies, as gzipped JSON Lines: a header, and then an entry on each line."""
+"""Exports and imports replies, as gzipped JSON Lines: a header, and then an entry on each line.
+
+An export is a gzipped JSON Lines file. Its first line gives the format's version, and each further
+line is one reply. It holds raw responses and the models' names and addresses, but no prompts and no
+API keys. `cache export` exits with 1 if it found damage.
+
+An import replaces a damaged reply, but never a sound one. Bad or over-long lines are reported and
+left out, and the command then exits with 2. If the file fails gzip's checksum, nothing is imported.
+
+The file also carries the revisions of Hugging Face models and the past `refresh` periods. A
+workspace adopts those of any model that it has not used yet.
+"""
 
 import gzip
 import json
@@ -24,8 +35,8 @@ from proofmill.llm.responses.loose_json import as_object
 from proofmill.progress import Reporter
 
 FORMAT = 1
-# About the size of SQLite's largest value, and far beyond that of any reply.
 MAX_LINE = 2**30
+"""Most bytes in a line, which is about the size of SQLite's largest value."""
 _MAX_HEADER = 2**20
 _KIND = "proofmill replies"
 _GZIP_START = b"\x1f\x8b"

@@ -1,4 +1,19 @@
-"""Keeps a run's spending under its cap. A try is sent only if its highest possible cost fits."""
+"""Keeps a run's spending under its cap. A try is sent only if its highest possible cost fits.
+
+Before each try, the most that it could cost is reserved. When no further try fits, the run
+publishes partial results and exits with 1. Cached replies, free models and local models are not
+held back.
+
+A model's token cap is trusted once a reply has kept to it. If a reply exceeds it, Proofmill warns
+and continues as if there were no cap. Without a cap, it reserves at least twice the longest reply
+that it has seen for the same step, so a much longer reply can overspend.
+
+Until the first reply arrives, a very long one is assumed. If that does not fit, one request is sent
+alone, so a run can exceed its budget by that one reply.
+
+The cells of a model take turns, with about 4,000 items under way in all. If there are very many
+cells, the budget may run out before the last ones get a turn.
+"""
 
 import asyncio
 import math

@@ -13,7 +13,9 @@ from proofmill.llm.responses.server_limits import CAP_SLACK, exceeds_cap
 from proofmill.llm.tokens import guess_input_tokens, guess_output_tokens, token_cap
 
 _MAX_OUTPUT_TOKENS = 131_072
+"""Output tokens that the budget reserves for a request until a first reply has been seen."""
 _LONG_OUTPUT_TOKENS = 16_384
+"""Fewest output tokens that are charged for a timeout without a token cap."""
 _UNSEEN_INPUT_RATIO = 2.0
 _INPUT_MARGIN = 1.25
 _TEMPLATE_TOKENS = 8

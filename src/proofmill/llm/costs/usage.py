@@ -1,4 +1,21 @@
-"""The tokens that a try used, and their cost. Every amount of money is worked out here."""
+"""The tokens that a try used, and their cost. Every amount of money is worked out here.
+
+If the provider states a cost in `usage.cost`, that cost is used. Otherwise the tokens are charged
+at the model's `price`, or at half of it for a reply from a batch.
+
+Every try that may have been billed counts towards the cost and the budget:
+
+- A try with token counts is charged by them, whether or not it holds a reply.
+- A reply without counts is charged by the length of its text.
+- A try that timed out, was lost, or was in flight when the run was interrupted or killed is charged
+  by estimate. The estimate is the token cap, or else twice the longest reply so far.
+- Any other error costs nothing.
+
+`runs.cost_usd` is what one run paid, and the run's closing line says how much of it is estimated.
+`llm_calls.cost_usd` is what one request cost, including its failed tries in the run that last asked
+it. Failed tries of earlier runs, and control prompts, appear only in `runs`. `llm_usage` sums
+`llm_calls` by cell, so a request that two cells share appears in both.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

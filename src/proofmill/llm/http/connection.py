@@ -1,4 +1,9 @@
-"""Sends single tries over HTTP, and turns every way of failing into a `Response`."""
+"""Sends single tries over HTTP, and turns every way of failing into a `Response`.
+
+Chat requests go straight through the openai SDK's HTTP client, which takes a third of the CPU time
+of the SDK's own `post`. The Batch API uses the SDK's typed calls. Both run on the session from
+`transport.py`, since the SDK's own has neither TCP keep-alive nor SOCKS.
+"""
 
 import asyncio
 import json

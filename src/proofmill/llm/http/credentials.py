@@ -1,4 +1,8 @@
-"""Reads a model's secrets from the environment, and keeps them from being stored or shown."""
+"""Reads a model's secrets from the environment, and keeps them from being stored or shown.
+
+If a server echoes a secret, it is hidden before anything is stored or shown. A short word such as
+`EMPTY` is not hidden, since it is a placeholder that a model might also write.
+"""
 
 import os
 import re

@@ -5,6 +5,7 @@ import random
 
 FIRST_BACKOFF = 0.25
 MAX_BACKOFF = 8.0
+"""Longest wait between tries, in seconds, unless the server asks for more."""
 
 
 class Pacer:

@@ -1,7 +1,16 @@
 """Decides whether a failed try is worth another, and after how long.
 
-A rate limit or an outage does not use up `retries`, since it is no fault of the request. A prompt
-that fails while others are answered has only its `retries`.
+- After a rate limit or during an outage, Proofmill waits for as long as the server asks. This does
+  not use up `retries`. If no reply comes for too long, the model is stopped.
+- After a server error for one prompt, or a lost connection, the request is tried again up to
+  `retries` times, with growing waits.
+- After a timeout, a connection that was lost late, or a reply that was broken off, it gets fewer
+  retries, since each try may be billed.
+- If the server rejects one prompt, that item fails and the others go on.
+
+An outage is a status such as 502, 503, 504 or 529, a refused connection, or server errors for
+several items with no reply between them. A prompt that fails while later ones are answered is not
+part of an outage.
 """
 
 import math
@@ -13,9 +22,13 @@ from proofmill.llm.http.stops import ModelStopped, Rejected
 from proofmill.llm.responses.failures import FailedTry
 
 PATIENCE_SECONDS = 10 * 60
+"""Seconds for which a rate limit or an outage is waited out."""
 TRIES_TO_CONNECT = 4
+"""Tries before giving up on an address that has never connected."""
 ITEMS_IN_AN_OUTAGE = 4
+"""Items in a row with a server error that count as an outage."""
 MAX_BILLED_RETRIES = 2
+"""Retries of a request whose tries may be billed."""
 # With so few tries, the usual first waits would all pass within one second.
 _BILLED_BACKOFF_START = 3
 

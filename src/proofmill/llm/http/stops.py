@@ -1,4 +1,16 @@
-"""Stops requests that cannot succeed in this run: all to a model, or all that send some field."""
+"""Stops requests that cannot succeed in this run: all to a model, or all that send some field.
+
+A model is stopped with one message, while the other models go on. It is stopped at once by a bad
+key, an account without credit, an exhausted daily quota, a demand to wait too long, or an address
+that never connects.
+
+Some errors could also be caused by a single prompt: an unknown model, a model without a chat
+endpoint, a closed account, a rejected parameter, or a token cap that fills the context. These stop
+the model only when several items have met the error and none has been answered.
+
+If the server rejects a field that a method adds, such as the schema of `+schema`, only the requests
+with that field are stopped. A schema is first tried again without `minLength` and similar bounds.
+"""
 
 import asyncio
 import json
@@ -15,6 +27,7 @@ from proofmill.llm.responses.failures import FailedTry
 # A server may quote the prompt in its error, so one prompt's error may read like anything. A model
 # or a field is stopped only if this many items agree, and nothing has been answered yet.
 ITEMS_TO_AGREE = 3
+"""Items that must meet such an error before the model or the field is stopped."""
 
 _Scope = tuple[str, str | None, str | None]
 """A model's name, and a field with its value unless the whole model is meant."""

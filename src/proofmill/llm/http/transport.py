@@ -1,4 +1,8 @@
-"""Builds the HTTP client: aiohttp under the SDK, with TCP keep-alive and proxy support."""
+"""Builds the HTTP client: aiohttp under the SDK, with TCP keep-alive and proxy support.
+
+The variables `https_proxy`, `http_proxy`, `all_proxy` and `no_proxy` are followed, and may name an
+HTTP or a SOCKS proxy. Loopback addresses are always reached directly.
+"""
 
 import os
 import socket
@@ -23,8 +27,8 @@ from proofmill.errors import UserError
 _CONNECT_SECONDS = 15
 # Servers close idle connections after about five seconds, and a request on a closed one is lost.
 _IDLE_SECONDS = 4
-# Gateways drop a connection that is silent for two minutes, as it is while a model reasons.
 PROBE_SECONDS = 30
+"""Seconds between TCP keep-alive probes, which stop a gateway from dropping a long generation."""
 _PROBE_OPTIONS = [
     getattr(socket, name)
     for name in ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL")

@@ -1,8 +1,7 @@
-"""Decides what a response without a reply means: whose failure it is, and how far it may reach.
+"""Decides what a response without a reply means: whose failure it is, and how far it may reach."""
 
-Wording is only a first guess, since every provider has its own. What it misses is caught by
-counting: see `stops.py` for a model, `cell.py` for a cell, and `retries.py` for an outage.
-"""
+# Wording is only a first guess, since every provider has its own. What it misses is caught by
+# counting: see `stops.py` for a model, `cell.py` for a cell, and `retries.py` for an outage.
 
 import math
 import re
@@ -19,8 +18,9 @@ from proofmill.llm.responses.error_body import ErrorBody, read_error
 from proofmill.llm.tokens import cap_field, token_cap
 
 MAX_WAIT = 15 * 60
-# A try that is lost after this many seconds was probably a long reply in the making.
+"""Longest wait that a server may ask for, in seconds. A longer one stops the model."""
 LONG_SECONDS = 30
+"""Seconds after which a lost connection counts as late, since a reply was probably under way."""
 SCHEMA_FIELD = "response_format"
 
 Kind = Literal[

@@ -1,4 +1,20 @@
-"""Turns one response into the model's answer, or into a failure. Batches and endpoints share it."""
+"""Turns one response into the model's answer, or into a failure. Batches and endpoints share it.
+
+A failure of the model is an answer. It counts in `n`, is paid for once, and has one of these
+statuses:
+
+- `truncated`: the reply reached a token limit, or the server gave neither a finish reason nor token
+  counts.
+- `refused`: the model or a content filter refused.
+- `unparsed`: no answer can be read from the reply, or the server found that it breaks the schema.
+- `too_long`: the prompt exceeds the context. This answer is not cached, so `run --force` asks again
+  after you raise the limit.
+
+A failure of the server has the status `error`. It is neither cached nor scored, and the next run
+asks again. This includes a reply that the server broke off, and one with a finish reason that
+neither Proofmill nor the model's `finish_reasons` knows. Cached replies are read by the same rules
+as new ones.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -1,4 +1,16 @@
-"""Separates a reply's answer from its reasoning and from the tokens of its chat template."""
+"""Separates a reply's answer from its reasoning and from the tokens of its chat template.
+
+Reasoning is stored separately, and no study scores it. It is recognised in these forms:
+
+- a field called `reasoning` or `reasoning_content`;
+- tags such as `<think>`, `<thought>`, `<reasoning>` and `[THINK]`, even if the tag is never closed
+  or was opened by the prompt;
+- the channels of gpt-oss, with or without their special tokens.
+
+The answer ends at an end token, such as `</s>`, `<|im_end|>` or `<|eot_id|>`, or where the model
+invents a user's turn. A reply with none of these is kept byte for byte. A later turn, such as that
+of `+repair` or `+verify`, quotes only the answer.
+"""
 
 import re
 

@@ -1,4 +1,9 @@
-"""Notices a server that ignores the token cap, or that cuts a prompt without saying so."""
+"""Notices a server that ignores the token cap, or that cuts a prompt without saying so.
+
+An Ollama server of your own cuts a prompt that exceeds its context, and answers what is left.
+Proofmill warns when the token counts reveal this. They may not reveal a small cut, so set
+`OLLAMA_CONTEXT_LENGTH` generously.
+"""
 
 from collections.abc import Iterator
 
