@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.manual.slow_commands import runs, take
 from tests.support.cluster import eventually
 from tests.support.model_server import HANG, failure
 from tests.support.prefect_api import listed, of_run
@@ -62,18 +63,14 @@ import sys
 from prefect import get_client
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.deployments import run_deployment
-from prefect.types.entrypoint import EntrypointType
 from prefect.workers.process import ProcessWorker
-from proofmill.flows import run_workspace
 
-path, pool = sys.argv[1:]
+pool, from_the_manual = sys.argv[1:]
 template = ProcessWorker.get_default_base_job_template()
 with get_client(sync_client=True) as client:
     client.create_work_pool(WorkPoolCreate(name=pool, type="process", base_job_template=template))
-deployment = run_workspace.to_deployment(
-    pool, work_pool_name=pool, parameters={"path": path}, entrypoint_type=EntrypointType.MODULE_PATH
-).apply()
-print(run_deployment(deployment, timeout=0).id)
+exec(from_the_manual)
+print(run_deployment(f"{run_workspace.name}/{pool}", timeout=0).id)
 """
 
 IMPORT = """
@@ -124,14 +121,14 @@ def test_it_is_a_subflow_of_plain_and_async_flows_and_fails_when_the_command_wou
     printed = output_of(sys.executable, "-c", SUBFLOWS, project.root, **as_a_user)
 
     first, second, (partial, unpriced, missing) = json.loads(printed)
-    runs = project.rows("select run_id, status, requests_sent from runs order by run_id")
-    assert runs[:2] == [(first, "complete", 6), (second, "complete", 6)]
+    recorded = project.rows("select run_id, status, requests_sent from runs order by run_id")
+    assert recorded[:2] == [(first, "complete", 6), (second, "complete", 6)]
     for run_id, cell in [(first, "aac/a/naive"), (second, "more/a/cot")]:
         assert assert_recorded(prefect_api, run_id, f"logic.generate {cell}")["parent_task_run_id"]
     assert partial == "The run is partial."
     assert "models.a has no price" in unpriced
     assert "There is no proofmill.toml" in missing
-    [failed] = of_run(prefect_api, "flow_runs", runs[2][0])
+    [failed] = of_run(prefect_api, "flow_runs", recorded[2][0])
     logs = listed(prefect_api, "logs", logs={"flow_run_id": {"any_": [failed["id"]]}})
     assert failed["state_type"] == "FAILED"
     assert any("2 requests failed" in each["message"] for each in logs)
@@ -157,10 +154,15 @@ def test_sigterm_keeps_the_replies_and_stops_the_calling_flow_too(project, serve
     assert json.loads(project.call("plan", "--format", "json").out)["requests"] == 4
 
 
+@runs("how-to/nightly.md", "to_deployment")
 def test_a_process_worker_runs_it_from_a_deployment(project, prefect_api, as_a_user):
+    project.config["models.a"]["price"] = {"input": 2, "output": 8}
     project.save()
     pool = f"pool-{uuid.uuid4().hex}"
-    queued = output_of(sys.executable, "-c", DEPLOY, project.root, pool, **as_a_user).strip()
+    # The schedule is left out, since the worker must find only the run that is queued here.
+    ours = {"my-evals": pool, "my-pool": pool, "/srv/evals": project.root, '"0 2 * * *"': None}
+    code = take("how-to/nightly.md", "to_deployment", ours)
+    queued = output_of(sys.executable, "-c", DEPLOY, pool, code, **as_a_user).strip()
 
     worker = ("worker", "start", "--pool", pool, "--run-once", "--install-policy", "never")
     log = output_of(PREFECT, *worker, **as_a_user)

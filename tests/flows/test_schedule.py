@@ -7,6 +7,7 @@ import urllib.request
 import pytest
 
 from proofmill.toolchain.processes import free_port
+from tests.manual.slow_commands import arguments_of, runs
 from tests.support.decoys import plant_decoys
 from tests.support.model_server import HANG
 from tests.support.prefect_api import listed
@@ -14,6 +15,7 @@ from tests.support.project import Project, endpoint
 
 pytestmark = pytest.mark.slow
 
+PAGE = "how-to/nightly.md"
 EVERY_TWO_SECONDS = "* * * * * */2"
 KEY = "key-of-the-scripted-model"
 HEADLINES = {"logic-accuracy"}
@@ -28,6 +30,7 @@ def project(tmp_path, server):
     return Project(tmp_path / "it's [a] 論理=100%", config)
 
 
+@runs(PAGE, "proofmill schedule")
 def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp_path):
     """One story, because a server with a scheduler is costly to start."""
     port = free_port()
@@ -36,7 +39,9 @@ def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp
     env = {"PREFECT_API_URL": None, "PREFECT_HOME": None, "PROOFMILL_HOME": tmp_path / "home"}
     env["PYTHONSAFEPATH"] = None
     imported = plant_decoys(project.root)
-    arguments = (EVERY_TWO_SECONDS, "--timezone", "Asia/Tokyo", "--port", str(port))
+    arguments = arguments_of(PAGE, "proofmill schedule", {"0 2 * * *": EVERY_TWO_SECONDS})
+    arguments += ["--port", str(port)]
+    project.config["models.a"]["price"] = {"input": 2, "output": 8}
 
     def eventually(look):
         deadline = time.monotonic() + 400
@@ -46,14 +51,14 @@ def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp
             time.sleep(0.5)
         return seen
 
-    def runs(state):
+    def flow_runs(state):
         wanted = {"state": {"type": {"any_": [state]}}}
         return listed(api, "flow_runs", flow_runs=wanted, sort="START_TIME_ASC")
 
     def of(run, kind):
         return listed(api, kind, flow_runs={"id": {"any_": [run["id"]]}})
 
-    with project.start("schedule", *arguments, env=env | {"SCRIPTED_KEY": KEY}) as process:
+    with project.start(*arguments, env=env | {"SCRIPTED_KEY": KEY}) as process:
         try:
             banner = "".join(process.stdout.readline() for _ in range(5))
             assert f"Prefect UI: {address}\n" in banner, banner or process.stderr.read()
@@ -61,12 +66,14 @@ def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp
             with urllib.request.urlopen(address) as page:
                 assert b"<title>Prefect" in page.read()
 
-            first, second, *_ = eventually(lambda: runs("COMPLETED")[1:] and runs("COMPLETED"))
+            first, second, *_ = eventually(
+                lambda: flow_runs("COMPLETED")[1:] and flow_runs("COMPLETED")
+            )
             assert len(server.requests) == 6
             assert server.headers[0]["Authorization"] == f"Bearer {KEY}"
             assert KEY not in json.dumps(listed(api, "deployments"))
             assert first["end_time"] < second["start_time"]
-            assert runs("CANCELLED"), "firings during a run are dropped"
+            assert flow_runs("CANCELLED"), "firings during a run are dropped"
             assert "logic.generate aac/a/naive" in {task["name"] for task in of(first, "task_runs")}
             assert of(second, "task_runs") == []
             for run in (first, second):
@@ -74,7 +81,9 @@ def test_a_schedule_fires_again_and_again_on_its_own_server(project, server, tmp
 
             project.config["logic.aac"]["limit"] = "many"
             project.save()
-            eventually(lambda: any("limit" in run["state"]["message"] for run in runs("FAILED")))
+            eventually(
+                lambda: any("limit" in run["state"]["message"] for run in flow_runs("FAILED"))
+            )
 
             server.script = lambda body: HANG
             project.config["logic.aac"]["limit"] = 7

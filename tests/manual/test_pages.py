@@ -29,6 +29,6 @@ def test_every_command_on_the_page_works(path, tmp_path, server, monkeypatch, re
         if "set_up" in steps:
             steps["set_up"](page)
         page.follow(path)
-        assert page.printed or page.names, "the page has nothing to run"
+        assert page.printed or page.names or page.left, "the page has nothing to run"
         if "check" in steps:
             steps["check"](page)

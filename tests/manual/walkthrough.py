@@ -33,6 +33,11 @@ class Walkthrough:
         self.fixture = fixture
         self.replacements, self.programs, self.before = {}, {}, {}
         self.printed, self.said, self.names = {}, {}, {}
+        self.left = set()
+
+    def leave_to(self, test):
+        """Skip the commands that this test runs, as declared by `slow_commands.runs`."""
+        self.left |= test.commands()
 
     def follow(self, page):
         runners = {"toml": self.configure, "sh": self.shell, "sql": self.sql, "python": self.python}
@@ -40,7 +45,9 @@ class Walkthrough:
             if block.type != "fence":
                 continue
             language, _, rest = block.info.partition(" ")
-            text = block.content
+            if (text := block.content) in self.left:
+                continue
+            text = "".join(each for each in text.splitlines(True) if each.strip() not in self.left)
             for old, new in self.replacements.items():
                 text = text.replace(old, str(new))
             if title := re.search(r'title="(.+?)"', rest):

@@ -1,4 +1,4 @@
-"""A real Dask scheduler and workers, as processes that listen on loopback alone."""
+"""A real Dask scheduler and workers, started by the manual's commands, on loopback alone."""
 
 import os
 import subprocess
@@ -10,10 +10,12 @@ from pathlib import Path
 import psutil
 
 from proofmill.toolchain.processes import free_port
+from tests.manual.slow_commands import arguments_of
 
 DASK = Path(sys.executable).with_name("dask")
+PAGE = "how-to/cluster.md"
 # Without a host, Dask listens everywhere, and looks for its own address by a public one.
-LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+LOOPBACK = {"--host": "127.0.0.1", "--dashboard-address": "127.0.0.1:0"}
 
 
 def eventually(find, seconds=120):
@@ -31,9 +33,8 @@ class Cluster:
         self.processes = []
         port = free_port()
         self.address = f"{protocol}://127.0.0.1:{port}"
-        self.scheduler = self._start(
-            "Scheduler at", "scheduler", "--port", str(port), "--protocol", protocol
-        )
+        command = arguments_of(PAGE, "dask scheduler", {"8786": port})
+        self.scheduler = self._start("Scheduler at", *command, "--protocol", protocol)
 
     def __enter__(self):
         return self
@@ -47,13 +48,15 @@ class Cluster:
     def add_worker(self, threads=1, **env):
         """It has no nanny, so one that is killed stays dead."""
         options = ("--no-nanny", "--nthreads", str(threads), "--local-directory", self.folder)
-        return self._start("Registered to", "worker", self.address, *options, **env)
+        command = arguments_of(PAGE, "dask worker", {"tcp://127.0.0.1:8786": self.address})
+        return self._start("Registered to", *command, *options, **env)
 
     def _start(self, ready, *arguments, **env):
+        assert {flag: arguments[arguments.index(flag) + 1] for flag in LOOPBACK} == LOOPBACK
         log = self.folder / f"{len(self.processes)}.log"
         with log.open("w") as output:
             process = psutil.Popen(
-                [DASK, *arguments, *LOOPBACK],
+                [DASK, *arguments],
                 cwd=self.folder,
                 env={**os.environ, "TMPDIR": str(self.folder), **self._env, **env},
                 stdout=output,

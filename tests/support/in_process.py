@@ -35,6 +35,11 @@ def _run_until(last, piece_size):
         return rename(path, target)
 
     Path.replace, pieces.MAX_ITEMS = replace, piece_size
+    run_command()
+
+
+def run_command():
+    """The command line, for a process of its own."""
     LocalWorkers.compute = compute_in_this_process
     running.run_on_prefect = running.run_without_prefect
     main()

@@ -18,7 +18,8 @@ from proofmill.extend.study import SQL
 from proofmill.studies.lean.extract.lake import SAMPLES
 from proofmill.warehouse import pieces
 from proofmill.warehouse.store import Store
-from tests.support.cluster import Cluster, eventually, jobs_of
+from tests.manual.slow_commands import arguments_of, runs
+from tests.support.cluster import PAGE, Cluster, eventually, jobs_of
 from tests.support.decoys import plant_decoys
 from tests.support.faults import twin_of
 from tests.support.model_server import prompt_of
@@ -168,6 +169,7 @@ def test_only_the_pieces_that_were_lost_with_the_scheduler_are_done_again(
     assert results_of(project) == results_of(local)
 
 
+@runs(PAGE, "dask scheduler", "dask worker", "proofmill doctor")
 def test_a_run_says_that_it_waits_for_a_worker_and_ctrl_c_ends_lean_there(project, cluster):
     project.write("Endless.lean", ENDLESS)
     del project.config["logic.aac"]
@@ -188,7 +190,9 @@ def test_a_run_says_that_it_waits_for_a_worker_and_ctrl_c_ends_lean_there(projec
 
     assert project.value("select status from runs") == "interrupted"
     eventually(lambda: not any(is_alive(each) for each in started))
-    assert "ok       cluster: It has 1 worker with 1 thread." in project.call("doctor").out
+    checkup = project.call(*arguments_of(PAGE, "proofmill doctor"))
+    assert "ok       cluster: It has 1 worker with 1 thread." in checkup.out
+    assert checkup.status == 0, checkup.out
 
 
 def is_alive(process):
