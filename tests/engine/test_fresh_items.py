@@ -81,7 +81,7 @@ def test_a_period_is_finished_by_all_experiments_before_the_next(project, server
 
     clock.today += WEEK
     server.script = lambda body: "True"
-    assert "2026-W52, a period that has passed" in project.run().err
+    assert "the items of 2026-W52 were unfinished" in project.run().err
     assert project.value(SEEDS) == "0/2026-W52"
     assert project.rows(IDS.format("en")) == project.rows(IDS.format("ja"))
     assert compared(project, "en", "ja")[0]["test"] == "paired"

@@ -80,6 +80,8 @@ def test_only_new_work_is_sent_and_no_reply_is_shared(project, server):
 
     experiment["limit"] = 8
     assert len(sent_by(project, server)) == 2 * 8
+    assert project.ran()["logic.generate a naive"] == "input from logic.ingest changed"
+    assert [reason for reason in project.ran().values() if " _" in reason] == []
 
     assert project.rows("select count(*), count(distinct reply) from llm_calls") == [(64, 64)]
     assert project.rows("select distinct model from llm_calls where reply like '%other%'") == [

@@ -150,7 +150,7 @@ def test_a_batch_that_overflows_the_queue_goes_in_smaller_ones_in_turn(project, 
 def test_a_queue_that_takes_nothing_stops_the_model(project, server, model):
     server.queue_limit, server.when_full = 0, RESPONSES["batch_queue_limit"].body
     model["batch"] = True
-    assert "Not even one request fits" in project.run(status=1).err
+    assert "The batch queue is full" in project.run(status=1).err
     assert len(server.batches) < 10
     assert not list(project.root.glob("cache/batches/*"))
 

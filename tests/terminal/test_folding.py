@@ -35,6 +35,7 @@ def test_many_experiments_share_a_line():
     [
         ("an input may change", True),
         ("input logic_samples changed, input logic_replies changed", True),
+        ("input from logic.ingest changed", True),
         ("input logic_samples changed, prompt cot changed", False),
         ("setting repeats changed", False),
     ],

@@ -112,8 +112,8 @@ class Ledger:
         for model in work.models:
             if model.period and self.periods.has_passed(model):
                 self.old_replies[unit_of(work.id)] = (
-                    f"{work.id} first had to finish its replies of {model.period}, a refresh "
-                    "period that has passed"
+                    f"{work.id} had requests left over from {model.period}, and this run went "
+                    "on with those instead of starting the current refresh period"
                 )
 
     def assume(self, work: Work, files: Files) -> None:
@@ -122,7 +122,7 @@ class Ledger:
 
     def record_failure(self, run: StageRun) -> None:
         self.runs[run.id] = run
-        cause = run.error or "something that it is built from failed or is withheld"
+        cause = run.error or "one of its inputs failed, or is withheld by a failed check"
         self.failures.setdefault(unit_of(run.id), cause)
 
     @property

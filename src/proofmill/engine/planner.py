@@ -82,9 +82,13 @@ class _Planner:
                     [LLM_CALLS.name] if isinstance(stage, AskStage) else []
                 )
             self._plan.stages.append(planned)
+        internal = {table.name for stage in stages for table in stage.outputs if table.internal}
         for select in self._graph.selects:
             if waiting_for := [name for name in select.reads if name in self._unsettled_tables]:
-                planned = PlannedStage(id_of(select), False, f"input {waiting_for[0]} may change")
+                named = (f"input {name}" for name in waiting_for if name not in internal)
+                planned = PlannedStage(
+                    id_of(select), False, f"{next(named, 'an input')} may change"
+                )
             else:
                 planned = await self._assess(select, dry_run=False)
             if not planned.reused and isinstance(select, Mart):

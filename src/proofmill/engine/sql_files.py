@@ -125,6 +125,7 @@ def _in_order(marts: dict[str, Mart]) -> list[Mart]:
             circle = error.args[1][::-1]
             mart = marts[circle[0]]
             fault = (
-                f"{mart.file}: it is built from itself ({' → '.join(circle)}). Break the circle."
+                f"{mart.file}: it is built from itself ({' → '.join(circle)}). "
+                "Remove one of these references."
             )
             marts[mart.name] = replace(mart, reads=(), fault=fault)

@@ -206,4 +206,4 @@ class CellMonitor:
         advice = "Check the server, the account, its key and the model's params."
         if last.status == "too_long":
             advice = "Give the model a larger context, or lower its token cap."
-        return f"Prompt after prompt failed: {last.message} {advice}"
+        return f"Many prompts failed in a row, the last with: {last.message} {advice}"

@@ -190,7 +190,10 @@ class Gateway:
     def _read(self, entry: CacheEntry, request: Request) -> Reply:
         if reply := entry.reply(request):
             return reply
-        raise RequestFailed("only another entry for this model declares the reply's finish reason.")
+        raise RequestFailed(
+            "the reply has an unknown finish reason. Another [models] entry for this model "
+            "declares it, so copy that entry's `finish_reasons` to this one."
+        )
 
     async def _send_and_store(self, call: Call) -> CacheEntry:
         request, model = call.request, call.request.model

@@ -28,7 +28,7 @@ class Prompt:
     def of_file(cls, root: Path, name: str) -> "Prompt":
         if not (root / name).is_file():
             raise UserError(
-                f"There is no prompt file {name} in {root}. Write it, or mend the path."
+                f"There is no prompt file {name} in {root}. Write it, or correct the path."
             )
         prompt = cls(name, read_text(root / name, name).strip(), is_own=True)
         if not prompt.variables():

@@ -60,13 +60,14 @@ class Fingerprinter:
             try:
                 bound = Bindings(stage.function)
             except TypeError as error:
-                mend = "Make that value inside the function."
                 raise UserError(
-                    f"{stage.id}: a change to it could go unseen: {error}. {mend}"
+                    f"{stage.id}: its function is bound to a value that cannot be checked for "
+                    f"changes ({error}). Create that value inside the function."
                 ) from None
             if not (roots := sorted(filter(has_source, bound.modules))):
                 raise UserError(
-                    f"{stage.id}: its code has no source file, so an edit would go unseen."
+                    f"{stage.id}: its code has no source file, so edits cannot be detected. "
+                    "Define its function in a module."
                 )
             roots += ["proofmill.llm.asking"] if isinstance(stage, AskStage) else []
             code = self._code_of(*roots)
@@ -162,12 +163,13 @@ def _digests(**groups: Mapping[str, object]) -> Ingredients:
     }
 
 
-def what_changed(before: Ingredients, after: Ingredients) -> str:
-    """Such as "prompt jsonfol changed"."""
-    changes = [
-        f"{name} {'changed' if name in before else 'added'}"
+def what_changed(before: Ingredients, after: Ingredients, labels: Mapping[str, str]) -> str:
+    """Such as "prompt jsonfol changed". `labels` has other words for some ingredients' names."""
+    verbs = {
+        name: "changed" if name in before else "added"
         for name in after
         if before.get(name) != after[name]
-    ] + [f"{name} removed" for name in before if name not in after]
+    } | {name: "removed" for name in before if name not in after}
+    changes = [*dict.fromkeys(f"{labels.get(name, name)} {verb}" for name, verb in verbs.items())]
     more = len(changes) - _MAX_CHANGES_NAMED
     return ", ".join(changes[:_MAX_CHANGES_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -27,6 +27,18 @@ def id_of(step: Step) -> StageId:
     return StageId(stage=f"{'mart' if isinstance(step, Mart) else 'check'}.{step.name}")
 
 
+def _internal_inputs(step: Step, inputs: Inputs, before: Ingredients) -> dict[str, str]:
+    """Labels for the inputs that users cannot query, and whose names would tell them nothing."""
+    # Of an input that is gone, only the name is left to go by.
+    names = [name for name in before if name.startswith("input _")]
+    names += (f"input {table.name}" for table in inputs if table.internal)
+    labels = dict.fromkeys(names, "input from an earlier stage")
+    for source, table in step.inputs if isinstance(step, Stage) else ():
+        if table.internal:
+            labels[f"input {table.name}"] = f"input from {source.stage}"
+    return labels
+
+
 @dataclass(frozen=True)
 class Work:
     """A stale step whose inputs are all there."""
@@ -78,9 +90,10 @@ class Staleness:
         record = self._store.stage_record(fingerprint)
         if record is None:
             before = previous and self._store.stage_record(previous.fingerprint)
-            reason = (
-                what_changed(before.ingredients, ingredients) if before else "no earlier result"
-            )
+            reason = "no earlier result"
+            if before:
+                labels = _internal_inputs(step, inputs, before.ingredients)
+                reason = what_changed(before.ingredients, ingredients, labels)
         elif record.result.missing:
             reason = f"partial last time: {record.result.missing:,} missing"
         elif not self._is_sound(step, record.result):

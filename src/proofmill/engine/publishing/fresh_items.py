@@ -15,10 +15,13 @@ def say_passed_periods(store: Store, graph: Graph, ledger: Ledger, *, offline: b
         if not graph.item_periods.has_passed(name):
             continue
         if offline:
-            store.reporter.note(f"{name} has the items of {period}, the last that were asked.")
+            store.reporter.note(
+                f"An offline run draws no new items, so {name} keeps those of {period}."
+            )
         else:
             ledger.old_replies[name] = (
-                f"the fresh items of {period}, a period that has passed, had to be finished first"
+                f"the items of {period} were unfinished, so this run went on with those instead of "
+                "drawing new ones"
             )
 
 

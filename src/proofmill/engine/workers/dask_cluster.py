@@ -114,7 +114,9 @@ class DaskCluster:
         store = Store(jobs[0].warehouse)
         written = (table for produced in outcome for table in produced.files.items())
         if not all(store.path(table, name).exists() for table, names in written for name in names):
-            self._give_up(f"The worker {worker} wrote to a folder of its own. {SHARE_THE_FOLDER}")
+            self._give_up(
+                f"This machine cannot see what the worker {worker} wrote. {SHARE_THE_FOLDER}"
+            )
         return outcome
 
     async def close(self) -> None:
@@ -181,7 +183,7 @@ class DaskCluster:
         cause = str(error) or "timed out"
         return (
             f"The Dask scheduler at {self._scheduler} does not answer ({cause}). "
-            "Start it, mend cluster.scheduler, or remove [cluster] to work on this machine."
+            "Start it, correct cluster.scheduler, or remove [cluster] to work on this machine."
         )
 
     def _give_up(self, message: str) -> NoReturn:

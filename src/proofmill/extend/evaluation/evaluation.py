@@ -64,7 +64,7 @@ class Evaluation:
     """Its column for the item's id."""
 
     def study(self) -> Study[Any]:
-        """Make the `Study` to register. To add a stage or a mart, use `dataclasses.replace` on it."""
+        """Make the `Study` to register. Add a stage or a mart to it with `dataclasses.replace`."""
         study = Study(
             settings=self.settings,
             methods=tuple(self.methods),

@@ -38,7 +38,7 @@ _UNPROVEN = "No other prompt was answered, so the account or the config may be a
 def write_requests(requests: Iterable[Request], target: Path) -> None:
     """Write a batch's input, in an order that lets a server reuse the start of a prompt."""
     if target.exists() and not _holds_requests(target):
-        raise UserError(f"{target} exists, and is no file of requests. Name a new file.")
+        raise UserError(f"{target} exists, and is not an earlier export. Name a new file.")
     lines = sorted(map(request_line, requests), key=lambda line: line.text.partition(b'"body"')[2])
     with replacing(target.resolve()) as temporary, temporary.open("wb") as file:
         file.writelines(line.text for line in lines)
@@ -162,5 +162,5 @@ def _credentials(model: Model) -> Credentials:
 def _difference(line: _Line, kept: CacheEntry) -> str:
     other = read_completion(line.response.body)
     if other and kept.completion and other.text != kept.completion.text:
-        return "gives another reply to a request that has one. The first stays."
+        return "answers a request that already has a different reply. The earlier reply is kept."
     return ""

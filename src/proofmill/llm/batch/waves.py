@@ -219,10 +219,10 @@ class Batches:
             credentials = Credentials(job.model.settings)
             if tokens > refusal.room:
                 failure = FailedTry(
-                    "rejected", str(refusal), "This prompt alone exceeds the queue."
+                    "rejected", str(refusal), "This prompt exceeds the batch queue's token limit."
                 )
                 return dict.fromkeys(job.holds, Rejected(failure, credentials))
-            advice = "Not even one request fits the queue; wait for the account's other batches."
+            advice = "The batch queue is full. Run again when the account's other batches end."
             failure = FailedTry("stop", str(refusal), advice)
             self._run.stops.stop(job.model.name, credentials.safe_message(failure))
             return {}

@@ -194,13 +194,15 @@ def _account_failure(status: int, facts: str, wait: float | None) -> FailedTry |
     if status == 401:
         return FailedTry("stop", advice=_CHECK_KEY, certain=True)
     if status == 429 and "request too large" in facts:
-        return FailedTry("rejected", advice="It exceeds the account's tokens per minute by itself.")
+        return FailedTry(
+            "rejected", advice="This one request exceeds the account's limit of tokens per minute."
+        )
     only_daily = _DAILY_QUOTA.search(facts) and not _SHORT_WINDOW.search(facts)
     if _FIXED_DAILY_QUOTA.search(facts) or (status == 429 and wait is None and only_daily):
         advice = "The daily quota is used up; run again when it is renewed."
         return FailedTry("stop", advice=advice, certain=True)
     if wait is not None and wait > MAX_WAIT:
-        advice = f"Run again in {wait / 60:,.0f} minutes, as it asks."
+        advice = f"Run again in {wait / 60:,.0f} minutes, as the server asks."
         return FailedTry("stop", advice=advice, certain=True)
     if status == 429 or (status in (402, 403) and wait is not None):
         return FailedTry("rate_limit", wait=wait)
@@ -233,7 +235,7 @@ def _request_failure(
     if status < 300 or status in (408, 409) or status >= 500:
         return None
     if name := _rejected_field(error, params):
-        advice = f'Set omit = ["{name}"] for this model, or mend its params.'
+        advice = f'Set omit = ["{name}"] for this model, or correct its params.'
         if name == SCHEMA_FIELD:
             # With the field omitted, a `+schema` cell would be the plain method under a false name.
             advice = "This server cannot enforce the schema; use a method without it."
