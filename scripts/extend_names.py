@@ -16,19 +16,11 @@ from proofmill import extend
 
 def extend_names() -> Iterator[str]:
     """Yield the blocks of the page."""
-    names = sorted(extend.__all__, key=str.lower)
     yield "# The names of `proofmill.extend`"
     yield "[The guide](../how-to/extend.md) uses them, and [the rules](extend.md) have more detail."
-    yield ", ".join(f"[{name}]({_anchor(name, names)})" for name in names)
-    for name in names:
+    for name in sorted(extend.__all__, key=str.lower):
         yield f"## `{name}`"
         yield from _described(name, getattr(extend, name))
-
-
-def _anchor(name: str, names: list[str]) -> str:
-    """`EXPERIMENT` and `Experiment` share an anchor, so the second gets a number."""
-    earlier = [each.lower() for each in names[: names.index(name)]].count(name.lower())
-    return f"#{name.lower()}" + (f"-{earlier}" if earlier else "")
 
 
 def _described(name: str, value: Any) -> Iterator[str]:
