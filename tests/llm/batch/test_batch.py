@@ -113,7 +113,7 @@ def test_a_prompt_that_exceeds_the_queue_by_itself_fails_alone(bench, server):
     server.queue_limit = 1000
     server.when_full = {"status": "failed", "errors": {"data": [{"message": message}]}}
     huge, *others = bench.run(*requests(bench, ["word" * 2000, *"abc"]))
-    assert ("alone exceeds" in str(huge), texts(others)) == (True, ANSWERS)
+    assert ("exceeds the batch queue" in str(huge), texts(others)) == (True, ANSWERS)
     assert server.sizes == [4, 1, 3]
 
 

@@ -63,6 +63,8 @@ def set_up(page):
 
 def check(page):
     assert page.printed["greet"] == "Hello, Ada.\n"
-    query = "select accuracy from sum_accuracy union all select accuracy from listed_accuracy"
-    assert json.loads(page.sql(query)) == [{"accuracy": 1}] * 3
+    query = (
+        "select overall_accuracy from (from sum_accuracy union all by name from listed_accuracy)"
+    )
+    assert json.loads(page.sql(query)) == [{"overall_accuracy": 1}] * 3
     assert "second_look" in page.printed["run"]
