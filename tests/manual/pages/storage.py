@@ -1,5 +1,10 @@
-import json
+import gzip
 import shutil
+from pathlib import Path
+
+
+def lines_of(name):
+    return gzip.decompress(Path(name).read_bytes()).splitlines()
 
 
 def set_up(page):
@@ -10,6 +15,6 @@ def set_up(page):
 
 
 def check(page):
-    shutil.rmtree("warehouse")
-    page.shell("proofmill plan --format json")
-    assert json.loads(page.printed["proofmill plan --format json"])["requests"] == 0
+    page.shell("proofmill cache export again.jsonl.gz")
+    before, after = lines_of("replies.jsonl.gz"), lines_of("again.jsonl.gz")
+    assert sorted(after[1:]) == sorted(before[1:]) and len(after) == 1 + 4
