@@ -6,6 +6,8 @@ def set_up(page):
     page.configure('[logic.aac]\nmodels = ["small"]\nmethods = ["naive"]\nlimit = 2')
     page.server.script = lambda body: "True"
     page.shell("proofmill run")
+    page.configure("[logic.aac]\nlimit = 4")
+    page.shell("proofmill run")
 
 
 def check(page):
