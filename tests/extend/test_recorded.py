@@ -38,6 +38,7 @@ def test_replies_are_scored_compared_and_reported_without_a_prompt(project, serv
     """) == [("True", "False?", None)]
     assert project.call("compare", "cluster", "live").status == 0
     assert project.call("report").status == 0
+    assert "No price is set for live." in (project.root / "report.html").read_text("utf-8")
     project.run()
     assert project.ran() == {}
 

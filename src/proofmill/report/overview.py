@@ -19,7 +19,8 @@ _MAX_LINES = 4
 _MAX_ERROR = 300
 
 _PROBLEMS = "select experiment, file, place, message, warning from input_problems order by 5, 1, 2"
-# The first release stored no costs, and priced the tokens alone.
+# The first release stored no costs, and priced the tokens alone. Recorded replies have no key, and
+# cost nothing here.
 _USAGE = """
     select
         asked_model as model, count(*) filter (status != 'error'), sum(input_tokens),
@@ -29,7 +30,7 @@ _USAGE = """
         select distinct
             cache_key, asked_model, status, input_tokens, output_tokens, seconds, cost_usd
         from (from llm_calls union all by name select null::double as cost_usd where false)
-        where status != 'error' or cost_usd > 0
+        where cache_key is not null and (status != 'error' or cost_usd > 0)
     )
     left join (select model as asked_model, input_price, output_price from models)
         using (asked_model)
