@@ -34,7 +34,7 @@ class Generate(Settings):
     per_depth: Annotated[Count, Field(le=10_000)] = 60
     """Problems of each depth. They come in threes, one for each label. Raising it only adds."""
     distractors: Annotated[int, Field(ge=0, le=50)] = 4
-    """Premises that lead nowhere, beside the two closed branches that every problem has."""
+    """Premises that lead nowhere, beside the two decoy chains that every problem has."""
     language: Literal["en", "ja"] = "en"
     """The language of the problems, and of the built-in prompts."""
     names: Literal["invented", "ordinary"] = "invented"

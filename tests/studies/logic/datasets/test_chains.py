@@ -101,6 +101,18 @@ def test_a_triplet_has_each_label_and_differs_in_the_recorded_premise(language):
         assert all(each.chain[-1 - each.edit_distance] == number for each in triplet)
 
 
+def test_working_back_to_the_fork_and_trusting_the_stem_does_not_pass_for_reasoning():
+    right = 0
+    for seed in range(300):
+        triplet = draw_triplet(3, "term", 0, Chance(seed))
+        opens = {each.premises[triplet.fork].claim: each.label for each in triplet.problems}
+        for problem in triplet.problems:
+            assert len(problem.premises) == 3 * (3 + 1)
+            reached = Counter(each.claim for each in problem.premises if each.claim in opens)
+            right += opens[reached.most_common(1)[0][0]] == problem.label
+    assert 0.5 < right / 900 < 0.6  # It is 5/9, and a model breaks at 2/3.
+
+
 def test_both_languages_have_the_same_ids_labels_and_formulas():
     english, japanese = made(1, 5, language="en"), made(1, 5, language="ja")
     for one, other in zip(english, japanese, strict=True):
@@ -127,10 +139,8 @@ def test_each_form_has_several_wordings_and_shares_none(language):
 
 def test_the_problems_of_a_seed_never_change():
     samples = [*made(1, 5, language="en"), *made(5, language="ja", names="ordinary")]
-    assert (
-        digest([[s.sample_id, s.text, s.formulas, s.label] for s in samples])[:16]
-        == "735ababa37cc9c53"
-    )
+    facts = [[each.sample_id, each.text, each.formulas, each.label] for each in samples]
+    assert digest(facts)[:16] == "09bccfb97dee715d"
 
 
 def test_raising_per_depth_only_adds_and_another_seed_shares_nothing():

@@ -6,6 +6,9 @@
 
 The fork has three versions, and each opens one branch. The branches are drawn alike, and are dealt
 to the versions by lot. So only following a branch to its end tells the labels apart.
+
+Two more stems end in versions of the fork, but start from facts about other people. Without them,
+a reasoner could work back as far as the fork, and take the stem on trust.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -111,8 +114,13 @@ def draw_triplet(depth: int, edit: str, distractors: int, chance: Chance) -> Tri
     ends = {VALID: conclusion, INVALID: opposite(conclusion), UNCERTAIN: letters.term()}
     distance = 1 + chance.below(depth)
     versions = chance.shuffled(EDITS[edit](letters))
-    stem = _stem(depth - distance, letters)
-    forks = [Rule(stem[-1].reached, each) if stem else Fact(SUBJECT, each) for each in versions]
+    stem = _stem(SUBJECT, depth - distance, letters)
+    forks = [_fork(SUBJECT, stem, each) for each in versions]
+    # If they agree half of the time, the commonest version says the least about the open branch.
+    one, other, _ = chance.shuffled(versions)
+    decoys = [
+        _decoy(each, depth - distance, letters) for each in (one, chance.choice((one, other)))
+    ]
     branches = [
         _branch(version, end, distance, letters)
         for version, end in zip(versions, ends.values(), strict=True)
@@ -120,8 +128,8 @@ def draw_triplet(depth: int, edit: str, distractors: int, chance: Chance) -> Tri
     terms = [link.reached for path in (stem, *branches) for link in path]
     idle = [_distractor(chance.choice(terms), letters) for _ in range(distractors)]
 
-    shared = [each for path in (stem, *branches) for each in _premises(path)] + idle
-    shared = chance.shuffled(shared)
+    shared = [each for path in (stem, *branches) for each in _premises(path)]
+    shared = chance.shuffled([*shared, *decoys[0], *decoys[1], *idle])
     place = chance.below(len(shared) + 1)
     problems = []
     for label, fork, branch in zip(ends, forks, branches, strict=True):
@@ -133,11 +141,21 @@ def draw_triplet(depth: int, edit: str, distractors: int, chance: Chance) -> Tri
     return Triplet(chance.shuffled(problems), fact, place, distance, letters.used)
 
 
-def _stem(size: int, letters: Letters) -> list[Link]:
+def _stem(person: str, size: int, letters: Letters) -> list[Link]:
     if not size:
         return []
     first = letters.term()
-    return [Link([Fact(SUBJECT, first)], first), *links(first, size - 1, letters)]
+    return [Link([Fact(person, first)], first), *links(first, size - 1, letters)]
+
+
+def _fork(person: str, stem: Sequence[Link], version: Claim) -> Sentence:
+    return Rule(stem[-1].reached, version) if stem else Fact(person, version)
+
+
+def _decoy(version: Claim, size: int, letters: Letters) -> list[Sentence]:
+    person = letters.new("p")
+    stem = _stem(person, size, letters)
+    return [*_premises(stem), _fork(person, stem, version)]
 
 
 def _branch(opener: Claim, end: Term, size: int, letters: Letters) -> list[Link]:

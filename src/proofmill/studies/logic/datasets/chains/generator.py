@@ -6,8 +6,8 @@ lists them.
 
 The three versions of the fork differ in a term, negation, connective, quantifier, relation,
 individual or direction (`edit_kind`). The branches are drawn alike, so their form does not reveal
-the label. `distractors` adds premises that lead nowhere, and all premises are shuffled. A problem
-has at most 3 × `depth` + 1 + `distractors` premises.
+the label. Two decoy chains lead to the branches from facts about other people. `distractors` adds
+premises that lead nowhere, and all are shuffled. That makes 3 × (`depth` + 1) + `distractors`.
 
 Nouns and names are invented. With `names = "ordinary"` the nouns are occupations, and the
 conclusion is about someone famous. `by = ["belief"]` then compares conclusions that agree with
