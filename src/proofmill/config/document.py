@@ -22,7 +22,7 @@ Key = Sequence[str | int]
 class ConfigDocument:
     """The parsed text of `proofmill.toml`. Every fault is raised as a `UserError`."""
 
-    def __init__(self, path: Path, sections: Callable[[], Sections]) -> None:
+    def __init__(self, path: Path, sections: Callable[[], Sections] = dict) -> None:
         """`sections` is called only to word a fault, since it loads every study."""
         self._sections = sections
         self.name = path.name
