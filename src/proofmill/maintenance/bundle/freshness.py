@@ -36,7 +36,7 @@ def _changes(workspace: Workspace, graph: Graph, run: Manifest) -> Iterator[str]
             for name, value in record.ingredients.items()
             if name in now or not name.startswith(("input ", "model "))
         }
-        if change := what_changed(before, now):
+        if change := what_changed(before, now, {}):
             yield f"{id_of(step)}: {change}"
     yield from (f"{stage} was removed" for stage in results)
 
