@@ -54,6 +54,23 @@ def test_a_regression_is_trouble_without_the_gate_and_a_good_night_is_not(night,
     assert not quiet.is_trouble
 
 
+def test_the_largest_drop_comes_first(night, server, sent):
+    night.config["models.b"] = endpoint(server, "other")
+    night.config["choice.quiz"]["models"] = ["a", "b"]
+    server.script = lambda body: "Answer: A"
+    night.run()
+    server.script = lambda body: (
+        "Answer: A" if body["model"] == "new a" and "Is 0" in prompt_of(body) else "Answer: B"
+    )
+    for name in "ab":
+        night.config[f"models.{name}"]["model"] = f"new {name}"
+    night.run()
+    assert [line[:13] for line in sent[0].body.splitlines()[1:3]] == [
+        "Worse: quiz/b",
+        "Worse: quiz/a",
+    ]
+
+
 def test_failures_are_named_with_their_cause_and_never_quoted(night, server, sent):
     error = failure(400, {"error": {"message": QUOTE}})
     server.script = lambda body: error if "Is 3 " in prompt_of(body) else QUOTE

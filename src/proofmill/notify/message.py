@@ -82,7 +82,8 @@ def _changes(store: Store, run: Manifest) -> tuple[list[str], int]:
         return ["There is no earlier run to compare with."], 0
     if not history.is_news(run):
         return ["No result changed."], 0
-    changes = history.changes(run)
+    # The list is cut, so the largest changes go first.
+    changes = sorted(history.changes(run), key=lambda each: -abs(each.difference or 0))
     worse = regressions(changes)
     clear = [*worse, *(each for each in changes if each.verdict == "better")]
     compared = sum(each.n > 0 for each in changes)
