@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 
-from proofmill.report.charts import dot_plot
+from proofmill.report.charts import BANDS, dot_plot
 from proofmill.report.parts import Chosen, Figure, ListedItem, Section, few_words
 from proofmill.report.results import Results, Row, grouped, of_items
 from proofmill.warehouse.schema import literal
@@ -68,7 +68,8 @@ def _figure(results: Results, field: str, rows: list[Row], labels: _Labels) -> l
     if (count := rows[0]["of_all"]) > MAX_VALUES:
         caption += f" These are the {MAX_VALUES} commonest of {count:,} values;"
         caption += " the table accuracy_by has them all."
-    return dot_plot(f"by_{field}", f"Accuracy by {field}", caption, points)
+    note = f"Overall accuracy by {field}. {BANDS}"
+    return dot_plot(f"by_{field}", f"Accuracy by {field}", caption, points, note=note)
 
 
 def _labels(values: Iterable[str | None]) -> _Labels:

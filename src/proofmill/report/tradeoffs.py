@@ -55,7 +55,7 @@ def _along(results: Results, cells: Sequence[Row], swept: _Swept, field: str) ->
     # Numbers rise from left to right. Other values keep the config's order.
     points.sort(key=lambda each: each.x or 0)
     caption = f"Overall accuracy at each value of {field}, with 95% intervals."
-    return trend(f"sweep_{field}", f"Accuracy along {field}", caption, points, field)
+    return trend(f"sweep_{field}", f"Accuracy along {field}", caption, points, field, note=caption)
 
 
 def _against_cost(results: Results, cells: Sequence[Row]) -> Iterator[Figure]:

@@ -14,7 +14,7 @@ from proofmill.report.parts import Chart, Entry, Figure, Listing
 from proofmill.report.points import Point
 
 BANDS = "Bands are 95% intervals."
-_BARS = "Upright bars are 95% intervals."
+BARS = "Upright bars are 95% intervals."
 
 
 def dot_plot(
@@ -52,7 +52,7 @@ def trend(
 
     If every point has an `x`, the columns stand to scale, with bands and the named `levels`.
     """
-    note = note or (BANDS if all(each.x is not None for each in points) else _BARS)
+    note = note or (BANDS if all(each.x is not None for each in points) else BARS)
     draw = partial(draw_lines, x_title=x_title, levels=levels or {}, note=note)
     return _figure(name, title, caption, points, draw)
 
@@ -62,7 +62,7 @@ def scatter(
 ) -> list[Figure]:
     """Draw each value against its `x`. A point without one is left out."""
     placed = [each for each in points if each.x is not None]
-    draw = partial(draw_scatter, x_title=x_title, note=_BARS)
+    draw = partial(draw_scatter, x_title=x_title, note=BARS)
     return _figure(name, title, caption, placed, draw)
 
 
