@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from proofmill.llm.responses.causes import cause_of
 from proofmill.progress import Reporter
+from proofmill.report.failures import Failure
 from proofmill.report.overview import what_changed, what_failed
 from proofmill.workspace import Workspace
 from tests.support.browser import IN_A_BROWSER, chromium, opened
@@ -153,6 +155,14 @@ def test_the_card_names_the_model_and_the_cause_and_links_to_the_answers(page):
     expect(items(page, "shared").locator("summary > .tag")).to_have_text(["failed"] * 4)
     expect(items(page, "shared").first).to_be_in_viewport()
     expect(page.locator("#overview td", has_text="Words of the provider").first).to_be_visible()
+
+
+def test_one_cause_in_many_experiments_hides_no_other(nights, monkeypatch):
+    groups = [*((name, "c", "no key") for name in "vwxy"), ("z", "b", "HTTP 500")]
+    failures = [Failure(*group, Counter(["error"])) for group in groups]
+    monkeypatch.setattr("proofmill.report.overview.failures_in", lambda _: failures)
+    lines = [each.text for each in what_failed(nights.bad, nights.bad.manifest).lines]
+    assert lines == [*["c: no key"] * 3, "b: HTTP 500", "More failed for c"]
 
 
 def test_a_request_that_two_methods_share_counts_once(nights, page):

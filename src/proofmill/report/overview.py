@@ -69,17 +69,25 @@ def what_failed(snapshot: Snapshot, run: Manifest, links: Container[str] = ()) -
     ]
     shown = [each for each in listings if each.rows]
     tone: Tone = "bad" if stages else "warning" if headline else ""
+    lines = _lines(failures, links)
+    return Topic("What failed", headline or "Nothing", summary, shown, tone, lines)
+
+
+def _lines(failures: Sequence[Failure], links: Container[str]) -> list[Entry]:
+    """Each model and cause gets a line before any gets one for a second experiment."""
+    names = [each.name for each in failures]
+    ranked = sorted(range(len(names)), key=lambda at: names.index(names[at]) < at)
     lines = [
         Entry(
             each.name,
             f"{plural(len(each.requests), 'request')} in {each.experiment}",
             _link(each, links),
         )
-        for each in failures[:_MAX_LINES]
+        for each in (failures[at] for at in sorted(ranked[:_MAX_LINES]))
     ]
-    if rest := failures[_MAX_LINES:]:
-        lines.append(Entry(f"More failed for {listed(dict.fromkeys(x.asked_model for x in rest))}"))
-    return Topic("What failed", headline or "Nothing", summary, shown, tone, lines)
+    if rest := dict.fromkeys(failures[at].asked_model for at in ranked[_MAX_LINES:]):
+        lines.append(Entry(f"More failed for {listed(rest)}"))
+    return lines
 
 
 def _failed_requests(failures: Sequence[Failure], links: Container[str]) -> Listing:
