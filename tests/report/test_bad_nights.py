@@ -12,6 +12,8 @@ from proofmill.llm.responses.causes import cause_of
 from proofmill.progress import Reporter
 from proofmill.report.failures import Failure
 from proofmill.report.overview import what_changed, what_failed
+from proofmill.report.results import experiments
+from proofmill.studies.logic.report.modifiers import modifier_parts
 from proofmill.workspace import Workspace
 from tests.support.browser import IN_A_BROWSER, chromium, opened
 from tests.support.model_server import ModelServer, failure, prompt_of
@@ -163,6 +165,13 @@ def test_one_cause_in_many_experiments_hides_no_other(nights, monkeypatch):
     monkeypatch.setattr("proofmill.report.overview.failures_in", lambda _: failures)
     lines = [each.text for each in what_failed(nights.bad, nights.bad.manifest).lines]
     assert lines == [*["c: no key"] * 3, "b: HTTP 500", "More failed for c"]
+
+
+def test_a_model_without_replies_is_not_said_to_lack_a_price(nights):
+    [shared] = (each for each in experiments(nights.bad, "logic") if each.experiment == "shared")
+    _, costs = modifier_parts(shared)
+    assert costs.rows[-1][0].text == "c · naive+verify (partial)"
+    assert costs.rows[-1][-1].text == "–"
 
 
 def test_a_request_that_two_methods_share_counts_once(nights, page):

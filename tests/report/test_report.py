@@ -140,7 +140,7 @@ def test_three_labels_modifiers_and_new_scores_are_shown(tmp_path):
     [gain], [cost] = gains.numbers.rows, costs.rows
     assert gains.numbers.columns == ["", "Overall accuracy", "Success rate"]
     assert [float(each.text) for each in gain[1:]] == [50, 0] and gain[1].aside
-    assert [each.text for each in cost[:3]] == ["a · fol+vote: +vote", "fol", "+2"]
+    assert [each.text for each in cost[:3]] == ["a · fol+vote", "fol", "+2"]
     assert {"P(a", "f.jsonl:1"} <= set(texts_in(snapshot, section))
     assert what_changed(snapshot, snapshot.manifest)[0].headline == "2 new scores"
 

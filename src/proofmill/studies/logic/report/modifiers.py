@@ -1,11 +1,10 @@
 """What each modifier gained in the logic study, and what it cost."""
 
-from math import ceil
 from statistics import fmean
 
-from proofmill.report.charts import dot_plot
-from proofmill.report.parts import Entry, Figure, Listing, dollars
-from proofmill.report.points import Estimate, Point
+from proofmill.report.gains import extra_costs, gain_plot, gain_point
+from proofmill.report.parts import Figure, Listing
+from proofmill.report.points import Estimate
 from proofmill.report.results import Results, Row, grouped
 from proofmill.stats.significance import paired_test
 from proofmill.studies.logic.tables import CLUSTERED_SAMPLES
@@ -38,27 +37,18 @@ def modifier_parts(results: Results) -> list[Figure | Listing]:
         return []
     clusters = grouped(results.rows(_GAINS), _pair)
     points = [
-        _point(results, row, panel, _gain([each[column] for each in clusters[_pair(row)]]))
+        gain_point(results, row, panel, _gain([each[column] for each in clusters[_pair(row)]]))
         for row in rows
         for column, panel in _PANELS.items()
     ]
-    # A scale that ends at 1 would be drawn as a share.
-    end = ceil(max(2, *(each.high or 0 for each in points)))
     caption = (
         "Percentage points gained against the cell that lacks only that modifier, on the arguments "
-        "that both answered, with paired 95% intervals. Where a band crosses the dashed line, the "
-        "gain may be chance."
+        "that both answered, with paired 95% intervals."
     )
-    scaled = [each._replace(full=end, line=0) for each in points]
+    adds = "What each modifier adds to the same method without it."
     return [
-        *dot_plot("modifiers", "What modifiers gain", caption, scaled),
-        Listing(
-            "What modifiers cost",
-            ["", "against", "requests", "tokens", "cost"],
-            [_costs(results, row) for row in rows],
-            "What each modifier adds to the same method without it.",
-            labels=2,
-        ),
+        *gain_plot("modifiers", "What modifiers gain", caption, points, "Percentage points"),
+        extra_costs("What modifiers cost", adds, results, rows),
     ]
 
 
@@ -71,18 +61,3 @@ def _gain(clusters: list[list[float]]) -> Estimate:
         return None, None, None
     low, high, _ = paired_test(clusters)
     return 100 * fmean(gain for each in clusters for gain in each), 100 * low, 100 * high
-
-
-def _point(results: Results, row: Row, panel: str, gain: Estimate) -> Point:
-    point = results.point(row, panel, gain)
-    return point._replace(row=f"{point.row}: +{row['modifier']}")
-
-
-def _costs(results: Results, row: Row) -> list[Entry]:
-    counts = row["extra_requests"], row["extra_tokens"]
-    return [
-        Entry(_point(results, row, "", (None, None, None)).row),
-        Entry(row["baseline"]),
-        *(Entry("–" if count is None else f"{count:+,}") for count in counts),
-        Entry(dollars(row["extra_cost_usd"])),
-    ]
