@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 from proofmill.report import figures
-from proofmill.report.overview import what_it_cost
+from proofmill.report.opening.overview import what_it_cost
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.store import Store
 from tests.stats.test_compare import compared, refusal

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from proofmill.extend.registry import installed_studies
-from proofmill.report.plain_text import lines_of
-from proofmill.report.prose import prose
+from proofmill.report.items.plain_text import lines_of
+from proofmill.report.typesetting.prose import prose
 from tests.support.filled_workspace import FilledWorkspace
 from tests.support.model_server import ModelServer, prompt_of
 from tests.support.project import Project, endpoint, proofmill

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from proofmill.progress import Reporter
-from proofmill.report.overview import what_changed
+from proofmill.report.opening.overview import what_changed
 from proofmill.workspace import Workspace
 from tests.cli.test_requests import answer, export, take_in
 from tests.support.model_server import failure

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from proofmill.llm.responses.causes import cause_of
 from proofmill.progress import Reporter
-from proofmill.report.failures import Failure
-from proofmill.report.overview import what_changed, what_failed
+from proofmill.report.opening.failures import Failure
+from proofmill.report.opening.overview import what_changed, what_failed
 from proofmill.report.results import experiments
 from proofmill.studies.logic.report.modifiers import modifier_parts
 from proofmill.workspace import Workspace
@@ -162,7 +162,7 @@ def test_the_card_names_the_model_and_the_cause_and_links_to_the_answers(page):
 def test_one_cause_in_many_experiments_hides_no_other(nights, monkeypatch):
     groups = [*((name, "c", "no key") for name in "vwxy"), ("z", "b", "HTTP 500")]
     failures = [Failure(*group, Counter(["error"])) for group in groups]
-    monkeypatch.setattr("proofmill.report.overview.failures_in", lambda _: failures)
+    monkeypatch.setattr("proofmill.report.opening.overview.failures_in", lambda _: failures)
     lines = [each.text for each in what_failed(nights.bad, nights.bad.manifest).lines]
     assert lines == [*["c: no key"] * 3, "b: HTTP 500", "More failed for c"]
 

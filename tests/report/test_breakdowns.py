@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from proofmill.report import figures
-from proofmill.report.breakdowns import MAX_VALUES
+from proofmill.report.shared.breakdowns import MAX_VALUES
 from proofmill.warehouse.query import Snapshot
 from proofmill.warehouse.store import Store
 from tests.support.model_server import ModelServer

@@ -3,9 +3,9 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
+from proofmill.report.items.plain_text import lines_of
 from proofmill.report.markup import markup
-from proofmill.report.plain_text import lines_of
-from proofmill.report.prose import Heading, prose, with_headings
+from proofmill.report.typesetting.prose import Heading, prose, with_headings
 
 TAGS_OF_TEXT = {"div", "p", "em", "strong", "code", "pre", "ul", "ol", "li", "blockquote"}
 

@@ -5,9 +5,9 @@ import pytest
 
 from proofmill.extend.registry import installed_studies
 from proofmill.report import figures
-from proofmill.report.overview import what_changed, what_failed
+from proofmill.report.items.replies import opened
+from proofmill.report.opening.overview import what_changed, what_failed
 from proofmill.report.parts import Block, Figure
-from proofmill.report.replies import opened
 from proofmill.studies.logic.report.items import _formulas
 from proofmill.warehouse.manifest import StageId, StageRun
 from proofmill.warehouse.query import Snapshot

@@ -5,13 +5,13 @@ from random import Random
 
 import pytest
 
-from proofmill.report import replies
-from proofmill.report.context import context_of
+from proofmill.report.items import replies
 from proofmill.report.figures import sections
-from proofmill.report.overview import what_changed
-from proofmill.report.packing import pack
+from proofmill.report.items.context import context_of
+from proofmill.report.items.packing import pack
+from proofmill.report.items.sampling import Candidate, in_turn, sample_of
+from proofmill.report.opening.overview import what_changed
 from proofmill.report.page import MAX_ANSWERS, build_page
-from proofmill.report.sampling import Candidate, in_turn, sample_of
 from proofmill.warehouse.query import Snapshot
 
 

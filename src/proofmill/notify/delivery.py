@@ -13,7 +13,7 @@ from proofmill.config.settings import Notify
 from proofmill.notify.message import Message
 
 WAIT_SECONDS = 20
-"""How long a run waits for its message to be delivered."""
+"""How many seconds a run waits for its message to be delivered."""
 # On a busy machine, loading Apprise must not use up that time.
 _START_SECONDS = 100
 

@@ -10,13 +10,13 @@ import vl_convert
 from altair.utils.schemapi import debug_mode
 
 from proofmill.extend.registry import display_names, installed_studies
-from proofmill.report.breakdowns import with_breakdowns
 from proofmill.report.medium import COLUMN, NARROW, PIXELS_PER_CM, WIDE
 from proofmill.report.parts import Chart, Figure, Section
 from proofmill.report.results import experiments
-from proofmill.report.standard import standard_sections
-from proofmill.report.tradeoffs import tradeoffs
-from proofmill.report.trends import trends
+from proofmill.report.shared.breakdowns import with_breakdowns
+from proofmill.report.shared.standard import standard_sections
+from proofmill.report.shared.tradeoffs import tradeoffs
+from proofmill.report.shared.trends import trends
 from proofmill.warehouse.query import Snapshot
 
 _SIZE = re.compile(r'\b(width|height)="([\d.]+)"')

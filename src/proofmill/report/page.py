@@ -20,16 +20,16 @@ from loky import ProcessPoolExecutor
 from markupsafe import Markup
 
 from proofmill.errors import UserError
-from proofmill.report.context import Context, context_of
 from proofmill.report.figures import page_specs, sections
 from proofmill.report.inline_svg import inline_svg
+from proofmill.report.items.context import Context, context_of
+from proofmill.report.items.packing import Packed, pack
+from proofmill.report.items.replies import opened
+from proofmill.report.items.sampling import Sample, sample_of
 from proofmill.report.markup import asset, policy_hash
-from proofmill.report.overview import what_changed, what_failed, what_it_cost
-from proofmill.report.packing import Packed, pack
+from proofmill.report.opening.overview import what_changed, what_failed, what_it_cost
 from proofmill.report.parts import Figure, Section
-from proofmill.report.replies import opened
 from proofmill.report.results import tables_of
-from proofmill.report.sampling import Sample, sample_of
 from proofmill.warehouse.manifest import Manifest, Stale
 from proofmill.warehouse.notices import notices, stale_in
 from proofmill.warehouse.query import Snapshot

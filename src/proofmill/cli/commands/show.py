@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from proofmill.errors import UserError, listed
-from proofmill.report.finding import Experiment, Match, published_experiments
-from proofmill.report.one_item import item_blocks
+from proofmill.report.items.finding import Experiment, Match, published_experiments
+from proofmill.report.items.one_item import item_blocks
+from proofmill.report.items.plain_text import lines_of
 from proofmill.report.parts import few_words
-from proofmill.report.plain_text import lines_of
 from proofmill.report.results import tables_of
 from proofmill.terminal.options import Only, open_workspace, printable
 from proofmill.warehouse.notices import notices, stale_in

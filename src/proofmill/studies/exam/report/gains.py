@@ -1,9 +1,9 @@
 """What each modifier gained in an exam, and what it cost."""
 
-from proofmill.report.gains import extra_costs, gain_plot, gain_point
 from proofmill.report.parts import Figure, Listing
 from proofmill.report.points import Point
 from proofmill.report.results import Results, Row
+from proofmill.report.shared.gains import extra_costs, gain_plot, gain_point
 from proofmill.studies.exam.question import SUBJECTS
 
 _PANELS = ("total", *SUBJECTS)

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from proofmill.report.markup import asset, markup, policy_hash
 from proofmill.report.parts import Block
-from proofmill.report.prose import Heading, prose, with_headings
+from proofmill.report.typesetting.prose import Heading, prose, with_headings
 from proofmill.studies.lean.book.document import Book, Chapter, Entry
 from proofmill.studies.lean.book.graph import entries_of, graphs, standing
 from proofmill.studies.lean.book.html_labels import LABELS

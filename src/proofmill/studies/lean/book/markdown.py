@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from proofmill.report.formulas import Formula, Formulas
+from proofmill.report.typesetting.formulas import Formula, Formulas
 from proofmill.studies.lean.book.document import Book, Entry
 from proofmill.studies.lean.book.html_labels import LABELS, Labels
 from proofmill.studies.lean.book.wording import WORDING, kinds, marks

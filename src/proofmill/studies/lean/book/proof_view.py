@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from proofmill.report.parts import Block, block
-from proofmill.report.prose import prose
+from proofmill.report.typesetting.prose import prose
 from proofmill.studies.lean.book.document import ProofPart
 from proofmill.studies.lean.book.html_labels import ENGLISH, Labels
 

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from proofmill.report.formulas import Formula, Formulas
+from proofmill.report.typesetting.formulas import Formula, Formulas
 from proofmill.studies.lean.book.tex_formulas import safe_formula
 
 _RULES = ["backticks", "blockquote", "emphasis", "fence", "heading", "hr", "list", "newline"]

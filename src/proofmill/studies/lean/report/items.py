@@ -15,8 +15,8 @@ from proofmill.report.parts import (
     outcome,
     verdict_kind,
 )
-from proofmill.report.prose import prose
 from proofmill.report.results import Results, Row, grouped
+from proofmill.report.typesetting.prose import prose
 from proofmill.studies.lean.book.document import ProofPart
 from proofmill.studies.lean.book.proof_view import ProofView
 from proofmill.studies.lean.evaluate.tables import CORRECT, JUDGE, MECHANICAL

@@ -14,7 +14,7 @@ from proofmill.report.charts import dot_plot, heat_map
 from proofmill.report.parts import Figure, Listing, Section
 from proofmill.report.points import Estimate, Point
 from proofmill.report.results import Results, Row, experiments
-from proofmill.report.standard import accuracy_figure
+from proofmill.report.shared.standard import accuracy_figure
 from proofmill.studies.logic.datasets.aac.schemes import VARIANTS
 from proofmill.studies.logic.report.depths import depth_parts
 from proofmill.studies.logic.report.items import items

@@ -2,10 +2,10 @@
 
 from statistics import fmean
 
-from proofmill.report.gains import extra_costs, gain_plot, gain_point
 from proofmill.report.parts import Figure, Listing
 from proofmill.report.points import Estimate
 from proofmill.report.results import Results, Row, grouped
+from proofmill.report.shared.gains import extra_costs, gain_plot, gain_point
 from proofmill.stats.significance import paired_test
 from proofmill.studies.logic.tables import CLUSTERED_SAMPLES
 

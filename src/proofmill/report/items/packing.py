@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from proofmill.report.context import Context
+from proofmill.report.items.context import Context
+from proofmill.report.items.sampling import Sample
 from proofmill.report.parts import Block, ListedItem
-from proofmill.report.sampling import Sample
 
 Value = str | tuple["Value", ...]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from proofmill.report.finding import Experiment
+from proofmill.report.items.finding import Experiment
+from proofmill.report.items.replies import opened
 from proofmill.report.parts import Block, ListedItem, block, clipped, few_words
-from proofmill.report.replies import opened
 from proofmill.report.results import cell_name
 from proofmill.warehouse.query import Snapshot
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from proofmill.report.mathematics import DISPLAYED
 from proofmill.report.parts import Block
+from proofmill.report.typesetting.mathematics import DISPLAYED
 
 _INDENT = "  "
 _PASSAGES = ("text", "prose", "code")

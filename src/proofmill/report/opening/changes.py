@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from proofmill.errors import UserError, listed, plural
 from proofmill.extend.registry import installed_measures
-from proofmill.report.failures import Failure, failures_in
-from proofmill.report.marks import measure_name
+from proofmill.report.opening.failures import Failure, failures_in
+from proofmill.report.opening.marks import measure_name
 from proofmill.report.parts import Entry, Listing, Tone, Topic, link
 from proofmill.stats.differences import Contest, Difference
 from proofmill.stats.history import History

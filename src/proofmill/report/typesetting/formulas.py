@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from proofmill.report.mathematics import typeset
 from proofmill.report.parts import Block
+from proofmill.report.typesetting.mathematics import typeset
 
 _ENVIRONMENTS = (
     r"(?:align(?:ed)?(?:at)?|flalign|equation|eqnarray|gather(?:ed)?|multline|displaymath"

@@ -4,8 +4,8 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 from proofmill.errors import listed, plural
-from proofmill.report.changes import what_changed
-from proofmill.report.failures import Failure, failures_in
+from proofmill.report.opening.changes import what_changed
+from proofmill.report.opening.failures import Failure, failures_in
 from proofmill.report.parts import Entry, Listing, Tone, Topic, dollars, listing
 from proofmill.warehouse.manifest import Manifest
 from proofmill.warehouse.notices import ending_of, what_was_published

@@ -19,9 +19,9 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from proofmill.report.formulas import Formulas
-from proofmill.report.mathematics import DISPLAYED
 from proofmill.report.parts import Block, block, clipped
+from proofmill.report.typesetting.formulas import Formulas
+from proofmill.report.typesetting.mathematics import DISPLAYED
 
 _RULES = ["backticks", "blockquote", "emphasis", "fence", "heading", "hr", "list", "newline"]
 _MAX_NESTING = 30

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from proofmill.report.failures import Failure
+from proofmill.report.opening.failures import Failure
 from proofmill.report.parts import Block, Exchanges, ListedItem, block
 from proofmill.stats.differences import Difference, Flip
 

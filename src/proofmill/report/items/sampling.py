@@ -17,8 +17,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from proofmill.report.failures import failures_in
-from proofmill.report.marks import Moves, moves_of, with_failures, with_moves
+from proofmill.report.opening.failures import failures_in
+from proofmill.report.opening.marks import Moves, moves_of, with_failures, with_moves
 from proofmill.report.parts import AnswerKey, ListedItem, Section, link, outcome
 from proofmill.stats.differences import Difference
 from proofmill.warehouse.query import Snapshot
