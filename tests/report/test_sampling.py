@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from proofmill.report.items import replies
 from proofmill.report.figures import sections
+from proofmill.report.items import replies
 from proofmill.report.items.context import context_of
 from proofmill.report.items.packing import pack
 from proofmill.report.items.sampling import Candidate, in_turn, sample_of

@@ -1,6 +1,7 @@
 """Makes figures from points, each as a chart and as a table of the same numbers.
 
 Without values there is no figure. A `note` stands under an exported figure, which has no caption.
+Left out, it gives the title and says what the bands are.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -24,18 +25,20 @@ def dot_plot(
     points: Sequence[Point],
     *,
     zoom: bool = False,
-    note: str = BANDS,
+    note: str = "",
 ) -> list[Figure]:
     """Draw a dot and its interval in each row of each panel.
 
     With `zoom`, panels of small shares get a shorter scale.
     """
-    return _figure(name, title, caption, points, partial(draw_dots, zoom=zoom, note=note))
+    draw = partial(draw_dots, zoom=zoom, note=note or f"{title}. {BANDS}")
+    return _figure(name, title, caption, points, draw)
 
 
 def heat_map(name: str, title: str, caption: str, points: Sequence[Point]) -> list[Figure]:
     """Draw a coloured square for each row and column of each panel."""
-    return _figure(name, title, caption, points, partial(draw_squares, note="Darker is higher."))
+    draw = partial(draw_squares, note=f"{title}. Darker is higher.")
+    return _figure(name, title, caption, points, draw)
 
 
 def trend(
@@ -52,7 +55,7 @@ def trend(
 
     If every point has an `x`, the columns stand to scale, with bands and the named `levels`.
     """
-    note = note or (BANDS if all(each.x is not None for each in points) else BARS)
+    note = note or f"{title}. {BANDS if all(each.x is not None for each in points) else BARS}"
     draw = partial(draw_lines, x_title=x_title, levels=levels or {}, note=note)
     return _figure(name, title, caption, points, draw)
 
@@ -62,7 +65,7 @@ def scatter(
 ) -> list[Figure]:
     """Draw each value against its `x`. A point without one is left out."""
     placed = [each for each in points if each.x is not None]
-    draw = partial(draw_scatter, x_title=x_title, note=BARS)
+    draw = partial(draw_scatter, x_title=x_title, note=f"{title}. {BARS}")
     return _figure(name, title, caption, placed, draw)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 from proofmill.errors import UserError
-from proofmill.report.charts import BARS, trend
+from proofmill.report.charts import trend
 from proofmill.report.parts import Figure, link
 from proofmill.report.points import Point
 from proofmill.stats.history import History
@@ -55,7 +55,7 @@ def trends(snapshot: Snapshot, study: str, measures: Sequence[Measure]) -> dict[
             late = ", ".join(dict.fromkeys(each.column for each in series if each.partial))
             caption = _CAPTION + (f" Partial: {late}." if late else "")
             found.setdefault(experiment, []).extend(
-                trend(f"trend_{measure}", title, caption, series, note=f"{title}. {BARS}")
+                trend(f"trend_{measure}", title, caption, series)
             )
     return found
 

@@ -177,4 +177,4 @@ def _fault_kinds(results: Results) -> list[Figure]:
         "The share of readable translations with a fault of each kind, against the gold formulas, "
         "with 95% intervals."
     )
-    return dot_plot("fault_kinds", "Kinds of fault", caption, points, zoom=True)
+    return dot_plot("fault_kinds", "Kinds of fault", caption, points, zoom=True, note=caption)
