@@ -174,7 +174,7 @@ def test_a_drop_in_one_group_is_shown_and_does_not_close_the_gate(project, serve
     header = project.call("compare", "--format", "csv").out.splitlines()[0]
     assert header == (
         "experiment,model,method,measure,a,b,n,left_out,clusters,mean_a,mean_b,difference,"
-        "ci_low,ci_high,p,p_holm,verdict"
+        "ci_low,ci_high,p,p_holm,verdict,test"
     )
 
 
