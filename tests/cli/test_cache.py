@@ -18,6 +18,8 @@ from proofmill.progress import Reporter
 from tests.support.model_server import failure
 from tests.support.project import COMMAND, Project
 
+pytestmark = pytest.mark.slow
+
 HEADER = {"kind": "proofmill replies", "format": 1}
 TINY = "owner/tiny@main"
 
@@ -164,7 +166,6 @@ def test_an_export_reads_a_workspace_that_it_may_not_write_to(here, there, kille
     assert files(here) == before
 
 
-@pytest.mark.slow
 def test_a_reply_of_any_size_can_be_exported_and_imported(here, there):
     put(here, entry("a", "憲" * 6_000_000))
     assert here.call("cache", "export", "../all.gz").status == 0
@@ -222,7 +223,6 @@ def test_a_file_that_cannot_be_trusted_imports_nothing(here, content, message):
     assert (finished.status, message in finished.err, held(here)) == (2, True, {})
 
 
-@pytest.mark.slow
 def test_another_workspace_runs_on_imported_replies(project, there, server):
     project.run()
     assert "Warehouse: 1 run from" in project.call("cache", "stats").out
@@ -234,7 +234,6 @@ def test_another_workspace_runs_on_imported_replies(project, there, server):
     assert there.sql("from llm_calls") == project.sql("from llm_calls")
 
 
-@pytest.mark.slow
 def test_prune_says_first_and_then_removes_only_what_no_kept_run_needs(project, server):
     for limit in (8, 6, 4):
         project.config["logic.aac"]["limit"] = limit
@@ -271,7 +270,6 @@ def test_prune_says_first_and_then_removes_only_what_no_kept_run_needs(project, 
     assert len(server.requests) == 8
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("content", ["", "text,label\n"])
 def test_a_source_that_is_empty_for_one_run_loses_no_replies(project, server, content):
     for name in "ab":
@@ -291,7 +289,6 @@ def test_a_source_that_is_empty_for_one_run_loses_no_replies(project, server, co
     assert len(server.requests) == 2
 
 
-@pytest.mark.slow
 def test_prune_keeps_replies_that_no_run_has_had_the_chance_to_use(project, server):
     project.config["logic.other"] = {"models": "a", "methods": "cot", "limit": 2}
     put(project, entry("unused"))

@@ -18,6 +18,8 @@ from proofmill.cli.completion import SqlCompleter
 from proofmill.warehouse.views import RUN_TABLES
 from tests.support.project import COMMAND, Project
 
+pytestmark = pytest.mark.slow
+
 CTRL_C, CTRL_D = "\x03", "\x04"
 
 

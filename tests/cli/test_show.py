@@ -12,6 +12,8 @@ from tests.support.filled_workspace import FilledWorkspace
 from tests.support.model_server import ModelServer, prompt_of
 from tests.support.project import Project, endpoint, proofmill
 
+pytestmark = pytest.mark.slow
+
 ARGUMENTS = """\
 id,premises,conclusion,label,topic
 rain-1,If it rains the street is wet. It rains.,The street is wet.,True,weather

@@ -14,6 +14,8 @@ from proofmill.warehouse.store import Store
 from tests.support.model_server import failure, prompt_of
 from tests.support.project import Project, endpoint
 
+pytestmark = pytest.mark.slow
+
 THOUGHT = "Let me think about this once more. " * 40
 
 

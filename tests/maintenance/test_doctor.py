@@ -9,6 +9,8 @@ import pytest
 from tests.support.file_server import file_server
 from tests.support.project import Project
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-0123456789abcdef0123"
 
 

@@ -6,6 +6,8 @@ from proofmill.config.loading import load_config
 from proofmill.extend.registry import installed_studies
 from scripts import references
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 

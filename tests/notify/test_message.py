@@ -9,6 +9,8 @@ from proofmill.workspace import Workspace
 from tests.support.model_server import failure, prompt_of
 from tests.support.project import Project, endpoint, proofmill
 
+pytestmark = pytest.mark.slow
+
 URL = "json://127.0.0.1:9/hook-token"
 QUOTE = "words that a model wrote"
 

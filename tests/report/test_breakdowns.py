@@ -12,6 +12,8 @@ from proofmill.warehouse.store import Store
 from tests.support.model_server import ModelServer
 from tests.support.project import Project, endpoint
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x>'&"
 LONG = "a" * 50 + "{}" + "z" * 50
 KINDS = [MARKUP, LONG.format(1), LONG.format(2), None]

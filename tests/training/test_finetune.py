@@ -12,6 +12,8 @@ import pytest
 from proofmill.studies.logic.fol.jsonfol import Argument
 from tests.support.project import Project, endpoint
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -116,14 +118,12 @@ def test_a_bad_entry_is_named(tuning, keys, message):
     assert message in finished.err
 
 
-@pytest.mark.slow
 def test_without_the_extra_the_message_gives_the_command(tuning, prefect_api, monkeypatch):
     monkeypatch.setitem(sys.modules, "peft", None)
     tuning.config["logic.aac"]["train_per_scheme"] = 1
     assert "pip install '.[train]'" in tuning.run(status=2).err
 
 
-@pytest.mark.slow
 def test_the_export_for_2024_holds_exactly_the_earlier_questions(nine_rows):
     nine_rows.config["finetune.tuned"] = nine_rows.config["finetune.whole"]
     lines = (nine_rows.root / "exams/past.jsonl").read_text().splitlines()
@@ -133,7 +133,6 @@ def test_the_export_for_2024_holds_exactly_the_earlier_questions(nine_rows):
     assert all(any(question in prompt for prompt in prompts) for question in past)
 
 
-@pytest.mark.slow
 def test_the_papers_nine_rows_plan_with_finetunes_and_run_on_endpoints(
     nine_rows, server, prefect_api
 ):

@@ -11,6 +11,8 @@ import pytest
 from proofmill.warehouse.query import Snapshot
 from tests.support.filled_workspace import FilledWorkspace
 
+pytestmark = pytest.mark.slow
+
 MODELS, ITEMS, REPEATS = ("a", "b", "c"), 60, 4
 MARTS = ("accuracy_against_cost", "consistency_over_repeats", "agreed_against_label")
 

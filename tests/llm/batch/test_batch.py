@@ -17,6 +17,8 @@ from tests.support.batch_server import LOST, BatchServer
 from tests.support.model_server import BROKEN_JSON, HANG, RESET, failure, prompt_of
 from tests.support.project import endpoint
 
+pytestmark = pytest.mark.slow
+
 PRICE = {"input": 1000, "output": 4000}
 
 
@@ -238,7 +240,6 @@ def test_a_batch_that_is_picked_up_counts_against_the_budget(bench, server):
     assert server.sizes == [5]
 
 
-@pytest.mark.slow
 def test_a_run_killed_while_waiting_resumes_without_a_second_batch(project, server):
     project.config["models.a"] = endpoint(server, batch=True)
     server.script, server.ending = lambda body: "True", None

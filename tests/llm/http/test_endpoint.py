@@ -7,6 +7,8 @@ from proofmill.llm.http.transport import is_loopback
 from proofmill.llm.reply import Reply, RequestFailed
 from tests.support.model_server import BROKEN_JSON, HANG, RESET, ModelServer, failure, prompt_of
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-test-0123456789abcdef"
 RATE_LIMITED = failure(429, headers={"retry-after-ms": "1"})
 

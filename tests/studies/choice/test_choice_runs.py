@@ -10,6 +10,8 @@ from tests.support.manual import as_config, block_in, config_in
 from tests.support.model_server import failure, prompt_of
 from tests.support.project import Project, endpoint
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 PAGE = "how-to/multiple-choice.md"
 RIGHT = ("Whale", "Iron", "Zinc")

@@ -18,6 +18,8 @@ from proofmill.warehouse.sql.macros import Macros
 from tests.support.model_server import ModelServer, prompt_of
 from tests.support.project import Project, endpoint
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {"depths": [1, 2, 3, 4], "per_depth": 21, "distractors": 1, "names": "ordinary"}
 STEPS = {"two": 2, "guesser": 3, "nine": 9}
 LABELS = ["True", "False", "Uncertain"]

@@ -8,6 +8,8 @@ from contextlib import suppress
 from itertools import combinations
 from random import Random
 
+import pytest
+
 from proofmill.studies.logic.faults import comparing
 from proofmill.studies.logic.faults.locator import Locator
 from proofmill.studies.logic.fol.jsonfol import Malformed, parse_argument
@@ -16,6 +18,8 @@ from proofmill.studies.logic.fol.solver import Prover, forget
 from proofmill.studies.logic.scoring import z3_scorer
 from tests.studies.logic.fol.test_solver import argue, random_formula
 from tests.support import planting
+
+pytestmark = pytest.mark.slow
 
 
 def start_afresh():

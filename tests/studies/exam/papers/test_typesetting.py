@@ -16,6 +16,8 @@ from proofmill.studies.exam.question import Rule
 from tests.support.mock_exam import PAPERS
 from tests.support.typesetting import Item, Paper, Style, write_booklet, write_exam, write_key
 
+pytestmark = pytest.mark.slow
+
 CRIMINAL = PAPERS[2]
 BOOKLET, KEY = "criminal-booklet.pdf", "criminal-key.pdf"
 STYLES = {
@@ -146,7 +148,6 @@ def real_item(key, body):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 def test_the_real_exam_gives_the_same_table_in_every_style(tmp_path, real_papers, style):
     assert_reads_back(tmp_path / "2024", real_papers, STYLES[style])

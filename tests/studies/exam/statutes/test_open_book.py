@@ -7,6 +7,8 @@ import pytest
 from tests.support.model_server import ModelServer
 from tests.support.project import Project, endpoint
 
+pytestmark = pytest.mark.slow
+
 ARTICLES = {
     "1": "井戸を掘った者は、地下水を汲むことができる。",
     "2": "前条の規定は、温泉について準用する。",

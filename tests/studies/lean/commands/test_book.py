@@ -6,6 +6,8 @@ from proofmill.warehouse.manifest import Stale
 from tests.support.lean_book import cell_tables, filled
 from tests.support.project import Project, endpoint
 
+pytestmark = pytest.mark.slow
+
 MODEL = {"base_url": "http://127.0.0.1:9/v1", "model": "scripted"}
 
 
@@ -120,7 +122,6 @@ def test_with_no_result_it_says_what_to_run(tmp_path):
     assert "Run a [lean.NAME] experiment first" in Project(tmp_path).call("book").err
 
 
-@pytest.mark.slow
 def test_a_real_run_becomes_a_blueprint(tmp_path, server):
     server.script = lambda body: r"Scripted: $n + n = 2 \cdot n$."
     config = {"models.m": endpoint(server), "lean.own": {"source": "A.lean", "models": "m"}}
@@ -145,7 +146,6 @@ def test_a_real_run_becomes_a_blueprint(tmp_path, server):
     assert r"\section[Doubling]" in text and text.count(r"\( n + n = 2 \cdot n \)") == 5
 
 
-@pytest.mark.slow
 def test_a_book_hides_no_assumption_or_sorry_and_names_only_what_lean_can(tmp_path, server):
     config = {"models.m": endpoint(server), "lean.own": {"source": "A.lean", "models": "m"}}
     project = Project(tmp_path, config)

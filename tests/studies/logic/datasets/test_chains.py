@@ -25,6 +25,8 @@ from proofmill.studies.logic.settings import Generate
 from tests.support.model_server import prompt_of
 from tests.support.project import Project, endpoint
 
+pytestmark = pytest.mark.slow
+
 
 @cache
 def made(*depths, per_depth=21, seed="0", **keys):
@@ -166,7 +168,6 @@ def test_no_two_ordinary_words_are_spelt_alike():
     assert len({each.en for each in words}) == len({each.ja for each in words}) == len(words)
 
 
-@pytest.mark.slow
 def test_classifiers_find_no_shortcut_but_would_find_one(monkeypatch):
     monkeypatch.setattr(generator, "is_certain", lambda *_: True)
     samples = made(1, per_depth=900, seed="shortcuts", distractors=0)

@@ -11,6 +11,8 @@ from proofmill.studies.logic.fol.jsonfol import Argument, parse_argument
 from proofmill.studies.logic.fol.notation.formulas import read_formula
 from tests.support import planting
 
+pytestmark = pytest.mark.slow
+
 LOCATOR = Locator()
 BARBARA = (
     '∀x ("pupil of Zeno"(x) → "reader of Ann"(x)); "pupil of Zeno"(Cleo); "reader of Ann"(Cleo)'
