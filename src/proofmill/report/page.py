@@ -4,8 +4,8 @@ The file has room for about 2,000 replies of 8 kB. A listed answer has all of it
 prompts, but a text of over 30,000 characters loses its middle.
 
 At the papers' full sizes (21,300 logic answers, 1,265 steps in three cells and 2,079 exam answers,
-all made up), `python -m benchmarks.report_size` measures the file's size, and its time to build and
-to open.
+all made up), the file is 19 MB. On two idle cores it builds in 13 s, against a target of 10, and
+opens in 2 s (`python -m benchmarks.report_size`).
 """
 
 import gc
